@@ -1,0 +1,65 @@
+EXTENSION = mtsmine
+EXTVERSION = 0.1.0
+MODULE_big = mtsmine
+PG_CONFIG ?= pg_config
+
+# "make demo DATA=dir" names a data set, but to PGXS DATA is a list of files to install.
+DATA_SET := $(DATA)
+override DATA =
+
+# A file named *_kernels.c is compiled once for each SIMD level; see src/base/simd.h.
+SIMD_LEVELS = baseline $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
+SIMD_FLAGS_avx2 = -mavx2 -mfma -mbmi2 -mpopcnt
+SIMD_FLAGS_avx512 = $(SIMD_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni
+KERNEL_FLAGS = -O3 -ffp-contract=fast -fno-math-errno -fno-trapping-math
+
+SOURCES = $(sort $(wildcard src/*/*.c))
+CORE_SOURCES = $(filter-out src/pg/%,$(SOURCES))
+
+# $(call objects,directory,sources)
+objects = $(patsubst %.c,$1/%.o,$(filter-out %_kernels.c,$2)) \
+	$(foreach level,$(SIMD_LEVELS),$(patsubst %.c,$1/%.$(level).o,$(filter %_kernels.c,$2)))
+
+WARNINGS = -Wall -Wextra -Wmissing-prototypes -Wstrict-prototypes -Wvla -Wno-unused-parameter \
+	-Wno-missing-field-initializers -Wno-declaration-after-statement $(WERROR)
+COMMON_FLAGS = -std=gnu11 -Isrc -pthread -ffp-contract=off $(WARNINGS)
+CORE_LIBS = -lfftw3 -lm -ldl -pthread
+
+OBJS = $(call objects,build/obj,$(SOURCES))
+DATA_built = build/$(EXTENSION)--$(EXTVERSION).sql
+PG_CFLAGS = $(COMMON_FLAGS) -fvisibility=hidden
+PG_CPPFLAGS = '-DPGDLLEXPORT=__attribute__((visibility("default")))'
+SHLIB_LINK = $(CORE_LIBS)
+
+# JIT bitcode would inline kernels built for one SIMD level into code that runs on any.
+override with_llvm = no
+
+# "make demo" and "make test" install PostgreSQL themselves, so PGXS may not exist yet.
+PGXS := $(wildcard $(shell $(PG_CONFIG) --pgxs 2>/dev/null))
+ifneq ($(PGXS),)
+include $(PGXS)
+else
+all install:
+	$(error PostgreSQL's server headers were not found: run test/setup.sh, or set PG_CONFIG)
+endif
+
+# $(call compile_rules,directory,compiler and flags)
+define compile_rules
+$1/%.o: %.c
+	@mkdir -p $$(@D)
+	$2 -MMD -MP -c $$< -o $$@
+$(foreach level,$(SIMD_LEVELS),
+$1/%.$(level).o: %.c
+	@mkdir -p $$(@D)
+	$2 $(KERNEL_FLAGS) $(SIMD_FLAGS_$(level)) -DSIMD_SUFFIX=$(level) -MMD -MP -c $$< -o $$@
+)
+endef
+
+$(eval $(call compile_rules,build/obj,$$(CC) $$(CFLAGS) $$(CPPFLAGS) -fPIC))
+
+$(DATA_built): $(sort $(wildcard sql/extension/*.sql))
+	@mkdir -p $(@D)
+	cat $^ > $@
+
+include test/test.mk
+-include $(wildcard build/*/*/*/*.d)

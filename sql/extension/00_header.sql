@@ -1,0 +1,2 @@
+\echo Use "CREATE EXTENSION mtsmine" to load this file. \quit
+

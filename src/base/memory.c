@@ -1,0 +1,74 @@
+/*
+ * memory.c
+ *	  Allocation in the current scope, with sizes checked for overflow.
+ */
+#include "base/memory.h"
+
+#include <string.h>
+
+#include "base/parallel.h"
+
+/* Touching new pages is slow enough that a huge block must be cleared a piece at a time. */
+#define CLEAR_PIECE ((size_t) 16 << 20)
+
+static size_t
+checked_size(size_t count, size_t size)
+{
+	size_t total;
+
+	if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 4)
+		raise_error(ERROR_LIMIT, "Use fewer or shorter series.",
+		            "cannot allocate %zu items of %zu bytes", count, size);
+	return total;
+}
+
+void *
+mem_alloc(size_t count, size_t size)
+{
+	return host_alloc(checked_size(count, size));
+}
+
+void *
+mem_alloc_zero(size_t count, size_t size)
+{
+	const size_t total = checked_size(count, size);
+	char *block = host_alloc(total);
+	size_t done = 0;
+
+	for (; total - done > CLEAR_PIECE; done += CLEAR_PIECE)
+	{
+		memset(block + done, 0, CLEAR_PIECE);
+		check_cancel();
+	}
+	memset(block + done, 0, total - done);
+	return block;
+}
+
+void *
+mem_copy(const void *source, size_t count, size_t size)
+{
+	void *block = mem_alloc(count, size);
+
+	return count == 0 ? block : memcpy(block, source, count * size);
+}
+
+void *
+mem_resize(void *block, size_t count, size_t size)
+{
+	return host_resize(block, checked_size(count, size));
+}
+
+void
+mem_free(void *block)
+{
+	if (block != NULL)
+		host_free(block);
+}
+
+void *
+mem_alloc_aligned(size_t count, size_t size)
+{
+	char *block = mem_alloc_zero(checked_size(count, size) + VECTOR_ALIGNMENT, 1);
+
+	return block + (-(uintptr_t) block & (VECTOR_ALIGNMENT - 1));
+}

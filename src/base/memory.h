@@ -1,0 +1,55 @@
+/*
+ * memory.h
+ *	  Allocation in the current scope (see host.h), with sizes checked for overflow.
+ */
+#ifndef MTS_MEMORY_H
+#define MTS_MEMORY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/host.h"
+
+/* A cache line, and the widest vector. */
+#define VECTOR_ALIGNMENT 64
+
+extern void *mem_alloc(size_t count, size_t size) __attribute__((returns_nonnull));
+extern void *mem_alloc_zero(size_t count, size_t size) __attribute__((returns_nonnull));
+extern void *mem_copy(const void *source, size_t count, size_t size)
+    __attribute__((returns_nonnull));
+
+/* The block stays in the scope that allocated it. */
+extern void *mem_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
+extern void mem_free(void *block);
+
+/* Zeroed and aligned for vectors.  Only the end of its scope frees it. */
+extern void *mem_alloc_aligned(size_t count, size_t size) __attribute__((returns_nonnull));
+
+#define NEW(type) ((type *) mem_alloc_zero(1, sizeof(type)))
+#define NEW_ARRAY(type, count) ((type *) mem_alloc(count, sizeof(type)))
+#define NEW_ZEROS(type, count) ((type *) mem_alloc_zero(count, sizeof(type)))
+#define NEW_ALIGNED(type, count) ((type *) mem_alloc_aligned(count, sizeof(type)))
+
+/*
+ * Carves aligned arrays out of one block, for code that may not allocate.  With a NULL base it only
+ * adds up the size, so that one function can both measure a work area and lay it out.
+ */
+typedef struct Arena
+{
+	char *base;
+	size_t used;
+} Arena;
+
+static inline void *
+arena_take(Arena *arena, size_t count, size_t size)
+{
+	const size_t start = arena->used;
+
+	arena->used += (count * size + VECTOR_ALIGNMENT - 1) / VECTOR_ALIGNMENT * VECTOR_ALIGNMENT;
+	return arena->base == NULL ? NULL : arena->base + start;
+}
+
+#define ARENA_ARRAY(arena, type, count) ((type *) arena_take(arena, count, sizeof(type)))
+
+#endif

@@ -1,0 +1,39 @@
+/*
+ * numbers.h
+ *	  Small arithmetic, ordering and selection.
+ */
+#ifndef MTS_NUMBERS_H
+#define MTS_NUMBERS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+#define CLAMP(x, low, high) LESSER(GREATER(x, low), high)
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+#define COUNT_OF(array) ((int32_t) (sizeof(array) / sizeof((array)[0])))
+
+static inline int64_t
+ceil_div(int64_t n, int64_t divisor)
+{
+	return (n + divisor - 1) / divisor;
+}
+
+static inline int64_t
+round_up(int64_t n, int64_t multiple)
+{
+	return ceil_div(n, multiple) * multiple;
+}
+
+/* The value of the given rank, 0 being the least, in linear time.  Reorders values; no NaN. */
+extern float select_float(float *values, int64_t count, int64_t rank);
+extern double select_double(double *values, int64_t count, int64_t rank);
+
+/* The indexes of keys from the greatest key to the least; the lower index wins a tie. */
+extern int32_t *order_descending(const double *keys, int32_t count);
+
+/* The index of the first greatest value. */
+extern int32_t index_of_max(const double *values, int32_t count);
+
+#endif

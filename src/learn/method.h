@@ -1,0 +1,151 @@
+/*
+ * method.h
+ *	  What a method is: a way to turn series into features, learned from a training set.
+ *
+ * A method's fit() only writes bytes.  Everything that uses the result, the training of the head
+ * included, goes through load(), so a model behaves the same before and after it is stored.
+ */
+#ifndef MTS_METHOD_H
+#define MTS_METHOD_H
+
+#include "learn/options.h"
+#include "learn/training_set.h"
+
+#define MAX_FEATURES 1000000
+#define MAX_FEATURE_BLOCKS 8
+
+/* The most rows that explain one answer. */
+#define MAX_EVIDENCE 20
+
+typedef struct Method Method;
+
+/* Consecutive features of one kind.  The ridge head weights each block by how well it does alone.
+ */
+typedef struct FeatureBlock
+{
+	const char *name;
+	int32_t count;
+	bool comparable; /* they share one unit, so linear heads must not standardise each of them */
+	bool opaque;     /* they mean little to a person, so explanations prefer others */
+} FeatureBlock;
+
+/* A loaded method.  It never changes, so threads and calls can share it. */
+typedef struct Extractor
+{
+	const Method *method;
+	const Method *const *table; /* every method, then NULL */
+	const Schema *schema;
+
+	/* load() sets these; it need not set blocks if all features are of one ordinary kind. */
+	const void *state;
+	int32_t n_features; /* 1 to MAX_FEATURES */
+	int32_t n_blocks;
+	FeatureBlock blocks[MAX_FEATURE_BLOCKS];
+} Extractor;
+
+/* One fit: what a method is given, and where its results go. */
+typedef struct Fit
+{
+	const Method *const *table;
+	const TrainingSet *set;
+	const Settings *options;
+	uint64_t seed;
+	const Extractor *prior; /* in a refit of a method that builds on it, the earlier model */
+
+	Writer *out;    /* the bytes for load() */
+	Writer *chosen; /* write_setting() here what was chosen for each "auto" option */
+	Writer *facts;  /* write_setting() here what else mts_describe should show */
+
+	/* A method may replace the rows that the head learns from, which are at first those of set. */
+	TrainingSet head_rows;
+} Fit;
+
+/* A feature in words. */
+typedef struct FeatureNote
+{
+	const char *description;
+	Series pattern; /* what it looks for, in the user's units; of length 0 if it has no shape */
+} FeatureNote;
+
+/* One reason for an answer. */
+typedef struct Evidence
+{
+	int32_t feature; /* or -1 */
+	const char *description;
+	const char *channel; /* from channel_label(), several joined by ", "; or NULL */
+	int32_t first;       /* the steps concerned, inclusive; or -1 */
+	int32_t last;
+	double contribution; /* to the output explained; positive speaks for it */
+} Evidence;
+
+typedef enum RefitKind
+{
+	REFIT_AFRESH,     /* only the options carry over */
+	REFIT_SAME_SCALE, /* also the channels and their scaling; fit() gets the prior */
+	REFIT_FINE_TUNE   /* also the target's scale and the labels, which new rows may add to */
+} RefitKind;
+
+struct Method
+{
+	const char *name;
+	bool unsupervised;            /* it supports TASK_FEATURES */
+	bool accepts_absent_channels; /* see Sample */
+	bool needs_one_shape;         /* the shape of the channels matters, not only their number */
+	RefitKind refit;
+
+	const OptionSpec *options; /* its own */
+	const Setting *defaults; /* where it departs from the defaults of the shared options; or NULL */
+	const Setting *paper_preset; /* or NULL */
+
+	/* If not NULL, it may name another method to take over these rows. */
+	const char *(*delegate)(const TrainingSet *set);
+
+	void (*fit)(Fit *fit);
+
+	/* Whatever it accepts must be safe to run: it checks every count and index. */
+	void (*load)(Extractor *self, Reader *in);
+
+	/*
+	 * transform() works on a sample of any length, and gives finite features.  It is a parallel
+	 * task: it may only use scratch, which is aligned, not cleared, and of at least scratch_size()
+	 * bytes for that length.  scratch_size() never falls as the length grows.
+	 */
+	size_t (*scratch_size)(const Extractor *self, int32_t length);
+	void (*transform)(const Extractor *self, const Sample *sample, void *scratch, float *features);
+
+	FeatureNote (*describe_feature)(const Extractor *self, int32_t feature);
+
+	/* Says what and where evidence->feature is in this sample.  It may allocate. */
+	void (*locate)(const Extractor *self, const Sample *sample, Evidence *evidence);
+
+	/*
+	 * A method with its own head has these instead of locate().  decide() turns features into
+	 * calibrated logits or a scaled value.  explain() fills in up to MAX_EVIDENCE reasons for one
+	 * output, the strongest first, and returns their number.  Both may allocate.
+	 */
+	void (*decide)(const Extractor *self, const float *features, double *outputs);
+	int32_t (*explain)(const Extractor *self, const Sample *sample, int32_t output,
+	                   Evidence *evidence);
+};
+
+/* The method of that name, or NULL. */
+extern const Method *method_named(const Method *const *table, const char *name);
+
+/* Every option of a method with its default, the shared ones first. */
+extern const OptionSpec *method_options(const Method *method);
+
+/* A value for every option: the given one, else the preset's, else the default. */
+extern Settings method_resolve_options(const Method *method, const Settings *given);
+
+/* Runs the method's load(). */
+extern Extractor extractor_load(const Method *const *table, const Method *method,
+                                const Schema *schema, Reader *in);
+
+/* Transforms count rows in parallel, into count by n_features floats. */
+extern void extractor_transform_rows(const Extractor *extractor, const Sample *rows, int32_t count,
+                                     float *features);
+
+/* The most features that a default should ask for, so that the head stays quick on so many rows. */
+extern int32_t feature_budget(int32_t n_rows);
+
+#endif

@@ -1,0 +1,73 @@
+/*
+ * schema.h
+ *	  What a model knows of its input and its answers, whatever its method.
+ */
+#ifndef MTS_SCHEMA_H
+#define MTS_SCHEMA_H
+
+#include "learn/bytes.h"
+#include "series/series.h"
+
+#define MAX_LABELS 1000
+
+/* No scaled value is larger, so sums of squares are safe in floats. */
+#define MAX_SCALED_VALUE 1e9
+
+typedef enum Task
+{
+	TASK_CLASSIFICATION,
+	TASK_REGRESSION,
+	TASK_FEATURES
+} Task;
+
+typedef enum Scaling
+{
+	SCALE_CHANNEL, /* by each channel's mean and deviation over the training set */
+	SCALE_SHARED,  /* by each channel's mean, and one deviation for all channels */
+	SCALE_SERIES   /* by each channel's mean and deviation within each series */
+} Scaling;
+
+typedef struct Schema
+{
+	Task task;
+	Channels channels;
+	int32_t n_labels;          /* 0 unless the task is classification */
+	const char *const *labels; /* in byte order */
+	int32_t min_length;        /* of the training rows; half of it is still accepted */
+	int32_t max_length;
+	AxisKind axis_kind; /* AXIS_NONE if the sampling step is unknown */
+	double sampling_step;
+	Scaling scaling;
+	const double *centers; /* a scaled value is (x - center) / spread; 0 and 1 with SCALE_SERIES */
+	const double *spreads;
+	double target_center; /* regression outputs are (target - center) / spread */
+	double target_spread;
+} Schema;
+
+/* A series as methods see it: scaled, with no missing values, and in the schema's channel order. */
+typedef struct Sample
+{
+	const float *values; /* channel after channel, with no padding between or after them */
+	int32_t length;      /* at least 1 */
+
+	/*
+	 * NULL if it has every channel.  Otherwise a flag for each, and values holds only those that
+	 * are present.  Only a method that accepts absent channels meets this.
+	 */
+	const bool *present;
+} Sample;
+
+/* How many numbers a head gives: a score for each label, or one value. */
+static inline int32_t
+schema_n_outputs(const Schema *schema)
+{
+	return schema->task == TASK_REGRESSION ? 1 : schema->n_labels;
+}
+
+/* The position of a label, or -1. */
+extern int32_t schema_label_index(const Schema *schema, const char *label);
+
+extern void write_schema(Writer *out, const Schema *schema);
+extern Schema read_schema(Reader *in);
+
+#endif

@@ -1,0 +1,64 @@
+/*
+ * settings.h
+ *	  Named values: the options of a fit, and the facts that it reports.
+ */
+#ifndef MTS_SETTINGS_H
+#define MTS_SETTINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "learn/bytes.h"
+
+typedef enum ValueKind
+{
+	VALUE_AUTO, /* to be chosen from the training rows */
+	VALUE_BOOLEAN,
+	VALUE_NUMBER,
+	VALUE_TEXT,
+	VALUE_LIST
+} ValueKind;
+
+typedef struct SettingValue
+{
+	ValueKind kind;
+	double number; /* also a boolean */
+	const char *text;
+	int32_t count;
+	const double *list;
+} SettingValue;
+
+/* Initializers; in an expression, write (SettingValue) NUMBER_VALUE(x). */
+/* clang-format off */
+#define AUTO_VALUE {.kind = VALUE_AUTO}
+#define BOOLEAN_VALUE(x) {.kind = VALUE_BOOLEAN, .number = (x)}
+#define NUMBER_VALUE(x) {.kind = VALUE_NUMBER, .number = (x)}
+#define TEXT_VALUE(x) {.kind = VALUE_TEXT, .text = (x)}
+#define LIST_VALUE(items, n) {.kind = VALUE_LIST, .list = (items), .count = (n)}
+/* clang-format on */
+
+/* A constant array of these ends with one that has no name. */
+typedef struct Setting
+{
+	const char *name;
+	SettingValue value;
+} Setting;
+
+typedef struct Settings
+{
+	int32_t count;
+	Setting *items;
+} Settings;
+
+/* The value of that name, or NULL. */
+extern const SettingValue *settings_find(const Settings *settings, const char *name);
+
+/* Adds or replaces a value.  Neither its text nor its list is copied. */
+extern void settings_put(Settings *settings, const char *name, SettingValue value);
+
+extern void write_setting(Writer *out, const char *name, SettingValue value);
+
+/* Reads settings up to the end of in; of two with one name, the later stands. */
+extern Settings read_settings(Reader *in);
+
+#endif
