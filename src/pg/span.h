@@ -5,6 +5,7 @@
 #ifndef MTS_SPAN_H
 #define MTS_SPAN_H
 
+#include "datatype/timestamp.h"
 #include "fmgr.h"
 
 #include "series/series.h"
@@ -25,5 +26,29 @@ extern void place_columns(const Series *series, int64_t step, Datum *values, boo
  */
 extern int64_t length_argument_steps(FunctionCallInfo fcinfo, int argument, const Series *series,
                                      const char *what);
+
+/* A positive amount as the user wrote it: an interval, or a bare number. */
+typedef struct Extent
+{
+	bool is_interval;
+	int64_t microseconds;
+	double number;
+} Extent;
+
+/* Reads an interval, a number, or text that holds either. */
+extern Extent extent_from_datum(Datum datum, Oid type, const char *what);
+extern Extent extent_argument(FunctionCallInfo fcinfo, int argument, const char *what);
+
+/* As a number of steps.  Only an interval needs the places of the series. */
+extern int64_t extent_steps(Extent extent, const Series *series, const char *what);
+
+/* As the spacing of an axis: an interval for times, and a number otherwise. */
+extern Place extent_spacing(Extent extent, AxisKind kind, const char *what);
+
+/* The argument max_gap in the unit of the axis, or 0 if it is NULL. */
+extern double gap_argument(FunctionCallInfo fcinfo, int argument, const Series *series);
+
+/* A time on an axis as a timestamptz.  A zoneless one is taken to be in the session's zone. */
+extern TimestampTz place_timestamptz(AxisKind kind, Place place);
 
 #endif

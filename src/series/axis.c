@@ -4,8 +4,11 @@
  */
 #include "series/axis.h"
 
+#include <math.h>
+
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "series/pace.h"
 
 #define MEDIAN_STEPS_IN_GAP 10
 
@@ -15,9 +18,88 @@ axis_spacing(const Axis *axis, int64_t step)
 {
 	if (axis->places == NULL)
 		return axis->kind == AXIS_NUMBER ? axis->step.at : (double) axis->step.time;
-	if (axis->kind == AXIS_NUMBER)
-		return axis->places[step].at - axis->places[step - 1].at;
-	return (double) ((uint64_t) axis->places[step].time - (uint64_t) axis->places[step - 1].time);
+	check_cancel_at(step);
+	return place_distance(axis->kind, axis->places[step - 1], axis->places[step]);
+}
+
+static bool
+place_is_valid(AxisKind kind, Place place)
+{
+	return kind == AXIS_NUMBER ? isfinite(place.at)
+	                           : place.time >= FIRST_TIME && place.time < END_OF_TIME;
+}
+
+/* Whether axis_place() can reach the last of evenly spaced times without overflow. */
+static bool
+even_times_fit(const Axis *axis, int64_t length)
+{
+	int64_t reach;
+
+	return !__builtin_mul_overflow(axis->offset + length - 1, axis->step.time, &reach) &&
+	       !__builtin_add_overflow(axis->start.time, reach, &reach);
+}
+
+bool
+axis_is_valid(const Axis *axis, int64_t length)
+{
+	if (axis->kind == AXIS_NONE || length == 0)
+		return true;
+	if (axis->places == NULL && axis_is_time(axis->kind) &&
+	    (axis->step.time <= 0 || !even_times_fit(axis, length)))
+		return false;
+	for (int64_t step = 0; step < length; step++)
+	{
+		const Place place = axis_place(axis, step);
+
+		check_cancel_at(step);
+		if (!place_is_valid(axis->kind, place) ||
+		    (step > 0 && place_compare(axis->kind, axis_place(axis, step - 1), place) >= 0))
+			return false;
+	}
+	return true;
+}
+
+static bool
+gives_places(const Axis *even, const Place *places, int64_t length)
+{
+	for (int64_t step = 0; step < length; step++)
+	{
+		check_cancel_at(step);
+		if (place_compare(even->kind, axis_place(even, step), places[step]) != 0)
+			return false;
+	}
+	return true;
+}
+
+Axis
+axis_compact(const Axis *axis, int64_t length)
+{
+	if (axis->kind == AXIS_NONE || length == 0)
+		return (Axis){.kind = AXIS_NONE};
+
+	Axis even = {.kind = axis->kind, .start = axis_place(axis, 0)};
+
+	if (axis_is_time(axis->kind))
+	{
+		even.step.time = 1;
+		if (length > 1 &&
+		    (__builtin_sub_overflow(axis_place(axis, 1).time, even.start.time, &even.step.time) ||
+		     !even_times_fit(&even, length)))
+			return *axis;
+		if (axis->places == NULL)
+			return even;
+	}
+	else if (axis->places == NULL)
+		return *axis; /* another start would round differently */
+	else
+		even.step.at = length > 1 ? axis_spacing(axis, 1) : 1;
+	return gives_places(&even, axis->places, length) ? even : *axis;
+}
+
+double
+axis_default_gap(const Axis *axis, int64_t length)
+{
+	return MEDIAN_STEPS_IN_GAP * axis_median_step(axis, length);
 }
 
 double
@@ -48,7 +130,7 @@ axis_find_gaps(const Axis *axis, int64_t length, double max_gap, int64_t **steps
 	if (axis->kind == AXIS_NONE || (axis->places == NULL && max_gap == 0))
 		return 0;
 	if (max_gap == 0)
-		max_gap = MEDIAN_STEPS_IN_GAP * axis_median_step(axis, length);
+		max_gap = axis_default_gap(axis, length);
 	for (int64_t step = 1; step < length; step++)
 		count += axis_spacing(axis, step) > max_gap;
 	*steps = NEW_ARRAY(int64_t, count);

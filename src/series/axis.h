@@ -25,6 +25,10 @@ typedef union Place
 	double at;
 } Place;
 
+/* The times that PostgreSQL can show: from 4714 BC up to, but without, 294277 AD. */
+#define FIRST_TIME INT64_C(-211813488000000000)
+#define END_OF_TIME INT64_C(9223371331200000000)
+
 /* Places rise strictly.  Without a list of them, step i lies at start + (offset + i) * step. */
 typedef struct Axis
 {
@@ -50,6 +54,30 @@ axis_place(const Axis *axis, int64_t step)
 		return (Place){.at = axis->start.at + (double) (axis->offset + step) * axis->step.at};
 	return (Place){.time = axis->start.time + (axis->offset + step) * axis->step.time};
 }
+
+static inline int
+place_compare(AxisKind kind, Place a, Place b)
+{
+	return kind == AXIS_NUMBER ? (a.at > b.at) - (a.at < b.at)
+	                           : (a.time > b.time) - (a.time < b.time);
+}
+
+/* How far a place lies after another. */
+static inline double
+place_distance(AxisKind kind, Place from, Place to)
+{
+	return kind == AXIS_NUMBER ? to.at - from.at
+	                           : (double) ((uint64_t) to.time - (uint64_t) from.time);
+}
+
+/* Whether the places are in range and rise strictly. */
+extern bool axis_is_valid(const Axis *axis, int64_t length);
+
+/* The same places without a list, if a start and a step give every one of them exactly. */
+extern Axis axis_compact(const Axis *axis, int64_t length);
+
+/* The gap that is assumed unless the user names one: ten median steps. */
+extern double axis_default_gap(const Axis *axis, int64_t length);
 
 /* The median distance between neighbouring steps; 0 without an axis or with fewer than 2 steps. */
 extern double axis_median_step(const Axis *axis, int64_t length);

@@ -1,7 +1,6 @@
 /*
  * events.h
- *	  Spatially changing events: whether each channel rose, fell or stayed from one step to the
- *next.
+ *	  Spatially changing events: whether each channel rose, fell or stayed at each step.
  */
 #ifndef MTS_EVENTS_H
 #define MTS_EVENTS_H

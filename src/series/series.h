@@ -47,6 +47,17 @@ series_value(const Series *series, int32_t channel, int64_t step)
 /* A series without names or an axis over the given values. */
 extern Series series_of(const double *values, int32_t n_channels, int64_t length);
 
+/* Nameless channels of that shape, or one channel if rank is 0.  Raises an error past a limit. */
+extern Channels channels_of_shape(const int32_t *shape, int32_t rank);
+
+/* Gives the channels names, which must be distinct and as many as they are. */
+extern void channels_set_names(Channels *channels, const char *const *names, int32_t n_names);
+
+/* Raises an error if a series of that size would be past a limit. */
+extern void check_series_size(int64_t n_channels, int64_t length);
+
+extern _Noreturn void refuse_infinity(void);
+
 /* count steps from first, which must lie within the series. */
 extern Series series_slice(const Series *series, int64_t first, int64_t count);
 

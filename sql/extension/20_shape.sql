@@ -1,0 +1,74 @@
+-- Describing a series, and changing its channels or its axis.
+--
+-- An argument of type "any" takes a number, an interval or text. Its twin of type text is there for
+-- parameters that a client sends without a type.
+
+CREATE FUNCTION @extschema@.mts_length(series @extschema@.mts)
+RETURNS bigint
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.mts_length(@extschema@.mts) IS 'the number of steps';
+
+CREATE FUNCTION @extschema@.mts_shape(series @extschema@.mts)
+RETURNS integer[]
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.mts_shape(@extschema@.mts)
+    IS 'the dimensions of the channels, and then the number of steps';
+
+CREATE FUNCTION @extschema@.mts_channels(series @extschema@.mts)
+RETURNS pg_catalog.text[]
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.mts_channels(@extschema@.mts)
+    IS 'the names of the channels, if they have names';
+
+CREATE FUNCTION @extschema@.mts_select(series @extschema@.mts, channels pg_catalog.text)
+RETURNS @extschema@.mts
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10;
+COMMENT ON FUNCTION @extschema@.mts_select(@extschema@.mts, pg_catalog.text)
+    IS 'the channel of that name';
+
+CREATE FUNCTION @extschema@.mts_select(series @extschema@.mts, channels pg_catalog.text[])
+RETURNS @extschema@.mts
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10;
+COMMENT ON FUNCTION @extschema@.mts_select(@extschema@.mts, pg_catalog.text[])
+    IS 'the channels of those names';
+
+CREATE FUNCTION @extschema@.mts_select(series @extschema@.mts, channels bigint)
+RETURNS @extschema@.mts
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10;
+COMMENT ON FUNCTION @extschema@.mts_select(@extschema@.mts, bigint)
+    IS 'the channel at that position';
+
+CREATE FUNCTION @extschema@.mts_select(series @extschema@.mts, channels bigint[])
+RETURNS @extschema@.mts
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10;
+COMMENT ON FUNCTION @extschema@.mts_select(@extschema@.mts, bigint[])
+    IS 'the channels at those positions';
+
+CREATE FUNCTION @extschema@.mts_rename(series @extschema@.mts, names pg_catalog.text[])
+RETURNS @extschema@.mts
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10;
+COMMENT ON FUNCTION @extschema@.mts_rename(@extschema@.mts, pg_catalog.text[])
+    IS 'the same values with these names for the channels';
+
+CREATE FUNCTION @extschema@.mts_reshape(series @extschema@.mts, shape integer[])
+RETURNS @extschema@.mts
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10;
+COMMENT ON FUNCTION @extschema@.mts_reshape(@extschema@.mts, integer[])
+    IS 'the same values with this shape for the channels';
+
+CREATE FUNCTION @extschema@.mts_set_time(
+    series @extschema@.mts, start pg_catalog."any", step pg_catalog."any"
+)
+RETURNS @extschema@.mts
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10;
+COMMENT ON FUNCTION @extschema@.mts_set_time(@extschema@.mts, pg_catalog."any", pg_catalog."any")
+    IS 'the same values on an evenly spaced axis';
+
+CREATE FUNCTION @extschema@.mts_set_time(
+    series @extschema@.mts, start pg_catalog.text, step pg_catalog.text
+)
+RETURNS @extschema@.mts
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10;
+COMMENT ON FUNCTION @extschema@.mts_set_time(@extschema@.mts, pg_catalog.text, pg_catalog.text)
+    IS 'the same values on an evenly spaced axis';
+

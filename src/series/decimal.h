@@ -1,0 +1,20 @@
+/*
+ * decimal.h
+ *	  Decimal numbers as doubles, rounded as strtod() rounds them but several times as fast.
+ */
+#ifndef MTS_DECIMAL_H
+#define MTS_DECIMAL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Every whole number up to this is a double. */
+#define MAX_EXACT_INTEGER (INT64_C(1) << 53)
+
+/* Computes digits * 10^exponent, if one multiplication or division rounds it correctly. */
+extern bool decimal_to_double(uint64_t digits, int32_t exponent, double *value);
+
+/* As strtod(), but skips no white space.  Returns the end of the number, or text if none. */
+extern const char *scan_double(const char *text, double *value);
+
+#endif

@@ -1,0 +1,62 @@
+/*
+ * packing.h
+ *	  A series as one block of bytes, which is how it is stored and sent.
+ *
+ * The parts follow each other, and each starts at a multiple of 8 bytes:
+ *
+ *		PackedHeader
+ *		start, step, offset		8 bytes each, if there is an axis and it is not listed
+ *		names					each ends with a zero byte, and zeros pad the last
+ *		places					8 bytes a step, if the axis is listed
+ *		values					channel after channel, 4 or 8 bytes each
+ *
+ * What describes a series comes first, so that it can be read without the rest.
+ */
+#ifndef MTS_PACKING_H
+#define MTS_PACKING_H
+
+#include <stddef.h>
+
+#include "series/series.h"
+
+#define PACKED_VERSION 1
+
+#define PACKED_NARROW 0x01 /* the values are floats */
+#define PACKED_LISTED 0x02 /* the axis has a place for each step; the other bits are 0 */
+
+typedef struct PackedHeader
+{
+	uint32_t host_word; /* left to the host: PostgreSQL's length word */
+	uint8_t version;
+	uint8_t flags;
+	uint8_t axis_kind;
+	uint8_t rank;
+	int32_t length;
+	int32_t names_size; /* with the padding; 0 without names */
+	int32_t shape[MAX_CHANNEL_RANK];
+} PackedHeader;
+
+/* Where the parts start, and where the last one ends. */
+typedef struct PackedLayout
+{
+	size_t names;
+	size_t places;
+	size_t values;
+	size_t size;
+} PackedLayout;
+
+extern PackedLayout packed_layout(const PackedHeader *header);
+
+/* The smallest form: floats if all values fit, and an even axis as a step. */
+extern PackedHeader *series_pack(const Series *series);
+
+/* A view of the block, which must be aligned for doubles. */
+extern Series series_unpack(const PackedHeader *header);
+
+/* The same without listed places or values, from a block that need only reach past the names. */
+extern Series series_unpack_outline(const PackedHeader *header);
+
+/* A view of untrusted bytes, or ERROR_BAD_BYTES.  The encoding of names is left to the caller. */
+extern Series series_unpack_checked(const PackedHeader *header, size_t size);
+
+#endif
