@@ -7,6 +7,7 @@
 
 #include "fmgr.h"
 
+#include "pg/compat.h"
 #include "series/packing.h"
 #include "series/series.h"
 
