@@ -1,4 +1,4 @@
--- Describing a series, and changing its channels or its axis.
+-- Describing a series, taking a part of it, and changing its channels or its axis.
 --
 -- An argument of type "any" takes a number, an interval or text. Its twin of type text is there for
 -- parameters that a client sends without a type.
@@ -71,4 +71,52 @@ RETURNS @extschema@.mts
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10;
 COMMENT ON FUNCTION @extschema@.mts_set_time(@extschema@.mts, pg_catalog.text, pg_catalog.text)
     IS 'the same values on an evenly spaced axis';
+
+CREATE FUNCTION @extschema@.mts_range(series @extschema@.mts)
+RETURNS pg_catalog.tstzrange
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.mts_range(@extschema@.mts)
+    IS 'from the first time to the last, if there is a time axis';
+
+CREATE FUNCTION @extschema@.mts_slice(series @extschema@.mts, first bigint, last bigint)
+RETURNS @extschema@.mts
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10;
+COMMENT ON FUNCTION @extschema@.mts_slice(@extschema@.mts, bigint, bigint)
+    IS 'the steps from first to last';
+
+CREATE FUNCTION @extschema@.mts_slice(series @extschema@.mts, during pg_catalog.tstzrange)
+RETURNS @extschema@.mts
+AS 'MODULE_PATHNAME', 'mts_slice_during' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 10;
+COMMENT ON FUNCTION @extschema@.mts_slice(@extschema@.mts, pg_catalog.tstzrange)
+    IS 'the steps within a range of times';
+
+CREATE FUNCTION @extschema@.mts_tail(series @extschema@.mts, length pg_catalog."any")
+RETURNS @extschema@.mts
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10;
+COMMENT ON FUNCTION @extschema@.mts_tail(@extschema@.mts, pg_catalog."any")
+    IS 'the last steps, if there are so many';
+
+CREATE FUNCTION @extschema@.mts_tail(series @extschema@.mts, length pg_catalog.text)
+RETURNS @extschema@.mts
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10;
+COMMENT ON FUNCTION @extschema@.mts_tail(@extschema@.mts, pg_catalog.text)
+    IS 'the last steps, if there are so many';
+
+CREATE FUNCTION @extschema@.mts_resample(
+    series @extschema@.mts, step pg_catalog."any",
+    max_gap pg_catalog."any" DEFAULT NULL::pg_catalog.text
+)
+RETURNS @extschema@.mts
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 100;
+COMMENT ON FUNCTION @extschema@.mts_resample(@extschema@.mts, pg_catalog."any", pg_catalog."any")
+    IS 'the series on an evenly spaced axis';
+
+CREATE FUNCTION @extschema@.mts_resample(
+    series @extschema@.mts, step pg_catalog.text,
+    max_gap pg_catalog.text DEFAULT NULL::pg_catalog.text
+)
+RETURNS @extschema@.mts
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 100;
+COMMENT ON FUNCTION @extschema@.mts_resample(@extschema@.mts, pg_catalog.text, pg_catalog.text)
+    IS 'the series on an evenly spaced axis';
 

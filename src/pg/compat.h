@@ -32,6 +32,12 @@
 /* The server's macros for arrays and TOAST pointers mix signed and unsigned operands. */
 #pragma GCC diagnostic ignored "-Wsign-compare"
 
+#if PG_VERSION_NUM >= 160000
+#define range_between(type, lower, upper) make_range(type, lower, upper, false, NULL)
+#else
+#define range_between(type, lower, upper) make_range(type, lower, upper, false)
+#endif
+
 /* A JSON lexer over a string in the database's encoding, which undoes escapes. */
 #if PG_VERSION_NUM >= 170000
 #define json_lexer_for(json)                                                                       \

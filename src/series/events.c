@@ -4,6 +4,21 @@
  */
 #include "series/events.h"
 
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "series/pace.h"
+
+#define DEFAULT_SHARE_OF_RANGE 0.02
+
+/* Values are scaled by this power of two where their range or the sum of their steps overflows. */
+#define HUGE_VALUE_SCALE 0x1p-64
+
+#define WHITE_SPACE " \t\r\n"
+
 int32_t
 event_symbol(const int8_t *signs, int32_t n_channels, char *symbol)
 {
@@ -22,4 +37,145 @@ event_symbol(const int8_t *signs, int32_t n_channels, char *symbol)
 	if (length == 0)
 		symbol[length++] = 'S';
 	return length;
+}
+
+/* What a channel's threshold is made from.  The travel is NaN if a value is missing. */
+typedef struct Movement
+{
+	double range;
+	double travel; /* the sum of the absolute steps */
+} Movement;
+
+static Movement
+measure_movement(const double *values, int64_t length)
+{
+	double least = values[0], greatest = values[0], travel = values[0] * 0;
+
+	for (int64_t step = 1; step < length; step++)
+	{
+		check_cancel_at(step);
+		least = LESSER(least, values[step]);
+		greatest = GREATER(greatest, values[step]);
+		travel += fabs(values[step] - values[step - 1]);
+	}
+	return (Movement){greatest - least, travel};
+}
+
+static _Noreturn void
+refuse_empty_channel(const Series *series, int32_t channel)
+{
+	raise_error(ERROR_DATA, "Leave it out with mts_select(), or leave out the series.",
+	            "channel %s has no values", channel_label(&series->channels, channel));
+}
+
+/* Reads a channel without holes, and returns the change that it must exceed to have moved. */
+static double
+read_channel(const Series *series, int32_t channel, double delta, double *values)
+{
+	const int64_t length = series->length;
+
+	series_read(series, channel, values);
+
+	Movement movement = measure_movement(values, length);
+
+	if (isnan(movement.travel))
+	{
+		if (!interpolate_missing(values, length))
+			refuse_empty_channel(series, channel);
+		movement = measure_movement(values, length);
+	}
+	if (isinf(movement.travel) || isinf(movement.range))
+	{
+		for (int64_t step = 0; step < length; step++)
+			values[step] *= HUGE_VALUE_SCALE;
+		movement = measure_movement(values, length);
+	}
+	if (delta != DELTA_DEFAULT)
+		return delta * movement.range;
+
+	/* Every step of a long, smooth series is a tiny share of its range. */
+	return fmin(DEFAULT_SHARE_OF_RANGE * movement.range, movement.travel / (2.0 * length));
+}
+
+size_t
+events_size(const Series *series)
+{
+	return GREATER(series->length - 1, 0) * EVENT_SYMBOL_SIZE(series->channels.count);
+}
+
+size_t
+events_write(const Series *series, double delta, char *symbols)
+{
+	const int32_t n_channels = series->channels.count;
+	const int64_t n_events = series->length - 1;
+
+	if (n_events < 0)
+		refuse_empty_channel(series, 0);
+
+	double *values = NEW_ARRAY(double, series->length);
+	int8_t *signs = NEW_ARRAY(int8_t, n_events * n_channels);
+	size_t size = 0;
+
+	for (int32_t c = 0; c < n_channels; c++)
+	{
+		const double threshold = read_channel(series, c, delta, values);
+
+		check_cancel();
+		for (int64_t event = 0; event < n_events; event++)
+		{
+			const double change = values[event + 1] - values[event];
+
+			signs[event * n_channels + c] = (int8_t) ((change > threshold) - (change < -threshold));
+		}
+	}
+	for (int64_t event = 0; event < n_events; event++)
+	{
+		check_cancel_at(event);
+		size += event_symbol(signs + event * n_channels, n_channels, symbols + size);
+		symbols[size++] = ' ';
+	}
+	return size - (size > 0);
+}
+
+/* How many channels a symbol stands for, with 2 for one or two; 0 if it is no symbol. */
+static size_t
+symbol_channels(const char *symbol, size_t length)
+{
+	const bool sideways = strchr("LR", symbol[0]) != NULL;
+
+	if (length > 2)
+		return strspn(symbol, "+-0") == length ? length : 0;
+	if (length == 2)
+		return sideways && strchr("UD", symbol[1]) != NULL ? 2 : 0;
+	return sideways || strchr("SUD", symbol[0]) != NULL ? 2 : 0;
+}
+
+char *
+events_parse(const char *text)
+{
+	char *symbols = NEW_ZEROS(char, strlen(text) + 1);
+	char *next = symbols;
+	size_t n_channels = 0;
+
+	for (int64_t event = 1; *(text += strspn(text, WHITE_SPACE)) != '\0'; event++)
+	{
+		const size_t length = strcspn(text, WHITE_SPACE);
+
+		check_cancel_at(event);
+		if (event > 1)
+			*next++ = ' ';
+		for (size_t i = 0; i < length; i++)
+			next[i] = (char) toupper((unsigned char) text[i]);
+		if (event == 1)
+			n_channels = symbol_channels(next, length);
+		if (n_channels == 0 || symbol_channels(next, length) != n_channels)
+			raise_error(ERROR_BAD_TEXT,
+			            "Put spaces between the events: S, U, D, L, R, LU, LD, RU and RD, or else "
+			            "one of + - 0 for each of three or more channels.",
+			            "invalid event \"%.*s\" at position %lld", (int) length, text,
+			            (long long) event);
+		next += length;
+		text += length;
+	}
+	return symbols;
 }

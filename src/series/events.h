@@ -5,7 +5,10 @@
 #ifndef MTS_EVENTS_H
 #define MTS_EVENTS_H
 
+#include <stddef.h>
 #include <stdint.h>
+
+#include "series/series.h"
 
 /* The room that event_symbol() needs for so many channels. */
 #define EVENT_SYMBOL_SIZE(n_channels) ((n_channels) + 1)
@@ -16,5 +19,21 @@
  * second, or S; more give one of + - 0 each.
  */
 extern int32_t event_symbol(const int8_t *signs, int32_t n_channels, char *symbol);
+
+/* For events_write(): the default share of the range, or half the mean step if that is less. */
+#define DELTA_DEFAULT (-1.0)
+
+/* The room that events_write() needs. */
+extern size_t events_size(const Series *series);
+
+/*
+ * Writes a symbol for each step after the first, with spaces between, and returns the length.  A
+ * channel moves when it changes by more than delta times its range.  Missing values are
+ * interpolated.
+ */
+extern size_t events_write(const Series *series, double delta, char *symbols);
+
+/* Checks symbols as a person types them, and returns them as events_write() would give them. */
+extern char *events_parse(const char *text);
 
 #endif

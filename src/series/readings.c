@@ -21,6 +21,9 @@
 #define MIN_CHUNK_SIZE 128
 #define MAX_CHUNK_SIZE (1 << 20)
 
+/* They must fit one value on the way from a parallel worker. */
+#define MAX_HELD_SIZE 1000000000
+
 /* A new chunk has room for about one row in so many of those held. */
 #define GROWTH_DIVISOR 8
 
@@ -41,7 +44,14 @@ void
 readings_grow(Readings *readings)
 {
 	const size_t row_size = readings->width * sizeof(Cell);
-	const size_t share = LESSER(readings->n_rows * row_size / GROWTH_DIVISOR, MAX_CHUNK_SIZE);
+	const size_t held = readings->n_rows * row_size;
+
+	if (held > MAX_HELD_SIZE)
+		raise_error(ERROR_LIMIT, "Group the rows by device or by day.",
+		            "the rows of one series may take at most %d bytes, and %lld rows take %zu",
+		            MAX_HELD_SIZE, (long long) readings->n_rows, held);
+
+	const size_t share = LESSER(held / GROWTH_DIVISOR, MAX_CHUNK_SIZE);
 	const size_t least = sizeof(Chunk) + row_size * (readings->n_rows == 0 ? 1 : 3);
 	size_t size = GREATER(share, least);
 
@@ -58,6 +68,25 @@ readings_grow(Readings *readings)
 	readings->last = chunk;
 	readings->free = chunk->cells;
 	readings->end = chunk->end;
+}
+
+void
+readings_append(Readings *readings, const void *start, const void *end)
+{
+	for (const char *at = start; at < (const char *) end;)
+	{
+		check_cancel();
+		if (readings_are_full(readings))
+			readings_grow(readings);
+
+		const size_t room = (readings->end - readings->free) * sizeof(Cell);
+		const size_t size = LESSER(room, (size_t) ((const char *) end - at));
+
+		memcpy(readings->free, at, size);
+		readings->free += size / sizeof(Cell);
+		readings->n_rows += (int64_t) (size / sizeof(Cell)) / readings->width;
+		at += size;
+	}
 }
 
 /* Fills wide rows into a series with a step for each, unless a place fails to rise. */
@@ -147,10 +176,9 @@ move_to_bins(const Assembly *assembly, Entry *entries, int64_t count)
 	for (int64_t e = 0; e < count; e++)
 	{
 		const int64_t bin = bin_of(assembly->kind, assembly->step, entries[e].place);
-
-		check_cancel_at(e);
 		const Axis from_bin = bin_axis(assembly->kind, assembly->step, bin);
 
+		check_cancel_at(e);
 		entries[e].place = axis_place(&from_bin, 0);
 	}
 }

@@ -67,6 +67,9 @@ readings_add(Readings *readings)
 	return row;
 }
 
+/* Copies the rows that lie between two addresses, which need not be aligned. */
+extern void readings_append(Readings *readings, const void *start, const void *end);
+
 /* The end of the rows that a chunk holds. */
 static inline const Cell *
 chunk_rows_end(const Readings *readings, const Chunk *chunk)

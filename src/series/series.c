@@ -140,11 +140,9 @@ interpolate_missing(double *values, int64_t length)
 		{
 			const double share = (double) (hole - known) / (double) (step - known);
 
-			/* Equal neighbours must give a flat stretch, and their difference may overflow. */
-			if (known < 0 || values[known] == values[step])
-				values[hole] = values[step];
-			else
-				values[hole] = values[known] * (1 - share) + values[step] * share;
+			check_cancel_at(hole);
+			values[hole] =
+			    known < 0 ? values[step] : value_between(values[known], values[step], share);
 		}
 		known = step;
 	}

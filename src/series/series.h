@@ -44,6 +44,14 @@ series_value(const Series *series, int32_t channel, int64_t step)
 	                      : ((const double *) series->values)[at];
 }
 
+/* The value a share of the way along.  Equal ends must give it exactly, and to - from may overflow.
+ */
+static inline double
+value_between(double from, double to, double share)
+{
+	return from == to ? to : from * (1 - share) + to * share;
+}
+
 /* A series without names or an axis over the given values. */
 extern Series series_of(const double *values, int32_t n_channels, int64_t length);
 

@@ -1,0 +1,149 @@
+/*
+ * series_steps.c
+ *	  Takes some steps of a series, fetching no more of it than it must, or resamples it.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type_d.h"
+#include "utils/rangetypes.h"
+#include "utils/timestamp.h"
+
+#include "base/error.h"
+#include "pg/series_datum.h"
+#include "pg/span.h"
+#include "series/resample.h"
+
+static TimestampTz
+time_at(const StoredSeries *stored, int64_t step)
+{
+	return place_timestamptz(stored->outline.axis.kind, stored_series_place(stored, step));
+}
+
+static TypeCacheEntry *
+time_range_type(FunctionCallInfo fcinfo)
+{
+	return range_get_typcache(fcinfo, TSTZRANGEOID);
+}
+
+PG_FUNCTION_INFO_V1(mts_range);
+Datum
+mts_range(PG_FUNCTION_ARGS)
+{
+	const StoredSeries stored = stored_series_open(PG_GETARG_DATUM(0));
+
+	if (!axis_is_time(stored.outline.axis.kind))
+		PG_RETURN_NULL();
+
+	/* A zoneless time that a clock change skips is converted to one that lies after the next. */
+	const TimestampTz first = time_at(&stored, 0);
+	const TimestampTz last = time_at(&stored, stored.outline.length - 1);
+	RangeBound lower = {
+	    .val = TimestampTzGetDatum(Min(first, last)), .inclusive = true, .lower = true};
+	RangeBound upper = {.val = TimestampTzGetDatum(Max(first, last)), .inclusive = true};
+
+	PG_RETURN_RANGE_P(range_between(time_range_type(fcinfo), &lower, &upper));
+}
+
+/* Returns the steps from first up to end, or NULL if there are none. */
+static Datum
+return_steps(FunctionCallInfo fcinfo, const StoredSeries *stored, int64_t first, int64_t end)
+{
+	if (first >= end)
+		PG_RETURN_NULL();
+
+	const Series slice = stored_series_slice(stored, first, end - first);
+
+	PG_RETURN_SERIES(&slice);
+}
+
+PG_FUNCTION_INFO_V1(mts_slice);
+Datum
+mts_slice(PG_FUNCTION_ARGS)
+{
+	const StoredSeries stored = stored_series_open(PG_GETARG_DATUM(0));
+
+	return return_steps(fcinfo, &stored, Max(PG_GETARG_INT64(1), 1) - 1,
+	                    Min(PG_GETARG_INT64(2), stored.outline.length));
+}
+
+/* How many steps lie before the edge that a bound of a range makes. */
+static int64_t
+steps_before(const StoredSeries *stored, const RangeBound *bound)
+{
+	int64_t low = 0, high = stored->outline.length;
+
+	if (bound->infinite)
+		return bound->lower ? low : high;
+
+	const TimestampTz edge = DatumGetTimestampTz(bound->val);
+
+	while (low < high)
+	{
+		const int64_t middle = low + (high - low) / 2;
+		const TimestampTz time = time_at(stored, middle);
+
+		if (time < edge || (time == edge && bound->lower != bound->inclusive))
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+PG_FUNCTION_INFO_V1(mts_slice_during);
+Datum
+mts_slice_during(PG_FUNCTION_ARGS)
+{
+	const StoredSeries stored = stored_series_open(PG_GETARG_DATUM(0));
+	RangeBound lower, upper;
+	bool is_empty;
+
+	if (stored.outline.length > 0 && !axis_is_time(stored.outline.axis.kind))
+		raise_error(ERROR_PARAMETER, "Slice it by steps, or give it times with mts_set_time().",
+		            "a series without a time axis cannot be sliced by a range of times");
+	range_deserialize(time_range_type(fcinfo), PG_GETARG_RANGE_P(1), &lower, &upper, &is_empty);
+	if (is_empty)
+		PG_RETURN_NULL();
+	return return_steps(fcinfo, &stored, steps_before(&stored, &lower),
+	                    steps_before(&stored, &upper));
+}
+
+PG_FUNCTION_INFO_V1(mts_tail);
+Datum
+mts_tail(PG_FUNCTION_ARGS)
+{
+	StoredSeries stored = stored_series_open(PG_GETARG_DATUM(0));
+	const Extent length = extent_argument(fcinfo, 1, "length");
+
+	if (length.is_interval)
+		stored_series_fetch_axis(&stored);
+
+	const int64_t first = stored.outline.length - extent_steps(length, &stored.outline, "length");
+
+	if (first < 0)
+		PG_RETURN_NULL();
+	return return_steps(fcinfo, &stored, first, stored.outline.length);
+}
+
+PG_FUNCTION_INFO_V1(mts_resample);
+Datum
+mts_resample(PG_FUNCTION_ARGS)
+{
+	if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
+		PG_RETURN_NULL();
+
+	const Series series = PG_GETARG_SERIES(0);
+	const Extent step = extent_argument(fcinfo, 1, "step");
+
+	if (series.length == 0)
+		PG_RETURN_SERIES(&series);
+	if (series.axis.kind == AXIS_NONE)
+		raise_error(ERROR_PARAMETER,
+		            "Give it one with mts_set_time(), such as mts_set_time(s, 0, 1).",
+		            "a series without an axis cannot be resampled");
+
+	const Series even = series_resample(&series, extent_spacing(step, series.axis.kind, "step"),
+	                                    gap_argument(fcinfo, 2, &series));
+
+	PG_RETURN_SERIES(&even);
+}
