@@ -9,7 +9,6 @@
 #ifndef MTS_HOST_H
 #define MTS_HOST_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -39,8 +38,12 @@ extern void host_guard(void (*body)(void *), void (*cleanup)(void *), void *arg)
 /* Shows how far a stage of a fit has got, from 0 to 1.  Cheap enough to call for every tile. */
 extern void host_progress(const char *stage, double fraction);
 
-/* Whether bytes from a model may be shown as text.  A zero byte may not. */
-extern bool host_text_is_valid(const char *text, int32_t length);
+/*
+ * Models hold UTF-8, so that they can move between databases.  These convert from and to the host's
+ * encoding; the second gives NULL if the length bytes at text are not valid.
+ */
+extern const char *host_text_to_utf8(const char *text);
+extern char *host_text_from_utf8(char *text, int32_t length);
 
 /* How many threads one call may use, the main one included. */
 extern int32_t host_thread_limit(void);

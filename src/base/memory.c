@@ -65,10 +65,20 @@ mem_free(void *block)
 		host_free(block);
 }
 
+static void *
+align_block(char *block)
+{
+	return block + (-(uintptr_t) block & (VECTOR_ALIGNMENT - 1));
+}
+
 void *
 mem_alloc_aligned(size_t count, size_t size)
 {
-	char *block = mem_alloc_zero(checked_size(count, size) + VECTOR_ALIGNMENT, 1);
+	return align_block(mem_alloc_zero(checked_size(count, size) + VECTOR_ALIGNMENT, 1));
+}
 
-	return block + (-(uintptr_t) block & (VECTOR_ALIGNMENT - 1));
+void *
+mem_alloc_scratch(size_t count, size_t size)
+{
+	return align_block(mem_alloc(checked_size(count, size) + VECTOR_ALIGNMENT, 1));
 }

@@ -26,9 +26,13 @@ extern void mem_free(void *block);
 /* Zeroed and aligned for vectors.  Only the end of its scope frees it. */
 extern void *mem_alloc_aligned(size_t count, size_t size) __attribute__((returns_nonnull));
 
+/* The same, not zeroed. */
+extern void *mem_alloc_scratch(size_t count, size_t size) __attribute__((returns_nonnull));
+
 #define NEW(type) ((type *) mem_alloc_zero(1, sizeof(type)))
 #define NEW_ARRAY(type, count) ((type *) mem_alloc(count, sizeof(type)))
 #define NEW_ZEROS(type, count) ((type *) mem_alloc_zero(count, sizeof(type)))
+#define NEW_SCRATCH(type, count) ((type *) mem_alloc_scratch(count, sizeof(type)))
 #define NEW_ALIGNED(type, count) ((type *) mem_alloc_aligned(count, sizeof(type)))
 
 /*

@@ -24,15 +24,20 @@ writer_start(void)
 }
 
 void
+writer_reserve(Writer *out, size_t size)
+{
+	if (size <= out->capacity - out->size)
+		return;
+	out->capacity = GREATER(2 * out->capacity, out->size + size + INITIAL_CAPACITY);
+	out->data = mem_resize(out->data, out->capacity, 1);
+}
+
+void
 write_bytes(Writer *out, const void *data, size_t size)
 {
 	if (size == 0)
 		return;
-	if (size > out->capacity - out->size)
-	{
-		out->capacity = GREATER(2 * out->capacity, out->size + size + INITIAL_CAPACITY);
-		out->data = mem_resize(out->data, out->capacity, 1);
-	}
+	writer_reserve(out, size);
 	memcpy(out->data + out->size, data, size);
 	out->size += size;
 }
@@ -52,10 +57,21 @@ write_double(Writer *out, double value)
 void
 write_text(Writer *out, const char *text)
 {
-	const size_t length = strlen(text);
+	const char *utf8 = host_text_to_utf8(text);
+	const size_t length = strlen(utf8);
 
 	write_int(out, (int32_t) length);
-	write_bytes(out, text, length);
+	write_bytes(out, utf8, length);
+}
+
+void
+write_section(Writer *out, const Writer *section)
+{
+	if (section->size > INT32_MAX / 2)
+		raise_error(ERROR_LIMIT, "Ask for fewer features.",
+		            "the model would be %zu bytes, above the limit of 1 GB", section->size);
+	write_int(out, (int32_t) section->size);
+	write_bytes(out, section->data, section->size);
 }
 
 void
@@ -80,7 +96,7 @@ void
 reader_fail(const Reader *in, const char *what)
 {
 	raise_error(ERROR_BAD_BYTES, "Restore the model from a copy, or fit it again.",
-	            "the model is damaged: %s, at byte %zu of %zu", what, in->at, in->size);
+	            "the model is damaged: %s, at byte %zu", what, in->at);
 }
 
 static void
@@ -149,6 +165,23 @@ read_double(Reader *in)
 	return check_finite(in, value);
 }
 
+Reader
+read_section(Reader *in)
+{
+	const int32_t size = read_int(in, 0, INT32_MAX);
+	const size_t start = in->at;
+
+	read_bytes(in, size);
+	return (Reader){in->data, in->at, start};
+}
+
+void
+read_end(const Reader *in)
+{
+	if (in->at != in->size)
+		reader_fail(in, "a part is longer than its contents");
+}
+
 char *
 read_text(Reader *in)
 {
@@ -156,8 +189,9 @@ read_text(Reader *in)
 	char *text = NEW_ZEROS(char, length + 1);
 
 	memcpy(text, read_bytes(in, length), length);
-	if (!host_text_is_valid(text, length))
-		reader_fail(in, "it has text that is not valid in this database's encoding");
+	text = host_text_from_utf8(text, length);
+	if (text == NULL)
+		reader_fail(in, "it has text that is not UTF-8");
 	return text;
 }
 

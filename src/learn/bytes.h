@@ -30,6 +30,9 @@ typedef struct Reader
 /* The bytes stay in the scope that is current here, wherever they are written. */
 extern Writer writer_start(void);
 
+/* Makes room for size more bytes at once, which saves doubling past them. */
+extern void writer_reserve(Writer *out, size_t size);
+
 extern void write_bytes(Writer *out, const void *data, size_t size);
 extern void write_int(Writer *out, int32_t value);
 extern void write_double(Writer *out, double value);
@@ -37,6 +40,9 @@ extern void write_text(Writer *out, const char *text);
 extern void write_ints(Writer *out, const int32_t *values, int64_t count);
 extern void write_floats(Writer *out, const float *values, int64_t count);
 extern void write_doubles(Writer *out, const double *values, int64_t count);
+
+/* Nests what another writer holds, with its size. */
+extern void write_section(Writer *out, const Writer *section);
 
 static inline Reader
 reader_of(const Writer *written)
@@ -57,6 +63,11 @@ extern int32_t *read_ints(Reader *in, int64_t count, int32_t min, int32_t max);
 extern double read_double(Reader *in);
 extern float *read_floats(Reader *in, int64_t count);
 extern double *read_doubles(Reader *in, int64_t count);
+
+extern Reader read_section(Reader *in);
+
+/* Checks that nothing is left. */
+extern void read_end(const Reader *in);
 
 /* Reports damage; what completes "the model is damaged: ". */
 extern _Noreturn void reader_fail(const Reader *in, const char *what);

@@ -97,8 +97,9 @@ struct Method
 	const Setting *defaults; /* where it departs from the defaults of the shared options; or NULL */
 	const Setting *paper_preset; /* or NULL */
 
-	/* If not NULL, it may name another method to take over these rows. */
-	const char *(*delegate)(const TrainingSet *set);
+	/* If not NULL, it may name another method to take these rows, and must if any lacks a channel.
+	 */
+	const char *(*delegate)(const TrainingSet *set, Writer *facts);
 
 	void (*fit)(Fit *fit);
 
@@ -136,6 +137,8 @@ extern const OptionSpec *method_options(const Method *method);
 
 /* A value for every option: the given one, else the preset's, else the default. */
 extern Settings method_resolve_options(const Method *method, const Settings *given);
+
+extern Scaling option_scaling(const Settings *options);
 
 /* Runs the method's load(). */
 extern Extractor extractor_load(const Method *const *table, const Method *method,

@@ -33,6 +33,7 @@ typedef struct OptionSpec
 extern SettingValue option_checked(const OptionSpec *spec, SettingValue value);
 
 extern const char *option_type_name(const OptionSpec *spec);
+extern const char *option_accepted_values(const OptionSpec *spec);
 
 /* These read the resolved options of a fit, in which every option of its method has a value. */
 extern bool option_is_auto(const Settings *options, const char *name);

@@ -5,6 +5,7 @@
 #ifndef MTS_SCHEMA_H
 #define MTS_SCHEMA_H
 
+#include "base/dictionary.h"
 #include "learn/bytes.h"
 #include "series/series.h"
 
@@ -35,13 +36,19 @@ typedef struct Schema
 	const char *const *labels; /* in byte order */
 	int32_t min_length;        /* of the training rows; half of it is still accepted */
 	int32_t max_length;
-	AxisKind axis_kind; /* AXIS_NONE if the sampling step is unknown */
-	double sampling_step;
+	AxisKind axis_kind;   /* AXIS_NONE if the sampling step is unknown */
+	double sampling_step; /* the median over the rows, and then the extremes */
+	double min_step;
+	double max_step;
 	Scaling scaling;
 	const double *centers; /* a scaled value is (x - center) / spread; 0 and 1 with SCALE_SERIES */
-	const double *spreads;
-	double target_center; /* regression outputs are (target - center) / spread */
+	const double *spreads; /* 0 for a channel that never varied, whose scaled values are all 0 */
+	double target_center;  /* regression outputs are (target - center) / spread */
 	double target_spread;
+
+	/* Derived by schema_finish(). */
+	const double *gains; /* 1 / spread, or 0 */
+	Dictionary channel_positions;
 } Schema;
 
 /* A series as methods see it: scaled, with no missing values, and in the schema's channel order. */
@@ -67,6 +74,15 @@ schema_n_outputs(const Schema *schema)
 /* The position of a label, or -1. */
 extern int32_t schema_label_index(const Schema *schema, const char *label);
 
+/* Whether a sampling step lies well outside the range from low to high. */
+extern bool step_differs(double step, double low, double high);
+
+/* A step with its unit, and a shape such as 32x24, for messages. */
+extern const char *step_text(AxisKind kind, double step);
+extern const char *shape_text(const Channels *channels);
+extern bool same_shape(const Channels *a, const Channels *b);
+
+extern void schema_finish(Schema *schema);
 extern void write_schema(Writer *out, const Schema *schema);
 extern Schema read_schema(Reader *in);
 

@@ -57,6 +57,7 @@ extern const SettingValue *settings_find(const Settings *settings, const char *n
 extern void settings_put(Settings *settings, const char *name, SettingValue value);
 
 extern void write_setting(Writer *out, const char *name, SettingValue value);
+extern void write_settings(Writer *out, const Settings *settings);
 
 /* Reads settings up to the end of in; of two with one name, the later stands. */
 extern Settings read_settings(Reader *in);

@@ -35,6 +35,10 @@ extern TrainingSet training_set_subset(const TrainingSet *set, const bool *chose
 /* A seeded sample of about max_rows rows, with the classes in proportion and none left out. */
 extern TrainingSet training_set_sample(const TrainingSet *set, int32_t max_rows, uint64_t seed);
 
+/* A seeded sample of at most max_per_class rows from each class. */
+extern TrainingSet training_set_cap_classes(const TrainingSet *set, int32_t max_per_class,
+                                            uint64_t seed);
+
 /* A seeded fold for each row, with every class spread evenly and copies beside their originals. */
 extern int32_t *training_set_folds(const TrainingSet *set, int32_t n_folds, uint64_t seed);
 

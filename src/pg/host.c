@@ -253,10 +253,25 @@ host_progress(const char *stage, double fraction)
 	}
 }
 
-bool
-host_text_is_valid(const char *text, int32_t length)
+/* SQL_ASCII gives no meaning to bytes above 127, so they pass as they are. */
+static int
+model_encoding(void)
 {
-	return pg_verifymbstr(text, length, true);
+	return GetDatabaseEncoding() == PG_SQL_ASCII ? PG_SQL_ASCII : PG_UTF8;
+}
+
+const char *
+host_text_to_utf8(const char *text)
+{
+	return pg_server_to_any(text, (int) strlen(text), model_encoding());
+}
+
+char *
+host_text_from_utf8(char *text, int32_t length)
+{
+	if (!pg_verify_mbstr(model_encoding(), text, length, true))
+		return NULL;
+	return pg_any_to_server(text, length, model_encoding());
 }
 
 int32_t

@@ -71,7 +71,8 @@ class Bench:
     def fit(self, method: str, train: str, options: Options | None = None) -> None:
         """Leaves a classifier in the table "fitted". train is anything that can follow FROM."""
         self.sql(
-            f"TRUNCATE fitted; INSERT INTO fitted SELECT mts_fit(%s, series, label, %s) FROM {train}",
+            "TRUNCATE fitted;"
+            f"INSERT INTO fitted SELECT mts_fit(%s, series, label, %s) FROM {train}",
             method,
             Jsonb(options or {}),
         )

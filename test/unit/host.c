@@ -176,10 +176,16 @@ host_progress(const char *stage, double fraction)
 	assert_true(fraction >= 0 && fraction <= 1);
 }
 
-bool
-host_text_is_valid(const char *text, int32_t length)
+const char *
+host_text_to_utf8(const char *text)
 {
-	return memchr(text, 0, length) == NULL;
+	return text;
+}
+
+char *
+host_text_from_utf8(char *text, int32_t length)
+{
+	return memchr(text, 0, length) == NULL ? text : NULL;
 }
 
 int32_t

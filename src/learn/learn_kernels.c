@@ -1,0 +1,174 @@
+/*
+ * learn_kernels.c
+ *	  Vector kernels for scaling series and for the heads.  The element-wise loops are left to the
+ *	  compiler, which vectorises them at each level.
+ */
+#include "learn/learn_kernels.h"
+
+#include "base/numbers.h"
+#include "base/vector.h"
+
+#define ROW_BLOCK 4
+
+typedef float HalfFloats __attribute__((vector_size(VECTOR_BYTES / 2)));
+
+/* The last vector of a channel overlaps the one before, since clips have many short channels. */
+VECTOR_INLINE bool
+scale_channels(const Series *series, bool narrow, const int32_t *sources, int32_t n_channels,
+               const double *centers, const double *gains, double limit, float *scaled)
+{
+	const int64_t length = series->length;
+	const int64_t stride = series->stride;
+	const void *values = series->values;
+	VLong all_within = vl_splat(-1);
+	bool within = true;
+
+	for (int32_t c = 0; c < n_channels; c++, scaled += length)
+	{
+		const int32_t source = sources == NULL ? c : sources[c];
+		const double center = centers[c];
+		const double gain = gains[c];
+
+		for (int64_t next = 0; next < length && length >= DOUBLE_LANES; next += DOUBLE_LANES)
+		{
+			const int64_t step = LESSER(next, length - DOUBLE_LANES);
+			const int64_t at = source * stride + step;
+			const VDouble x = narrow ? vd_load_floats((const float *) values + at)
+			                         : vd_load((const double *) values + at);
+			const VDouble y = (x - center) * gain;
+			const HalfFloats rounded = __builtin_convertvector(y, HalfFloats);
+
+			all_within &= vd_abs(y) <= limit;
+			memcpy(scaled + step, &rounded, sizeof(rounded));
+		}
+		for (int64_t step = 0; step < length && length < DOUBLE_LANES; step++)
+		{
+			const double y = (series_value(series, source, step) - center) * gain;
+
+			within &= y >= -limit && y <= limit;
+			scaled[step] = (float) y;
+		}
+	}
+	return within && vl_sum(all_within) == -DOUBLE_LANES;
+}
+
+static bool
+scale(const Series *series, const int32_t *sources, int32_t n_channels, const double *centers,
+      const double *gains, double limit, float *scaled)
+{
+	if (series->narrow)
+		return scale_channels(series, true, sources, n_channels, centers, gains, limit, scaled);
+	return scale_channels(series, false, sources, n_channels, centers, gains, limit, scaled);
+}
+
+static void
+add_moments(const float *x, const float *origins, int32_t count, double *restrict sums,
+            double *restrict squares)
+{
+	for (int64_t j = 0; j < count; j++)
+	{
+		const double offset = (double) x[j] - origins[j];
+
+		sums[j] += offset;
+		squares[j] += offset * offset;
+	}
+}
+
+VECTOR_INLINE float
+clipped(float x, float limit)
+{
+	const float below = x < limit ? x : limit;
+
+	return below > -limit ? below : -limit;
+}
+
+static void
+deviate(const float *x, const float *means, const float *limits, int32_t count,
+        float *restrict deviations)
+{
+	for (int64_t j = 0; j < count; j++)
+		deviations[j] = clipped(x[j] - means[j], limits[j]);
+}
+
+static void
+standardize(const float *x, const float *means, const float *limits, const float *gains,
+            int32_t count, double *restrict standardized)
+{
+	for (int64_t j = 0; j < count; j++)
+		standardized[j] = (double) clipped(x[j] - means[j], limits[j]) * gains[j];
+}
+
+/* Several rows, or several parts of one, are summed at once to hide the latency of addition. */
+VECTOR_INLINE void
+compare_block(bool distance, int n_rows, const float *rows, const float *x, int64_t count,
+              float *results)
+{
+	const int n_parts = 2 * ROW_BLOCK / n_rows;
+	const int64_t width = (int64_t) n_parts * FLOAT_LANES;
+	VFloat sums[2 * ROW_BLOCK] = {0};
+	int64_t j = 0;
+
+	for (; j + width <= count; j += width)
+	{
+		UNROLLED for (int64_t s = 0; s < (int64_t) COUNT_OF(sums); s++)
+		{
+			const int64_t at = j + s / n_rows * FLOAT_LANES;
+			const VFloat a = vf_load(x + at);
+			const VFloat b = vf_load(rows + s % n_rows * count + at);
+
+			sums[s] += distance ? (a - b) * (a - b) : a * b;
+		}
+	}
+	UNROLLED for (int r = 0; r < n_rows; r++)
+	{
+		const float *row = rows + r * count;
+		int64_t at = j;
+		float rest = 0;
+
+		UNROLLED for (int part = 1; part < n_parts; part++) sums[r] += sums[part * n_rows + r];
+		for (; at + FLOAT_LANES <= count; at += FLOAT_LANES)
+		{
+			const VFloat a = vf_load(x + at);
+			const VFloat b = vf_load(row + at);
+
+			sums[r] += distance ? (a - b) * (a - b) : a * b;
+		}
+		for (; at < count; at++)
+			rest += distance ? (x[at] - row[at]) * (x[at] - row[at]) : x[at] * row[at];
+		results[r] = vf_sum(sums[r]) + rest;
+	}
+}
+
+VECTOR_INLINE void
+compare_rows(bool distance, const float *rows, int32_t n_rows, const float *x, int64_t count,
+             float *results)
+{
+	int64_t r = 0;
+
+	for (; r + ROW_BLOCK <= n_rows; r += ROW_BLOCK)
+		compare_block(distance, ROW_BLOCK, rows + r * count, x, count, results + r);
+	for (; r < n_rows; r++)
+		compare_block(distance, 1, rows + r * count, x, count, results + r);
+}
+
+static void
+dots(const float *rows, int32_t n_rows, const float *x, int32_t count, float *results)
+{
+	compare_rows(false, rows, n_rows, x, count, results);
+}
+
+static void
+distances(const float *rows, int32_t n_rows, const float *x, int32_t count, float *results)
+{
+	compare_rows(true, rows, n_rows, x, count, results);
+}
+
+static void
+add_multiple(float factor, const float *x, int32_t count, float *restrict y)
+{
+	for (int64_t j = 0; j < count; j++)
+		y[j] += factor * x[j];
+}
+
+DEFINE_KERNELS(LearnKernels, learn_kernels) = {scale, add_moments, deviate,     standardize,
+                                               dots,  distances,   add_multiple};

@@ -1,0 +1,187 @@
+/*
+ * method.c
+ *	  What all methods share: their common options, loading, and transforming many rows.
+ */
+#include "learn/method.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/parallel.h"
+#include "learn/head.h"
+
+/* A ridge costs rows * features * the lesser of the two; this many take some 30 s of one core. */
+#define RIDGE_WORK_BUDGET 1.5e12
+#define MAX_DEFAULT_ORDER 4096
+#define MIN_FEATURE_BUDGET 512
+
+#define ROWS_PER_TASK 4
+
+static const char *const scale_choices[] = {
+    [SCALE_CHANNEL] = "channel", [SCALE_SHARED] = "shared", [SCALE_SERIES] = "series", NULL};
+static const char *const head_choices[] = {"ridge", "svm", "knn", NULL};
+static const char *const preset_choices[] = {"default", "paper", NULL};
+
+static const OptionSpec common_options[] = {
+    {"seed", OPTION_INTEGER, NUMBER_VALUE(0), "Seeds every random choice.", 0, INT32_MAX},
+    {"scale", OPTION_CHOICE, TEXT_VALUE("channel"),
+     "Scales each channel over all rows, all channels by one unit, or each series by itself.",
+     .choices = scale_choices},
+    {NULL},
+};
+
+static const OptionSpec head_options[] = {
+    {"head", OPTION_CHOICE, TEXT_VALUE("ridge"), "Turns features into an answer.",
+     .choices = head_choices},
+    {"neighbors", OPTION_INTEGER, NUMBER_VALUE(1), "How many neighbours vote in the knn head.", 1,
+     MAX_NEIGHBORS},
+    {NULL},
+};
+
+static const OptionSpec preset_options[] = {
+    {"preset", OPTION_CHOICE, TEXT_VALUE("default"),
+     "A bundle of option values; \"paper\" is the method as published.", .choices = preset_choices},
+    {NULL},
+};
+
+const Method *
+method_named(const Method *const *table, const char *name)
+{
+	while (*table != NULL && strcmp((*table)->name, name) != 0)
+		table++;
+	return *table;
+}
+
+static const SettingValue *
+bundle_find(const Setting *bundle, const char *name)
+{
+	for (; bundle != NULL && bundle->name != NULL; bundle++)
+		if (strcmp(bundle->name, name) == 0)
+			return &bundle->value;
+	return NULL;
+}
+
+const OptionSpec *
+method_options(const Method *method)
+{
+	const OptionSpec *const lists[] = {
+	    common_options,
+	    method->decide == NULL ? head_options : NULL,
+	    method->paper_preset != NULL ? preset_options : NULL,
+	    method->options,
+	};
+	OptionSpec *all = NEW(OptionSpec);
+	int32_t count = 0;
+
+	for (int32_t i = 0; i < COUNT_OF(lists); i++)
+		for (const OptionSpec *spec = lists[i]; spec != NULL && spec->name != NULL; spec++)
+		{
+			const SettingValue *own_default = bundle_find(method->defaults, spec->name);
+
+			all = mem_resize(all, count + 2, sizeof(OptionSpec));
+			all[count] = *spec;
+			if (own_default != NULL)
+				all[count].default_value = *own_default;
+			all[++count] = (OptionSpec){NULL};
+		}
+	return all;
+}
+
+Settings
+method_resolve_options(const Method *method, const Settings *given)
+{
+	const Setting *preset = NULL;
+	Settings resolved = {0};
+
+	if (method->paper_preset != NULL && settings_find(given, "preset") != NULL &&
+	    strcmp(option_checked(preset_options, *option_value(given, "preset")).text, "paper") == 0)
+		preset = method->paper_preset;
+
+	for (const OptionSpec *spec = method_options(method); spec->name != NULL; spec++)
+	{
+		const SettingValue *value = settings_find(given, spec->name);
+
+		if (value == NULL)
+			value = bundle_find(preset, spec->name);
+		settings_put(&resolved, spec->name,
+		             value == NULL ? spec->default_value : option_checked(spec, *value));
+	}
+	return resolved;
+}
+
+Scaling
+option_scaling(const Settings *options)
+{
+	Scaling scaling = SCALE_CHANNEL;
+
+	while (scaling < SCALE_SERIES && !option_equals(options, "scale", scale_choices[scaling]))
+		scaling++;
+	return scaling;
+}
+
+Extractor
+extractor_load(const Method *const *table, const Method *method, const Schema *schema, Reader *in)
+{
+	Extractor extractor = {.method = method, .table = table, .schema = schema};
+
+	method->load(&extractor, in);
+	if (extractor.n_features < 1 || extractor.n_features > MAX_FEATURES)
+		reader_fail(in, "its number of features is out of range");
+	if (extractor.n_blocks == 0)
+		extractor.blocks[extractor.n_blocks++] = (FeatureBlock){method->name, extractor.n_features};
+	return extractor;
+}
+
+typedef struct TransformJob
+{
+	const Extractor *extractor;
+	const Sample *rows;
+	int32_t count;
+	float *features;
+	char *scratch;
+	size_t scratch_size;
+} TransformJob;
+
+static void
+transform_task(void *arg, int64_t task, int32_t worker)
+{
+	const TransformJob *job = arg;
+	const Extractor *extractor = job->extractor;
+
+	for (int64_t i = task * ROWS_PER_TASK; i < LESSER((task + 1) * ROWS_PER_TASK, job->count); i++)
+		extractor->method->transform(extractor, &job->rows[i],
+		                             job->scratch + worker * job->scratch_size,
+		                             job->features + i * extractor->n_features);
+}
+
+void
+extractor_transform_rows(const Extractor *extractor, const Sample *rows, int32_t count,
+                         float *features)
+{
+	MemoryScope *scope = scope_enter();
+	const int64_t n_tasks = ceil_div(count, ROWS_PER_TASK);
+	TransformJob job = {extractor, rows, count};
+	int32_t longest = 1;
+
+	for (int32_t i = 0; i < count; i++)
+		longest = GREATER(longest, rows[i].length);
+	job.features = features;
+	job.scratch_size =
+	    round_up((int64_t) extractor->method->scratch_size(extractor, longest), VECTOR_ALIGNMENT);
+	job.scratch = mem_alloc_scratch(parallel_workers(n_tasks), job.scratch_size);
+	parallel_for(NULL, n_tasks, transform_task, &job);
+	scope_leave(scope);
+}
+
+int32_t
+feature_budget(int32_t n_rows)
+{
+	if (n_rows <= MAX_DEFAULT_ORDER)
+		return (int32_t) LESSER(MAX_FEATURES, (double) MAX_HELD_FEATURES * 2 / n_rows);
+
+	const int32_t affordable = (int32_t) sqrt(RIDGE_WORK_BUDGET / n_rows);
+
+	return CLAMP(affordable, MIN_FEATURE_BUDGET, MAX_DEFAULT_ORDER);
+}

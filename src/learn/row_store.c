@@ -1,0 +1,220 @@
+/*
+ * row_store.c
+ *	  Collects training rows as they arrive.
+ */
+#include "learn/row_store.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/parallel.h"
+#include "learn/sample.h"
+
+#define MAX_BLOCK_SIZE ((size_t) 4 << 20)
+
+/* So many distinct numbers, or half as many as there are rows, are not taken for classes. */
+#define MANY_NUMERIC_LABELS 20
+#define FEW_NUMERIC_LABELS 5
+
+double
+stored_unit(const StoredChannel *channel)
+{
+	return channel->exponent == FLAT_CHANNEL ? 0 : ldexp(1, channel->exponent);
+}
+
+static size_t
+row_size(int32_t n_stored, int32_t length)
+{
+	return round_up(
+	    (int64_t) (sizeof(StoredRow) + n_stored * (sizeof(StoredChannel) + length * sizeof(float))),
+	    sizeof(double));
+}
+
+/* Rows are packed into blocks, because an allocator would round each one up to a power of two. */
+static StoredRow *
+append_row(RowStore *store, size_t size)
+{
+	if (store->n_rows == MAX_TRAINING_ROWS)
+		raise_error(ERROR_LIMIT, "Fit on a sample.", "a fit takes at most %d rows",
+		            MAX_TRAINING_ROWS);
+	if (store->n_rows == store->capacity)
+	{
+		store->capacity = GREATER(16, 2 * store->capacity);
+		store->rows = store->rows == NULL
+		                  ? NEW_ARRAY(StoredRow *, store->capacity)
+		                  : mem_resize(store->rows, store->capacity, sizeof(StoredRow *));
+	}
+	if (size > store->free_size)
+	{
+		store->free_size = size * GREATER(1, LESSER(store->total_size / 2, MAX_BLOCK_SIZE) / size);
+		host_require(store->free_size, "the training rows");
+		store->free_space = NEW_ARRAY(char, store->free_size);
+	}
+
+	StoredRow *row = (StoredRow *) store->free_space;
+
+	store->free_space += size;
+	store->free_size -= size;
+	store->total_size += size;
+	return store->rows[store->n_rows++] = row;
+}
+
+void
+row_store_check_labels(const RowStore *store)
+{
+	const int32_t count = store->labels.count;
+	bool numeric = true;
+	bool whole = true;
+
+	for (int32_t k = 0; k < count && numeric; k++)
+	{
+		char *end;
+		const double number = strtod(store->labels.words[k], &end);
+
+		numeric = end != store->labels.words[k] && *end == '\0';
+		whole &= number == floor(number);
+	}
+
+	const bool many = count > MANY_NUMERIC_LABELS;
+	const bool seldom_repeated = count > store->n_rows / 2 && count > FEW_NUMERIC_LABELS;
+
+	if (numeric &&
+	    (count > MAX_LABELS || (whole ? many && seldom_repeated : many || seldom_repeated)))
+		raise_error(ERROR_DATA,
+		            "Use mts_fit_regressor to predict a number. If they are classes, prefix them, "
+		            "as in 'c' || label.",
+		            "the labels look like a continuous target: %d different numbers in %d rows",
+		            count, store->n_rows);
+	if (count > MAX_LABELS)
+		raise_error(ERROR_LIMIT, "Check that the label is not an identifier, or merge rare labels.",
+		            "there are at least %d labels, above the limit of %d", count, MAX_LABELS);
+}
+
+static int32_t
+add_label(RowStore *store, const char *label)
+{
+	const int32_t number = dictionary_add(&store->labels, label);
+
+	if (store->labels.count > MAX_LABELS)
+		row_store_check_labels(store);
+	return number;
+}
+
+static bool
+has_values(const Series *series, int32_t channel)
+{
+	for (int64_t step = 0; step < series->length; step++)
+		if (!isnan(series_value(series, channel, step)))
+			return true;
+	return false;
+}
+
+void
+row_store_add(RowStore *store, const Series *series, const char *label, double target)
+{
+	const Channels *channels = &series->channels;
+	const int32_t length = (int32_t) series->length;
+	int32_t n_stored = 0;
+
+	for (int32_t c = 0; c < channels->count; c++)
+		n_stored += has_values(series, c);
+	if (n_stored == 0)
+		raise_if_problem(problem_no_values());
+	raise_if_problem(problem_huge_value(&target, 1));
+
+	StoredRow *row = append_row(store, row_size(n_stored, length));
+	double *raw = NEW_ARRAY(double, length);
+
+	*row = (StoredRow){
+	    .target = target + 0.0,
+	    .step = axis_median_step(&series->axis, length),
+	    .label = label == NULL ? 0 : add_label(store, label),
+	    .length = length,
+	    .n_stored = n_stored,
+	    .n_channels = channels->count,
+	    .rank = (uint8_t) channels->rank,
+	    .axis_kind = (uint8_t) series->axis.kind,
+	    .evenly_spaced = series->axis.places == NULL,
+	    .named = channels->names != NULL,
+	};
+	memcpy(row->shape, channels->shape, sizeof(row->shape));
+
+	for (int32_t c = 0, stored = 0; c < channels->count; c++)
+	{
+		const int32_t key =
+		    channels->names != NULL ? dictionary_add(&store->names, channels->names[c]) : c;
+
+		check_cancel();
+		series_read(series, c, raw);
+		if (!interpolate_missing(raw, length))
+			continue;
+		raise_if_problem(problem_huge_value(raw, length));
+
+		const double unit =
+		    narrow_channel(raw, length, stored_values(row) + (int64_t) stored * length);
+
+		row->channels[stored++] =
+		    (StoredChannel){raw[0] + 0.0, unit == 0 ? FLAT_CHANNEL : ilogb(unit), key};
+	}
+	mem_free(raw);
+}
+
+static void
+write_dictionary(Writer *out, const Dictionary *dictionary)
+{
+	write_int(out, dictionary->count);
+	for (int32_t i = 0; i < dictionary->count; i++)
+		write_text(out, dictionary->words[i]);
+}
+
+/* Adds the words that were written, and gives the number that each of them now has. */
+static int32_t *
+merge_dictionary(Dictionary *dictionary, Reader *in)
+{
+	const int32_t count = read_int(in, 0, INT32_MAX);
+	int32_t *numbers = NEW_ZEROS(int32_t, count + 1);
+
+	for (int32_t i = 0; i < count; i++)
+		numbers[i] = dictionary_add(dictionary, read_text(in));
+	return numbers;
+}
+
+void
+row_store_write(const RowStore *store, Writer *out)
+{
+	write_dictionary(out, &store->labels);
+	write_dictionary(out, &store->names);
+	writer_reserve(out, store->total_size);
+	for (int32_t i = 0; i < store->n_rows; i++)
+	{
+		const StoredRow *row = store->rows[i];
+
+		check_cancel();
+		write_bytes(out, row, row_size(row->n_stored, row->length));
+	}
+}
+
+void
+row_store_merge(RowStore *store, Reader *in)
+{
+	const int32_t *labels = merge_dictionary(&store->labels, in);
+	const int32_t *names = merge_dictionary(&store->names, in);
+
+	while (in->at < in->size)
+	{
+		StoredRow header;
+
+		memcpy(&header, in->data + in->at, sizeof(header));
+
+		const size_t size = row_size(header.n_stored, header.length);
+		StoredRow *row = memcpy(append_row(store, size), read_bytes(in, size), size);
+
+		row->label = labels[row->label];
+		for (int32_t c = 0; c < row->n_stored && row->named; c++)
+			row->channels[c].key = names[row->channels[c].key];
+		check_cancel();
+	}
+}

@@ -1,0 +1,47 @@
+/*
+ * sample.h
+ *	  Prepares a series for a model.
+ */
+#ifndef MTS_SAMPLE_H
+#define MTS_SAMPLE_H
+
+#include "base/error.h"
+#include "learn/method.h"
+
+/* Differences and sums of such values cannot overflow, nor can the inverse of such a range. */
+#define MAX_RAW_VALUE 1e290
+#define MIN_RAW_RANGE 1e-290
+
+/* Why a series cannot be scored; message is NULL if it can. */
+typedef struct Problem
+{
+	ErrorCode code;
+	const char *message;
+	const char *hint;
+} Problem;
+
+/* Matches the channels, checks the length and the rate, fills missing values and scales. */
+extern Problem sample_prepare(const Method *method, const Schema *schema, const Series *series,
+                              Sample *sample);
+
+/* Centres and scales the values by their own mean and deviation; flat ones become 0. */
+extern void normalize_channel(float *values, int32_t length);
+
+/*
+ * Writes a channel without missing values as floats v of at most 2 in size, where
+ * x = origin + v * unit and origin is the first value.  unit is a power of two, or 0 if it is flat.
+ */
+extern double narrow_channel(const double *values, int32_t length, float *narrowed);
+
+/* The problems that training rows can have too. */
+extern Problem problem_absent_channel(const char *channel, bool wholly_missing);
+extern Problem problem_no_values(void);
+extern Problem problem_huge_value(const double *values, int64_t length);
+extern Problem problem_far_value(const Schema *schema, int32_t channel);
+extern Problem problem_rate(AxisKind kind, double step, double expected);
+extern Problem problem_channel_count(int32_t count, int32_t expected);
+extern Problem problem_shape(const Channels *channels, const Channels *expected);
+
+extern void raise_if_problem(Problem problem);
+
+#endif

@@ -1,0 +1,125 @@
+/*
+ * training_set.c
+ *	  Subsets and folds of the training rows.
+ */
+#include "learn/training_set.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/random.h"
+
+/* Streams of the seed that methods, which count theirs from 0, do not reach. */
+#define SAMPLE_STREAM UINT64_MAX
+#define FOLD_STREAM (UINT64_MAX - 1)
+
+int32_t *
+training_set_class_starts(const TrainingSet *set)
+{
+	int32_t *starts = NEW_ZEROS(int32_t, set->n_classes + 1);
+
+	for (int32_t i = 0; i < set->n_rows; i++)
+		starts[set->classes[i] + 1]++;
+	for (int32_t k = 0; k < set->n_classes; k++)
+		starts[k + 1] += starts[k];
+	return starts;
+}
+
+/* The items whose flag is set; NULL for NULL. */
+static void *
+keep_chosen(const void *items, size_t size, const bool *chosen, int32_t count, int32_t n_chosen)
+{
+	if (items == NULL)
+		return NULL;
+
+	char *kept = mem_alloc(n_chosen, size);
+
+	for (size_t i = 0, n_kept = 0; i < (size_t) count; i++)
+		if (chosen[i])
+			memcpy(kept + size * n_kept++, (const char *) items + size * i, size);
+	return kept;
+}
+
+TrainingSet
+training_set_subset(const TrainingSet *set, const bool *chosen)
+{
+	TrainingSet subset = *set;
+	int32_t n = 0;
+
+	for (int32_t i = 0; i < set->n_rows; i++)
+		n += chosen[i];
+	subset.n_rows = n;
+	subset.rows = keep_chosen(set->rows, sizeof(Sample), chosen, set->n_rows, n);
+	subset.classes = keep_chosen(set->classes, sizeof(int32_t), chosen, set->n_rows, n);
+	subset.targets = keep_chosen(set->targets, sizeof(double), chosen, set->n_rows, n);
+	subset.originals = keep_chosen(set->originals, sizeof(int32_t), chosen, set->n_rows, n);
+	return subset;
+}
+
+/* From each class, the given share of its rows but at least one, and at most max_per_class. */
+static TrainingSet
+sample_classes(const TrainingSet *set, double share, int32_t max_per_class, uint64_t seed)
+{
+	const int32_t *starts = training_set_class_starts(set);
+	bool *chosen = NEW_ZEROS(bool, set->n_rows);
+	Random random = random_start(seed, SAMPLE_STREAM);
+
+	for (int32_t k = 0; k < set->n_classes; k++)
+	{
+		const int32_t quota = (int32_t) (share * (starts[k + 1] - starts[k]) + 0.5);
+		int32_t wanted = CLAMP(quota, 1, max_per_class);
+
+		for (int32_t i = starts[k]; i < starts[k + 1]; i++)
+		{
+			chosen[i] = random_below(&random, starts[k + 1] - i) < wanted;
+			wanted -= chosen[i];
+		}
+	}
+	return training_set_subset(set, chosen);
+}
+
+TrainingSet
+training_set_sample(const TrainingSet *set, int32_t max_rows, uint64_t seed)
+{
+	if (set->n_rows <= max_rows)
+		return *set;
+	return sample_classes(set, (double) max_rows / set->n_rows, INT32_MAX, seed);
+}
+
+TrainingSet
+training_set_cap_classes(const TrainingSet *set, int32_t max_per_class, uint64_t seed)
+{
+	return sample_classes(set, 1, max_per_class, seed);
+}
+
+int32_t *
+training_set_folds(const TrainingSet *set, int32_t n_folds, uint64_t seed)
+{
+	const int32_t *starts = training_set_class_starts(set);
+	int32_t *folds = NEW_ARRAY(int32_t, set->n_rows);
+	int32_t *leaders = NEW_ARRAY(int32_t, set->n_rows);
+	Random random = random_start(seed, FOLD_STREAM);
+	int32_t dealt = 0;
+
+	for (int32_t k = 0; k < set->n_classes; k++)
+	{
+		int32_t n_leaders = 0;
+
+		for (int32_t i = starts[k]; i < starts[k + 1]; i++)
+		{
+			folds[i] = -1;
+			if (set->originals == NULL || i == starts[k] ||
+			    set->originals[i] != set->originals[i - 1])
+				leaders[n_leaders++] = i;
+		}
+		random_shuffle(&random, leaders, n_leaders);
+		for (int32_t i = 0; i < n_leaders; i++)
+			folds[leaders[i]] = dealt++ % n_folds;
+	}
+	for (int32_t i = 1; i < set->n_rows; i++)
+		if (folds[i] < 0)
+			folds[i] = folds[i - 1];
+	mem_free(leaders);
+	return folds;
+}

@@ -1,0 +1,67 @@
+/*
+ * model.h
+ *	  A fitted model: how one is made, and what can be asked of it.
+ */
+#ifndef MTS_MODEL_H
+#define MTS_MODEL_H
+
+#include "learn/head.h"
+#include "learn/row_store.h"
+#include "learn/sample.h"
+
+/* A loaded model never changes. */
+typedef struct Model
+{
+	const Method *requested; /* which may have handed the rows to extractor.method */
+	int32_t n_rows;
+	Schema schema;
+	Settings given;   /* the options that the user set */
+	Settings options; /* all of them, as resolved */
+	Settings facts;
+	Extractor extractor;
+	const HeadType *head_type; /* NULL if there is no head, or the method has its own */
+	const void *head;
+} Model;
+
+typedef struct FitRequest
+{
+	const Method *method;
+	Task task;
+	Settings given;
+	const Model *prior; /* for a refit */
+} FitRequest;
+
+/* A request to refit a model, with the given options over its own. */
+extern FitRequest model_refit_request(const Model *prior, const Settings *given);
+
+/* Raises the errors that do not depend on the rows, so that none comes only after reading them. */
+extern void model_check_request(const FitRequest *request);
+
+/* Fits the rows, of which there is at least one, and uses them up. */
+extern void model_fit(const FitRequest *request, RowStore *rows, Writer *out);
+
+/* Checks every field, and copies what it needs into the current scope. */
+extern const Model *model_load(Reader *in);
+
+/* These allocate their results and their work areas in the current scope. */
+
+extern Problem model_check(const Model *model, const Series *series);
+extern const float *model_transform(const Model *model, const Series *series);
+extern int32_t model_predict(const Model *model, const Series *series);
+extern const double *model_probabilities(const Model *model, const Series *series);
+extern double model_predict_value(const Model *model, const Series *series);
+
+/* Returns false if the model has no weights.  A regressor's are in the unit of its target. */
+extern bool model_weigh(const Model *model, int32_t feature, FeatureWeight *weight);
+
+typedef struct Explanation
+{
+	const char *label; /* NULL for a regressor */
+	int32_t count;
+	Evidence evidence[MAX_EVIDENCE];
+} Explanation;
+
+/* The evidence for label, or for the model's own answer if that is NULL. */
+extern Explanation model_explain(const Model *model, const Series *series, const char *label);
+
+#endif

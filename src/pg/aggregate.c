@@ -1,0 +1,63 @@
+/*
+ * aggregate.c
+ *	  What the aggregates over models and predictions share.
+ */
+#include "postgres.h"
+
+#include "utils/memutils.h"
+
+#include "base/memory.h"
+#include "pg/aggregate.h"
+#include "pg/compat.h"
+
+MemoryContext
+aggregate_context(FunctionCallInfo fcinfo)
+{
+	MemoryContext context;
+
+	if (!AggCheckCallContext(fcinfo, &context))
+		elog(ERROR, "aggregate function called in non-aggregate context");
+	return context;
+}
+
+void *
+call_site_cache(FunctionCallInfo fcinfo, Size size)
+{
+	FmgrInfo *flinfo = fcinfo->flinfo;
+
+	if (flinfo->fn_extra == NULL)
+		flinfo->fn_extra = MemoryContextAllocZero(flinfo->fn_mcxt, size);
+	return flinfo->fn_extra;
+}
+
+Writer
+state_writer_start(void)
+{
+	Writer out = writer_start();
+
+	write_int(&out, 0); /* becomes the length word */
+	return out;
+}
+
+bytea *
+state_writer_finish(const Writer *out)
+{
+	if (!AllocSizeIsValid(out->size))
+		raise_error(ERROR_LIMIT, "Set max_parallel_workers_per_gather to 0 for this statement.",
+		            "a parallel worker has %zu bytes to hand over, above the limit of 1 GB",
+		            out->size);
+	SET_VARSIZE(out->data, out->size);
+	return (bytea *) out->data;
+}
+
+PG_FUNCTION_INFO_V1(mts_state_reader);
+Datum
+mts_state_reader(PG_FUNCTION_ARGS)
+{
+	const bytea *bytes = PG_GETARG_BYTEA_PP(0);
+	Reader *in = NEW(Reader);
+
+	aggregate_context(fcinfo);
+	*in = (Reader){(const uint8 *) VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes), 0};
+	PG_RETURN_POINTER(in);
+}

@@ -1,0 +1,16 @@
+/*
+ * options.h
+ *	  Methods and options as users write them.
+ */
+#ifndef MTS_PG_OPTIONS_H
+#define MTS_PG_OPTIONS_H
+
+#include "utils/jsonb.h"
+
+#include "learn/method.h"
+
+/* These raise an error that suggests the nearest name. */
+extern const Method *method_from_name(const char *name);
+extern Settings options_from_jsonb(const Method *method, Jsonb *options);
+
+#endif
