@@ -18,6 +18,7 @@ typedef struct FeatureWeight
 {
 	int32_t output; /* the one that a high value speaks for most */
 	double weight;  /* for a rise of one deviation */
+	double mean;
 } FeatureWeight;
 
 typedef struct HeadType

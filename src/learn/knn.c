@@ -262,7 +262,7 @@ knn_weigh(const void *state, int32_t feature)
 
 	const int32_t best = index_of_max(sums, n_outputs);
 
-	return (FeatureWeight){best, squares > 0 ? sums[best] / sqrt(squares / head->n_rows) : 0};
+	return (FeatureWeight){best, squares > 0 ? sums[best] / sqrt(squares / head->n_rows) : 0, mean};
 }
 
 const HeadType knn_head = {"knn", knn_fit, knn_load, knn_decide, knn_attribute, knn_weigh};

@@ -167,5 +167,6 @@ linear_weigh(const void *state, int32_t feature)
 	for (int32_t k = 1; k < head->schema->n_labels; k++)
 		if (output_weight(head, k, feature) > output_weight(head, best, feature))
 			best = k;
-	return (FeatureWeight){best, output_weight(head, best, feature) * head->deviations[feature]};
+	return (FeatureWeight){best, output_weight(head, best, feature) * head->deviations[feature],
+	                       head->means[feature]};
 }

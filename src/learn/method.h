@@ -76,6 +76,7 @@ typedef struct Evidence
 	int32_t first;       /* the steps concerned, inclusive; or -1 */
 	int32_t last;
 	double contribution; /* to the output explained; positive speaks for it */
+	bool below_usual;    /* for locate(): the feature is lower than its mean in training */
 } Evidence;
 
 typedef enum RefitKind

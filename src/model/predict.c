@@ -160,8 +160,8 @@ find_label(const Schema *schema, const char *label)
  * what speaks for it counts; for a value, what moves it either way.
  */
 static int32_t
-pick_evidence(const Model *model, const Sample *sample, const double *contributions,
-              Evidence *evidence)
+pick_evidence(const Model *model, const Sample *sample, const float *features,
+              const double *contributions, Evidence *evidence)
 {
 	const Extractor *extractor = &model->extractor;
 	double *strengths = NEW_ARRAY(double, extractor->n_features);
@@ -190,6 +190,8 @@ pick_evidence(const Model *model, const Sample *sample, const double *contributi
 			                             .first = -1,
 			                             .last = -1,
 			                             .contribution = contributions[order[i]]};
+			evidence[count].below_usual =
+			    features[order[i]] < model->head_type->weigh(model->head, order[i]).mean;
 			extractor->method->locate(extractor, sample, &evidence[count++]);
 		}
 	return count;
@@ -226,7 +228,8 @@ model_explain(const Model *model, const Series *series, const char *label)
 		double *contributions = NEW_ARRAY(double, model->extractor.n_features);
 
 		model->head_type->attribute(model->head, features, output, rival, contributions);
-		explanation.count = pick_evidence(model, &sample, contributions, explanation.evidence);
+		explanation.count =
+		    pick_evidence(model, &sample, features, contributions, explanation.evidence);
 	}
 	for (int32_t i = 0; i < explanation.count; i++)
 		explanation.evidence[i].contribution *= output_unit(model);

@@ -4,6 +4,9 @@
  */
 #include "model/table.h"
 
+#include "stem/stem.h"
+
 const Method *const method_table[] = {
+    &stem_method,
     NULL,
 };

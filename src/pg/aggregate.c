@@ -11,7 +11,7 @@
 #include "pg/compat.h"
 
 MemoryContext
-aggregate_context(FunctionCallInfo fcinfo)
+state_context(FunctionCallInfo fcinfo)
 {
 	MemoryContext context;
 
@@ -57,7 +57,7 @@ mts_state_reader(PG_FUNCTION_ARGS)
 	const bytea *bytes = PG_GETARG_BYTEA_PP(0);
 	Reader *in = NEW(Reader);
 
-	aggregate_context(fcinfo);
+	state_context(fcinfo);
 	*in = (Reader){(const uint8 *) VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes), 0};
 	PG_RETURN_POINTER(in);
 }

@@ -10,7 +10,7 @@
 #include "learn/bytes.h"
 
 /* The context in which the calling aggregate keeps its states. */
-extern MemoryContext aggregate_context(FunctionCallInfo fcinfo);
+extern MemoryContext state_context(FunctionCallInfo fcinfo);
 
 /* Zeroed memory that lasts as long as the call site. */
 extern void *call_site_cache(FunctionCallInfo fcinfo, Size size);

@@ -75,7 +75,7 @@ copy_value(const struct varlena *value)
 static FitState *
 create_state(FunctionCallInfo fcinfo, const FitArguments *arguments)
 {
-	MemoryContext parent = aggregate_context(fcinfo);
+	MemoryContext parent = state_context(fcinfo);
 	FitState *state = MemoryContextAllocZero(parent, sizeof(FitState));
 
 	state->context = fit_context_create(parent);
@@ -231,7 +231,7 @@ mts_fit_serialize(PG_FUNCTION_ARGS)
 	FitState *state = (FitState *) PG_GETARG_POINTER(ARG_STATE);
 	Writer out = state_writer_start();
 
-	aggregate_context(fcinfo);
+	state_context(fcinfo);
 	write_int(&out, state->arguments.task);
 	write_int(&out, state->arguments.is_refit);
 	write_value(&out, state->arguments.source);
@@ -288,7 +288,7 @@ mts_fit_final(PG_FUNCTION_ARGS)
 {
 	FitState *state = (FitState *) PG_GETARG_POINTER(ARG_STATE);
 
-	aggregate_context(fcinfo);
+	state_context(fcinfo);
 	if (state->rows.n_rows == 0)
 		PG_RETURN_NULL();
 

@@ -11,6 +11,7 @@
 #include "utils/builtins.h"
 
 #include "base/host.h"
+#include "pg/compat.h"
 #include "pg/json_builder.h"
 #include "pg/model_cache.h"
 #include "pg/series_datum.h"

@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "model/table.h"
+#include "pg/compat.h"
 #include "pg/json_builder.h"
 #include "pg/options.h"
 #include "pg/suggest.h"

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "learn/schema.h"
 #include "pg/aggregate.h"
+#include "pg/compat.h"
 #include "pg/json_builder.h"
 #include "pg/label.h"
 
@@ -51,7 +52,7 @@ static void
 add_to_state(FunctionCallInfo fcinfo, Confusion **confusion, const char *label,
              const char *predicted, double count)
 {
-	MemoryContext caller = MemoryContextSwitchTo(aggregate_context(fcinfo));
+	MemoryContext caller = MemoryContextSwitchTo(state_context(fcinfo));
 
 	if (*confusion == NULL)
 		*confusion = NEW(Confusion);
@@ -195,8 +196,8 @@ add_errors(FunctionCallInfo fcinfo, const Errors *more)
 	Errors *total = PG_ARGISNULL(0) ? NULL : (Errors *) PG_GETARG_POINTER(0);
 
 	if (more != NULL && total == NULL)
-		total = memcpy(MemoryContextAlloc(aggregate_context(fcinfo), sizeof(Errors)), more,
-		               sizeof(Errors));
+		total =
+		    memcpy(MemoryContextAlloc(state_context(fcinfo), sizeof(Errors)), more, sizeof(Errors));
 	else if (more != NULL)
 	{
 		const double shift = more->mean - total->mean;

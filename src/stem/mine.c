@@ -1,0 +1,240 @@
+/*
+ * mine.c
+ *	  Fits STEM: chooses the streams, and mines a tree of runs from each.
+ */
+#include "stem/mine.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/numbers.h"
+#include "base/parallel.h"
+#include "base/random.h"
+#include "stem/stream.h"
+
+/* Shares of runs are settled long before this many steps, over all groups, have been seen. */
+#define MAX_MINED_STEPS 2000000
+#define MIN_MINED_ROWS 200
+#define MAX_STREAM_STEPS 4000000
+#define DELTA_SAMPLES 512
+
+#define DEFAULT_FEATURES 10000
+#define MIN_RUNS_PER_STREAM 8
+#define DEFAULT_GROUP 3
+
+/* A scale is used only if typical series hold this many means. */
+#define MIN_MEANS 4
+
+typedef struct Plan
+{
+	TrainingSet rows;
+	int32_t group_size;
+	int32_t n_groups;
+	int32_t n_mined_groups; /* spread evenly, if the features would not go round all of them */
+	SettingValue scales;
+	int32_t n_levels;
+	MiningLimits limits;
+	double threshold; /* negative for the published one, which depends on the stream */
+} Plan;
+
+static SettingValue
+choose_scales(const Fit *fit)
+{
+	const TrainingSet *set = fit->set;
+	double *scales = NEW_ARRAY(double, MAX_LEVELS);
+	double mean_length = 0;
+	int32_t count = 0;
+
+	if (!option_is_auto(fit->options, "scales"))
+		return *option_value(fit->options, "scales");
+	for (int32_t i = 0; i < set->n_rows; i++)
+		mean_length += (double) set->rows[i].length / set->n_rows;
+	for (int32_t scale = 1;
+	     count == 0 || (scale * MIN_MEANS <= mean_length + 0.5 && scale <= MAX_STREAM_SCALE);
+	     scale *= 2)
+		scales[count++] = scale;
+	return (SettingValue) LIST_VALUE(scales, count);
+}
+
+/* The option's value, or else the fallback, which is then recorded. */
+static int32_t
+int_or_chosen(const Fit *fit, const char *name, int32_t fallback)
+{
+	if (!option_is_auto(fit->options, name))
+		return option_int(fit->options, name);
+	write_setting(fit->chosen, name, (SettingValue) NUMBER_VALUE(fallback));
+	return fallback;
+}
+
+static Plan
+make_plan(const Fit *fit)
+{
+	const Schema *schema = fit->set->schema;
+	const int32_t n_channels = schema->channels.count;
+	const int32_t n_features =
+	    int_or_chosen(fit, "features", LESSER(DEFAULT_FEATURES, feature_budget(fit->set->n_rows)));
+	Plan plan = {.scales = choose_scales(fit)};
+
+	write_setting(fit->chosen, "scales", plan.scales);
+	plan.group_size = int_or_chosen(
+	    fit, "groups",
+	    LESSER(n_channels,
+	           n_channels % DEFAULT_GROUP == 1 && n_channels % 2 == 0 ? 2 : DEFAULT_GROUP));
+	plan.n_groups = (int32_t) ceil_div(n_channels, plan.group_size);
+	plan.n_levels = option_is_auto(fit->options, "delta")
+	                    ? option_value(fit->options, "percentiles")->count
+	                    : 1;
+
+	const int32_t per_group = plan.scales.count * plan.n_levels;
+	const int32_t max_streams = LESSER(MAX_STREAMS, n_features / MIN_RUNS_PER_STREAM);
+
+	plan.n_mined_groups = CLAMP(max_streams / per_group, 1, plan.n_groups);
+	plan.rows = training_set_sample(
+	    fit->set,
+	    GREATER(MIN_MINED_ROWS, MAX_MINED_STEPS / plan.n_mined_groups / schema->max_length),
+	    fit->seed);
+	plan.limits.max_length = option_int(fit->options, "max_length");
+	plan.limits.min_count = int_or_chosen(fit, "min_count", (int32_t) sqrt(plan.rows.n_rows));
+	plan.limits.max_runs = GREATER(1, n_features / (plan.n_mined_groups * per_group));
+	plan.threshold =
+	    option_is_auto(fit->options, "threshold") ? -1 : option_real(fit->options, "threshold");
+	return plan;
+}
+
+/* The given percentile of the size of a channel's moves, over a seeded sample of them. */
+static float
+typical_move(const Stream *stream, const TrainingSet *set, int32_t channel, double percentile,
+             uint64_t seed)
+{
+	Random random = random_start(seed, stream->scale);
+	float sizes[DELTA_SAMPLES];
+	int32_t count = 0;
+
+	for (int64_t i = 0; i < DELTA_SAMPLES; i++)
+	{
+		const Sample *row = &set->rows[i * set->n_rows / DELTA_SAMPLES];
+		const int32_t length = stream_length(stream, row->length);
+
+		if (length > 0)
+			sizes[count++] =
+			    stream_move_size(stream, row, channel, (int32_t) random_below(&random, length));
+	}
+	return count == 0 ? 0 : select_float(sizes, count, (int64_t) (percentile / 100 * (count - 1)));
+}
+
+static void
+choose_deltas(const Fit *fit, const Plan *plan, Stream *stream)
+{
+	stream->relative = !option_is_auto(fit->options, "delta");
+	for (int32_t c = 0; c < stream->n_channels; c++)
+		stream->deltas[c] =
+		    stream->relative
+		        ? (float) option_real(fit->options, "delta")
+		        : typical_move(stream, &plan->rows, c,
+		                       option_value(fit->options, "percentiles")->list[stream->level],
+		                       fit->seed);
+}
+
+/* (K - 1) / K * (|E| - 1) / |E|, with K the number of classes, or the root of the number of rows.
+ */
+static double
+published_threshold(const TrainingSet *set, int32_t n_events)
+{
+	const double k = set->schema->task == TASK_FEATURES ? sqrt(set->n_rows) : set->n_classes;
+
+	return (k - 1) / k * (n_events - 1) / n_events;
+}
+
+/* Mines the rows' events, joined end to end; each very long row gives only its first ones. */
+static RunTree
+mine_stream(const Plan *plan, const Stream *stream)
+{
+	const TrainingSet *set = &plan->rows;
+	const int32_t per_row = GREATER(MAX_STREAM_STEPS / set->n_rows, 1);
+	const int32_t n_events = stream_n_events(stream);
+	Arena arena = {0};
+	int64_t size = 0;
+
+	stream_work(&arena, set->schema->max_length);
+	arena = (Arena){NEW_SCRATCH(char, arena.used), 0};
+
+	StreamWork work = stream_work(&arena, set->schema->max_length);
+
+	for (int32_t i = 0; i < set->n_rows; i++)
+		size += LESSER(stream_length(stream, set->rows[i].length), per_row) + stream->scale;
+
+	uint8_t *sequence = NEW_ARRAY(uint8_t, size + stream->scale);
+	uint8_t *end = sequence;
+
+	memset(sequence, n_events, size + stream->scale);
+	for (int32_t i = 0; i < set->n_rows; i++)
+	{
+		const int32_t count = LESSER(stream_length(stream, set->rows[i].length), per_row);
+
+		work.summed_count = 0;
+		stream_events(stream, &set->rows[i], &work, work.events);
+		memcpy(end, work.events, count);
+		end += count + stream->scale;
+		check_cancel();
+	}
+
+	const RunTree tree =
+	    run_tree_mine(sequence, (int32_t) size, stream->scale, n_events, plan->limits);
+
+	return plan->threshold == 0
+	           ? tree
+	           : run_tree_prune(&tree, plan->threshold > 0 ? plan->threshold
+	                                                       : published_threshold(set, n_events));
+}
+
+static void
+write_stream(Writer *out, const Stream *stream)
+{
+	write_int(out, stream->first_channel);
+	write_int(out, stream->n_channels);
+	write_int(out, stream->scale);
+	write_int(out, stream->level);
+	write_int(out, stream->relative);
+	write_floats(out, stream->deltas, stream->n_channels);
+	run_tree_write(out, &stream->tree);
+}
+
+void
+stem_fit(Fit *fit)
+{
+	const Plan plan = make_plan(fit);
+	const int32_t n_channels = fit->set->schema->channels.count;
+	const int32_t per_group = plan.scales.count * plan.n_levels;
+	const int32_t n_streams = plan.n_mined_groups * per_group;
+	bool has_runs = false;
+
+	write_int(fit->out, option_equals(fit->options, "runs", "leaves"));
+	write_int(fit->out, option_equals(fit->options, "counts", "root"));
+	write_int(fit->out, n_streams);
+	for (int32_t s = 0; s < n_streams; s++)
+	{
+		MemoryScope *scope = scope_enter();
+		const int32_t group =
+		    (int32_t) ((int64_t) (s / per_group) * plan.n_groups / plan.n_mined_groups);
+		Stream stream = {.first_channel = group * plan.group_size,
+		                 .scale = (int32_t) plan.scales.list[s % per_group / plan.n_levels],
+		                 .level = s % plan.n_levels};
+
+		host_progress("mining events", (double) s / n_streams);
+		stream.n_channels = LESSER(plan.group_size, n_channels - stream.first_channel);
+		choose_deltas(fit, &plan, &stream);
+		stream.tree = mine_stream(&plan, &stream);
+		has_runs |= stream.tree.n_nodes > 1;
+
+		/* A model needs a feature, even if the rows have no frequent run; stillness will do. */
+		if (s == n_streams - 1 && !has_runs)
+		{
+			const int32_t n_events = stream_n_events(&stream);
+
+			stream.tree = run_tree_mine((uint8_t[]){(uint8_t) (n_events / 2), (uint8_t) n_events},
+			                            1, 1, n_events, (MiningLimits){1, 0, 1});
+		}
+		write_stream(fit->out, &stream);
+		scope_leave(scope);
+	}
+}

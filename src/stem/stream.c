@@ -1,0 +1,121 @@
+/*
+ * stream.c
+ *	  Turns a series into a stream of events.
+ */
+#include "stem/stream.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/numbers.h"
+#include "stem/stem_kernels.h"
+
+/* A move that equals delta must count as none, however the two were rounded. */
+#define DELTA_MARGIN 1.001
+#define MIN_DELTA 1e-5
+
+StreamWork
+stream_work(Arena *arena, int32_t length)
+{
+	StreamWork work = {0};
+
+	work.sums = ARENA_ARRAY(arena, double, MAX_GROUP *((size_t) length + 1 + MAX_LANES));
+	work.events = ARENA_ARRAY(arena, uint8_t, length + MAX_STREAM_SCALE + MAX_LANES);
+	work.cursors = ARENA_ARRAY(arena, RunCursor, length);
+	return work;
+}
+
+int32_t
+stream_n_events(const Stream *stream)
+{
+	int32_t n_events = 1;
+
+	for (int32_t c = 0; c < stream->n_channels; c++)
+		n_events *= 3;
+	return n_events;
+}
+
+int32_t
+stream_length(const Stream *stream, int32_t length)
+{
+	return GREATER(length - 2 * stream->scale + 1, 0);
+}
+
+static const float *
+channel_values(const Stream *stream, const Sample *sample, int32_t channel)
+{
+	return sample->values + (int64_t) (stream->first_channel + channel) * sample->length;
+}
+
+static double
+widest_range(const Stream *stream, const Sample *sample)
+{
+	double widest = 0;
+
+	for (int32_t c = 0; c < stream->n_channels; c++)
+	{
+		const float *values = channel_values(stream, sample, c);
+		float low = values[0];
+		float high = values[0];
+
+		for (int32_t step = 1; step < sample->length; step++)
+		{
+			low = LESSER(low, values[step]);
+			high = GREATER(high, values[step]);
+		}
+		widest = GREATER(widest, high - low);
+	}
+	return widest;
+}
+
+static void
+sum_channels(const Stream *stream, const Sample *sample, int64_t stride, StreamWork *work)
+{
+	for (int32_t c = 0; c < stream->n_channels; c++)
+	{
+		const float *values = channel_values(stream, sample, c);
+		double *sums = work->sums + c * stride;
+		double sum = sums[0] = 0;
+
+		for (int32_t step = 0; step < sample->length; step++)
+			sums[step + 1] = sum += values[step];
+		memset(sums + sample->length + 1, 0, MAX_LANES * sizeof(double));
+	}
+	work->summed_first = stream->first_channel;
+	work->summed_count = stream->n_channels;
+}
+
+void
+stream_events(const Stream *stream, const Sample *sample, StreamWork *work, uint8_t *events)
+{
+	const int32_t count = stream_length(stream, sample->length);
+	const int64_t stride = sample->length + 1 + MAX_LANES;
+	const double unit = stream->relative ? widest_range(stream, sample) : 1;
+	double limits[MAX_GROUP];
+
+	if (work->summed_first != stream->first_channel || work->summed_count != stream->n_channels)
+		sum_channels(stream, sample, stride, work);
+	for (int32_t c = 0; c < stream->n_channels; c++)
+		limits[c] = stream->scale * (DELTA_MARGIN * stream->deltas[c] * unit + MIN_DELTA);
+	KERNELS(stem_kernels)
+	    ->events(work->sums, stride, stream->n_channels, stream->scale, limits, count, events);
+	memset(events + count, stream_n_events(stream), stream->scale);
+}
+
+float
+stream_move_size(const Stream *stream, const Sample *sample, int32_t channel, int32_t step)
+{
+	const float *values = channel_values(stream, sample, channel) + step;
+	double move = 0;
+
+	for (int32_t i = 0; i < stream->scale; i++)
+		move += (double) values[stream->scale + i] - values[i];
+	return (float) (fabs(move) / stream->scale);
+}
+
+void
+event_signs(const Stream *stream, uint8_t event, int8_t *signs)
+{
+	for (int32_t c = stream->n_channels - 1; c >= 0; c--, event /= 3)
+		signs[c] = (int8_t) (event % 3 - 1);
+}
