@@ -1,0 +1,239 @@
+/*
+ * moments_kernels.c
+ *	  Window statistics in constant time a window, without ever subtracting a value that has left.
+ *
+ * The windows that start within half a length of each other share a core of half their values.
+ * Each is that core plus a suffix of what lies before it and a prefix of what lies after it, so its
+ * sums are made by additions alone.  They are taken about the core's mean, which is so near to the
+ * window's own that centring them cancels one bit at most.
+ */
+#include <math.h>
+
+#include "base/numbers.h"
+#include "base/vector.h"
+#include "series/moments.h"
+
+/* Up to this length, summing each window in a lane of its own is faster. */
+#define SHORT_WINDOW 32
+
+/* A squared distance between unit vectors that is less than this is rounding error. */
+#define UNIT_ROUNDING 1e-29
+
+typedef struct Sums
+{
+	double plain;
+	double squares;
+} Sums;
+
+VECTOR_INLINE Sums
+sums_about(const double *values, int64_t count, double centre)
+{
+	VDouble plain = {0};
+	VDouble squares = {0};
+	int64_t i = 0;
+
+	for (; i + DOUBLE_LANES <= count; i += DOUBLE_LANES)
+	{
+		const VDouble deviation = vd_load(values + i) - centre;
+
+		plain += deviation;
+		squares += deviation * deviation;
+	}
+
+	Sums sums = {vd_sum(plain), vd_sum(squares)};
+
+	for (; i < count; i++)
+	{
+		sums.plain += values[i] - centre;
+		sums.squares += (values[i] - centre) * (values[i] - centre);
+	}
+	return sums;
+}
+
+/* count is at most half the length. */
+VECTOR_INLINE void
+slide_group(const double *restrict values, int64_t count, int64_t length, double *restrict offsets,
+            double *restrict energies)
+{
+	const double *core = values + count - 1;
+	const int64_t core_length = length - count + 1;
+	const double centre = core[0] + sums_about(core, core_length, core[0]).plain / core_length;
+	const Sums shared = sums_about(core, core_length, centre);
+	const double share = 1.0 / length;
+	Sums before = {0, 0};
+	Sums after = {0, 0};
+
+	offsets[count - 1] = energies[count - 1] = 0;
+	for (int64_t i = count - 2; i >= 0; i--)
+	{
+		const double deviation = values[i] - centre;
+
+		offsets[i] = before.plain += deviation;
+		energies[i] = before.squares += deviation * deviation;
+	}
+	for (int64_t i = 1; i < count; i++)
+	{
+		const double deviation = values[i + length - 1] - centre;
+
+		offsets[i] += after.plain += deviation;
+		energies[i] += after.squares += deviation * deviation;
+	}
+	for (int64_t i = 0; i < count; i++)
+	{
+		const double sum = offsets[i] + shared.plain;
+
+		energies[i] += shared.squares - sum * share * sum;
+		offsets[i] = sum * share + (centre - values[i]);
+	}
+}
+
+/* One vector of short windows, each summed about its first value. */
+VECTOR_INLINE void
+slide_lanes(const double *values, int64_t length, double *offsets, double *energies)
+{
+	const VDouble first = vd_load(values);
+	VDouble plain = {0};
+	VDouble squares = {0};
+
+	for (int64_t k = 1; k < length; k++)
+	{
+		const VDouble deviation = vd_load(values + k) - first;
+
+		plain += deviation;
+		squares += deviation * deviation;
+	}
+
+	const VDouble offset = plain * (1.0 / length);
+
+	vd_store(offsets, offset);
+	vd_store(energies, squares - offset * plain);
+}
+
+static void
+slide(const double *values, int64_t count, int64_t length, double *offsets, double *energies)
+{
+	if (length <= SHORT_WINDOW && count >= DOUBLE_LANES)
+	{
+		for (int64_t done = 0; done < count; done += DOUBLE_LANES)
+		{
+			const int64_t i = LESSER(done, count - DOUBLE_LANES);
+
+			slide_lanes(values + i, length, offsets + i, energies + i);
+		}
+		return;
+	}
+
+	const int64_t group = (length + 1) / 2;
+
+	for (int64_t i = 0; i < count; i += group)
+		slide_group(values + i, LESSER(group, count - i), length, offsets + i, energies + i);
+}
+
+static double
+covariance(const double *a, double a_offset, const double *b, double b_offset, int64_t length)
+{
+	VDouble sums[2] = {{0}};
+	int64_t i = 0;
+
+	while (i + COUNT_OF(sums) * (int64_t) DOUBLE_LANES <= length)
+		UNROLLED for (int v = 0; v < COUNT_OF(sums); v++, i += DOUBLE_LANES) sums[v] +=
+		    (vd_load(a + i) - a[0] - a_offset) * (vd_load(b + i) - b[0] - b_offset);
+
+	double sum = vd_sum(sums[0] + sums[1]);
+
+	for (; i < length; i++)
+		sum += (a[i] - a[0] - a_offset) * (b[i] - b[0] - b_offset);
+	return sum;
+}
+
+/* A value x of a window counts as (x - first - offset) * gain. */
+typedef struct Scaling
+{
+	double first;
+	double offset;
+	double gain;
+} Scaling;
+
+VECTOR_INLINE Scaling
+unit_scaling(const double *values, int64_t length)
+{
+	const double offset = sums_about(values, length, values[0]).plain / length;
+	const double energy = covariance(values, offset, values, offset, length);
+
+	return (Scaling){values[0], offset, energy == 0 ? 0 : 1 / sqrt(energy)};
+}
+
+VECTOR_INLINE double
+squared_difference(const double *a, Scaling p, const double *b, Scaling q, int64_t length)
+{
+	VDouble sums = {0};
+	int64_t i = 0;
+
+	for (; i + DOUBLE_LANES <= length; i += DOUBLE_LANES)
+	{
+		const VDouble difference = (vd_load(a + i) - p.first - p.offset) * p.gain -
+		                           (vd_load(b + i) - q.first - q.offset) * q.gain;
+
+		sums += difference * difference;
+	}
+
+	double sum = vd_sum(sums);
+
+	for (; i < length; i++)
+	{
+		const double difference =
+		    (a[i] - p.first - p.offset) * p.gain - (b[i] - q.first - q.offset) * q.gain;
+
+		sum += difference * difference;
+	}
+	return sum;
+}
+
+static double
+squared_distance(const double *a, const double *b, int64_t length, bool znorm)
+{
+	if (!znorm)
+		return squared_difference(a, (Scaling){.gain = 1}, b, (Scaling){.gain = 1}, length);
+
+	/* A fused multiply-add rounds one side only, so the windows' contents decide their order. */
+	const bool in_order = memcmp(a, b, length * sizeof(double)) < 0;
+	const double *left = in_order ? a : b;
+	const double *right = in_order ? b : a;
+	const Scaling p = unit_scaling(left, length);
+	const Scaling q = unit_scaling(right, length);
+
+	if (p.gain * q.gain == 0)
+		return p.gain == q.gain ? 0 : (double) length;
+
+	const double sum = squared_difference(left, p, right, q, length);
+
+	return sum < UNIT_ROUNDING ? 0 : sum * length;
+}
+
+static void
+magnitudes(const double *values, int64_t count, double *least, double *greatest)
+{
+	VDouble low = vd_splat(*least);
+	VDouble high = vd_splat(*greatest);
+
+	for (int64_t i = 0; i < count; i += DOUBLE_LANES)
+	{
+		VDouble size = {0};
+
+		if (count >= DOUBLE_LANES)
+			size = vd_load(values + LESSER(i, count - DOUBLE_LANES));
+		else
+			for (int lane = 0; lane < count; lane++)
+				size[lane] = values[lane];
+		size = vd_abs(size);
+		low = vd_min(vd_select(size > 0, size, vd_splat(INFINITY)), low);
+		high = vd_max(size, high);
+	}
+	for (int lane = 0; lane < DOUBLE_LANES; lane++)
+	{
+		*least = LESSER(*least, low[lane]);
+		*greatest = GREATER(*greatest, high[lane]);
+	}
+}
+
+DEFINE_KERNELS(MomentKernels, moment_kernels) = {slide, covariance, squared_distance, magnitudes};
