@@ -1,0 +1,157 @@
+/*
+ * explain.c
+ *	  Finds the sensors and stretches of time that drove an answer, by occlusion.
+ *
+ * Some readings are replaced by their sensor's mean, and the network runs again.  What the answer
+ * loses is their contribution.  Whole sensors are tried first, and then each stretch of those that
+ * matter most.
+ */
+#include "grucm/explain.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "grucm/frames.h"
+#include "grucm/loss.h"
+#include "grucm/predictor.h"
+
+#define MAX_STRETCHES 5
+
+typedef struct Occluder
+{
+	const Predictor *predictor;
+	int32_t output;
+	Sample frames;
+	float *values; /* those of frames */
+	float *saved;  /* one sensor's */
+	void *scratch;
+	const float *first_bias;
+	double intact; /* the score with nothing replaced */
+} Occluder;
+
+/* The value, or the log-odds of the label. */
+static double
+score(const Occluder *occluder)
+{
+	const int32_t n_outputs = occluder->predictor->network.shape.n_outputs;
+	float features[2 * GRU_MAX_HIDDEN];
+	double outputs[MAX_LABELS];
+
+	gru_read_out(occluder->predictor, &occluder->frames, occluder->first_bias, occluder->scratch,
+	             features);
+	gru_decide(occluder->predictor, features, outputs);
+
+	const double own = outputs[occluder->output];
+
+	if (n_outputs == 1)
+		return own;
+	outputs[occluder->output] = outputs[n_outputs - 1];
+	return own - gru_log_sum_exp(outputs, n_outputs - 1);
+}
+
+/* The contribution of frames first to end - 1 of the sensor of that rank among those present. */
+static double
+contribution(const Occluder *occluder, int64_t rank, int32_t first, int32_t end)
+{
+	const int64_t frame_size = gru_frame_size(occluder->predictor->network.shape.stride);
+	const int64_t length = occluder->frames.length;
+	float *values = occluder->values + rank * frame_size * length;
+
+	memcpy(occluder->saved, values, frame_size * length * sizeof(float));
+	for (int64_t part = 0; part < frame_size; part++)
+		memset(values + part * length + first, 0, (end - first) * sizeof(float));
+
+	const double occluded = score(occluder);
+
+	memcpy(values, occluder->saved, frame_size * length * sizeof(float));
+	return occluder->intact - occluded;
+}
+
+static Occluder
+start_occluder(const Predictor *predictor, const Sample *sample, int32_t n_present, int32_t output)
+{
+	const NetworkShape *shape = &predictor->network.shape;
+	const size_t per_sensor =
+	    (size_t) gru_frame_size(shape->stride) * gru_frame_count(sample->length, shape->stride);
+	Occluder occluder = {predictor, output};
+
+	occluder.values = NEW_ARRAY(float, n_present *per_sensor);
+	occluder.saved = NEW_ARRAY(float, per_sensor);
+	occluder.frames = gru_frames(sample, shape->n_sensors, shape->stride, occluder.values);
+	if (occluder.frames.values != occluder.values)
+		occluder.frames.values =
+		    memcpy(occluder.values, sample->values, n_present * per_sensor * sizeof(float));
+	occluder.scratch = NEW_ALIGNED(char, gru_predictor_scratch(predictor));
+	occluder.first_bias = gru_first_bias(predictor, sample->present, occluder.scratch);
+	occluder.intact = score(&occluder);
+	return occluder;
+}
+
+/* Puts what a stretch of scaled readings looks like into words. */
+static const char *
+describe_stretch(const char *sensor, const float *readings, int32_t count)
+{
+	double mean = 0;
+	double squares = 0;
+
+	for (int32_t i = 0; i < count; i++)
+		mean += (double) readings[i] / count;
+	for (int32_t i = 0; i < count; i++)
+		squares += (readings[i] - mean) * (readings[i] - mean) / count;
+	if (sqrt(squares) > fabs(mean))
+		return format_text("%s varies by %.1f standard deviations", sensor, sqrt(squares));
+	return format_text("%s is %.1f standard deviations %s its mean", sensor, fabs(mean),
+	                   mean < 0 ? "below" : "above");
+}
+
+int32_t
+gru_explain(const Extractor *self, const Sample *sample, int32_t output, Evidence *evidence)
+{
+	const int32_t n_sensors = self->schema->channels.count;
+	const SensorSet set = gru_sensor_set(sample->present, n_sensors, NEW_ARRAY(int32_t, n_sensors));
+	const Occluder occluder = start_occluder(self->state, sample, set.count, output);
+	const int32_t n_frames = occluder.frames.length;
+	const int32_t n_stretches = LESSER(n_frames, MAX_STRETCHES);
+	const int32_t n_candidates = LESSER(set.count, MAX_EVIDENCE) * n_stretches;
+	double *effects = NEW_ARRAY(double, set.count);
+	double strengths[MAX_EVIDENCE * MAX_STRETCHES];
+	Evidence candidates[MAX_EVIDENCE * MAX_STRETCHES];
+
+	for (int32_t rank = 0; rank < set.count; rank++)
+		effects[rank] = fabs(contribution(&occluder, rank, 0, n_frames));
+
+	const int32_t *ranks = order_descending(effects, set.count);
+
+	for (int32_t i = 0; i < n_candidates; i++)
+	{
+		const int64_t rank = ranks[i / n_stretches];
+		const int32_t first = gru_frame_start(n_frames, n_stretches, i % n_stretches);
+		const int32_t end = gru_frame_start(n_frames, n_stretches, i % n_stretches + 1);
+		const int32_t first_step = gru_frame_start(sample->length, n_frames, first);
+		const int32_t n_steps = gru_frame_start(sample->length, n_frames, end) - first_step;
+		const char *sensor = channel_label(&self->schema->channels, set.sensors[rank]);
+		const char *name =
+		    self->schema->channels.names != NULL ? sensor : format_text("channel %s", sensor);
+
+		candidates[i] =
+		    (Evidence){.feature = -1,
+		               .description = describe_stretch(
+		                   name, sample->values + rank * sample->length + first_step, n_steps),
+		               .channel = sensor,
+		               .first = first_step,
+		               .last = first_step + n_steps - 1,
+		               .contribution = contribution(&occluder, rank, first, end)};
+		strengths[i] = candidates[i].contribution;
+		if (self->schema->task == TASK_REGRESSION)
+			strengths[i] = fabs(strengths[i]);
+	}
+
+	const int32_t *order = order_descending(strengths, n_candidates);
+	const int32_t count = LESSER(n_candidates, MAX_EVIDENCE);
+
+	for (int32_t i = 0; i < count; i++)
+		evidence[i] = candidates[order[i]];
+	return count;
+}

@@ -1,0 +1,79 @@
+/*
+ * frames.c
+ *	  Condenses a long series into frames.
+ */
+#include "grucm/frames.h"
+
+#include <math.h>
+
+#include "base/parallel.h"
+
+#define FRAMES_PER_CANCEL_CHECK 16
+
+int32_t
+gru_count_present(const Sample *sample, int32_t n_sensors)
+{
+	int32_t count = 0;
+
+	if (sample->present == NULL)
+		return n_sensors;
+	for (int32_t sensor = 0; sensor < n_sensors; sensor++)
+		count += sample->present[sensor];
+	return count;
+}
+
+int64_t
+gru_frames_room(int32_t n_present, int32_t length, int32_t stride)
+{
+	if (stride == 1)
+		return 0;
+	return (int64_t) n_present * gru_frame_size(stride) * gru_frame_count(length, stride);
+}
+
+/* Writes a frame's three numbers, spacing apart. */
+static void
+summarize(const float *readings, int32_t count, float *summary, int64_t spacing)
+{
+	double sum = 0;
+	double squares = 0;
+	double travel = 0;
+
+	/* Measuring from the first reading keeps the level from swamping the deviation. */
+	for (int32_t i = 1; i < count; i++)
+	{
+		const double rise = (double) readings[i] - readings[0];
+
+		sum += rise;
+		squares += rise * rise;
+		travel += fabsf(readings[i] - readings[i - 1]);
+	}
+
+	const double mean = sum / count;
+
+	summary[0] = (float) (readings[0] + mean);
+	summary[spacing] = (float) sqrt(GREATER(squares / count - mean * mean, 0));
+	summary[2 * spacing] = (float) (travel / GREATER(count - 1, 1));
+}
+
+Sample
+gru_frames(const Sample *sample, int32_t n_sensors, int32_t stride, float *room)
+{
+	if (stride == 1)
+		return *sample;
+
+	const int32_t n_present = gru_count_present(sample, n_sensors);
+	const int32_t n_frames = gru_frame_count(sample->length, stride);
+
+	for (int64_t sensor = 0; sensor < n_present; sensor++)
+		for (int32_t frame = 0; frame < n_frames; frame++)
+		{
+			const int32_t first = gru_frame_start(sample->length, n_frames, frame);
+			const int32_t end = gru_frame_start(sample->length, n_frames, frame + 1);
+
+			if (frame % FRAMES_PER_CANCEL_CHECK == 0)
+				check_cancel();
+			summarize(sample->values + sensor * sample->length + first, end - first,
+			          room + sensor * gru_frame_size(stride) * n_frames + frame, n_frames);
+		}
+	return (Sample){room, n_frames, sample->present};
+}

@@ -1,0 +1,25 @@
+/*
+ * loss.h
+ *	  How wrong a network's outputs are.
+ */
+#ifndef MTS_GRUCM_LOSS_H
+#define MTS_GRUCM_LOSS_H
+
+#include <stdint.h>
+
+/* The right answer for a row. */
+typedef struct Truth
+{
+	int32_t label; /* or -1 in a regression */
+	double target;
+} Truth;
+
+extern double gru_log_sum_exp(const double *values, int32_t count);
+
+/*
+ * Returns the squared error, or the cross-entropy with the share smoothing of the label spread over
+ * all labels.  Replaces the outputs by the gradient.
+ */
+extern double gru_loss(Truth truth, double smoothing, int32_t n_outputs, double *outputs);
+
+#endif

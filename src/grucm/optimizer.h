@@ -1,0 +1,25 @@
+/*
+ * optimizer.h
+ *	  Improves a network one batch at a time, on several threads.
+ */
+#ifndef MTS_GRUCM_OPTIMIZER_H
+#define MTS_GRUCM_OPTIMIZER_H
+
+#include "grucm/recipe.h"
+
+typedef struct Optimizer Optimizer;
+
+/* It works on the network's own parameters, and on examples of up to max_length frames. */
+extern Optimizer *gru_optimizer(const Network *network, const Recipe *recipe, int32_t max_length);
+
+/* Replaces the network's parameters, and forgets all earlier batches. */
+extern void gru_optimizer_restart(Optimizer *optimizer, const float *parameters);
+
+/* Makes one update, and returns the batch's summed loss before it.  Reorders the batch. */
+extern double gru_optimizer_step(Optimizer *optimizer, Example *batch, int32_t count, double rate);
+
+/* The network's outputs for each example, without noise. */
+extern void gru_optimizer_evaluate(Optimizer *optimizer, const Example *examples, int32_t count,
+                                   double *outputs);
+
+#endif

@@ -1,0 +1,35 @@
+/*
+ * predictor.h
+ *	  Runs a trained network on one series at a time.
+ */
+#ifndef MTS_GRUCM_PREDICTOR_H
+#define MTS_GRUCM_PREDICTOR_H
+
+#include "grucm/conditioning.h"
+#include "grucm/matrix_kernels.h"
+
+typedef struct Predictor
+{
+	Network network;
+	double calibration; /* the factor from the network's outputs to logits */
+	SensorTerms terms;
+	float *full_bias;                  /* the first layer's, when every sensor is present */
+	IntegerMap inputs[GRU_MAX_LAYERS]; /* from the second layer on */
+	IntegerMap recurrents[GRU_MAX_LAYERS];
+} Predictor;
+
+extern const Predictor *gru_predictor(const Network *network, double calibration);
+
+extern size_t gru_predictor_scratch(const Predictor *predictor);
+
+/* The first layer's bias for the sensors that are present.  It may lie in scratch. */
+extern const float *gru_first_bias(const Predictor *predictor, const bool *present, void *scratch);
+
+/* The read-out of frames (see frames.h).  It leaves a bias in scratch alone. */
+extern void gru_read_out(const Predictor *predictor, const Sample *frames, const float *first_bias,
+                         void *scratch, float *features);
+
+/* Calibrated logits, or the scaled value. */
+extern void gru_decide(const Predictor *predictor, const float *features, double *outputs);
+
+#endif

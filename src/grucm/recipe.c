@@ -1,0 +1,264 @@
+/*
+ * recipe.c
+ *	  The options of grucm, and what they come to for a training set.
+ */
+#include "grucm/recipe.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "grucm/frames.h"
+#include "grucm/sensor_noise.h"
+
+/* Series of up to LONG_SERIES readings keep them all; longer ones come to about AUTO_FRAMES. */
+#define LONG_SERIES 256
+#define AUTO_FRAMES 64
+
+#define MAX_AUTO_EMBEDDING 32
+
+/* A default fit aims at so many updates within a range of epochs, if the work is within budget. */
+#define WANTED_UPDATES 2500
+#define MIN_WANTED_EPOCHS 8
+#define MAX_WANTED_EPOCHS 150
+#define WORK_BUDGET 6e11 /* multiply-adds */
+#define MIN_EPOCHS 5
+
+#define MAX_AUTO_VALIDATION_ROWS 2000.0
+
+static const char *const conditionings[] = {
+    [CONDITION_GNN] = "gnn", [CONDITION_EMBEDDING] = "embedding", [CONDITION_NONE] = "none", NULL};
+static const char *const readouts[] = {
+    [READ_MEAN] = "mean", [READ_LAST] = "last", [READ_BOTH] = "both", NULL};
+static const char *const schedules[] = {"one_cycle", "constant", NULL};
+
+const OptionSpec gru_options[] = {
+    {"conditioning", OPTION_CHOICE, TEXT_VALUE("gnn"),
+     "How the GRU is told which sensors are present.", .choices = conditionings},
+    {"layers", OPTION_INTEGER, NUMBER_VALUE(1), "Layers of the GRU.", 1, GRU_MAX_LAYERS},
+    {"hidden", OPTION_INTEGER, AUTO_VALUE, "Units in a layer.", 1, GRU_MAX_HIDDEN},
+    {"embedding", OPTION_INTEGER, AUTO_VALUE, "Length of a sensor's vector.", 1, GRU_MAX_EMBEDDING},
+    {"stride", OPTION_INTEGER, AUTO_VALUE, "Readings that are summed up in one step of the GRU.", 1,
+     GRU_MAX_STRIDE},
+    {"readout", OPTION_CHOICE, AUTO_VALUE,
+     "What the answer is read from: the mean state over time, the last state, or both.",
+     .choices = readouts},
+    {"epochs", OPTION_INTEGER, AUTO_VALUE, "The most passes over the rows.", 1, 10000},
+    {"batch_size", OPTION_INTEGER, AUTO_VALUE, "Rows in one update.", 1, 4096},
+    {"one_set_batches", OPTION_BOOLEAN, BOOLEAN_VALUE(false),
+     "Whether a batch holds only rows with the same sensors."},
+    {"schedule", OPTION_CHOICE, TEXT_VALUE("one_cycle"),
+     "How the learning rate changes; constant also selects the paper's epochs, batch size and "
+     "rate.",
+     .choices = schedules},
+    {"learning_rate", OPTION_REAL, AUTO_VALUE, "Adam's learning rate, at its peak.", 1e-8, 1000},
+    {"vector_rate", OPTION_REAL, NUMBER_VALUE(0),
+     "Rate of plain gradient descent for the sensors' vectors; 0 leaves them to Adam.", 0, 1},
+    {"weight_decay", OPTION_REAL, NUMBER_VALUE(0.15), "Pull of the weights towards zero.", 0, 1},
+    {"validation", OPTION_REAL, AUTO_VALUE,
+     "Share of rows held out for early stopping and calibration.", 0, 0.5},
+    {"hide", OPTION_REAL, NUMBER_VALUE(0.6),
+     "Greatest share of a training row's sensors that is hidden at random.", 0, 1},
+    {"trim", OPTION_REAL, AUTO_VALUE,
+     "Greatest share of a training row's steps that is cut off at random.", 0, 0.9},
+    {"jitter", OPTION_REAL, AUTO_VALUE,
+     "Size of a random shift of each sensor in training, as a multiple of its noise.", 0, 10},
+    {"dropout", OPTION_REAL, NUMBER_VALUE(0.1),
+     "Share of each layer's outputs that is dropped in training.", 0, 0.9},
+    {"label_smoothing", OPTION_REAL, NUMBER_VALUE(0.05),
+     "Share of each training label that is spread over all labels.", 0, 0.5},
+    {NULL},
+};
+
+const Setting gru_paper_preset[] = {
+    {"layers", NUMBER_VALUE(3)},
+    {"hidden", NUMBER_VALUE(128)},
+    {"stride", NUMBER_VALUE(1)},
+    {"readout", TEXT_VALUE("last")},
+    {"one_set_batches", BOOLEAN_VALUE(true)},
+    {"schedule", TEXT_VALUE("constant")},
+    {"vector_rate", NUMBER_VALUE(5e-4)},
+    {"weight_decay", NUMBER_VALUE(0)},
+    {"hide", NUMBER_VALUE(0)},
+    {"trim", NUMBER_VALUE(0)},
+    {"jitter", NUMBER_VALUE(0)},
+    {"dropout", NUMBER_VALUE(0.2)},
+    {"label_smoothing", NUMBER_VALUE(0)},
+    {NULL},
+};
+
+/* The option's value; if that is "auto", the given one, which is recorded. */
+static double
+number_or(Fit *fit, const char *name, double automatic)
+{
+	if (!option_is_auto(fit->options, name))
+		return option_real(fit->options, name);
+	write_setting(fit->chosen, name, (SettingValue) NUMBER_VALUE(automatic));
+	return automatic;
+}
+
+static int32_t
+choice_or(Fit *fit, const char *name, const char *const *choices, int32_t automatic)
+{
+	for (int32_t i = 0; choices[i] != NULL && !option_is_auto(fit->options, name); i++)
+		if (option_equals(fit->options, name, choices[i]))
+			return i;
+	write_setting(fit->chosen, name, (SettingValue) TEXT_VALUE(choices[automatic]));
+	return automatic;
+}
+
+static double
+median_length(const TrainingSet *set)
+{
+	double *lengths = NEW_ARRAY(double, set->n_rows);
+
+	for (int32_t row = 0; row < set->n_rows; row++)
+		lengths[row] = set->rows[row].length;
+	return select_double(lengths, set->n_rows, set->n_rows / 2);
+}
+
+static NetworkShape
+automatic_shape(const TrainingSet *set)
+{
+	const int32_t n_sensors = set->schema->channels.count;
+	const double length = median_length(set);
+	const double n_values = length * n_sensors * set->n_rows;
+
+	return (NetworkShape){.stride = length > LONG_SERIES ? (int32_t) ceil(length / AUTO_FRAMES) : 1,
+	                      .hidden = n_values < 2500    ? 16
+	                                : n_values < 10000 ? 32
+	                                                   : 64,
+	                      .embedding = CLAMP(n_sensors / 2, 1, MAX_AUTO_EMBEDDING),
+	                      .readout = set->targets == NULL ? READ_MEAN : READ_BOTH};
+}
+
+static void
+require_unchanged(const char *name, int32_t wanted, int32_t fitted)
+{
+	if (wanted != fitted)
+		raise_error(ERROR_PARAMETER, "Leave the option out, or fit a new model with mts_fit.",
+		            "option \"%s\" cannot change in a refit, which fine-tunes the model's network",
+		            name);
+}
+
+NetworkShape
+gru_choose_shape(Fit *fit, const Network *prior)
+{
+	const Schema *schema = fit->set->schema;
+	NetworkShape shape = prior != NULL ? prior->shape : automatic_shape(fit->set);
+
+	if (schema->channels.count > GRU_MAX_SENSORS)
+		raise_error(ERROR_LIMIT, "Keep fewer channels with mts_select, or use another method.",
+		            "grucm takes at most %d sensors, but the rows have %d", GRU_MAX_SENSORS,
+		            schema->channels.count);
+	shape.n_sensors = schema->channels.count;
+	shape.n_outputs = schema_n_outputs(schema);
+	shape.stride = (int32_t) number_or(fit, "stride", shape.stride);
+	shape.n_layers = option_int(fit->options, "layers");
+	shape.hidden = (int32_t) number_or(fit, "hidden", shape.hidden);
+	shape.embedding = (int32_t) number_or(fit, "embedding", shape.embedding);
+	shape.conditioning = choice_or(fit, "conditioning", conditionings, shape.conditioning);
+	shape.readout = choice_or(fit, "readout", readouts, shape.readout);
+	if (prior != NULL)
+	{
+		require_unchanged("stride", shape.stride, prior->shape.stride);
+		require_unchanged("layers", shape.n_layers, prior->shape.n_layers);
+		require_unchanged("hidden", shape.hidden, prior->shape.hidden);
+		require_unchanged("embedding", shape.embedding, prior->shape.embedding);
+		require_unchanged("conditioning", shape.conditioning, prior->shape.conditioning);
+		require_unchanged("readout", shape.readout, prior->shape.readout);
+	}
+	return shape;
+}
+
+double
+gru_frame_work(const Network *network)
+{
+	/* A product is done forward, for its weights and, except on the readings, for its inputs. */
+	return 3.0 * network->width *
+	       (2.0 * network->layers[0].input.n_inputs +
+	        3.0 * network->width * (2 * network->shape.n_layers - 1));
+}
+
+static double
+affordable_epochs(const TrainingSet *set, const Network *network, int32_t batch_size)
+{
+	const double n_sensors = network->shape.n_sensors;
+	double work = set->n_rows * n_sensors * n_sensors * network->node.width;
+
+	for (int32_t row = 0; row < set->n_rows; row++)
+		work += gru_frame_work(network) *
+		        LESSER(gru_frame_count(set->rows[row].length, network->shape.stride),
+		               MAX_EXAMPLE_FRAMES);
+
+	const double wanted = CLAMP((double) WANTED_UPDATES * batch_size / set->n_rows,
+	                            MIN_WANTED_EPOCHS, MAX_WANTED_EPOCHS);
+
+	return round(CLAMP(WORK_BUDGET / work, MIN_EPOCHS, wanted));
+}
+
+/* Few rows need small batches to get enough updates; large ones give threads more to share. */
+static int32_t
+automatic_batch_size(int32_t n_rows)
+{
+	return n_rows < 200 ? 8 : n_rows < 400 ? 16 : n_rows < 4000 ? 32 : 64;
+}
+
+/* A few rows are too few to spare, or to judge by.  A fine-tuning can keep its calibration. */
+static double
+automatic_validation(int32_t n_rows, bool tuning)
+{
+	if (n_rows < (tuning ? 200 : 20))
+		return 0;
+	return n_rows < 200 ? 0.2 : LESSER(0.1, MAX_AUTO_VALIDATION_ROWS / n_rows);
+}
+
+/*
+ * Overlapping windows of one machine are easily told from all others by the exact levels of its
+ * sensors, and a target is then learned by heart.  Shifts the size of the noise blur those levels.
+ */
+static const double *
+sensor_shifts(const Fit *fit, double jitter)
+{
+	if (jitter == 0)
+		return NULL;
+
+	Random random = random_start(fit->seed, 2);
+	double *shifts = gru_sensor_noise(fit->set, &random);
+
+	for (int32_t sensor = 0; sensor < fit->set->schema->channels.count; sensor++)
+		shifts[sensor] *= jitter;
+	return shifts;
+}
+
+Recipe
+gru_choose_recipe(Fit *fit, const Network *network)
+{
+	const TrainingSet *set = fit->set;
+	const bool tuning = fit->prior != NULL;
+	Recipe recipe = {
+	    .one_set_batches = option_bool(fit->options, "one_set_batches"),
+	    .one_cycle = option_equals(fit->options, "schedule", "one_cycle"),
+	    .vector_rate = option_real(fit->options, "vector_rate"),
+	    .weight_decay = option_real(fit->options, "weight_decay"),
+	    .validation = number_or(fit, "validation", automatic_validation(set->n_rows, tuning)),
+	    .trim = number_or(fit, "trim", set->targets == NULL ? 0.6 : 0),
+	    .noise = {option_real(fit->options, "hide"), option_real(fit->options, "dropout"),
+	              option_real(fit->options, "label_smoothing")}};
+
+	recipe.noise.shifts =
+	    sensor_shifts(fit, number_or(fit, "jitter", set->targets == NULL ? 0 : 1.5));
+	if (!recipe.one_cycle)
+	{
+		recipe.batch_size = (int32_t) number_or(fit, "batch_size", tuning ? 32 : 64);
+		recipe.epochs = (int32_t) number_or(fit, "epochs", tuning ? 50 : 150);
+		recipe.learning_rate = number_or(fit, "learning_rate", 1e-4);
+		return recipe;
+	}
+	recipe.batch_size = (int32_t) number_or(fit, "batch_size", automatic_batch_size(set->n_rows));
+
+	const double epochs = affordable_epochs(set, network, recipe.batch_size);
+
+	recipe.epochs = (int32_t) number_or(fit, "epochs", tuning ? ceil(epochs / 3) : epochs);
+	recipe.learning_rate = number_or(fit, "learning_rate", tuning ? 3e-4 : 1e-2);
+	return recipe;
+}

@@ -1,0 +1,366 @@
+/*
+ * train.c
+ *	  Trains a network, epoch by epoch.
+ *
+ * Some rows are held out.  They decide when to stop and which epoch to keep, and they calibrate the
+ * probabilities.  Where they are a noticeable share of the rows, the last fifth of the epochs is a
+ * second, gentler cycle that learns from them too.  If the loss blows up, training starts again at
+ * a lower rate.
+ */
+#include "grucm/train.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "grucm/batches.h"
+#include "grucm/frames.h"
+#include "grucm/optimizer.h"
+#include "learn/calibrate.h"
+
+#define WARM_UP_SHARE 0.15
+#define LAST_CYCLE_SHARE 0.2
+#define LAST_CYCLE_RATE 0.3
+#define MIN_VALIDATION_FOR_LAST_CYCLE 0.03
+#define MIN_PATIENCE 10
+
+/* Training has diverged if an epoch's loss is this many times the starting one. */
+#define DIVERGED 2.0
+#define RATE_AFTER_DIVERGENCE 0.1
+#define MAX_ATTEMPTS 8
+
+#define SLOPE_PRIOR_ROWS 4
+#define MAX_SLOPE 2
+
+/* With no rows held out, the calibration looks at about this many training rows. */
+#define CALIBRATION_ROWS 1000
+
+typedef struct Trainer
+{
+	const TrainingSet *set;
+	const Network *network;
+	const Recipe *recipe;
+	Optimizer *optimizer;
+	Random random;
+	Sample *frames;
+	Example *batch;
+	Rows all;
+	Rows training;
+	Rows held_out;
+
+	/* Of the rows that the network is judged on. */
+	Rows judged;
+	Example *judged_examples;
+	int32_t *judged_classes;
+	double *outputs;
+
+	double blown_loss;
+	double calibration;
+	float *kept; /* the parameters to end with */
+	int32_t kept_epoch;
+	int32_t n_epochs; /* so far */
+	double *losses;
+	int32_t n_validations;
+	double *validation_losses;
+} Trainer;
+
+/* Returns the most frames that an example can have. */
+static int32_t
+make_frames(Trainer *trainer)
+{
+	const TrainingSet *set = trainer->set;
+	const NetworkShape *shape = &trainer->network->shape;
+	int64_t *starts = NEW_ZEROS(int64_t, set->n_rows + 1);
+	int32_t longest = 1;
+
+	for (int32_t row = 0; row < set->n_rows; row++)
+		starts[row + 1] =
+		    starts[row] + gru_frames_room(gru_count_present(&set->rows[row], shape->n_sensors),
+		                                  set->rows[row].length, shape->stride);
+	host_require(starts[set->n_rows] * sizeof(float), "the frames of long series");
+
+	float *room = NEW_ARRAY(float, starts[set->n_rows]);
+
+	trainer->frames = NEW_ARRAY(Sample, set->n_rows);
+	for (int32_t row = 0; row < set->n_rows; row++)
+	{
+		trainer->frames[row] =
+		    gru_frames(&set->rows[row], shape->n_sensors, shape->stride, room + starts[row]);
+		longest = GREATER(longest, trainer->frames[row].length);
+	}
+	mem_free(starts);
+	return LESSER(longest, MAX_EXAMPLE_FRAMES);
+}
+
+/* Holds out the recipe's share of each class, but never its last row. */
+static void
+split_rows(Trainer *trainer)
+{
+	const TrainingSet *set = trainer->set;
+	const int32_t *starts = training_set_class_starts(set);
+	Rows *all = &trainer->all;
+	double owed = 0.5;
+
+	*all = (Rows){set->n_rows, NEW_ARRAY(int32_t, set->n_rows)};
+	trainer->training.rows = NEW_ARRAY(int32_t, set->n_rows);
+	trainer->held_out.rows = NEW_ARRAY(int32_t, set->n_rows);
+	for (int32_t row = 0; row < set->n_rows; row++)
+		all->rows[row] = row;
+	for (int32_t k = 0; k < set->n_classes; k++)
+	{
+		random_shuffle(&trainer->random, all->rows + starts[k], starts[k + 1] - starts[k]);
+		for (int32_t i = starts[k]; i < starts[k + 1]; i++)
+		{
+			const bool held = i > starts[k] && owed >= 1;
+			Rows *side = held ? &trainer->held_out : &trainer->training;
+
+			side->rows[side->count++] = all->rows[i];
+			owed += trainer->recipe->validation - held;
+		}
+	}
+}
+
+/* Half the time, it lacks up to the given share of the row.  A last state must stay the last. */
+static Example
+make_example(Trainer *trainer, int32_t row, double trim)
+{
+	const TrainingSet *set = trainer->set;
+	const Sample *frames = &trainer->frames[row];
+	const double chance = random_uniform(&trainer->random);
+	const double share = trim * GREATER(0, 2 * chance - 1);
+	const int32_t cut = (int32_t) (share * frames->length);
+	const int32_t length = LESSER(frames->length - cut, MAX_EXAMPLE_FRAMES);
+	const int32_t slack = frames->length - length;
+	const bool keeps_end = trainer->network->shape.readout != READ_MEAN;
+
+	return (Example){frames,
+	                 keeps_end ? slack : (int32_t) random_below(&trainer->random, slack + 1),
+	                 length,
+	                 set->targets == NULL ? (Truth){set->classes[row]}
+	                                      : (Truth){-1, set->targets[row]},
+	                 {random_bits(&trainer->random)}};
+}
+
+static void
+prepare_judging(Trainer *trainer)
+{
+	Rows *judged = &trainer->judged;
+
+	*judged = trainer->held_out;
+	if (judged->count == 0)
+	{
+		judged->rows = random_permutation(&trainer->random, trainer->set->n_rows);
+		judged->count = LESSER(trainer->set->n_rows, CALIBRATION_ROWS);
+	}
+	host_require(sizeof(double) * judged->count * trainer->network->shape.n_outputs,
+	             "the scores of held-out rows");
+	trainer->outputs =
+	    NEW_ARRAY(double, (size_t) judged->count * trainer->network->shape.n_outputs);
+	trainer->judged_examples = NEW_ARRAY(Example, judged->count);
+	trainer->judged_classes = NEW_ARRAY(int32_t, judged->count);
+	for (int32_t i = 0; i < judged->count; i++)
+	{
+		trainer->judged_examples[i] = make_example(trainer, judged->rows[i], 0);
+		trainer->judged_classes[i] = trainer->set->classes[judged->rows[i]];
+	}
+}
+
+/* Noise in training shrinks a regression towards the mean.  This is the slope that undoes it. */
+static double
+regression_factor(const Trainer *trainer)
+{
+	/* As if a few typical rows had been predicted exactly, which keeps the slope near 1. */
+	double products = SLOPE_PRIOR_ROWS;
+	double squares = SLOPE_PRIOR_ROWS;
+
+	for (int32_t i = 0; i < trainer->judged.count; i++)
+	{
+		products += trainer->outputs[i] * trainer->judged_examples[i].truth.target;
+		squares += trainer->outputs[i] * trainer->outputs[i];
+	}
+	return CLAMP(products / squares, 0, MAX_SLOPE);
+}
+
+typedef struct Verdict
+{
+	double calibration;
+	double loss; /* the mean, after calibration */
+	double standard_error;
+} Verdict;
+
+static Verdict
+judge(Trainer *trainer)
+{
+	const int32_t count = trainer->judged.count;
+	const int32_t n_outputs = trainer->network->shape.n_outputs;
+	Verdict verdict = {1};
+	double squares = 0;
+
+	gru_optimizer_evaluate(trainer->optimizer, trainer->judged_examples, count, trainer->outputs);
+	verdict.calibration =
+	    trainer->set->targets == NULL
+	        ? calibration_factor(trainer->outputs, trainer->judged_classes, count, n_outputs)
+	        : regression_factor(trainer);
+	for (int64_t i = 0; i < count; i++)
+	{
+		double *outputs = trainer->outputs + i * n_outputs;
+
+		for (int32_t k = 0; k < n_outputs; k++)
+			outputs[k] *= verdict.calibration;
+
+		const double loss = gru_loss(trainer->judged_examples[i].truth, 0, n_outputs, outputs);
+
+		verdict.loss += loss / count;
+		squares += loss * loss / count;
+	}
+	verdict.standard_error = sqrt(GREATER(squares - verdict.loss * verdict.loss, 0) / count);
+	return verdict;
+}
+
+/* It rises in a line, and falls as a cosine. */
+static double
+cycle_height(double position)
+{
+	if (position < WARM_UP_SHARE)
+		return position / WARM_UP_SHARE;
+	return 0.5 + 0.5 * cos(M_PI * (position - WARM_UP_SHARE) / (1 - WARM_UP_SHARE));
+}
+
+/* Runs one of a cycle's epochs.  Returns false if training has diverged. */
+static bool
+run_epoch(Trainer *trainer, Rows rows, int32_t epoch, int32_t n_epochs, double peak_rate)
+{
+	const Recipe *recipe = trainer->recipe;
+	MemoryScope *scope = scope_enter();
+	const Batches batches = gru_batches(trainer->set, rows, recipe, &trainer->random);
+	char stage[64];
+	double loss = 0;
+
+	snprintf(stage, sizeof(stage), "epoch %d of %d", trainer->n_epochs + 1, recipe->epochs);
+	for (int32_t i = 0; i < batches.count; i++)
+	{
+		const Rows batch = batches.batches[i];
+		const double done = (i + 0.5) / batches.count;
+		const double height = recipe->one_cycle ? cycle_height((epoch + done) / n_epochs) : 1;
+
+		host_progress(stage, (trainer->n_epochs + done) / recipe->epochs);
+		for (int32_t j = 0; j < batch.count; j++)
+			trainer->batch[j] = make_example(trainer, batch.rows[j], recipe->trim);
+		loss +=
+		    gru_optimizer_step(trainer->optimizer, trainer->batch, batch.count, height * peak_rate);
+	}
+	scope_leave(scope);
+	trainer->losses[trainer->n_epochs++] = loss / rows.count;
+	return loss / rows.count <= trainer->blown_loss;
+}
+
+/*
+ * Few rows judge noisily, and later epochs have the lower rate.  So this keeps the last epoch whose
+ * loss is within a standard error of the best.
+ */
+static bool
+run_first_cycle(Trainer *trainer, int32_t n_epochs, double rate)
+{
+	const int32_t patience = GREATER(MIN_PATIENCE, trainer->recipe->one_cycle ? n_epochs / 2 : 0);
+	Verdict best = {.loss = INFINITY};
+
+	for (int32_t epoch = 0; epoch < n_epochs && epoch - trainer->kept_epoch < patience; epoch++)
+	{
+		if (!run_epoch(trainer, trainer->training, epoch, n_epochs, rate))
+			return false;
+		if (trainer->held_out.count > 0)
+		{
+			const Verdict verdict = judge(trainer);
+
+			trainer->validation_losses[trainer->n_validations++] = verdict.loss;
+			if (verdict.loss < best.loss)
+				best = verdict;
+			if (verdict.loss > best.loss + GREATER(best.standard_error, verdict.standard_error))
+				continue;
+			trainer->calibration = verdict.calibration;
+		}
+		trainer->kept_epoch = epoch + 1;
+		memcpy(trainer->kept, trainer->network->parameters,
+		       trainer->network->n_parameters * sizeof(float));
+	}
+	gru_optimizer_restart(trainer->optimizer, trainer->kept);
+	return true;
+}
+
+static bool
+run_cycles(Trainer *trainer, double rate)
+{
+	const Recipe *recipe = trainer->recipe;
+	const bool has_last_cycle = recipe->one_cycle && trainer->held_out.count > 0 &&
+	                            recipe->validation >= MIN_VALIDATION_FOR_LAST_CYCLE;
+	const int32_t planned = has_last_cycle ? (int32_t) (LAST_CYCLE_SHARE * recipe->epochs) : 0;
+
+	trainer->n_epochs = trainer->n_validations = trainer->kept_epoch = 0;
+	if (!run_first_cycle(trainer, recipe->epochs - planned, rate))
+		return false;
+
+	/* What stopped early is soon overfitted, so its last cycle is shortened in proportion. */
+	const int32_t n_epochs = planned * trainer->kept_epoch / (recipe->epochs - planned);
+
+	for (int32_t epoch = 0; epoch < n_epochs; epoch++)
+		if (!run_epoch(trainer, trainer->all, epoch, n_epochs, LAST_CYCLE_RATE * rate))
+			return false;
+	return true;
+}
+
+/* The loss of knowing nothing; targets have unit variance.  A prior may do worse on new rows. */
+static double
+starting_loss(Trainer *trainer, bool tuning)
+{
+	const double ignorant = GREATER(1, log(trainer->network->shape.n_outputs));
+
+	if (!tuning)
+		return ignorant;
+	run_epoch(trainer, trainer->all, 0, 1, 0);
+	return GREATER(ignorant, trainer->losses[0]);
+}
+
+double
+gru_train(Fit *fit, const Network *network, const Recipe *recipe, double prior_calibration)
+{
+	Trainer trainer = {fit->set, network, recipe, .random = random_start(fit->seed, 1)};
+	double rate = recipe->learning_rate;
+
+	trainer.optimizer = gru_optimizer(network, recipe, make_frames(&trainer));
+	split_rows(&trainer);
+	prepare_judging(&trainer);
+	host_require(2 * sizeof(float) * network->n_parameters, "copies of the network");
+
+	const float *start = mem_copy(network->parameters, network->n_parameters, sizeof(float));
+
+	trainer.kept = NEW_ARRAY(float, network->n_parameters);
+	trainer.batch = NEW_ARRAY(Example, recipe->batch_size);
+	trainer.losses = NEW_ARRAY(double, recipe->epochs);
+	trainer.validation_losses = NEW_ARRAY(double, recipe->epochs);
+	trainer.blown_loss = DIVERGED * starting_loss(&trainer, fit->prior != NULL);
+	for (int32_t attempt = 1; !run_cycles(&trainer, rate); attempt++)
+	{
+		if (attempt == MAX_ATTEMPTS)
+			raise_error(ERROR_DATA,
+			            "Lower \"learning_rate\", and look for wild values in the rows.",
+			            "training diverged at every learning rate from %g down to %g",
+			            recipe->learning_rate, rate);
+		rate *= RATE_AFTER_DIVERGENCE;
+		gru_optimizer_restart(trainer.optimizer, start);
+	}
+	write_setting(fit->facts, "loss", (SettingValue) LIST_VALUE(trainer.losses, trainer.n_epochs));
+	if (rate != recipe->learning_rate)
+		write_setting(fit->facts, "reduced_learning_rate", (SettingValue) NUMBER_VALUE(rate));
+	if (trainer.held_out.count == 0)
+	{
+		/* Rows that it has learned can show that a network is too sure, but not the reverse. */
+		const double calibration = judge(&trainer).calibration;
+
+		return LESSER(calibration, prior_calibration);
+	}
+	write_setting(fit->facts, "validation_loss",
+	              (SettingValue) LIST_VALUE(trainer.validation_losses, trainer.n_validations));
+	write_setting(fit->facts, "kept_epoch", (SettingValue) NUMBER_VALUE(trainer.kept_epoch));
+	return trainer.calibration;
+}

@@ -1,0 +1,17 @@
+/*
+ * train.h
+ *	  Trains a network, epoch by epoch.
+ */
+#ifndef MTS_GRUCM_TRAIN_H
+#define MTS_GRUCM_TRAIN_H
+
+#include "grucm/recipe.h"
+
+/*
+ * Improves the network's parameters and writes the history to fit->facts.  Returns the factor that
+ * calibrates its outputs; with no rows held out, that is at most prior_calibration.
+ */
+extern double gru_train(Fit *fit, const Network *network, const Recipe *recipe,
+                        double prior_calibration);
+
+#endif
