@@ -1,0 +1,252 @@
+/*
+ * choose.c
+ *	  One pass of coordinate descent over the options that are "auto".
+ *
+ * Each move changes one option of the best plan so far.  It stands if it lowers the held-out loss
+ * by more than chance would or, if it makes the model smaller, unless it raises the loss.
+ */
+#include "stlfda/choose.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "stlfda/validate.h"
+
+/* Validation takes a sample within both limits. */
+#define MAX_ROWS 600
+#define MAX_VALUES 2000000
+
+/* A move must gain this many standard errors; any change of loss below the other is a tie. */
+#define STANDARD_ERRORS 0.5
+#define NEGLIGIBLE_LOSS 0.002
+
+#define MIN_AUTO_DIMS 3
+#define MAX_AUTO_SHIFTS 9
+#define MAX_AUTO_SPARSITY 32
+
+/* Modes this small stay dense. */
+#define MIN_AUTO_SPARSITY 3
+
+typedef struct Chooser
+{
+	const Fit *fit;
+	const TrainingSet *rows;
+} Chooser;
+
+/* Each of these changes a plan, and returns false if it may not or nothing would change. */
+typedef bool Change(const Chooser *chooser, Plan *plan, double amount);
+
+static bool
+balance_channels(const Chooser *chooser, Plan *plan, double amount)
+{
+	const Schema *schema = chooser->rows->schema;
+
+	if (!option_is_auto(chooser->fit->options, "balance") || schema->scaling != SCALE_SHARED ||
+	    channels_have_own_units(schema))
+		return false;
+	plan->format.gains = balancing_gains(chooser->rows);
+	return true;
+}
+
+/* Only a nearest-neighbour head gains from copies: a linear one would average them away. */
+static bool
+shift_over(const Chooser *chooser, Plan *plan, double range)
+{
+	const Settings *options = chooser->fit->options;
+	const Shifts before = plan->shifts;
+
+	if (option_is_auto(options, "shift_range"))
+		plan->shifts.range = range;
+	if (option_is_auto(options, "shifts") && option_equals(options, "head", "knn"))
+	{
+		const int32_t distinct = (int32_t) (plan->shifts.range * plan->format.length) - 1;
+		const int32_t affordable = affordable_shifts(chooser->fit->set);
+
+		plan->shifts.count = LESSER(LESSER(distinct, affordable), MAX_AUTO_SHIFTS);
+
+		/* Short of the whole circle, copies come in pairs, so as to lie evenly around the row. */
+		if (plan->shifts.range < 1)
+			plan->shifts.count -= plan->shifts.count % 2;
+	}
+	return plan->shifts.count > 0 &&
+	       (plan->shifts.count != before.count || plan->shifts.range != before.range);
+}
+
+static bool
+normalize(const Chooser *chooser, Plan *plan, double amount)
+{
+	plan->normalized = true;
+	return option_is_auto(chooser->fit->options, "normalize");
+}
+
+static bool
+regularize(const Chooser *chooser, Plan *plan, double regularization)
+{
+	plan->regularization = regularization;
+	return option_is_auto(chooser->fit->options, "regularization");
+}
+
+static bool
+resize_modes(const Chooser *chooser, Plan *plan, int32_t first, int32_t end, double factor)
+{
+	const Settings *options = chooser->fit->options;
+	const Plan before = *plan;
+	int32_t largest = 0;
+
+	if (!option_is_auto(options, "dims") || !option_is_auto(options, "max_dims"))
+		return false;
+	for (int32_t mode = first; mode < end; mode++)
+		largest = GREATER(largest, plan->dims[mode]);
+	plan_limit_dims(plan, first, end, (int32_t) fmax(ceil(largest * factor), MIN_AUTO_DIMS));
+	return memcmp(plan->dims, before.dims, sizeof(before.dims)) != 0;
+}
+
+static bool
+resize_time(const Chooser *chooser, Plan *plan, double factor)
+{
+	return resize_modes(chooser, plan, plan->format.order - 1, plan->format.order, factor);
+}
+
+static bool
+resize_channels(const Chooser *chooser, Plan *plan, double factor)
+{
+	return resize_modes(chooser, plan, 0, plan->format.order - 1, factor);
+}
+
+static bool
+thin_modes(const Chooser *chooser, Plan *plan, int32_t first, int32_t end, double share)
+{
+	bool changed = false;
+
+	for (int32_t mode = first; mode < end; mode++)
+	{
+		const int32_t size = plan->format.sizes[mode];
+		const int32_t kept =
+		    CLAMP((int32_t) ceil(share * size), MIN_AUTO_SPARSITY, MAX_AUTO_SPARSITY);
+
+		if (kept < size && kept != plan->sparsity[mode])
+		{
+			plan->sparsity[mode] = kept;
+			changed = true;
+		}
+	}
+	return changed && option_is_auto(chooser->fit->options, "sparsity");
+}
+
+static bool
+thin_time(const Chooser *chooser, Plan *plan, double share)
+{
+	return thin_modes(chooser, plan, plan->format.order - 1, plan->format.order, share);
+}
+
+static bool
+thin_channels(const Chooser *chooser, Plan *plan, double share)
+{
+	return thin_modes(chooser, plan, 0, plan->format.order - 1, share);
+}
+
+typedef enum MoveKind
+{
+	MOVE_PLAIN = 0,
+	MOVE_SHRINKS = 1,      /* it makes the model smaller */
+	MOVE_IF_LAST_WON = 2,  /* it goes further the way of the move before */
+	MOVE_IF_LAST_LOST = 4, /* it goes the other way */
+} MoveKind;
+
+typedef struct Move
+{
+	Change *change;
+	double amount;
+	int32_t kind;
+} Move;
+
+static const Move moves[] = {
+    {balance_channels},
+    {shift_over, 1},
+    {shift_over, 0.2},
+    {normalize},
+    {regularize, 3},
+    {regularize, 0.03, MOVE_IF_LAST_LOST},
+    {resize_time, 2},
+    {resize_time, 0.5, MOVE_IF_LAST_LOST | MOVE_SHRINKS},
+    {resize_channels, 2},
+    {resize_channels, 0.5, MOVE_IF_LAST_LOST | MOVE_SHRINKS},
+    {thin_channels, 0.5, MOVE_SHRINKS},
+    {thin_channels, 0.25, MOVE_IF_LAST_WON | MOVE_SHRINKS},
+    {thin_time, 0.5, MOVE_SHRINKS},
+    {thin_time, 0.125, MOVE_IF_LAST_WON | MOVE_SHRINKS},
+};
+
+static bool
+move_wins(const Move *move, const double *before, const double *after, int32_t count)
+{
+	double sum = 0;
+	double squares = 0;
+
+	for (int32_t i = 0; i < count; i++)
+	{
+		sum += before[i] - after[i];
+		squares += (before[i] - after[i]) * (before[i] - after[i]);
+	}
+
+	const double gain = sum / count;
+	const double standard_error = sqrt(fmax(squares / count - gain * gain, 0) / count);
+
+	if (move->kind & MOVE_SHRINKS)
+		return gain > -NEGLIGIBLE_LOSS;
+	return gain > fmax(STANDARD_ERRORS * standard_error, NEGLIGIBLE_LOSS);
+}
+
+static bool
+is_negligible(const double *losses, int32_t count)
+{
+	double sum = 0;
+
+	for (int32_t i = 0; i < count; i++)
+		sum += losses[i];
+	return sum <= NEGLIGIBLE_LOSS * count;
+}
+
+Plan
+choose_plan(const Fit *fit, const TrainingSet *rows, const Plan *first)
+{
+	/* With one row a class, a held-out row has nothing to match. */
+	if (rows->n_rows <= rows->n_classes)
+		return *first;
+
+	const Chooser chooser = {fit, rows};
+	const TrainingSet sample =
+	    sample_tensors(rows, &first->format, MAX_ROWS, MAX_VALUES, fit->seed);
+	Validation validation = validation_start(&sample, fit->seed);
+	const double *best_losses = NULL;
+	Plan best = *first;
+	bool won = false;
+
+	for (int32_t i = 0; i < COUNT_OF(moves); i++)
+	{
+		const Move *move = &moves[i];
+		const bool ruled_out = move->kind & (won ? MOVE_IF_LAST_LOST : MOVE_IF_LAST_WON);
+		Plan candidate = best;
+
+		won = false;
+		if (ruled_out || !move->change(&chooser, &candidate, move->amount))
+			continue;
+		host_progress("choosing options", (double) i / COUNT_OF(moves));
+		if (best_losses == NULL)
+			best_losses = validation_losses(&validation, &best);
+		if (!(move->kind & MOVE_SHRINKS) && is_negligible(best_losses, validation.n_held_out))
+			continue;
+
+		const double *losses = validation_losses(&validation, &candidate);
+
+		won = move_wins(move, best_losses, losses, validation.n_held_out);
+		if (won)
+		{
+			best = candidate;
+			best_losses = losses;
+		}
+	}
+	return best;
+}

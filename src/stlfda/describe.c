@@ -1,0 +1,273 @@
+/*
+ * describe.c
+ *	  Features in words.
+ *
+ * A feature takes one column from each mode.  It is the dot product of the tensor with the outer
+ * product of those columns, which is called its filter here.
+ */
+#include "stlfda/describe.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/text.h"
+#include "stlfda/projection.h"
+
+/* Longer lists are cut short. */
+#define MAX_LISTED_RUNS 12
+#define MAX_LISTED_CHANNELS 8
+#define MAX_EVIDENCE_CHANNELS 4
+
+/* Evidence points to the channels, and the steps, that hold this share of a filter's squares. */
+#define MAIN_SHARE 0.8
+
+/* A filter's sum of squares in each channel and at each step. */
+typedef struct Footprint
+{
+	double *channels;
+	double *steps;
+	double total;
+} Footprint;
+
+static int32_t
+column_index(const Projection *projection, int32_t feature, int32_t mode)
+{
+	const int64_t later = projected_size(projection, mode + 1, projection->format.order);
+
+	return (int32_t) (feature / later % projection->factors[mode].dims);
+}
+
+static double *
+feature_filter(const Projection *projection, int32_t feature)
+{
+	double *filter = NEW_ARRAY(double, tensor_size(&projection->format));
+	int64_t count = 1;
+
+	filter[0] = 1;
+	for (int32_t mode = 0; mode < projection->format.order; mode++)
+	{
+		const int32_t size = projection->format.sizes[mode];
+		const float *column = projection->factors[mode].columns +
+		                      (int64_t) column_index(projection, feature, mode) * size;
+
+		for (int64_t i = count - 1; i >= 0; i--)
+			for (int32_t j = size - 1; j >= 0; j--)
+				filter[i * size + j] = filter[i] * column[j];
+		count *= size;
+	}
+	return filter;
+}
+
+static Footprint
+filter_footprint(const TensorFormat *format, const double *filter)
+{
+	Footprint footprint = {NEW_ZEROS(double, format->n_channels),
+	                       NEW_ZEROS(double, format->length)};
+
+	for (int32_t channel = 0; channel < format->n_channels; channel++)
+		for (int32_t step = 0; step < format->length; step++, filter++)
+		{
+			footprint.channels[channel] += *filter * *filter;
+			footprint.steps[step] += *filter * *filter;
+			footprint.total += *filter * *filter;
+		}
+	return footprint;
+}
+
+/* The positions of the non-zero weights, as in "2-5, 9". */
+static const char *
+positions_text(const double *weights, int32_t size)
+{
+	const char *text = NULL;
+	int32_t n_runs = 0;
+	int32_t n_unlisted = 0;
+
+	for (int32_t first = 0, end; first < size; first = end + 1)
+	{
+		for (end = first; end < size && weights[end] != 0;)
+			end++;
+		if (end == first)
+			continue;
+		if (n_runs++ >= MAX_LISTED_RUNS)
+			n_unlisted += end - first;
+		else
+			text = join_text(text, ", ",
+			                 end == first + 1 ? format_text("%d", end)
+			                                  : format_text("%d-%d", first + 1, end));
+	}
+	return n_unlisted > 0 ? format_text("%s and %d more", text, n_unlisted) : text;
+}
+
+/* The heaviest channels, up to a share of the total and a limit on their number. */
+static const char *
+channels_text(const Channels *channels, const Footprint *footprint, double share, int32_t limit,
+              int32_t *n_listed)
+{
+	double *left = mem_copy(footprint->channels, channels->count, sizeof(double));
+	const char *text = NULL;
+	double covered = 0;
+
+	for (*n_listed = 0; *n_listed < limit && covered <= share * footprint->total; ++*n_listed)
+	{
+		const int32_t channel = index_of_max(left, channels->count);
+
+		if (left[channel] == 0)
+			break;
+		text = join_text(text, ", ", channel_label(channels, channel));
+		covered += left[channel];
+		left[channel] = 0;
+	}
+	return text;
+}
+
+static const char *
+kept_named_channels(const Channels *channels, const Footprint *footprint)
+{
+	int32_t n_listed;
+	const char *text = channels_text(channels, footprint, INFINITY, MAX_LISTED_CHANNELS, &n_listed);
+	int32_t n_kept = 0;
+
+	for (int32_t channel = 0; channel < channels->count; channel++)
+		n_kept += footprint->channels[channel] != 0;
+	return n_kept > n_listed ? format_text("%s and %d more", text, n_kept - n_listed) : text;
+}
+
+/* The positions kept along each axis of shaped channels. */
+static const char *
+kept_axes(const Channels *channels, const Footprint *footprint)
+{
+	static const char *const frame_axes[] = {"rows", "columns"};
+	const char *text = NULL;
+
+	for (int32_t axis = 0; axis < channels->rank; axis++)
+	{
+		const int32_t size = channels->shape[axis];
+		const int64_t inner = size_product(channels->shape, axis + 1, channels->rank);
+		double *weights = NEW_ZEROS(double, size);
+
+		for (int32_t channel = 0; channel < channels->count; channel++)
+			weights[channel / inner % size] += footprint->channels[channel];
+		text = join_text(text, "; ",
+		                 format_text("%s %s",
+		                             channels->rank == 2 ? frame_axes[axis]
+		                                                 : format_text("axis %d at", axis + 1),
+		                             positions_text(weights, size)));
+	}
+	return text;
+}
+
+static const char *
+footprint_text(const Channels *channels, int32_t length, const Footprint *footprint)
+{
+	const char *text = NULL;
+
+	if (footprint->total == 0)
+		return "unused";
+	if (channels->rank > 1)
+		text = kept_axes(channels, footprint);
+	if (channels->names != NULL)
+		text = join_text(text, "; ",
+		                 format_text("channels %s", kept_named_channels(channels, footprint)));
+	else if (channels->rank == 1 && channels->count > 1)
+		text = format_text("channels %s", positions_text(footprint->channels, channels->count));
+	return join_text(text, "; ", format_text("steps %s", positions_text(footprint->steps, length)));
+}
+
+/* As in "component (2,1): channels x, z; steps 4-9". */
+static const char *
+feature_text(const Extractor *self, int32_t feature, const Footprint *footprint)
+{
+	const Projection *projection = self->state;
+	const char *subscripts = NULL;
+
+	for (int32_t mode = 0; mode < projection->format.order; mode++)
+		subscripts = join_text(subscripts, ",",
+		                       format_text("%d", column_index(projection, feature, mode) + 1));
+	return format_text(
+	    "component (%s): %s", subscripts,
+	    footprint_text(&self->schema->channels, projection->format.length, footprint));
+}
+
+/* Turns a filter into a series in the user's units, which strays one deviation from the mean at
+ * most. */
+static Series
+filter_pattern(const Schema *schema, const TensorFormat *format, double *filter)
+{
+	Series pattern = series_of(filter, format->n_channels, format->length);
+	double peak = 0;
+
+	for (int32_t i = 0; i < tensor_size(format); i++)
+		peak = GREATER(peak, fabs(filter[i]));
+	for (int32_t channel = 0; channel < format->n_channels; channel++)
+	{
+		const double unit =
+		    schema->spreads[channel] / (format->gains != NULL ? format->gains[channel] : 1);
+
+		for (int32_t step = 0; step < format->length; step++, filter++)
+		{
+			const double value = schema->centers[channel] + (peak > 0 ? *filter / peak * unit : 0);
+
+			*filter = isfinite(value) ? value : NAN;
+		}
+	}
+	pattern.channels = schema->channels;
+	return pattern;
+}
+
+FeatureNote
+stlfda_describe_feature(const Extractor *self, int32_t feature)
+{
+	const Projection *projection = self->state;
+	double *filter = feature_filter(projection, feature);
+	const Footprint footprint = filter_footprint(&projection->format, filter);
+
+	return (FeatureNote){feature_text(self, feature, &footprint),
+	                     filter_pattern(self->schema, &projection->format, filter)};
+}
+
+/* The shortest run of steps that holds the main share of a footprint. */
+static void
+find_main_steps(const Footprint *footprint, int32_t length, Evidence *evidence)
+{
+	const double needed = MAIN_SHARE * footprint->total;
+	double held = 0;
+
+	evidence->first = 0;
+	evidence->last = length - 1;
+	for (int32_t first = 0, last = 0; last < length; last++)
+	{
+		held += footprint->steps[last];
+		for (; first < last && held - footprint->steps[first] >= needed; first++)
+			held -= footprint->steps[first];
+		if (held >= needed && last - first < evidence->last - evidence->first)
+		{
+			evidence->first = first;
+			evidence->last = last;
+		}
+	}
+}
+
+void
+stlfda_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
+{
+	const Projection *projection = self->state;
+	const int32_t length = projection->format.length;
+	double *filter = feature_filter(projection, evidence->feature);
+	const Footprint footprint = filter_footprint(&projection->format, filter);
+	int32_t n_listed;
+
+	mem_free(filter);
+	evidence->description = feature_text(self, evidence->feature, &footprint);
+	evidence->channel = channels_text(&self->schema->channels, &footprint, MAIN_SHARE,
+	                                  MAX_EVIDENCE_CHANNELS, &n_listed);
+	evidence->first = evidence->last = -1;
+	if (footprint.total == 0)
+		return;
+
+	/* The sample's own steps, if it was resampled. */
+	find_main_steps(&footprint, length, evidence);
+	evidence->first = (int32_t) ((int64_t) evidence->first * sample->length / length);
+	evidence->last =
+	    (int32_t) ceil_div((int64_t) (evidence->last + 1) * sample->length, length) - 1;
+}

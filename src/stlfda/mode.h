@@ -1,0 +1,14 @@
+/*
+ * mode.h
+ *	  Fits the matrix of one mode, of any size.
+ */
+#ifndef MTS_STLFDA_MODE_H
+#define MTS_STLFDA_MODE_H
+
+#include "stlfda/discriminant.h"
+
+/* Fills goal->dims columns of the fibres' size. */
+extern void fit_mode(const Fibres *fibres, const Affinities *affinities, const ModeGoal *goal,
+                     uint64_t seed, float *columns);
+
+#endif

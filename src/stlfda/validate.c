@@ -1,0 +1,198 @@
+/*
+ * validate.c
+ *	  Cross-validation of the nearest neighbour in the projected space.
+ *
+ * With a few rows a class, counting mistakes would be too coarse to rank plans.  So the loss is a
+ * logistic function of the margin (d - e) / (d + e), where d and e are a row's squared distances to
+ * the nearest of its own class and of any other.
+ */
+#include "stlfda/validate.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "base/linalg.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/parallel.h"
+#include "learn/learn_kernels.h"
+#include "stlfda/sweep.h"
+
+/* No further fold is used once this many rows have been held out. */
+#define ENOUGH_HELD_OUT 200
+
+/* The margin over which the loss changes by a factor of e. */
+#define MARGIN_WIDTH 0.1
+
+/* Squared distances come from float dot products; this share of a squared length is their error. */
+#define DISTANCE_NOISE 1e-4
+
+/* The features that one block of stored rows may hold. */
+#define BLOCK_FEATURES 131072
+
+typedef struct Search
+{
+	const TrainingSet *queries;
+	int32_t n_features;
+	float *features;
+	float *nearest_own; /* squared distances, less the query's squared length */
+	float *nearest_other;
+} Search;
+
+Validation
+validation_start(const TrainingSet *set, uint64_t seed)
+{
+	const int32_t n_folds = LESSER(MAX_VALIDATION_FOLDS, set->n_rows);
+	const int32_t *folds = training_set_folds(set, n_folds, seed);
+	bool *chosen = NEW_ARRAY(bool, set->n_rows);
+	Validation validation = {seed};
+
+	for (int32_t k = 0; k < n_folds && validation.n_held_out < ENOUGH_HELD_OUT; k++)
+	{
+		Fold *fold = &validation.folds[validation.n_folds++];
+
+		for (int32_t i = 0; i < set->n_rows; i++)
+			chosen[i] = folds[i] == k;
+		fold->held_out = training_set_subset(set, chosen);
+		for (int32_t i = 0; i < set->n_rows; i++)
+			chosen[i] = !chosen[i];
+		fold->fitted = training_set_subset(set, chosen);
+		validation.n_held_out += fold->held_out.n_rows;
+	}
+	return validation;
+}
+
+/* Gives each of count rows its features, followed by those of its shifted copies. */
+static void
+project_with_shifts(const Projection *projection, const Sample *rows, int32_t count,
+                    const Shifts *shifts, float *features)
+{
+	MemoryScope *scope = scope_enter();
+	const TensorFormat *format = &projection->format;
+	const int32_t last = format->order - 1;
+	const int64_t partial_size = projected_size(projection, 0, last) * format->sizes[last];
+	float *work = NEW_ALIGNED(float, projection_work_size(projection));
+	float *shifted = NEW_ARRAY(float, partial_size);
+
+	for (int32_t i = 0; i < count; i++)
+	{
+		const float *partial = project_other_modes(projection, &rows[i], last, work);
+
+		for (int32_t copy = 0; copy <= shifts->count; copy++)
+		{
+			shift_values(shifts, copy, partial, partial_size / format->length, format->length,
+			             shifted);
+			project_last_mode(projection, shifted, work, features);
+			features += projection_n_features(projection);
+			check_cancel();
+		}
+	}
+	scope_leave(scope);
+}
+
+static float
+squared_length(const float *features, int32_t count)
+{
+	float squares;
+
+	KERNELS(learn_kernels)->dots(features, 1, features, count, &squares);
+	return squares;
+}
+
+/* Compares every query with count rows, each of which has several versions. */
+static void
+search_block(const Search *search, const float *stored, const int32_t *classes, int32_t count,
+             int32_t versions)
+{
+	const int32_t n_queries = search->queries->n_rows;
+	const int32_t n_features = search->n_features;
+	float *products = NEW_ARRAY(float, (size_t) count *versions *n_queries);
+
+	linalg_sgemm(AS_IS, TRANSPOSED, count * versions, n_queries, n_features, -2, stored, n_features,
+	             search->features, n_features, 0, products, n_queries);
+	for (int64_t row = 0; row < (int64_t) count * versions; row++)
+	{
+		const float squares = squared_length(stored + row * n_features, n_features);
+		const int32_t own_class = classes[row / versions];
+
+		for (int32_t query = 0; query < n_queries; query++)
+		{
+			float *nearest = search->queries->classes[query] == own_class ? search->nearest_own
+			                                                              : search->nearest_other;
+
+			nearest[query] = LESSER(nearest[query], squares + products[row * n_queries + query]);
+		}
+	}
+	mem_free(products);
+	check_cancel();
+}
+
+static double
+query_loss(const Search *search, int64_t query)
+{
+	const double squares =
+	    squared_length(search->features + query * search->n_features, search->n_features);
+	const double own = fmax(squares + search->nearest_own[query], 0);
+	const double other = fmax(squares + search->nearest_other[query], 0);
+
+	return 1 / (1 + exp((other - own) / (own + other + DISTANCE_NOISE * squares + DBL_MIN) /
+	                    MARGIN_WIDTH));
+}
+
+static void
+fold_losses(const Fold *fold, const Projection *projection, const Shifts *shifts, double *losses)
+{
+	const int32_t n_queries = fold->held_out.n_rows;
+	const int32_t n_features = projection_n_features(projection);
+	const int32_t versions = shifts->count + 1;
+	const int32_t block = CLAMP(BLOCK_FEATURES / n_features / versions, 1, fold->fitted.n_rows);
+
+	host_require((size_t) (n_queries + block * versions) * n_features * sizeof(float),
+	             "validation");
+
+	float *stored = NEW_ARRAY(float, (size_t) block *versions *n_features);
+	const Search search = {&fold->held_out, n_features,
+	                       NEW_ARRAY(float, (size_t) n_queries *n_features),
+	                       NEW_ARRAY(float, n_queries), NEW_ARRAY(float, n_queries)};
+
+	project_with_shifts(projection, fold->held_out.rows, n_queries, &(Shifts){0, 1},
+	                    search.features);
+	for (int32_t query = 0; query < n_queries; query++)
+		search.nearest_own[query] = search.nearest_other[query] = FLT_MAX;
+	for (int32_t at = 0; at < fold->fitted.n_rows; at += block)
+	{
+		const int32_t count = LESSER(block, fold->fitted.n_rows - at);
+
+		project_with_shifts(projection, fold->fitted.rows + at, count, shifts, stored);
+		search_block(&search, stored, fold->fitted.classes + at, count, versions);
+	}
+	for (int32_t query = 0; query < n_queries; query++)
+		losses[query] = query_loss(&search, query);
+}
+
+const double *
+validation_losses(Validation *validation, const Plan *plan)
+{
+	double *losses = NEW_ARRAY(double, validation->n_held_out);
+	int32_t n_done = 0;
+	Plan quick = *plan;
+
+	/* Later sweeps change too little to change the ranking of plans. */
+	quick.sweeps = 1;
+	for (Fold *fold = validation->folds; fold < validation->folds + validation->n_folds; fold++)
+	{
+		Affinities *affinities = &fold->affinities[plan->format.gains != NULL];
+
+		if (affinities->starts == NULL)
+			*affinities = affinities_of(&fold->fitted, &plan->format, plan->local_scaling);
+
+		MemoryScope *scope = scope_enter();
+		const Projection projection =
+		    fit_projection(&fold->fitted, affinities, &quick, validation->seed);
+
+		fold_losses(fold, &projection, &plan->shifts, losses + n_done);
+		n_done += fold->held_out.n_rows;
+		scope_leave(scope);
+	}
+	return losses;
+}

@@ -1,0 +1,35 @@
+/*
+ * validate.h
+ *	  Measures a plan on rows that its projection was not fitted to.
+ */
+#ifndef MTS_STLFDA_VALIDATE_H
+#define MTS_STLFDA_VALIDATE_H
+
+#include "stlfda/plan.h"
+#include "stlfda/scatter.h"
+
+#define MAX_VALIDATION_FOLDS 5
+
+typedef struct Fold
+{
+	TrainingSet fitted;
+	TrainingSet held_out;
+	Affinities affinities[2]; /* without and with balancing, once they have been needed */
+} Fold;
+
+typedef struct Validation
+{
+	uint64_t seed;
+	int32_t n_held_out; /* over all folds */
+	int32_t n_folds;
+	Fold folds[MAX_VALIDATION_FOLDS];
+} Validation;
+
+/* The set has at least two rows.  Of a large one, only some folds are used. */
+extern Validation validation_start(const TrainingSet *set, uint64_t seed);
+
+/* A loss for each held-out row: near 0 if its nearest neighbour is clearly right, near 1 if wrong.
+ */
+extern const double *validation_losses(Validation *validation, const Plan *plan);
+
+#endif
