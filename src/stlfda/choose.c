@@ -19,7 +19,7 @@
 #define MAX_VALUES 2000000
 
 /* A move must gain this many standard errors; any change of loss below the other is a tie. */
-#define STANDARD_ERRORS 0.5
+#define STANDARD_ERRORS 0.75
 #define NEGLIGIBLE_LOSS 0.002
 
 #define MIN_AUTO_DIMS 3
@@ -33,6 +33,9 @@ typedef struct Chooser
 {
 	const Fit *fit;
 	const TrainingSet *rows;
+	Validation validation;
+	Plan best;
+	const double *best_losses; /* NULL until a move needs them */
 } Chooser;
 
 /* Each of these changes a plan, and returns false if it may not or nothing would change. */
@@ -82,9 +85,9 @@ normalize(const Chooser *chooser, Plan *plan, double amount)
 }
 
 static bool
-regularize(const Chooser *chooser, Plan *plan, double regularization)
+regularize(const Chooser *chooser, Plan *plan, double factor)
 {
-	plan->regularization = regularization;
+	plan->regularization *= factor;
 	return option_is_auto(chooser->fit->options, "regularization");
 }
 
@@ -122,11 +125,12 @@ thin_modes(const Chooser *chooser, Plan *plan, int32_t first, int32_t end, doubl
 
 	for (int32_t mode = first; mode < end; mode++)
 	{
-		const int32_t size = plan->format.sizes[mode];
+		const int32_t before =
+		    plan->sparsity[mode] > 0 ? plan->sparsity[mode] : plan->format.sizes[mode];
 		const int32_t kept =
-		    CLAMP((int32_t) ceil(share * size), MIN_AUTO_SPARSITY, MAX_AUTO_SPARSITY);
+		    CLAMP((int32_t) ceil(share * before), MIN_AUTO_SPARSITY, MAX_AUTO_SPARSITY);
 
-		if (kept < size && kept != plan->sparsity[mode])
+		if (kept < before)
 		{
 			plan->sparsity[mode] = kept;
 			changed = true;
@@ -147,36 +151,28 @@ thin_channels(const Chooser *chooser, Plan *plan, double share)
 	return thin_modes(chooser, plan, 0, plan->format.order - 1, share);
 }
 
-typedef enum MoveKind
-{
-	MOVE_PLAIN = 0,
-	MOVE_SHRINKS = 1,      /* it makes the model smaller */
-	MOVE_IF_LAST_WON = 2,  /* it goes further the way of the move before */
-	MOVE_IF_LAST_LOST = 4, /* it goes the other way */
-} MoveKind;
-
 typedef struct Move
 {
 	Change *change;
 	double amount;
-	int32_t kind;
+	int32_t max_times; /* it is repeated while it wins */
+	bool shrinks;      /* it makes the model smaller */
+	bool reverses;     /* it would undo the move before, so it is tried only if that lost */
 } Move;
 
 static const Move moves[] = {
-    {balance_channels},
-    {shift_over, 1},
-    {shift_over, 0.2},
-    {normalize},
-    {regularize, 3},
-    {regularize, 0.03, MOVE_IF_LAST_LOST},
-    {resize_time, 2},
-    {resize_time, 0.5, MOVE_IF_LAST_LOST | MOVE_SHRINKS},
-    {resize_channels, 2},
-    {resize_channels, 0.5, MOVE_IF_LAST_LOST | MOVE_SHRINKS},
-    {thin_channels, 0.5, MOVE_SHRINKS},
-    {thin_channels, 0.25, MOVE_IF_LAST_WON | MOVE_SHRINKS},
-    {thin_time, 0.5, MOVE_SHRINKS},
-    {thin_time, 0.125, MOVE_IF_LAST_WON | MOVE_SHRINKS},
+    {balance_channels, 0, 1},
+    {shift_over, 1, 1},
+    {shift_over, 0.2, 1},
+    {normalize, 0, 1},
+    {regularize, 0.1, 3},
+    {regularize, 10, 1, .reverses = true},
+    {resize_time, 2, 2},
+    {resize_time, 0.5, 1, .shrinks = true, .reverses = true},
+    {resize_channels, 2, 1},
+    {resize_channels, 0.5, 1, .shrinks = true, .reverses = true},
+    {thin_channels, 0.5, 3, .shrinks = true},
+    {thin_time, 0.5, 3, .shrinks = true},
 };
 
 static bool
@@ -194,7 +190,7 @@ move_wins(const Move *move, const double *before, const double *after, int32_t c
 	const double gain = sum / count;
 	const double standard_error = sqrt(fmax(squares / count - gain * gain, 0) / count);
 
-	if (move->kind & MOVE_SHRINKS)
+	if (move->shrinks)
 		return gain > -NEGLIGIBLE_LOSS;
 	return gain > fmax(STANDARD_ERRORS * standard_error, NEGLIGIBLE_LOSS);
 }
@@ -209,6 +205,29 @@ is_negligible(const double *losses, int32_t count)
 	return sum <= NEGLIGIBLE_LOSS * count;
 }
 
+/* Returns whether the move has changed the best plan. */
+static bool
+try_move(Chooser *chooser, const Move *move)
+{
+	Validation *validation = &chooser->validation;
+	Plan candidate = chooser->best;
+
+	if (!move->change(chooser, &candidate, move->amount))
+		return false;
+	if (chooser->best_losses == NULL)
+		chooser->best_losses = validation_losses(validation, &chooser->best);
+	if (!move->shrinks && is_negligible(chooser->best_losses, validation->n_held_out))
+		return false;
+
+	const double *losses = validation_losses(validation, &candidate);
+
+	if (!move_wins(move, chooser->best_losses, losses, validation->n_held_out))
+		return false;
+	chooser->best = candidate;
+	chooser->best_losses = losses;
+	return true;
+}
+
 Plan
 choose_plan(const Fit *fit, const TrainingSet *rows, const Plan *first)
 {
@@ -216,37 +235,19 @@ choose_plan(const Fit *fit, const TrainingSet *rows, const Plan *first)
 	if (rows->n_rows <= rows->n_classes)
 		return *first;
 
-	const Chooser chooser = {fit, rows};
 	const TrainingSet sample =
 	    sample_tensors(rows, &first->format, MAX_ROWS, MAX_VALUES, fit->seed);
-	Validation validation = validation_start(&sample, fit->seed);
-	const double *best_losses = NULL;
-	Plan best = *first;
-	bool won = false;
+	Chooser chooser = {fit, rows, validation_start(&sample, fit->seed), *first};
+	int32_t wins = 0;
 
 	for (int32_t i = 0; i < COUNT_OF(moves); i++)
 	{
-		const Move *move = &moves[i];
-		const bool ruled_out = move->kind & (won ? MOVE_IF_LAST_LOST : MOVE_IF_LAST_WON);
-		Plan candidate = best;
-
-		won = false;
-		if (ruled_out || !move->change(&chooser, &candidate, move->amount))
+		if (moves[i].reverses && wins > 0)
 			continue;
 		host_progress("choosing options", (double) i / COUNT_OF(moves));
-		if (best_losses == NULL)
-			best_losses = validation_losses(&validation, &best);
-		if (!(move->kind & MOVE_SHRINKS) && is_negligible(best_losses, validation.n_held_out))
-			continue;
-
-		const double *losses = validation_losses(&validation, &candidate);
-
-		won = move_wins(move, best_losses, losses, validation.n_held_out);
-		if (won)
-		{
-			best = candidate;
-			best_losses = losses;
-		}
+		wins = 0;
+		while (wins < moves[i].max_times && try_move(&chooser, &moves[i]))
+			wins++;
 	}
-	return best;
+	return chooser.best;
 }

@@ -22,7 +22,7 @@
 #define ENOUGH_HELD_OUT 200
 
 /* The margin over which the loss changes by a factor of e. */
-#define MARGIN_WIDTH 0.1
+#define MARGIN_WIDTH 0.03
 
 /* Squared distances come from float dot products; this share of a squared length is their error. */
 #define DISTANCE_NOISE 1e-4
