@@ -21,8 +21,8 @@
 /* No further fold is used once this many rows have been held out. */
 #define ENOUGH_HELD_OUT 200
 
-/* The margin over which the loss changes by a factor of e. */
-#define MARGIN_WIDTH 0.03
+/* The logistic's slope for each root of a held-out row: more rows need less smoothing. */
+#define SHARPNESS 2.5
 
 /* Squared distances come from float dot products; this share of a squared length is their error. */
 #define DISTANCE_NOISE 1e-4
@@ -128,19 +128,18 @@ search_block(const Search *search, const float *stored, const int32_t *classes, 
 }
 
 static double
-query_loss(const Search *search, int64_t query)
+query_margin(const Search *search, int64_t query)
 {
 	const double squares =
 	    squared_length(search->features + query * search->n_features, search->n_features);
 	const double own = fmax(squares + search->nearest_own[query], 0);
 	const double other = fmax(squares + search->nearest_other[query], 0);
 
-	return 1 / (1 + exp((other - own) / (own + other + DISTANCE_NOISE * squares + DBL_MIN) /
-	                    MARGIN_WIDTH));
+	return (own - other) / (own + other + DISTANCE_NOISE * squares + DBL_MIN);
 }
 
 static void
-fold_losses(const Fold *fold, const Projection *projection, const Shifts *shifts, double *losses)
+fold_margins(const Fold *fold, const Projection *projection, const Shifts *shifts, double *margins)
 {
 	const int32_t n_queries = fold->held_out.n_rows;
 	const int32_t n_features = projection_n_features(projection);
@@ -167,7 +166,7 @@ fold_losses(const Fold *fold, const Projection *projection, const Shifts *shifts
 		search_block(&search, stored, fold->fitted.classes + at, count, versions);
 	}
 	for (int32_t query = 0; query < n_queries; query++)
-		losses[query] = query_loss(&search, query);
+		margins[query] = query_margin(&search, query);
 }
 
 const double *
@@ -190,9 +189,11 @@ validation_losses(Validation *validation, const Plan *plan)
 		const Projection projection =
 		    fit_projection(&fold->fitted, affinities, &quick, validation->seed);
 
-		fold_losses(fold, &projection, &plan->shifts, losses + n_done);
+		fold_margins(fold, &projection, &plan->shifts, losses + n_done);
 		n_done += fold->held_out.n_rows;
 		scope_leave(scope);
 	}
+	for (int32_t i = 0; i < n_done; i++)
+		losses[i] = 1 / (1 + exp(-SHARPNESS * sqrt(n_done) * losses[i]));
 	return losses;
 }
