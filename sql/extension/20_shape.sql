@@ -78,6 +78,12 @@ AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION @extschema@.mts_range(@extschema@.mts)
     IS 'from the first time to the last, if there is a time axis';
 
+CREATE FUNCTION @extschema@.mts_last_timestamp(series @extschema@.mts)
+RETURNS timestamp
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.mts_last_timestamp(@extschema@.mts)
+    IS 'the last time of a zoneless axis, without conversion';
+
 CREATE FUNCTION @extschema@.mts_slice(series @extschema@.mts, first bigint, last bigint)
 RETURNS @extschema@.mts
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10;

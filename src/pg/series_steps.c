@@ -44,6 +44,21 @@ mts_range(PG_FUNCTION_ARGS)
 	PG_RETURN_RANGE_P(range_between(time_range_type(fcinfo), &lower, &upper));
 }
 
+/* No timestamptz can tell a time that a clock change skips from the one an hour later. */
+PG_FUNCTION_INFO_V1(mts_last_timestamp);
+Datum
+mts_last_timestamp(PG_FUNCTION_ARGS)
+{
+	const StoredSeries stored = stored_series_open(PG_GETARG_DATUM(0));
+
+	if (stored.outline.length == 0)
+		PG_RETURN_NULL();
+	if (stored.outline.axis.kind != AXIS_TIMESTAMP)
+		raise_error(ERROR_PARAMETER, "For times with a zone, use upper(mts_range(series)).",
+		            "the axis of the series is not of type timestamp without time zone");
+	PG_RETURN_TIMESTAMP(stored_series_place(&stored, stored.outline.length - 1).time);
+}
+
 /* Returns the steps from first up to end, or NULL if there are none. */
 static Datum
 return_steps(FunctionCallInfo fcinfo, const StoredSeries *stored, int64_t first, int64_t end)

@@ -1,0 +1,291 @@
+/*
+ * series_test.c
+ *	  Packing, assembling, windows and number parsing, against brute force and on damaged input.
+ */
+#include "support.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "series/decimal.h"
+#include "series/events.h"
+#include "series/order.h"
+#include "series/packing.h"
+#include "series/readings.h"
+#include "series/resample.h"
+#include "series/ts_file.h"
+#include "series/windows.h"
+
+#define MAX_STEPS 40
+
+typedef struct Bytes
+{
+	char *data;
+	size_t size;
+} Bytes;
+
+/* Two channels; the bits of form choose names, narrow values, the kind of axis and its spacing. */
+static Series
+sample_series(Random *random, int32_t form, int64_t length)
+{
+	static const char *const names[] = {"x", "a longer name"};
+	double *values = NEW_ARRAY(double, 2 * length);
+	Place *places = NEW_ARRAY(Place, length);
+	Series series = series_of(values, 2, length);
+	int64_t at = -100;
+
+	for (int64_t i = 0; i < 2 * length; i++)
+		values[i] = i % 5 == 3 ? NAN : (double) random_below(random, 100) / (form & 2 ? 4 : 3);
+	series.channels.names = form & 1 ? names : NULL;
+	series.axis = (Axis){.kind = form >> 3, .places = form >> 3 == AXIS_NONE ? NULL : places};
+	for (int64_t step = 0; step < length; step++)
+	{
+		at += form & 4 ? 2 : random_below(random, 6) == 0 ? 50 : 1;
+		places[step] =
+		    series.axis.kind == AXIS_NUMBER ? (Place){.at = (double) at} : (Place){.time = at};
+	}
+	return series;
+}
+
+#define N_FORMS 32
+
+static void
+packing_keeps_every_slice(void **state)
+{
+	Random random = random_start(1, 0);
+
+	for (int32_t form = 0; form < N_FORMS; form++)
+		for (int64_t length = 1; length <= 12; length++)
+		{
+			const Series series = sample_series(&random, form, length);
+			const PackedHeader *packed = series_pack(&series);
+			const Series whole = series_unpack_checked(packed, packed_layout(packed).size);
+			const Series expected = series_slice(&series, length / 2, length - length / 2);
+			const Series slice = series_slice(&whole, length / 2, length - length / 2);
+			const Series actual = series_unpack(series_pack(&slice));
+
+			assert_int_equal(series_compare(&actual, &expected), 0);
+			assert_int_equal(series_hash(&actual, 0), series_hash(&expected, 0));
+			assert_true(whole.narrow || !(form & 2));
+			assert_true(whole.axis.places == NULL || !(form & 4));
+		}
+}
+
+/* Whatever the checker accepts must be safe to use. */
+static void
+use_packed(void *arg)
+{
+	const Bytes *bytes = arg;
+	const Series series = series_unpack_checked((const PackedHeader *) bytes->data, bytes->size);
+	const Series again = series_unpack(series_pack(&series));
+
+	assert_true(axis_is_valid(&again.axis, again.length));
+	assert_int_equal(series_compare(&series, &again), 0);
+}
+
+static void
+damaged_bytes_are_refused_or_harmless(void **state)
+{
+	Random random = random_start(2, 0);
+
+	for (int32_t form = 1; form < N_FORMS; form += 2)
+	{
+		const Series series = sample_series(&random, form, 4);
+		const PackedHeader *packed = series_pack(&series);
+		const size_t size = packed_layout(packed).size;
+
+		for (size_t at = 0; at < size; at++)
+		{
+			assert_true(raises(use_packed, &(Bytes){mem_copy(packed, at, 1), at}));
+			assert_int_equal(test_host.error_code, ERROR_BAD_BYTES);
+			for (int32_t bit = 0; bit < 8; bit++)
+			{
+				Bytes changed = {mem_copy(packed, size, 1), size};
+
+				changed.data[at] = (char) (changed.data[at] ^ 1 << bit);
+				if (raises(use_packed, &changed))
+					assert_int_equal(test_host.error_code, ERROR_BAD_BYTES);
+			}
+		}
+	}
+}
+
+static void
+shuffled_and_repeated_rows_assemble(void **state)
+{
+	Random random = random_start(3, 0);
+
+	for (int64_t length = 1; length < 3000; length = length * 3 / 2 + 1)
+	{
+		const Series expected = sample_series(&random, AXIS_TIMESTAMP << 3, length);
+		const Assembly assembly = {AXIS_TIMESTAMP, expected.channels};
+		Readings readings = {.width = 3};
+		Series actual;
+		Conflict conflict;
+
+		for (int64_t i = 0; i < 3 * length; i++)
+		{
+			const int64_t step = i < length ? length - 1 - i : random_below(&random, length);
+			const Cell row[] = {{.place = expected.axis.places[step]},
+			                    {.value = series_value(&expected, 0, step)},
+			                    {.value = series_value(&expected, 1, step)}};
+
+			readings_append(&readings, row, row + 3);
+		}
+		assert_true(readings_assemble(&readings, &assembly, &actual, &conflict));
+		assert_int_equal(series_compare(&actual, &expected), 0);
+	}
+}
+
+/* Whether the definition has a window start here: it fits its stretch, at a whole stride. */
+static bool
+starts_window(const Series *series, const Windows *windows, int64_t first)
+{
+	const Place *places = series->axis.places;
+	int64_t start = first, end = first + 1;
+
+	while (start > 0 && places[start].time - places[start - 1].time == 1)
+		start--;
+	while (end < series->length && places[end].time - places[end - 1].time == 1)
+		end++;
+	return first + windows->length <= end &&
+	       (windows->from_end ? end - first - windows->length : first - start) % windows->stride ==
+	           0;
+}
+
+static void
+windows_match_their_definition(void **state)
+{
+	Random random = random_start(4, 0);
+
+	for (int32_t trial = 0; trial < 400; trial++)
+	{
+		const Series series = sample_series(&random, AXIS_TIMESTAMP << 3, trial % MAX_STEPS);
+		Windows windows = windows_start(&series, 1 + trial % 7, 1 + trial % 3, trial >= 200, 10);
+
+		for (int64_t first = 0; first < series.length; first++)
+			if (starts_window(&series, &windows, first))
+				assert_int_equal(windows_next(&windows), first);
+		assert_int_equal(windows_next(&windows), -1);
+	}
+}
+
+static void
+resampling_keeps_a_line(void **state)
+{
+	const Place places[] = {{.at = -4}, {.at = -1}, {.at = 0}, {.at = 7}};
+	const double values[] = {-7, -1, 1, 15};
+	Series series = series_of(values, 1, 4);
+
+	series.axis = (Axis){.kind = AXIS_NUMBER, .places = places};
+
+	const Series even = series_resample(&series, (Place){.at = 0.1}, 0);
+
+	assert_int_equal(even.length, 111);
+	for (int64_t step = 0; step < even.length; step++)
+		assert_close(series_value(&even, 0, step), 2 * axis_place(&even.axis, step).at + 1, 1e-12);
+}
+
+static void
+written_events_parse_as_they_are(void **state)
+{
+	Random random = random_start(5, 0);
+	double values[4 * MAX_STEPS];
+
+	for (int32_t i = 0; i < COUNT_OF(values); i++)
+		values[i] = (double) random_below(&random, 3);
+	for (int32_t n_channels = 1; n_channels <= 4; n_channels++)
+		for (int64_t length = 2; length <= MAX_STEPS; length++)
+		{
+			const Series series = series_of(values, n_channels, length);
+			char *symbols = NEW_ARRAY(char, events_size(&series));
+
+			symbols[events_write(&series, DELTA_DEFAULT, symbols)] = '\0';
+			assert_string_equal(events_parse(symbols), symbols);
+		}
+}
+
+static void
+numbers_parse_as_strtod_does(void **state)
+{
+	Random random = random_start(6, 0);
+
+	for (int32_t trial = 0; trial < 20000; trial++)
+	{
+		char text[80];
+		char *end;
+		double actual;
+		const double number =
+		    ((double) random_below(&random, 2000000000) - 1e9) / 7 * pow(10, trial % 29 - 16);
+
+		snprintf(text, sizeof(text), trial % 5 == 0 ? "%.*e," : "%.*f,", trial % 23, number);
+
+		const double expected = strtod(text, &end);
+
+		assert_ptr_equal(scan_double(text, &actual), end);
+		assert_memory_equal(&actual, &expected, sizeof(double));
+	}
+}
+
+static AxisKind
+parse_number_place(const char *text, Place *place)
+{
+	place->at = (double) strtol(text, NULL, 10);
+	return AXIS_NUMBER;
+}
+
+static void
+read_file(void *text)
+{
+	TsFile file = ts_file_open(text, parse_number_place);
+	Series series;
+	const char *label;
+
+	while (ts_file_read(&file, &series, &label))
+	{
+		const PackedHeader *packed = series_pack(&series);
+
+		use_packed(&(Bytes){(char *) packed, packed_layout(packed).size});
+	}
+}
+
+static void
+damaged_files_are_refused_or_harmless(void **state)
+{
+	static const char *const files[] = {
+	    "@dimensions 2\n@classLabel true a\n@data\n1.5,?:-2e1,3:a\r\n4:5:b",
+	    "@timeStamps true\n@data\n(1,2),(3,?):(2,4)\n"};
+	static const char replacements[] = ",:()?\n \r@e.9";
+
+	for (int32_t f = 0; f < COUNT_OF(files); f++)
+	{
+		assert_false(raises(read_file, format_text("%s", files[f])));
+		for (size_t at = 0; at < strlen(files[f]); at++)
+			for (size_t r = 0; r < sizeof(replacements); r++)
+			{
+				char *changed = format_text("%s", files[f]);
+
+				changed[at] = replacements[r];
+				if (raises(read_file, format_text("%s", changed)))
+					assert_int_equal(test_host.error_code, ERROR_BAD_TEXT);
+			}
+	}
+}
+
+int
+main(void)
+{
+	const struct CMUnitTest tests[] = {
+	    cmocka_unit_test(packing_keeps_every_slice),
+	    cmocka_unit_test(damaged_bytes_are_refused_or_harmless),
+	    cmocka_unit_test(shuffled_and_repeated_rows_assemble),
+	    cmocka_unit_test(windows_match_their_definition),
+	    cmocka_unit_test(resampling_keeps_a_line),
+	    cmocka_unit_test(written_events_parse_as_they_are),
+	    cmocka_unit_test(numbers_parse_as_strtod_does),
+	    cmocka_unit_test(damaged_files_are_refused_or_harmless),
+	};
+
+	return RUN_TESTS(tests);
+}
