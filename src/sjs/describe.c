@@ -1,0 +1,139 @@
+/*
+ * describe.c
+ *	  Puts a shapelet's features into words, and finds where it matches.
+ */
+#include "sjs/describe.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "sjs/workspace.h"
+
+typedef struct Feature
+{
+	FeatureKind kind;
+	int32_t shapelet;
+	const Group *group;
+	int32_t member;
+} Feature;
+
+static Feature
+feature_at(const Shapelets *shapelets, int32_t index)
+{
+	const int32_t shapelet = index % shapelets->count;
+	const int32_t width = shapelets->groups[0].bank.width;
+
+	return (Feature){index / shapelets->count, shapelet, &shapelets->groups[shapelet / width],
+	                 shapelet % width};
+}
+
+static const char *
+channels_in_words(const View *view, const Schema *schema)
+{
+	const char *list = NULL;
+
+	for (int32_t c = 0; c < view->n_channels; c++)
+		list = join_text(list, ", ", channel_label(&schema->channels, view->channels[c]));
+	return list;
+}
+
+/* As in: shapelet 7 (a shape of 25 steps from "walk") */
+static const char *
+shapelet_in_words(const Feature *feature, const Schema *schema)
+{
+	static const char *const compared[2][2] = {{"levels", "shape"}, {"slopes", "shape of slopes"}};
+	const View *view = &feature->group->view;
+	const int32_t class = feature->group->classes[feature->member];
+
+	return format_text("shapelet %d (%s over %d steps%s)", feature->shapelet + 1,
+	                   compared[view->differenced][view->normalised], view_span(view),
+	                   schema->n_labels > 0 ? format_text(", from \"%s\"", schema->labels[class])
+	                                        : "");
+}
+
+/* One channel of a shapelet at every step of its span, straight between the taps. */
+static void
+draw_channel(const View *view, const float *taps, double *values)
+{
+	const int32_t n_steps = view_span(view) - view->differenced;
+	double *drawn = values + view->differenced;
+
+	values[0] = 0;
+	for (int32_t step = 0; step < n_steps; step++)
+		drawn[step] = step % view->dilation == 0 ? taps[step / view->dilation] : NAN;
+	interpolate_missing(drawn, n_steps);
+	for (int32_t step = 1; view->differenced && step <= n_steps; step++)
+		values[step] += values[step - 1];
+}
+
+static Series
+pattern_of(const Feature *feature, const Schema *schema)
+{
+	const View *view = &feature->group->view;
+	const float *excerpt = group_excerpt(feature->group, feature->member);
+	const size_t span = view_span(view);
+	double *values = NEW_ARRAY(double, span * view->n_channels);
+	const char **names = NEW_ARRAY(const char *, view->n_channels);
+	Series pattern = series_of(values, view->n_channels, span);
+
+	for (int32_t c = 0; c < view->n_channels; c++, values += span, excerpt += view->length)
+	{
+		const int32_t channel = view->channels[c];
+
+		draw_channel(view, excerpt, values);
+		for (size_t step = 0; step < span; step++)
+			values[step] = values[step] * schema->spreads[channel] + schema->centers[channel];
+		names[c] = channel_label(&schema->channels, channel);
+	}
+	if (schema->channels.names != NULL)
+		pattern.channels.names = names;
+	return pattern;
+}
+
+FeatureNote
+shapelets_describe(const Shapelets *shapelets, const Schema *schema, int32_t feature)
+{
+	static const char *const measures[] = {"distance to", "position of", "share of windows like"};
+	const Feature found = feature_at(shapelets, feature);
+	const char *text =
+	    format_text("%s %s", measures[found.kind], shapelet_in_words(&found, schema));
+
+	if (schema->channels.count > 1)
+		text = format_text("%s in channel%s %s", text, found.group->view.n_channels > 1 ? "s" : "",
+		                   channels_in_words(&found.group->view, schema));
+	return (FeatureNote){text, pattern_of(&found, schema)};
+}
+
+/* Whatever the kind of feature, the steps are those of the best match. */
+void
+shapelets_locate(const Shapelets *shapelets, const Schema *schema, const Sample *sample,
+                 Evidence *evidence)
+{
+	const Feature feature = feature_at(shapelets, evidence->feature);
+	const View *view = &feature.group->view;
+	const char *name = shapelet_in_words(&feature, schema);
+	const Workspace space = workspace_new(shapelets->size, sample->length);
+	const int32_t count =
+	    workspace_profile(&space, view, group_excerpt(feature.group, feature.member), sample);
+	float least = INFINITY;
+	int32_t best = 0;
+	int32_t n_within = 0;
+
+	for (int32_t i = 0; i < count; i++)
+	{
+		if (space.squares[i] + SQUARE_RESOLUTION < least)
+			best = i;
+		least = LESSER(least, space.squares[i]);
+		n_within += feature.kind == FEATURE_SHARE &&
+		            space.squares[i] < feature.group->limits[feature.member];
+	}
+	evidence->channel = channels_in_words(view, schema);
+	evidence->first = best;
+	evidence->last = LESSER(best + view_span(view), sample->length) - 1;
+	if (feature.kind == FEATURE_DISTANCE)
+		evidence->description = format_text("%s is at distance %.2f", name, sqrtf(least));
+	else if (feature.kind == FEATURE_PLACE)
+		evidence->description = format_text("%s fits best at step %d", name, best + 1);
+	else
+		evidence->description = format_text("%s matches %d of %d windows", name, n_within, count);
+}

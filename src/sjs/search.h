@@ -1,0 +1,48 @@
+/*
+ * search.h
+ *	  The two ways to get shapelets from similarity joins.
+ */
+#ifndef MTS_SJS_SEARCH_H
+#define MTS_SJS_SEARCH_H
+
+#include "sjs/matrix.h"
+#include "sjs/shapelets.h"
+
+/* The fewest values that have a shape, beyond rising or falling. */
+#define MIN_LENGTH 3
+
+/* Of random numbers.  Stream 0 orders the key series; each group has its own from STREAM_GROUPS. */
+enum
+{
+	STREAM_VIEWS = 1,
+	STREAM_SOURCES,
+	STREAM_RUNS,
+	STREAM_GROUPS
+};
+
+typedef struct Search
+{
+	const Keys *keys;
+	uint64_t seed;
+	int32_t typical_length; /* of the training rows */
+	int32_t max_shapelets;
+	int32_t max_channels;  /* of one shapelet */
+	const Matrix *earlier; /* in a refit, a matrix of the same extraction and classes; or NULL */
+
+	/* Where these are negative, search_runs() puts its choice, and search_peaks() mixes lengths. */
+	int32_t length;
+	double threshold;
+
+	/* The results. */
+	Matrix matrix;
+	JoinCounts joins;
+	Shapelets shapelets;
+} Search;
+
+/* Short dilated shapelets at the peaks of the matrix, each with three features. */
+extern void search_peaks(Search *search);
+
+/* As published: merged runs of candidates above a threshold, each with its distance. */
+extern void search_runs(Search *search);
+
+#endif

@@ -1,0 +1,76 @@
+/*
+ * workspace.c
+ *	  The memory in which one thread slides patterns along series.
+ */
+#include "sjs/workspace.h"
+
+#include <math.h>
+
+#include "base/parallel.h"
+#include "sjs/scan_kernels.h"
+
+Workspace
+workspace_take(Arena *arena, ViewSize size, int32_t series_length)
+{
+	Workspace space;
+
+	space.scan = ARENA_ARRAY(arena, float, scan_work_floats(size, series_length));
+	space.squares = ARENA_ARRAY(arena, float, series_length + MAX_LANES);
+	space.excerpt = ARENA_ARRAY(arena, float, size.n_taps);
+	space.bank = ARENA_ARRAY(arena, float, bank_floats(size.n_taps, BANK_SIZE));
+	return space;
+}
+
+size_t
+workspace_size(ViewSize size, int32_t series_length)
+{
+	Arena arena = {0};
+
+	workspace_take(&arena, size, series_length);
+	return arena.used;
+}
+
+Workspace
+workspace_new(ViewSize size, int32_t series_length)
+{
+	Arena arena = {NEW_ALIGNED(char, workspace_size(size, series_length)), 0};
+
+	return workspace_take(&arena, size, series_length);
+}
+
+Workspace *
+workspaces_for(ViewSize size, const TrainingSet *set, int64_t n_tasks)
+{
+	const int32_t n_workers = parallel_workers(n_tasks);
+	Workspace *spaces = NEW_ARRAY(Workspace, n_workers);
+	int32_t longest = 0;
+
+	for (int32_t row = 0; row < set->n_rows; row++)
+		longest = GREATER(longest, set->rows[row].length);
+	host_require(n_workers * workspace_size(size, longest), "the shapelet search");
+	for (int32_t worker = 0; worker < n_workers; worker++)
+		spaces[worker] = workspace_new(size, longest);
+	return spaces;
+}
+
+int32_t
+workspace_profile(const Workspace *space, const View *view, const float *excerpt,
+                  const Sample *sample)
+{
+	const Bank single = bank_over(space->bank, view_taps(view), 1);
+
+	bank_set(&single, 0, view, excerpt);
+	KERNELS(scan_kernels)->profile(view, sample, &single, 0, space->scan, space->squares);
+	return view_positions(view, sample->length);
+}
+
+float
+least_distance(const float *squares, int32_t count, int32_t skip_first, int32_t skip_last)
+{
+	float least = INFINITY;
+
+	for (int32_t i = 0; i < count; i++)
+		if (i < skip_first || i > skip_last)
+			least = LESSER(least, squares[i]);
+	return sqrtf(least);
+}
