@@ -37,7 +37,7 @@ channels_in_words(const View *view, const Schema *schema)
 	return list;
 }
 
-/* As in: shapelet 7 (a shape of 25 steps from "walk") */
+/* As in: shapelet 7 (shape over 25 steps, from "walk") */
 static const char *
 shapelet_in_words(const Feature *feature, const Schema *schema)
 {
@@ -115,6 +115,7 @@ shapelets_locate(const Shapelets *shapelets, const Schema *schema, const Sample 
 	const Workspace space = workspace_new(shapelets->size, sample->length);
 	const int32_t count =
 	    workspace_profile(&space, view, group_excerpt(feature.group, feature.member), sample);
+	const bool below = evidence->below_usual;
 	float least = INFINITY;
 	int32_t best = 0;
 	int32_t n_within = 0;
@@ -131,9 +132,13 @@ shapelets_locate(const Shapelets *shapelets, const Schema *schema, const Sample 
 	evidence->first = best;
 	evidence->last = LESSER(best + view_span(view), sample->length) - 1;
 	if (feature.kind == FEATURE_DISTANCE)
-		evidence->description = format_text("%s is at distance %.2f", name, sqrtf(least));
+		evidence->description =
+		    format_text("%s than usual %s %s: distance %.2f", below ? "closer" : "farther",
+		                below ? "to" : "from", name, sqrtf(least));
 	else if (feature.kind == FEATURE_PLACE)
-		evidence->description = format_text("%s fits best at step %d", name, best + 1);
+		evidence->description =
+		    format_text("%s than usual: the best match of %s", below ? "earlier" : "later", name);
 	else
-		evidence->description = format_text("%s matches %d of %d windows", name, n_within, count);
+		evidence->description = format_text("%s windows than usual like %s: %d of %d",
+		                                    below ? "fewer" : "more", name, n_within, count);
 }

@@ -154,8 +154,7 @@ sjs_fit(Fit *fit)
 
 	write_matrix(&matrix, &search.matrix);
 	write_shapelets(fit->out, &search.shapelets);
-	write_int(fit->out, (int32_t) matrix.size);
-	write_bytes(fit->out, matrix.data, matrix.size);
+	write_section(fit->out, &matrix);
 }
 
 static void
@@ -164,8 +163,8 @@ sjs_load(Extractor *self, Reader *in)
 	State *state = NEW(State);
 
 	state->shapelets = read_shapelets(in, self->schema);
-	state->matrix.size = read_count(in, 1, INT32_MAX, 1);
-	state->matrix.data = mem_copy(read_bytes(in, state->matrix.size), state->matrix.size, 1);
+	state->matrix = read_section(in);
+	state->matrix.data = mem_copy(state->matrix.data, state->matrix.size, 1);
 	self->state = state;
 	self->n_features = state->shapelets.n_kinds * state->shapelets.count;
 }
