@@ -1,0 +1,31 @@
+/*
+ * fft.h
+ *	  Real Fourier transforms whose size is a power of two, by FFTW.  For the main thread only.
+ *
+ * A spectrum is size / 2 + 1 complex numbers, real part first.  All arrays are aligned for vectors.
+ */
+#ifndef MTS_FFT_H
+#define MTS_FFT_H
+
+#include <stdint.h>
+
+#include "base/numbers.h"
+#include "base/simd.h"
+
+/* FFTW aborts if it runs out of memory and cannot be cancelled, so its work is kept small. */
+#define MAX_FFT_ORDER 18
+#define MAX_FFT_SIZE (INT64_C(1) << MAX_FFT_ORDER)
+
+/* The doubles that a spectrum takes, padded to whole vectors. */
+static inline int64_t
+spectrum_size(int64_t size)
+{
+	return round_up(size + 2, MAX_LANES);
+}
+
+extern void fft_forward(int64_t size, double *values, double *spectrum);
+
+/* Gives size times the values that have this spectrum, and destroys the spectrum. */
+extern void fft_inverse(int64_t size, double *spectrum, double *values);
+
+#endif

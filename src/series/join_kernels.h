@@ -1,0 +1,67 @@
+/*
+ * join_kernels.h
+ *	  The inner loop of join.c: a band of neighbouring diagonals, swept down some rows.
+ */
+#ifndef MTS_JOIN_KERNELS_H
+#define MTS_JOIN_KERNELS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/simd.h"
+
+/* The most diagonals in a band.  Arrays over windows are padded by as many at both ends. */
+#define MAX_BAND 32
+
+/*
+ * One channel of one side, by window.  From the cell (i, j) to (i + 1, j + 1) the covariance grows
+ * by change[i] * swing[j] + change[j] * swing[i].
+ */
+typedef struct JoinTerms
+{
+	double *change; /* half of the value that enters less the one that leaves */
+	double *swing;  /* the sum of the deviations of those two */
+	double *factor; /* if normalised, 1 / norm, or 0 if flat; if raw, mean * sqrt(length / 2) */
+} JoinTerms;
+
+/*
+ * A key is a cost whose lowest bits are replaced by a tag: twice the number of the diagonal, plus
+ * one in the keys of rows.  So the least key has the least cost, names the neighbour, and is the
+ * same in whichever order cells are seen.
+ */
+typedef struct Band
+{
+	bool znorm;
+	int64_t tag_mask;
+	int64_t diagonal; /* column less row, in the first lane */
+	int64_t tag;      /* in the first lane */
+
+	/* Half of each window's energy over all channels; infinite if it has no distance. */
+	const double *row_energies;
+	const double *column_energies;
+	double *row_keys;
+	double *column_keys;
+} Band;
+
+/* Some rows of a band, in one channel. */
+typedef struct Sweep
+{
+	const JoinTerms *rows;
+	const JoinTerms *columns;
+	int64_t first_row;
+	int64_t end_row;
+	double *covariances; /* by lane: at first_row before, and at end_row afterwards */
+	double *costs;       /* by row from first_row, and lane: handed on from channel to channel */
+	bool first_channel;
+	bool last_channel;
+} Sweep;
+
+typedef struct JoinKernels
+{
+	int32_t band_width;
+	void (*sweep)(const Band *band, const Sweep *sweep);
+} JoinKernels;
+
+DECLARE_KERNELS(JoinKernels, join_kernels);
+
+#endif

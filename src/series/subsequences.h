@@ -1,0 +1,44 @@
+/*
+ * subsequences.h
+ *	  What searches and joins ask of a series before they compare its windows.
+ */
+#ifndef MTS_SUBSEQUENCES_H
+#define MTS_SUBSEQUENCES_H
+
+#include "series/series.h"
+
+/* Two values have no shape once normalised.  A pass over the longest cannot delay a cancel. */
+#define MIN_SUBSEQUENCE 3
+#define MAX_SUBSEQUENCE 10000000
+
+/* Raises an error unless the series has windows of that length.  Both are named for the message. */
+extern void check_subsequence_length(int64_t length, const char *what, const Series *series,
+                                     const char *series_name);
+
+/* For each channel of a, its counterpart in b: by name if both have names, else by position. */
+extern void match_channels(const Channels *a, const Channels *b, int32_t *counterparts);
+
+/*
+ * A power of two by which to multiply a channel so that squares of its differences neither overflow
+ * nor, if they are to be normalised, underflow.  Raises an error if there is none.
+ */
+extern double channel_gain(const Series *series, int32_t channel, bool znorm);
+
+/* Copies count values of a channel from the step first, times gain. */
+extern void read_subsequence(const Series *series, int32_t channel, int64_t first, int64_t count,
+                             double gain, double *values);
+
+/* The gaps of a series, as axis_find_gaps() gives them. */
+typedef struct Gaps
+{
+	int64_t count;
+	int64_t *steps;
+} Gaps;
+
+extern Gaps series_gaps(const Series *series);
+
+/* Sets to NaN those of count windows, from the step first, that bridge a gap. */
+extern void blank_gaps(const Gaps *gaps, int64_t first, int64_t count, int64_t length,
+                       double *windows);
+
+#endif
