@@ -1,6 +1,6 @@
 -- The aggregates that build a series from rows.
 --
--- A state holds all rows of its group. SSPACE is that of a thousand rows of three channels.
+-- SSPACE is what a state keeps in memory once a hash aggregate runs short: see series_overflow.c.
 
 CREATE FUNCTION @extschema@.mts_agg_combine(state pg_catalog.internal, other pg_catalog.internal)
 RETURNS pg_catalog.internal
@@ -35,7 +35,7 @@ COMMENT ON FUNCTION @extschema@.mts_agg_add(
     pg_catalog.internal, pg_catalog."any", VARIADIC pg_catalog."any"
 ) IS 'part of mts_agg';
 CREATE AGGREGATE @extschema@.mts_agg(t pg_catalog."any", VARIADIC readings pg_catalog."any") (
-    SFUNC = @extschema@.mts_agg_add, STYPE = pg_catalog.internal, SSPACE = 36000,
+    SFUNC = @extschema@.mts_agg_add, STYPE = pg_catalog.internal, SSPACE = 1232,
     COMBINEFUNC = @extschema@.mts_agg_combine, FINALFUNC = @extschema@.mts_agg_finish,
     SERIALFUNC = @extschema@.mts_agg_serialize, DESERIALFUNC = @extschema@.mts_agg_deserialize,
     PARALLEL = SAFE
@@ -55,7 +55,7 @@ COMMENT ON FUNCTION @extschema@.mts_agg_binned_add(
 CREATE AGGREGATE @extschema@.mts_agg_binned(
     step pg_catalog."any", t pg_catalog."any", VARIADIC readings pg_catalog."any"
 ) (
-    SFUNC = @extschema@.mts_agg_binned_add, STYPE = pg_catalog.internal, SSPACE = 36000,
+    SFUNC = @extschema@.mts_agg_binned_add, STYPE = pg_catalog.internal, SSPACE = 1232,
     COMBINEFUNC = @extschema@.mts_agg_combine, FINALFUNC = @extschema@.mts_agg_finish,
     SERIALFUNC = @extschema@.mts_agg_serialize, DESERIALFUNC = @extschema@.mts_agg_deserialize,
     PARALLEL = SAFE
@@ -75,7 +75,7 @@ COMMENT ON FUNCTION @extschema@.mts_pivot_add(
 CREATE AGGREGATE @extschema@.mts_pivot(
     t pg_catalog."any", sensor pg_catalog."any", value pg_catalog."any"
 ) (
-    SFUNC = @extschema@.mts_pivot_add, STYPE = pg_catalog.internal, SSPACE = 36000,
+    SFUNC = @extschema@.mts_pivot_add, STYPE = pg_catalog.internal, SSPACE = 1232,
     COMBINEFUNC = @extschema@.mts_agg_combine, FINALFUNC = @extschema@.mts_agg_finish,
     SERIALFUNC = @extschema@.mts_agg_serialize, DESERIALFUNC = @extschema@.mts_agg_deserialize,
     PARALLEL = SAFE
@@ -95,7 +95,7 @@ COMMENT ON FUNCTION @extschema@.mts_pivot_add(
 CREATE AGGREGATE @extschema@.mts_pivot(
     t pg_catalog."any", sensor pg_catalog."any", value pg_catalog."any", step pg_catalog."any"
 ) (
-    SFUNC = @extschema@.mts_pivot_add, STYPE = pg_catalog.internal, SSPACE = 36000,
+    SFUNC = @extschema@.mts_pivot_add, STYPE = pg_catalog.internal, SSPACE = 1232,
     COMBINEFUNC = @extschema@.mts_agg_combine, FINALFUNC = @extschema@.mts_agg_finish,
     SERIALFUNC = @extschema@.mts_agg_serialize, DESERIALFUNC = @extschema@.mts_agg_deserialize,
     PARALLEL = SAFE

@@ -268,7 +268,7 @@ add_row(FunctionCallInfo fcinfo, Signature signature)
 	else if (plan->step_varies || plan->names_vary)
 		check_row(fcinfo, signature, plan, state);
 
-	Cell *row = series_state_add_row(state);
+	Cell *row = series_state_add_row(fcinfo, state);
 
 	row->place = place_from_datum(PG_GETARG_DATUM(signature.time), plan->time_type);
 	if (signature.is_pivot)

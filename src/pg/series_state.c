@@ -58,11 +58,12 @@ series_state_copy_names(SeriesState *state, const char *const *names)
 }
 
 void
-series_state_grow(SeriesState *state)
+series_state_make_room(FunctionCallInfo fcinfo, SeriesState *state)
 {
 	MemoryContext before = enter_state(state);
 
-	readings_grow(&state->readings);
+	if (!overflow_take(fcinfo, &state->overflow, &state->readings))
+		readings_grow(&state->readings);
 	MemoryContextSwitchTo(before);
 }
 
@@ -127,43 +128,41 @@ series_state_check_name(const SeriesState *state, int32_t channel, const char *n
 }
 
 static void
-add_wide_rows(SeriesState *state, const SeriesState *other)
+check_channels(const SeriesState *state, const Channels *channels)
 {
-	const Readings *readings = &other->readings;
-	const Channels *channels = &other->assembly.channels;
-
 	series_state_check_shape(state, channels);
 	for (int32_t c = 0; channels->names != NULL && c < channels->count; c++)
 		series_state_check_name(state, c, channels->names[c], strlen(channels->names[c]));
-
-	MemoryContext before = enter_state(state);
-
-	for (const Chunk *chunk = readings->first; chunk != NULL; chunk = chunk->next)
-		readings_append(&state->readings, chunk->cells, chunk_rows_end(readings, chunk));
-	MemoryContextSwitchTo(before);
 }
 
-/* The two states number their sensors differently. */
-static void
-add_narrow_rows(SeriesState *state, const SeriesState *other)
+/* The state's number for each sensor of another. */
+static int32_t *
+adopt_sensors(SeriesState *state, const NameTable *sensors)
 {
-	const Readings *readings = &other->readings;
-	const char **names = other->sensors->names;
-	int32_t *numbers = NEW_ARRAY(int32_t, other->sensors->count);
+	int32_t *numbers = NEW_ARRAY(int32_t, sensors->count);
 
-	for (int32_t s = 0; s < other->sensors->count; s++)
-		numbers[s] = series_state_sensor(state, names[s], strlen(names[s]));
-	for (const Chunk *chunk = readings->first; chunk != NULL; chunk = chunk->next)
-	{
-		CHECK_FOR_INTERRUPTS();
-		for (const Cell *row = chunk->cells; row < chunk_rows_end(readings, chunk);
-		     row += NARROW_WIDTH)
+	for (int32_t s = 0; s < sensors->count; s++)
+		numbers[s] = series_state_sensor(state, sensors->names[s], strlen(sensors->names[s]));
+	return numbers;
+}
+
+static void
+add_rows(FunctionCallInfo fcinfo, SeriesState *state, const SeriesState *other)
+{
+	const Readings readings = overflow_restore(other->overflow, &other->readings);
+	const int32_t *numbers = other->sensors != NULL ? adopt_sensors(state, other->sensors) : NULL;
+
+	for (const Chunk *chunk = readings.first; chunk != NULL; chunk = chunk->next)
+		for (const Cell *row = chunk->cells; row < chunk_rows_end(&readings, chunk);
+		     row += readings.width)
 		{
-			Cell *copy = memcpy(series_state_add_row(state), row, NARROW_WIDTH * sizeof(Cell));
+			Cell *copy =
+			    memcpy(series_state_add_row(fcinfo, state), row, readings.width * sizeof(Cell));
 
-			copy[NARROW_CHANNEL].value = numbers[(int32_t) row[NARROW_CHANNEL].value];
+			CHECK_FOR_INTERRUPTS();
+			if (numbers != NULL)
+				copy[NARROW_CHANNEL].value = numbers[(int32_t) row[NARROW_CHANNEL].value];
 		}
-	}
 }
 
 PG_FUNCTION_INFO_V1(mts_agg_combine);
@@ -185,10 +184,8 @@ mts_agg_combine(PG_FUNCTION_ARGS)
 			series_state_copy_names(state, other->assembly.channels.names);
 	}
 	series_state_check_step(state, other->assembly.step);
-	if (state->sensors != NULL)
-		add_narrow_rows(state, other);
-	else
-		add_wide_rows(state, other);
+	check_channels(state, &other->assembly.channels);
+	add_rows(fcinfo, state, other);
 	PG_RETURN_POINTER(state);
 }
 
@@ -205,7 +202,7 @@ Datum
 mts_agg_serialize(PG_FUNCTION_ARGS)
 {
 	const SeriesState *state = series_state_argument(fcinfo, 0);
-	const Readings *readings = &state->readings;
+	const Readings readings = overflow_restore(state->overflow, &state->readings);
 	const Channels *channels = &state->assembly.channels;
 	const char *const *names = state->sensors != NULL ? state->sensors->names : channels->names;
 	ShippedState shipped = {state->assembly};
@@ -218,13 +215,13 @@ mts_agg_serialize(PG_FUNCTION_ARGS)
 	appendBinaryStringInfo(&out, (const char *) &shipped, sizeof(shipped));
 	for (int32_t n = 0; n < shipped.n_names; n++)
 		appendBinaryStringInfo(&out, names[n], (int) strlen(names[n]) + 1);
-	enlargeStringInfo(&out, (int) (readings->n_rows * readings->width * sizeof(Cell)));
-	for (const Chunk *chunk = readings->first; chunk != NULL; chunk = chunk->next)
+	enlargeStringInfo(&out, (int) readings_size(&readings));
+	for (const Chunk *chunk = readings.first; chunk != NULL; chunk = chunk->next)
 	{
 		CHECK_FOR_INTERRUPTS();
 		appendBinaryStringInfo(
 		    &out, (const char *) chunk->cells,
-		    (int) ((chunk_rows_end(readings, chunk) - chunk->cells) * sizeof(Cell)));
+		    (int) ((chunk_rows_end(&readings, chunk) - chunk->cells) * sizeof(Cell)));
 	}
 	PG_RETURN_BYTEA_P(pq_endtypsend(&out));
 }
@@ -302,13 +299,14 @@ Datum
 mts_agg_finish(PG_FUNCTION_ARGS)
 {
 	const SeriesState *state = series_state_argument(fcinfo, 0);
+	const Readings readings = overflow_restore(state->overflow, &state->readings);
 	Assembly assembly = state->assembly;
 	Series series;
 	Conflict conflict;
 
 	if (state->sensors != NULL)
 		place_sensors(state->sensors, &assembly);
-	if (!readings_assemble(&state->readings, &assembly, &series, &conflict))
+	if (!readings_assemble(&readings, &assembly, &series, &conflict))
 		refuse_conflict(&assembly, &conflict);
 	PG_RETURN_SERIES(&series);
 }

@@ -8,6 +8,7 @@
 #include "fmgr.h"
 
 #include "pg/compat.h"
+#include "pg/series_overflow.h"
 #include "series/names.h"
 #include "series/readings.h"
 
@@ -17,6 +18,7 @@ typedef struct SeriesState
 	Readings readings;
 	Assembly assembly;  /* without positions, and for a pivot without channels */
 	NameTable *sensors; /* of a pivot, in the order of arrival; else NULL */
+	Overflow *overflow; /* the rows before those in memory, or NULL */
 } SeriesState;
 
 static inline SeriesState *
@@ -33,14 +35,14 @@ extern SeriesState *series_state_create(MemoryContext context, const Assembly *a
 /* Gives the state's channels copies of these names. */
 extern void series_state_copy_names(SeriesState *state, const char *const *names);
 
-extern void series_state_grow(SeriesState *state);
+extern void series_state_make_room(FunctionCallInfo fcinfo, SeriesState *state);
 
 /* A row for the caller to fill. */
 static inline Cell *
-series_state_add_row(SeriesState *state)
+series_state_add_row(FunctionCallInfo fcinfo, SeriesState *state)
 {
 	if (unlikely(readings_are_full(&state->readings)))
-		series_state_grow(state);
+		series_state_make_room(fcinfo, state);
 	return readings_add(&state->readings);
 }
 

@@ -41,26 +41,20 @@ typedef struct RowOrder
 } RowOrder;
 
 void
-readings_grow(Readings *readings)
+readings_check_size(int32_t width, int64_t n_rows)
 {
-	const size_t row_size = readings->width * sizeof(Cell);
-	const size_t held = readings->n_rows * row_size;
+	const size_t size = n_rows * width * sizeof(Cell);
 
-	if (held > MAX_HELD_SIZE)
+	if (size > MAX_HELD_SIZE)
 		raise_error(ERROR_LIMIT, "Group the rows by device or by day.",
 		            "the rows of one series may take at most %d bytes, and %lld rows take %zu",
-		            MAX_HELD_SIZE, (long long) readings->n_rows, held);
+		            MAX_HELD_SIZE, (long long) n_rows, size);
+}
 
-	const size_t share = LESSER(held / GROWTH_DIVISOR, MAX_CHUNK_SIZE);
-	const size_t least = sizeof(Chunk) + row_size * (readings->n_rows == 0 ? 1 : 3);
-	size_t size = GREATER(share, least);
-
-	if (size < ROUNDED_BLOCK_LIMIT)
-		for (size = MIN_CHUNK_SIZE; size < share || size < least;)
-			size *= 2;
-
-	const size_t n_rows = (size - sizeof(Chunk)) / row_size;
-	Chunk *chunk = mem_alloc(sizeof(Chunk) + n_rows * row_size, 1);
+static void
+add_chunk(Readings *readings, size_t n_rows)
+{
+	Chunk *chunk = mem_alloc(sizeof(Chunk) + n_rows * readings->width * sizeof(Cell), 1);
 
 	chunk->next = NULL;
 	chunk->end = chunk->cells + n_rows * readings->width;
@@ -68,6 +62,49 @@ readings_grow(Readings *readings)
 	readings->last = chunk;
 	readings->free = chunk->cells;
 	readings->end = chunk->end;
+}
+
+/* How many rows fit a chunk of about that size, which is enlarged if they would be too few. */
+static size_t
+rows_in_chunk(const Readings *readings, size_t wanted, size_t min_rows)
+{
+	const size_t row_size = readings->width * sizeof(Cell);
+	const size_t least = GREATER(wanted, sizeof(Chunk) + min_rows * row_size);
+	size_t size = least < ROUNDED_BLOCK_LIMIT ? MIN_CHUNK_SIZE : least;
+
+	while (size < least)
+		size *= 2;
+	return (size - sizeof(Chunk)) / row_size;
+}
+
+void
+readings_grow(Readings *readings)
+{
+	const size_t share = LESSER(readings_size(readings) / GROWTH_DIVISOR, MAX_CHUNK_SIZE);
+
+	readings_check_size(readings->width, readings->n_rows);
+	add_chunk(readings, rows_in_chunk(readings, share, readings->n_rows == 0 ? 1 : 3));
+}
+
+void
+readings_clear(Readings *readings, size_t room)
+{
+	for (Chunk *chunk = readings->first, *next; chunk != NULL; chunk = next)
+	{
+		next = chunk->next;
+		mem_free(chunk);
+	}
+	*readings = (Readings){.width = readings->width};
+	add_chunk(readings, rows_in_chunk(readings, room, 1));
+}
+
+Cell *
+readings_add_many(Readings *readings, int64_t n_rows)
+{
+	add_chunk(readings, n_rows);
+	readings->free = readings->end;
+	readings->n_rows += n_rows;
+	return readings->last->cells;
 }
 
 void
@@ -104,6 +141,7 @@ transpose_rising(const Readings *readings, AxisKind kind, Place *places, double 
 		check_cancel();
 		for (const Cell *row = chunk->cells; row < end; row += width, step++)
 		{
+			check_cancel_at(step);
 			if (step > 0 && place_compare(kind, places[step - 1], row->place) >= 0)
 				return false;
 			places[step] = row->place;
@@ -162,7 +200,10 @@ sorted_entries(const Readings *readings, RowOrder order)
 
 		check_cancel();
 		for (const Cell *row = chunk->cells; row < end; row += order.width)
+		{
+			check_cancel_at(count);
 			entries[count++] = (Entry){row->place, row};
+		}
 	}
 	sort_entries(order, entries, count, spare);
 	mem_free(spare);

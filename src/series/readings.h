@@ -50,6 +50,22 @@ readings_are_full(const Readings *readings)
 	return readings->free == readings->end;
 }
 
+/* The bytes that the rows take. */
+static inline size_t
+readings_size(const Readings *readings)
+{
+	return readings->n_rows * readings->width * sizeof(Cell);
+}
+
+/* Raises an error if one series may not have so many rows. */
+extern void readings_check_size(int32_t width, int64_t n_rows);
+
+/* Frees the rows, and makes about so many bytes of room for new ones. */
+extern void readings_clear(Readings *readings, size_t room);
+
+/* Adds rows that lie together, for the caller to fill, to readings that are full. */
+extern Cell *readings_add_many(Readings *readings, int64_t n_rows);
+
 /* Adds a chunk, in the current scope, to readings that are full. */
 extern void readings_grow(Readings *readings);
 

@@ -112,4 +112,26 @@ SELECT cmp_ok((plan_of(format(
     )) ->> 'Peak Memory Usage')::int, '<=', 2 * 200000 * 32 / 1024, format('%s groups hold under twice their rows', groups))
 FROM unnest('{2,200,2000}'::int[]) groups;
 
+-- With little memory, groups move their rows to a file.
+CREATE TABLE many AS
+SELECT i % 30 AS interleaved, i / 2000 AS consecutive, i, random() AS x FROM generate_series(0, 59999) i;
+ANALYZE many;
+CREATE VIEW grouped AS
+SELECT interleaved, consecutive, mts_agg(i, x, -x) AS wide, mts_pivot(i, i % 7, x, 10) AS narrow
+FROM many GROUP BY GROUPING SETS (interleaved, consecutive, ());
+CREATE TABLE roomy AS TABLE grouped;
+SET work_mem = '64kB';
+SELECT bag_eq('TABLE grouped', 'TABLE roomy', 'and give the same series');
+SELECT ok((plan ->> 'Peak Memory Usage')::int <= 192 AND (plan ->> 'HashAgg Batches')::int = 1,
+    key || ' groups hold little of their 1,400 kB, in one pass')
+FROM unnest('{interleaved,consecutive}'::text[]) key,
+    plan_of('SELECT mts_agg(i, x, -x) FROM many GROUP BY ' || key) plan;
+SELECT is(sum(mts_length(s)), 3 * 60000.0, 'also when they are scanned again')
+FROM generate_series(1, 3) n, LATERAL (SELECT mts_agg(i, x + n) AS s FROM many GROUP BY interleaved) q;
+SET max_parallel_workers_per_gather = 2;
+SET parallel_setup_cost = 0;
+SET min_parallel_table_scan_size = 0;
+CREATE TABLE cramped AS SELECT mts_agg(i, x, -x), mts_pivot(i, i % 7, x, 10) FROM many GROUP BY interleaved;
+SELECT bag_eq('TABLE cramped', 'SELECT wide, narrow FROM roomy WHERE interleaved >= 0', 'or in parallel');
+
 SELECT * FROM finish();

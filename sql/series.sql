@@ -1,0 +1,21 @@
+CREATE EXTENSION mtsmine;
+
+CREATE TABLE readings AS
+SELECT device, timestamptz '2027-01-01 00:00Z' + i * interval '1 s' AS ts,
+       device * i AS x, i % 3 AS y, CASE WHEN i < 5 THEN 'rest' ELSE 'walk' END AS activity
+FROM generate_series(1, 2) device, generate_series(0, 9) i;
+
+CREATE TABLE devices AS
+SELECT device, mts_agg(ts, 'x', x, 'y', y) AS series FROM readings GROUP BY device;
+SELECT device, mts_shape(series), mts_channels(series) FROM devices ORDER BY device;
+
+SELECT w.first, w.last, mts_select(w.series, 'x')::float8[] AS x, r.activity
+FROM devices d
+CROSS JOIN mts_windows(d.series, '4 s', stride => 3) w
+JOIN readings r ON r.device = d.device AND r.ts = w.end_time
+WHERE d.device = 2 ORDER BY w.first;
+
+SELECT mts_resample('{"time":[0,1,4,5],"values":[1,3,8,null]}', 2);
+
+SELECT mts_sce(mts_select(series, 'y')) AS y, mts_sce(series) AS both, mts_sce(series) LIKE '%RU RD%' AS turns
+FROM devices WHERE device = 1;
