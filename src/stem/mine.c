@@ -119,7 +119,22 @@ typical_move(const Stream *stream, const TrainingSet *set, int32_t channel, doub
 			sizes[count++] =
 			    stream_move_size(stream, row, channel, (int32_t) random_below(&random, length));
 	}
-	return count == 0 ? 0 : select_float(sizes, count, (int64_t) (percentile / 100 * (count - 1)));
+	if (count == 0)
+		return 0;
+
+	/* Where many moves are of that very size, go to the side of them that is nearer the percentile.
+	 */
+	const double wanted = percentile / 100 * count;
+	const float size = select_float(sizes, count, (int64_t) LESSER(wanted, count - 1));
+	int32_t n_below = 0;
+	int32_t n_up_to = 0;
+
+	for (int32_t i = 0; i < count; i++)
+	{
+		n_below += sizes[i] < size * (1 - TIE_MARGIN);
+		n_up_to += sizes[i] < size * (1 + TIE_MARGIN);
+	}
+	return wanted - n_below < n_up_to - wanted ? size * (1 - 4 * TIE_MARGIN) : size;
 }
 
 static void

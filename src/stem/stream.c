@@ -10,8 +10,7 @@
 #include "base/numbers.h"
 #include "stem/stem_kernels.h"
 
-/* A move that equals delta must count as none, however the two were rounded. */
-#define DELTA_MARGIN 1.001
+/* Even with a delta of 0, rounding must not count as a move. */
 #define MIN_DELTA 1e-5
 
 StreamWork
@@ -96,7 +95,7 @@ stream_events(const Stream *stream, const Sample *sample, StreamWork *work, uint
 	if (work->summed_first != stream->first_channel || work->summed_count != stream->n_channels)
 		sum_channels(stream, sample, stride, work);
 	for (int32_t c = 0; c < stream->n_channels; c++)
-		limits[c] = stream->scale * (DELTA_MARGIN * stream->deltas[c] * unit + MIN_DELTA);
+		limits[c] = stream->scale * ((1 + TIE_MARGIN) * stream->deltas[c] * unit + MIN_DELTA);
 	KERNELS(stem_kernels)
 	    ->events(work->sums, stride, stream->n_channels, stream->scale, limits, count, events);
 	memset(events + count, stream_n_events(stream), stream->scale);

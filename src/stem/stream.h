@@ -12,6 +12,9 @@
 #define MAX_GROUP 4
 #define MAX_STREAM_SCALE 1024
 
+/* A move within this share of delta equals it, however the two were rounded, and counts as none. */
+#define TIE_MARGIN 0.001F
+
 /*
  * A channel's move at step t is its mean over the scale steps from t + scale, less its mean over
  * the scale steps from t.  An event is the sign of each channel's move, with 0 for a move of at

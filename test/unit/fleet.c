@@ -1,0 +1,61 @@
+/*
+ * fleet.c
+ *	  Generated training rows, and fits to them.
+ */
+#include "fleet.h"
+
+Series
+fleet_series(const Fleet *fleet, int32_t row)
+{
+	const int32_t kind = row % fleet->n_classes;
+	const int64_t count = (int64_t) fleet->n_channels * fleet->length;
+	double *values = NEW_ARRAY(double, count);
+	Random random = random_start(7, row);
+
+	for (int64_t at = 0; at < count; at++)
+	{
+		const double x = kind + sin(0.4 * (kind + 1) * (double) (at % fleet->length)) +
+		                 0.1 * random_normal(&random);
+
+		values[at] = fleet->offset + (fleet->unit == 0 ? 1 : fleet->unit) * x;
+	}
+	return series_of(values, fleet->n_channels, fleet->length);
+}
+
+RowStore
+fleet_rows(const Fleet *fleet, Task task)
+{
+	RowStore rows = {0};
+
+	for (int32_t i = 0; i < fleet->n_rows; i++)
+	{
+		const int32_t row = fleet->reversed ? fleet->n_rows - 1 - i : i;
+		const Series series = fleet_series(fleet, row);
+		const char label[] = {(char) ('a' + row % fleet->n_classes), '\0'};
+
+		row_store_add(&rows, &series, task == TASK_CLASSIFICATION ? label : NULL,
+		              task == TASK_REGRESSION ? row % fleet->n_classes : 0);
+	}
+	return rows;
+}
+
+Writer
+fit_rows(const Method *method, Task task, Settings options, RowStore rows)
+{
+	const FitRequest request = {method, task, options};
+	Writer bytes = writer_start();
+	MemoryScope *scope = scope_enter();
+
+	model_check_request(&request);
+	model_fit(&request, &rows, &bytes);
+	scope_leave(scope);
+	return bytes;
+}
+
+const Model *
+load_written(const Writer *bytes)
+{
+	Reader in = reader_of(bytes);
+
+	return model_load(&in);
+}

@@ -1,0 +1,33 @@
+/*
+ * fleet.h
+ *	  Generated training rows, and fits to them.
+ */
+#ifndef MTS_TEST_FLEET_H
+#define MTS_TEST_FLEET_H
+
+#include "support.h"
+
+#include "model/model.h"
+
+/* Noisy waves.  Row i is of class i % n_classes, which sets its frequency and its level. */
+typedef struct Fleet
+{
+	int32_t n_rows;
+	int32_t n_classes;
+	int32_t n_channels;
+	int32_t length;
+	double unit; /* 0 means 1 */
+	double offset;
+	bool reversed; /* the order in which a fit gets the rows */
+} Fleet;
+
+/* Any row number is valid, so those from n_rows on are a test set. */
+extern Series fleet_series(const Fleet *fleet, int32_t row);
+
+/* The label is the class's letter, and the target its number. */
+extern RowStore fleet_rows(const Fleet *fleet, Task task);
+
+extern Writer fit_rows(const Method *method, Task task, Settings options, RowStore rows);
+extern const Model *load_written(const Writer *bytes);
+
+#endif

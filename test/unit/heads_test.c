@@ -1,0 +1,285 @@
+/*
+ * heads_test.c
+ *	  The heads, against their definitions.  The features here are simply a sample's values.
+ */
+#include "support.h"
+
+#include "base/linalg.h"
+#include "learn/calibrate.h"
+#include "learn/head.h"
+#include "learn/ridge_penalty.h"
+
+static size_t
+no_scratch(const Extractor *self, int32_t length)
+{
+	return 0;
+}
+
+static void
+copy_values(const Extractor *self, const Sample *sample, void *scratch, float *features)
+{
+	memcpy(features, sample->values, sample->length * sizeof(float));
+}
+
+typedef struct Table
+{
+	Schema schema;
+	TrainingSet set;
+	Extractor extractor;
+	Settings facts;
+	const void *head;
+} Table;
+
+/* Uniform features.  The first two shift with the class, and the target follows the first. */
+static Table *
+make_table(int32_t n, int32_t p, int32_t n_labels)
+{
+	static const Method identity = {.scratch_size = no_scratch, .transform = copy_values};
+	Table *table = NEW(Table);
+	Sample *rows = NEW_ARRAY(Sample, n);
+	int32_t *classes = NEW_ARRAY(int32_t, n);
+	double *targets = NEW_ARRAY(double, n);
+	Random random = random_start(n, p);
+
+	for (int32_t i = 0; i < n; i++)
+	{
+		float *values = NEW_ARRAY(float, p);
+
+		classes[i] = i * n_labels / n;
+		for (int32_t j = 0; j < p; j++)
+			values[j] = (float) (random_uniform(&random) + 0.7 * (j + 1 == classes[i]));
+		targets[i] = 3 * values[0] + 0.3 * random_normal(&random);
+		rows[i] = (Sample){values, p};
+	}
+	table->schema = (Schema){.task = n_labels > 0 ? TASK_CLASSIFICATION : TASK_REGRESSION,
+	                         .n_labels = n_labels};
+	table->set = (TrainingSet){&table->schema,       n,       rows,
+	                           GREATER(n_labels, 1), classes, n_labels > 0 ? NULL : targets};
+	table->extractor =
+	    (Extractor){&identity, NULL, &table->schema, NULL, p, 1, {{"all", p, .comparable = true}}};
+	return table;
+}
+
+static void
+fit_head(Table *table, const HeadType *type, int32_t n_neighbors)
+{
+	Settings options = {0};
+	Writer out = writer_start();
+	Writer facts = writer_start();
+
+	settings_put(&options, "neighbors", (SettingValue) NUMBER_VALUE(n_neighbors));
+	type->fit(&(Fit){.options = &options, .facts = &facts, .head_rows = table->set},
+	          &table->extractor, &out);
+
+	Reader in = reader_of(&out);
+	Reader facts_in = reader_of(&facts);
+
+	table->head = type->load(&table->extractor, &in);
+	table->facts = read_settings(&facts_in);
+}
+
+static double
+feature_mean(const Table *table, int32_t j)
+{
+	double sum = 0;
+
+	for (int32_t i = 0; i < table->set.n_rows; i++)
+		sum += table->set.rows[i].values[j];
+	return sum / table->set.n_rows;
+}
+
+/* At the minimum the residuals r sum to 0, and X'r = alpha * total variance * w. */
+static void
+check_ridge_optimality(int32_t n, int32_t p)
+{
+	Table *table = make_table(n, p, 0);
+	double *residuals = NEW_ARRAY(double, n);
+	double *deviations = NEW_ZEROS(double, p);
+	double residual_sum = 0;
+	double variance = 0;
+
+	fit_head(table, &ridge_head, 1);
+	for (int32_t i = 0; i < n; i++)
+	{
+		ridge_head.decide(table->head, table->set.rows[i].values, &residuals[i]);
+		residual_sum += residuals[i] = table->set.targets[i] - residuals[i];
+	}
+	assert_close(residual_sum / n, 0, 1e-5);
+	for (int32_t j = 0; j < p; j++)
+	{
+		const double mean = feature_mean(table, j);
+
+		for (int32_t i = 0; i < n; i++)
+			deviations[j] += pow(table->set.rows[i].values[j] - mean, 2) / n;
+		variance += deviations[j];
+	}
+	for (int32_t j = 0; j < p; j += 1 + p / 20)
+	{
+		const double weight = ridge_head.weigh(table->head, j).weight / sqrt(deviations[j]);
+		double gradient = 0;
+
+		for (int32_t i = 0; i < n; i++)
+			gradient += table->set.rows[i].values[j] * residuals[i];
+		assert_close(gradient, option_real(&table->facts, "ridge penalty") * variance * weight,
+		             2e-6 * n + 1e-4 * fabs(gradient));
+	}
+}
+
+static void
+ridge_is_optimal_on_each_of_its_four_paths(void **state)
+{
+	test_host.threads = 2;
+	check_ridge_optimality(20, 600);
+	check_ridge_optimality(2500, 7);
+	check_ridge_optimality(MAX_EIGEN_ORDER + 1, MAX_EIGEN_ORDER + 20);
+	check_ridge_optimality(MAX_EIGEN_ORDER + 20, MAX_EIGEN_ORDER + 1);
+}
+
+/* With one feature, a fit without row i is a ratio of sums. */
+static void
+leave_one_out_scores_equal_refits(void **state)
+{
+	const double x[] = {-3, -1, 0, 1.5, 2.5};
+	const double y[] = {-2, -1.5, 1, 0.5, 2};
+	double gram[25];
+	double xx = 0;
+	double xy = 0;
+
+	for (int32_t i = 0; i < 5; i++)
+	{
+		xx += x[i] * x[i];
+		xy += x[i] * y[i];
+		for (int32_t j = 0; j < 5; j++)
+			gram[i * 5 + j] = x[i] * x[j];
+	}
+
+	const RidgeSystem systems[] = {{1, 1, &xx, 1, NULL, &xy, 5, x, 1, y},
+	                               {5, 1, gram, 5, NULL, y, 5, NULL, 0, y}};
+
+	linalg_load();
+	for (int32_t s = 0; s < COUNT_OF(systems); s++)
+	{
+		const RidgeChoice choice = ridge_choose_by_leave_one_out(&systems[s], 5);
+
+		for (int32_t i = 0; i < 5; i++)
+		{
+			const double slope =
+			    (xy - 1.25 * x[i] * y[i]) / (xx - 1.25 * x[i] * x[i] + choice.alpha);
+
+			assert_close(choice.scores[i], -y[i] / 4 + slope * 1.25 * x[i], 1e-8);
+		}
+	}
+}
+
+static void
+a_useless_block_gets_little_weight(void **state)
+{
+	Table *table = make_table(60, 40, 0);
+
+	table->extractor.n_blocks = 2;
+	table->extractor.blocks[0] = (FeatureBlock){"signal", 2};
+	table->extractor.blocks[1] = (FeatureBlock){"noise", 38};
+	fit_head(table, &ridge_head, 1);
+	assert_true(option_real(&table->facts, "weight of signal") > 0.9);
+}
+
+static void
+svm_agrees_with_gradient_descent(void **state)
+{
+	const int32_t n = 80;
+	Table *table = make_table(n, 1, 2);
+	double *logits = NEW_ARRAY(double, n);
+	double outputs[2];
+	double variance = 0;
+
+	fit_head(table, &svm_head, 1);
+
+	const double mean = feature_mean(table, 0);
+	const double cost = option_real(&table->facts, "svm cost");
+
+	for (int32_t i = 0; i < n; i++)
+	{
+		svm_head.decide(table->head, table->set.rows[i].values, outputs);
+		logits[i] = outputs[1];
+		variance += pow(table->set.rows[i].values[0] - mean, 2) / n;
+	}
+
+	/* An independent solution, by gradient descent.  The head's is a calibrated multiple of it. */
+	double w = 0;
+	double b = 0;
+
+	for (int32_t iteration = 0; iteration < 5000; iteration++)
+	{
+		double w_gradient = w;
+		double b_gradient = b;
+
+		for (int32_t i = 0; i < n; i++)
+		{
+			const double y = 2.0 * table->set.classes[i] - 1;
+			const double z = (table->set.rows[i].values[0] - mean) / sqrt(variance);
+			const double slack = GREATER(1 - y * (w * z + b), 0);
+
+			w_gradient -= 2 * cost * y * z * slack;
+			b_gradient -= 2 * cost * y * slack;
+		}
+		w -= w_gradient / (1 + 4 * cost * n);
+		b -= b_gradient / (1 + 4 * cost * n);
+	}
+
+	const double factor = svm_head.weigh(table->head, 0).weight / w;
+
+	assert_true(factor > 0);
+	for (int32_t i = 0; i < n; i++)
+		assert_close(logits[i] / factor,
+		             w * (table->set.rows[i].values[0] - mean) / sqrt(variance) + b, 0.03);
+}
+
+static void
+knn_gives_the_nearest_rows_class(void **state)
+{
+	for (int32_t p = 1; p < 150; p += 12)
+	{
+		Table *table = make_table(23, p, 3);
+		const float *query = make_table(1, p, 1)->set.rows[0].values;
+		double closeness[23] = {0};
+		double outputs[3];
+
+		for (int32_t i = 0; i < 23; i++)
+			for (int32_t j = 0; j < p; j++)
+				closeness[i] -= pow(query[j] - table->set.rows[i].values[j], 2);
+		fit_head(table, &knn_head, 1);
+		knn_head.decide(table->head, query, outputs);
+		assert_int_equal(index_of_max(outputs, 3), table->set.classes[index_of_max(closeness, 23)]);
+	}
+}
+
+static void
+calibration_recovers_a_known_temperature(void **state)
+{
+	const int64_t n = 5000;
+	double *scores = NEW_ZEROS(double, 2 * n);
+	int32_t *classes = NEW_ARRAY(int32_t, n);
+	Random random = random_start(5, 0);
+
+	for (int64_t i = 0; i < n; i++)
+	{
+		scores[2 * i + 1] = random_normal(&random);
+		classes[i] = random_uniform(&random) < 1 / (1 + exp(-3 * scores[2 * i + 1]));
+	}
+	assert_close(calibration_factor(scores, classes, (int32_t) n, 2), 3, 0.2);
+}
+
+int
+main(void)
+{
+	const struct CMUnitTest tests[] = {
+	    cmocka_unit_test(ridge_is_optimal_on_each_of_its_four_paths),
+	    cmocka_unit_test(leave_one_out_scores_equal_refits),
+	    cmocka_unit_test(a_useless_block_gets_little_weight),
+	    cmocka_unit_test(svm_agrees_with_gradient_descent),
+	    cmocka_unit_test(knn_gives_the_nearest_rows_class),
+	    cmocka_unit_test(calibration_recovers_a_known_temperature),
+	};
+
+	return RUN_TESTS(tests);
+}
