@@ -1,0 +1,178 @@
+/*
+ * svg_function.c
+ *	  mts_svg: chooses the channels and the evidence that a picture shows.
+ */
+#include "postgres.h"
+
+#include "nodes/makefuncs.h"
+#include "utils/builtins.h"
+
+#include "base/memory.h"
+#include "pg/aggregate.h"
+#include "pg/caption.h"
+#include "pg/model_cache.h"
+#include "pg/scalars.h"
+#include "pg/series_datum.h"
+#include "pg/svg.h"
+#include "series/pace.h"
+
+enum
+{
+	SERIES_ARGUMENT,
+	MODEL_ARGUMENT,
+	CHANNELS_ARGUMENT
+};
+
+/* Evidence without a span, such as the absence of a pattern, is listed only down to this rank. */
+#define LEADING_RANKS 3
+
+#define LABEL_WIDTH 30
+#define SEPARATOR ", "
+
+extern PGDLLEXPORT Datum mts_select(PG_FUNCTION_ARGS);
+
+static const char *
+answer_text(const Model *model, const Series *series, const char *label)
+{
+	if (label == NULL)
+		return psprintf("Predicted: %.6g", model_predict_value(model, series));
+	return psprintf("Predicted: %s (probability %.2f)", caption_of(label, LABEL_WIDTH).text,
+	                model_probabilities(model, series)[schema_label_index(&model->schema, label)]);
+}
+
+static void
+add_evidence(Figure *figure, const Model *model)
+{
+	const Explanation explanation = model_explain(model, figure->series, NULL);
+
+	figure->title = answer_text(model, figure->series, explanation.label);
+	for (int32 i = 0; i < explanation.count && figure->n_marks < MAX_MARKS; i++)
+		if (i < LEADING_RANKS || explanation.evidence[i].first >= 0)
+			figure->marks[figure->n_marks++] = (Mark){i + 1, explanation.evidence[i]};
+}
+
+static bool
+list_has(const char *list, const char *item)
+{
+	const size_t length = strlen(item);
+
+	for (;; list += strlen(SEPARATOR))
+	{
+		if (strncmp(list, item, length) == 0 &&
+		    (list[length] == '\0' || strncmp(list + length, SEPARATOR, strlen(SEPARATOR)) == 0))
+			return true;
+		list = strstr(list, SEPARATOR);
+		if (list == NULL)
+			return false;
+	}
+}
+
+/* Evidence names channels as the model does, and one that names none concerns them all. */
+static Panel
+panel_of(const Figure *figure, const Schema *schema, int32 channel)
+{
+	Panel panel = {channel};
+
+	if (figure->n_marks == 0)
+		return panel;
+
+	const Channels *own = &figure->series->channels;
+	const bool named = schema->channels.names != NULL;
+	const char *name =
+	    channel_label(named && own->names != NULL ? own : &schema->channels, channel);
+
+	for (int32 m = 0; m < figure->n_marks; m++)
+	{
+		const Evidence *evidence = &figure->marks[m].evidence;
+		const char *list = evidence->channel;
+
+		if (evidence->first < 0)
+			continue;
+
+		/* A name may itself hold the separator. */
+		if (list == NULL || strcmp(list, name) == 0 ||
+		    (list_has(list, name) && channel_named(&schema->channels, list) < 0))
+			panel.marks |= 1U << m;
+	}
+	return panel;
+}
+
+/* All channels, or if they are too many, those with evidence and then the first of the others. */
+static void
+add_default_panels(Figure *figure, const Schema *schema)
+{
+	const int32 n_channels = figure->series->channels.count;
+	Panel *panels = NEW_ARRAY(Panel, n_channels);
+	int32 n_plain = MAX_PANELS;
+
+	for (int32 c = 0; c < n_channels; c++)
+	{
+		check_cancel_at(c);
+		panels[c] = panel_of(figure, schema, c);
+		n_plain -= panels[c].marks != 0;
+	}
+	for (int32 c = 0; c < n_channels && figure->n_panels < MAX_PANELS; c++)
+		if (panels[c].marks != 0 || n_plain-- > 0)
+			figure->panels[figure->n_panels++] = panels[c];
+}
+
+/* Lets mts_select read the argument, on a series of one step whose values are the positions. */
+static Series
+selected_positions(FunctionCallInfo fcinfo, const Channels *channels)
+{
+	double *positions = NEW_ARRAY(double, channels->count);
+	Series probe = series_of(positions, channels->count, 1);
+	List *arguments =
+	    list_make2(makeNullConst(argument_type(fcinfo, SERIES_ARGUMENT), -1, InvalidOid),
+	               makeNullConst(argument_type(fcinfo, CHANNELS_ARGUMENT), -1, InvalidOid));
+	FmgrInfo call = {.fn_mcxt = CurrentMemoryContext,
+	                 .fn_expr = (Node *) makeFuncExpr(InvalidOid, InvalidOid, arguments, InvalidOid,
+	                                                  InvalidOid, COERCE_EXPLICIT_CALL)};
+
+	for (int32 c = 0; c < channels->count; c++)
+		positions[c] = c;
+	probe.channels = *channels;
+	return series_from_datum(CallerFInfoFunctionCall2(mts_select, &call, InvalidOid,
+	                                                  series_to_datum(&probe),
+	                                                  PG_GETARG_DATUM(CHANNELS_ARGUMENT)));
+}
+
+static void
+add_selected_panels(Figure *figure, const Schema *schema, FunctionCallInfo fcinfo)
+{
+	const Series positions = selected_positions(fcinfo, &figure->series->channels);
+
+	if (positions.channels.count > MAX_PANELS)
+		raise_error(ERROR_LIMIT, "Draw them in several pictures.",
+		            "a picture shows at most %d channels, but %d were selected", MAX_PANELS,
+		            positions.channels.count);
+	for (int32 c = 0; c < positions.channels.count; c++)
+		figure->panels[figure->n_panels++] =
+		    panel_of(figure, schema, (int32) series_value(&positions, c, 0));
+}
+
+PG_FUNCTION_INFO_V1(mts_svg);
+Datum
+mts_svg(PG_FUNCTION_ARGS)
+{
+	if (PG_ARGISNULL(SERIES_ARGUMENT))
+		PG_RETURN_NULL();
+
+	const Series series = PG_GETARG_SERIES(SERIES_ARGUMENT);
+	Figure figure = {.series = &series};
+	const Schema *schema = NULL;
+
+	if (!PG_ARGISNULL(MODEL_ARGUMENT))
+	{
+		ModelSlot *slot = call_site_cache(fcinfo, sizeof(ModelSlot));
+		const Model *model = model_argument(fcinfo, MODEL_ARGUMENT, slot)->model;
+
+		add_evidence(&figure, model);
+		schema = &model->schema;
+	}
+	if (PG_ARGISNULL(CHANNELS_ARGUMENT))
+		add_default_panels(&figure, schema);
+	else
+		add_selected_panels(&figure, schema, fcinfo);
+	PG_RETURN_TEXT_P(cstring_to_text(figure_to_svg(&figure)));
+}
