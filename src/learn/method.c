@@ -111,6 +111,15 @@ method_resolve_options(const Method *method, const Settings *given)
 	return resolved;
 }
 
+int32_t
+fit_choose_int(const Fit *fit, const char *name, int32_t choice)
+{
+	if (!option_is_auto(fit->options, name))
+		return option_int(fit->options, name);
+	write_setting(fit->chosen, name, (SettingValue) NUMBER_VALUE(choice));
+	return choice;
+}
+
 Scaling
 option_scaling(const Settings *options)
 {

@@ -139,6 +139,9 @@ extern const OptionSpec *method_options(const Method *method);
 /* A value for every option: the given one, else the preset's, else the default. */
 extern Settings method_resolve_options(const Method *method, const Settings *given);
 
+/* An integer option's value; if that is "auto", then choice, which is recorded. */
+extern int32_t fit_choose_int(const Fit *fit, const char *name, int32_t choice);
+
 extern Scaling option_scaling(const Settings *options);
 
 /* Runs the method's load(). */

@@ -14,6 +14,16 @@
 #define SAMPLE_STREAM UINT64_MAX
 #define FOLD_STREAM (UINT64_MAX - 1)
 
+int32_t
+training_set_mean_length(const TrainingSet *set)
+{
+	int64_t total = 0;
+
+	for (int32_t i = 0; i < set->n_rows; i++)
+		total += set->rows[i].length;
+	return (int32_t) ceil_div(total, GREATER(set->n_rows, 1));
+}
+
 int32_t *
 training_set_class_starts(const TrainingSet *set)
 {

@@ -4,9 +4,13 @@
  */
 #include "model/table.h"
 
+#include "auto/auto.h"
+#include "grucm/grucm.h"
+#include "rocket/rocket.h"
+#include "sjs/sjs.h"
 #include "stem/stem.h"
+#include "stlfda/stlfda.h"
 
 const Method *const method_table[] = {
-    &stem_method,
-    NULL,
+    &auto_method, &stem_method, &sjs_method, &stlfda_method, &grucm_method, &rocket_method, NULL,
 };

@@ -40,30 +40,16 @@ typedef struct Plan
 static SettingValue
 choose_scales(const Fit *fit)
 {
-	const TrainingSet *set = fit->set;
 	double *scales = NEW_ARRAY(double, MAX_LEVELS);
-	double mean_length = 0;
+	const int32_t mean_length = training_set_mean_length(fit->set);
 	int32_t count = 0;
 
 	if (!option_is_auto(fit->options, "scales"))
 		return *option_value(fit->options, "scales");
-	for (int32_t i = 0; i < set->n_rows; i++)
-		mean_length += (double) set->rows[i].length / set->n_rows;
 	for (int32_t scale = 1;
-	     count == 0 || (scale * MIN_MEANS <= mean_length + 0.5 && scale <= MAX_STREAM_SCALE);
-	     scale *= 2)
+	     count == 0 || (scale * MIN_MEANS <= mean_length && scale <= MAX_STREAM_SCALE); scale *= 2)
 		scales[count++] = scale;
 	return (SettingValue) LIST_VALUE(scales, count);
-}
-
-/* The option's value, or else the fallback, which is then recorded. */
-static int32_t
-int_or_chosen(const Fit *fit, const char *name, int32_t fallback)
-{
-	if (!option_is_auto(fit->options, name))
-		return option_int(fit->options, name);
-	write_setting(fit->chosen, name, (SettingValue) NUMBER_VALUE(fallback));
-	return fallback;
 }
 
 static Plan
@@ -72,11 +58,11 @@ make_plan(const Fit *fit)
 	const Schema *schema = fit->set->schema;
 	const int32_t n_channels = schema->channels.count;
 	const int32_t n_features =
-	    int_or_chosen(fit, "features", LESSER(DEFAULT_FEATURES, feature_budget(fit->set->n_rows)));
+	    fit_choose_int(fit, "features", LESSER(DEFAULT_FEATURES, feature_budget(fit->set->n_rows)));
 	Plan plan = {.scales = choose_scales(fit)};
 
 	write_setting(fit->chosen, "scales", plan.scales);
-	plan.group_size = int_or_chosen(
+	plan.group_size = fit_choose_int(
 	    fit, "groups",
 	    LESSER(n_channels,
 	           n_channels % DEFAULT_GROUP == 1 && n_channels % 2 == 0 ? 2 : DEFAULT_GROUP));
@@ -94,7 +80,7 @@ make_plan(const Fit *fit)
 	    GREATER(MIN_MINED_ROWS, MAX_MINED_STEPS / plan.n_mined_groups / schema->max_length),
 	    fit->seed);
 	plan.limits.max_length = option_int(fit->options, "max_length");
-	plan.limits.min_count = int_or_chosen(fit, "min_count", (int32_t) sqrt(plan.rows.n_rows));
+	plan.limits.min_count = fit_choose_int(fit, "min_count", (int32_t) sqrt(plan.rows.n_rows));
 	plan.limits.max_runs = GREATER(1, n_features / (plan.n_mined_groups * per_group));
 	plan.threshold =
 	    option_is_auto(fit->options, "threshold") ? -1 : option_real(fit->options, "threshold");

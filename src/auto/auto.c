@@ -1,0 +1,188 @@
+/*
+ * auto.c
+ *	  auto: puts the features of several methods side by side, for one ridge to weigh.
+ *
+ * Each kind of feature sees something that the others miss, and the head gives each block the
+ *weight that it earns on the training rows.  So there is nothing to choose but how much to spend.
+ */
+#include "auto/auto.h"
+
+#include "auto/quantiles.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/text.h"
+
+#define DEFAULT_FEATURES 20000
+#define MIN_FEATURES 200
+
+/* The method for rows whose sensors differ. */
+#define FLEET_METHOD "grucm"
+
+typedef struct Part
+{
+	const char *method;
+	const char *size_option;
+	double share; /* of the features, divided by how many each unit of the size option gives */
+} Part;
+
+static const Part parts[] = {
+    {"rocket", "features", 0.5},
+    {"quantiles", "features", 0.1},
+    {"stem", "features", 0.1},
+};
+
+#define N_PARTS COUNT_OF(parts)
+
+static const Method *
+part_method(const Method *const *table, const Part *part)
+{
+	const Method *method = method_named(table, part->method);
+
+	return method != NULL ? method : &quantiles_method;
+}
+
+static const char *
+auto_delegate(const TrainingSet *set, Writer *facts)
+{
+	int32_t n_incomplete = 0;
+
+	for (int32_t i = 0; i < set->n_rows; i++)
+		n_incomplete += set->rows[i].present != NULL;
+	if (n_incomplete == 0)
+		return NULL;
+	write_setting(facts, "choice",
+	              (SettingValue) TEXT_VALUE(format_text(
+	                  "%s, because %d of the %d rows lack some of the %d sensors", FLEET_METHOD,
+	                  n_incomplete, set->n_rows, set->schema->channels.count)));
+	return FLEET_METHOD;
+}
+
+static void
+auto_fit(Fit *fit)
+{
+	const int32_t affordable = feature_budget(fit->set->n_rows);
+	const int32_t n_features =
+	    fit_choose_int(fit, "features", LESSER(DEFAULT_FEATURES, affordable));
+	const bool cut = option_is_auto(fit->options, "features") && affordable < DEFAULT_FEATURES;
+
+	for (int32_t i = 0; i < N_PARTS; i++)
+	{
+		MemoryScope *scope = scope_enter();
+		const Method *method = part_method(fit->table, &parts[i]);
+		Settings given = {0};
+
+		settings_put(&given, parts[i].size_option,
+		             (SettingValue) NUMBER_VALUE((int32_t) (parts[i].share * n_features)));
+
+		const Settings options = method_resolve_options(method, &given);
+		Writer ignored = writer_start();
+		Writer bytes = writer_start();
+
+		method->fit(&(Fit){fit->table, fit->set, &options, fit->seed, NULL, &bytes, &ignored,
+		                   &ignored, *fit->set});
+		write_section(fit->out, &bytes);
+		scope_leave(scope);
+	}
+	write_setting(fit->facts, "choice",
+	              (SettingValue) TEXT_VALUE(format_text(
+	                  "blocks of features under one head, because every row has the same sensors%s",
+	                  cut ? format_text("; at most %d features, to fit %d rows quickly", n_features,
+	                                    fit->set->n_rows)
+	                      : "")));
+}
+
+static void
+auto_load(Extractor *self, Reader *in)
+{
+	Extractor *extractors = NEW_ARRAY(Extractor, N_PARTS);
+
+	for (int32_t i = 0; i < N_PARTS; i++)
+	{
+		Reader section = read_section(in);
+
+		extractors[i] = extractor_load(self->table, part_method(self->table, &parts[i]),
+		                               self->schema, &section);
+		read_end(&section);
+		self->n_features += extractors[i].n_features;
+		if (self->n_blocks + extractors[i].n_blocks > MAX_FEATURE_BLOCKS)
+			reader_fail(in, "it has too many blocks of features");
+		for (int32_t b = 0; b < extractors[i].n_blocks; b++)
+			self->blocks[self->n_blocks++] = extractors[i].blocks[b];
+	}
+	self->state = extractors;
+}
+
+static size_t
+auto_scratch_size(const Extractor *self, int32_t length)
+{
+	const Extractor *extractors = self->state;
+	size_t largest = 0;
+
+	for (const Extractor *part = extractors; part < extractors + N_PARTS; part++)
+	{
+		const size_t size = part->method->scratch_size(part, length);
+
+		largest = GREATER(largest, size);
+	}
+	return largest;
+}
+
+static void
+auto_transform(const Extractor *self, const Sample *sample, void *scratch, float *features)
+{
+	const Extractor *extractors = self->state;
+
+	for (const Extractor *part = extractors; part < extractors + N_PARTS; part++)
+	{
+		part->method->transform(part, sample, scratch, features);
+		features += part->n_features;
+	}
+}
+
+/* The part that has a feature, which becomes its position in that part. */
+static const Extractor *
+find_part(const Extractor *self, int32_t *feature)
+{
+	const Extractor *part = self->state;
+
+	for (; *feature >= part->n_features; part++)
+		*feature -= part->n_features;
+	return part;
+}
+
+static FeatureNote
+auto_describe_feature(const Extractor *self, int32_t feature)
+{
+	const Extractor *part = find_part(self, &feature);
+
+	return part->method->describe_feature(part, feature);
+}
+
+static void
+auto_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
+{
+	const int32_t feature = evidence->feature;
+	const Extractor *part = find_part(self, &evidence->feature);
+
+	part->method->locate(part, sample, evidence);
+	evidence->feature = feature;
+}
+
+static const OptionSpec auto_options[] = {
+    {"features", OPTION_INTEGER, AUTO_VALUE,
+     "The most features over all blocks; by default 20,000, and fewer for very many rows.",
+     MIN_FEATURES, MAX_FEATURES / 10},
+    {NULL},
+};
+
+const Method auto_method = {
+    .name = "auto",
+    .options = auto_options,
+    .delegate = auto_delegate,
+    .fit = auto_fit,
+    .load = auto_load,
+    .scratch_size = auto_scratch_size,
+    .transform = auto_transform,
+    .describe_feature = auto_describe_feature,
+    .locate = auto_locate,
+};
