@@ -15,7 +15,7 @@ CROSS JOIN mts_windows(d.series, '4 s', stride => 3) w
 JOIN readings r ON r.device = d.device AND r.ts = w.end_time
 WHERE d.device = 2 ORDER BY w.first;
 
-SELECT mts_resample('{"time":[0,1,4,5],"values":[1,3,8,null]}', 2);
+SELECT mts_resample('{"time":[0,1,4,5],"values":[1,3,9,null]}', 2);
 
 SELECT mts_sce(mts_select(series, 'y')) AS y, mts_sce(series) AS both, mts_sce(series) LIKE '%RU RD%' AS turns
 FROM devices WHERE device = 1;

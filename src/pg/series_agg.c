@@ -8,11 +8,11 @@
 #include "postgres.h"
 
 #include "nodes/primnodes.h"
-#include "parser/parse_coerce.h"
 #include "utils/builtins.h"
-#include "utils/lsyscache.h"
 
 #include "base/memory.h"
+#include "pg/aggregate.h"
+#include "pg/label.h"
 #include "pg/scalars.h"
 #include "pg/series_state.h"
 #include "pg/span.h"
@@ -34,11 +34,10 @@ typedef struct RowPlan
 	Oid time_type;
 	bool step_varies;
 	bool names_vary;
-	int first_value;                  /* its argument */
-	int value_spacing;                /* 2 if a name comes before each value */
-	ElementType element;              /* of the array of values, if there is one */
-	FmgrInfo to_text;                 /* for a sensor that is not a string */
-	bool to_text_prints;              /* it is an output function, not a cast */
+	int first_value;     /* its argument */
+	int value_spacing;   /* 2 if a name comes before each value */
+	ElementType element; /* of the array of values, if there is one */
+	LabelReader sensor;
 	Oid types[FLEXIBLE_ARRAY_MEMBER]; /* of each argument */
 } RowPlan;
 
@@ -125,23 +124,10 @@ plan_wide_values(FunctionCallInfo fcinfo, RowPlan *plan, int first)
 static void
 plan_narrow_values(RowPlan *plan, int sensor)
 {
-	const Oid type = plan->types[sensor];
-	Oid function;
-	bool is_varlena;
-
 	plan->first_value = sensor + 1;
 	if (!is_value_type(plan->types[plan->first_value]))
 		refuse_argument(plan, plan->first_value, "a number or a boolean",
 		                "The arguments are the time, the sensor and then the value.");
-	if (is_text_type(type))
-		return;
-
-	/* A cast need not agree with the output function: true::text is not 't'. */
-	plan->to_text_prints =
-	    find_coercion_pathway(TEXTOID, type, COERCION_EXPLICIT, &function) != COERCION_PATH_FUNC;
-	if (plan->to_text_prints)
-		getTypeOutputInfo(type, &function, &is_varlena);
-	fmgr_info(function, &plan->to_text);
 }
 
 static pg_noinline RowPlan *
@@ -192,7 +178,7 @@ start_group(FunctionCallInfo fcinfo, Signature signature, const RowPlan *plan,
 	if (plan->names_vary)
 		read_names(fcinfo, plan, &assembly.channels);
 
-	SeriesState *state = series_state_create(aggregate_context(fcinfo), &assembly);
+	SeriesState *state = series_state_create(state_context(fcinfo), &assembly);
 
 	if (plan->names_vary)
 		series_state_copy_names(state, assembly.channels.names);
@@ -214,23 +200,18 @@ check_row(FunctionCallInfo fcinfo, Signature signature, const RowPlan *plan,
 }
 
 static int32_t
-read_sensor(RowPlan *plan, SeriesState *state, Datum sensor)
+read_sensor(FunctionCallInfo fcinfo, RowPlan *plan, SeriesState *state)
 {
-	Oid type = plan->types[plan->first_value - 1];
+	const int argument = plan->first_value - 1;
 
-	if (OidIsValid(plan->to_text.fn_oid))
+	if (plan->types[argument] == TEXTOID || plan->types[argument] == VARCHAROID)
 	{
-		sensor = FunctionCall1(&plan->to_text, sensor);
-		type = plan->to_text_prints ? UNKNOWNOID : TEXTOID;
-	}
-	if (type == TEXTOID || type == VARCHAROID)
-	{
-		const text *name = DatumGetTextPP(sensor);
+		const text *name = PG_GETARG_TEXT_PP(argument);
 
 		return series_state_sensor(state, VARDATA_ANY(name), VARSIZE_ANY_EXHDR(name));
 	}
 
-	const char *name = text_from_datum(sensor, type);
+	const char *name = label_argument(fcinfo, argument, &plan->sensor);
 
 	return series_state_sensor(state, name, strlen(name));
 }
@@ -273,7 +254,7 @@ add_row(FunctionCallInfo fcinfo, Signature signature)
 	row->place = place_from_datum(PG_GETARG_DATUM(signature.time), plan->time_type);
 	if (signature.is_pivot)
 	{
-		row[NARROW_CHANNEL].value = read_sensor(plan, state, PG_GETARG_DATUM(signature.time + 1));
+		row[NARROW_CHANNEL].value = read_sensor(fcinfo, plan, state);
 		row[NARROW_VALUE].value = read_value(fcinfo, plan, plan->first_value);
 	}
 	else if (in_array)

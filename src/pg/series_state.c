@@ -11,19 +11,11 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "learn/schema.h"
+#include "pg/aggregate.h"
 #include "pg/scalars.h"
 #include "pg/series_datum.h"
 #include "pg/series_state.h"
-
-MemoryContext
-aggregate_context(FunctionCallInfo fcinfo)
-{
-	MemoryContext context;
-
-	if (!AggCheckCallContext(fcinfo, &context))
-		elog(ERROR, "aggregate function called in non-aggregate context");
-	return context;
-}
 
 SeriesState *
 series_state_create(MemoryContext context, const Assembly *assembly)
@@ -94,22 +86,12 @@ series_state_check_step(const SeriesState *state, Place step)
 		            "the step changes between the rows of one series");
 }
 
-static const char *
-shape_text(const Channels *channels)
-{
-	const char *text = NULL;
-
-	for (int32_t d = 0; d < channels->rank; d++)
-		text = join_text(text, "x", format_text("%d", channels->shape[d]));
-	return text;
-}
-
 void
 series_state_check_shape(const SeriesState *state, const Channels *channels)
 {
 	const Channels *held = &state->assembly.channels;
 
-	if (memcmp(held->shape, channels->shape, sizeof(held->shape)) != 0)
+	if (!same_shape(held, channels))
 		raise_error(ERROR_DATA, "Pad short arrays with NULL, or group the rows by their shape.",
 		            "one row of the series has %s values, but another has %s", shape_text(held),
 		            shape_text(channels));
@@ -179,7 +161,7 @@ mts_agg_combine(PG_FUNCTION_ARGS)
 	}
 	if (state == NULL)
 	{
-		state = series_state_create(aggregate_context(fcinfo), &other->assembly);
+		state = series_state_create(state_context(fcinfo), &other->assembly);
 		if (other->assembly.channels.names != NULL)
 			series_state_copy_names(state, other->assembly.channels.names);
 	}
@@ -234,7 +216,7 @@ mts_agg_deserialize(PG_FUNCTION_ARGS)
 	const char *at = VARDATA_ANY(bytes) + sizeof(ShippedState);
 	ShippedState shipped;
 
-	aggregate_context(fcinfo);
+	state_context(fcinfo);
 	memcpy(&shipped, VARDATA_ANY(bytes), sizeof(shipped));
 
 	SeriesState *state = series_state_create(CurrentMemoryContext, &shipped.assembly);

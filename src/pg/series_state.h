@@ -27,8 +27,6 @@ series_state_argument(FunctionCallInfo fcinfo, int argument)
 	return PG_ARGISNULL(argument) ? NULL : (SeriesState *) PG_GETARG_POINTER(argument);
 }
 
-extern MemoryContext aggregate_context(FunctionCallInfo fcinfo);
-
 /* An assembly without channels makes the state of a pivot.  Names are not copied. */
 extern SeriesState *series_state_create(MemoryContext context, const Assembly *assembly);
 

@@ -66,7 +66,7 @@ mts_from_array(PG_FUNCTION_ARGS)
 
 	check_series_size(channels.count, length);
 
-	double *values = NEW_ARRAY(double, channels.count *length);
+	double *values = mem_alloc(channels.count * length, sizeof(double));
 	const Series series = {
 	    .channels = channels, .length = length, .values = values, .stride = length};
 
@@ -185,20 +185,47 @@ hash_datum(Datum datum, uint64 seed)
 	return hash;
 }
 
-#define COMPARISON(name, relation)                                                                 \
-	PG_FUNCTION_INFO_V1(name);                                                                     \
-	Datum name(PG_FUNCTION_ARGS)                                                                   \
-	{                                                                                              \
-		PG_RETURN_BOOL(compare_arguments(fcinfo) relation 0);                                      \
-	}                                                                                              \
-	extern int no_such_variable
+PG_FUNCTION_INFO_V1(mts_eq);
+Datum
+mts_eq(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BOOL(compare_arguments(fcinfo) == 0);
+}
 
-COMPARISON(mts_eq, ==);
-COMPARISON(mts_ne, !=);
-COMPARISON(mts_lt, <);
-COMPARISON(mts_le, <=);
-COMPARISON(mts_gt, >);
-COMPARISON(mts_ge, >=);
+PG_FUNCTION_INFO_V1(mts_ne);
+Datum
+mts_ne(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BOOL(compare_arguments(fcinfo) != 0);
+}
+
+PG_FUNCTION_INFO_V1(mts_lt);
+Datum
+mts_lt(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BOOL(compare_arguments(fcinfo) < 0);
+}
+
+PG_FUNCTION_INFO_V1(mts_le);
+Datum
+mts_le(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BOOL(compare_arguments(fcinfo) <= 0);
+}
+
+PG_FUNCTION_INFO_V1(mts_gt);
+Datum
+mts_gt(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BOOL(compare_arguments(fcinfo) > 0);
+}
+
+PG_FUNCTION_INFO_V1(mts_ge);
+Datum
+mts_ge(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BOOL(compare_arguments(fcinfo) >= 0);
+}
 
 PG_FUNCTION_INFO_V1(mts_cmp);
 Datum

@@ -306,7 +306,7 @@ blank_series(const Assembly *assembly, int64_t length, Place **places, double **
 {
 	check_series_size(assembly->channels.count, length);
 	*places = NEW_ARRAY(Place, length);
-	*values = NEW_ARRAY(double, assembly->channels.count *length);
+	*values = mem_alloc(assembly->channels.count * length, sizeof(double));
 	return (Series){.channels = assembly->channels,
 	                .length = length,
 	                .values = *values,

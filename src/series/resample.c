@@ -105,7 +105,7 @@ Series
 series_resample(const Series *series, Place step, double max_gap)
 {
 	const Grid grid = grid_over(series, step);
-	double *values = NEW_ARRAY(double, series->channels.count *grid.length);
+	double *values = mem_alloc(series->channels.count * grid.length, sizeof(double));
 	Present present = {0, NEW_ARRAY(Place, series->length), NEW_ARRAY(double, series->length)};
 	const Axis own_axis = {.kind = grid.axis.kind, .places = present.places};
 	const double shared_gap =

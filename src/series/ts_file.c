@@ -289,7 +289,7 @@ read_plain(const TsFile *file, const Piece *fields)
 		}
 	check_series_size(file->n_channels, length);
 
-	double *values = NEW_ARRAY(double, file->n_channels *length);
+	double *values = mem_alloc(file->n_channels * length, sizeof(double));
 
 	for (int32_t c = 0; c < file->n_channels; c++)
 	{

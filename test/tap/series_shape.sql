@@ -115,6 +115,12 @@ END $$;
 SELECT cmp_ok(pages_for(call) * 10, '<', pages_for('mts_hash(s)'), call || ' reads few pages')
 FROM unnest(ARRAY['mts_length(s)', 'mts_range(s)', 'mts_tail(s, 100)', 'mts_slice(s, 5000, 5100)']) call;
 
+SET search_path = '';
+SELECT public.mts_sce(public.mts_tail(public.mts_agg(i, 'x', i), '2')) AS events
+FROM pg_catalog.generate_series(1, 3) i \gset
+RESET search_path;
+SELECT is(:'events'::text, 'U', 'no search_path is needed');
+
 -- .ts files
 SELECT is((SELECT string_agg(concat_ws(' ', id, series, label), '; ') FROM mts_parse_ts(file)), expected, what)
 FROM (VALUES
