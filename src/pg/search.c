@@ -196,6 +196,11 @@ put_picks(FunctionCallInfo fcinfo, const Series *series, const MatrixProfile *pr
 	Picker picker = picker_start(profile->distances, profile->count, length, greatest);
 	int64_t window;
 
+	if (picker_best(&picker) < 0)
+		ereport(NOTICE, errmsg("no window of %lld steps has a distance", (long long) length),
+		        errdetail("A window needs all its values, no gap, and another such window to be "
+		                  "compared with."),
+		        errhint("Use a shorter length, or fill in missing values with mts_resample()."));
 	for (int64_t rank = 1; rank <= k && (window = picker_best(&picker)) >= 0; rank++)
 	{
 		Datum values[PICK_COLUMNS];

@@ -14,7 +14,7 @@
 #include "series/moments.h"
 
 /* Up to this length, summing each window in a lane of its own is faster. */
-#define SHORT_WINDOW 32
+#define SHORT_WINDOW 20
 
 /* A squared distance between unit vectors that is less than this is rounding error. */
 #define UNIT_ROUNDING 1e-29
@@ -50,40 +50,71 @@ sums_about(const double *values, int64_t count, double centre)
 	return sums;
 }
 
-/* count is at most half the length. */
-VECTOR_INLINE void
-slide_group(const double *restrict values, int64_t count, int64_t length, double *restrict offsets,
-            double *restrict energies)
+/* Takes two passes, so that the squares are about the mean. */
+VECTOR_INLINE Sums
+sums_about_mean(const double *values, int64_t count, double *mean)
 {
-	const double *core = values + count - 1;
-	const int64_t core_length = length - count + 1;
-	const double centre = core[0] + sums_about(core, core_length, core[0]).plain / core_length;
-	const Sums shared = sums_about(core, core_length, centre);
-	const double share = 1.0 / length;
-	Sums before = {0, 0};
-	Sums after = {0, 0};
+	*mean = values[0] + sums_about(values, count, values[0]).plain / count;
+	return sums_about(values, count, *mean);
+}
 
-	offsets[count - 1] = energies[count - 1] = 0;
-	for (int64_t i = count - 2; i >= 0; i--)
+/* Lane i of the result is lane from[i] of v, or zero if there is no such lane. */
+VECTOR_INLINE VDouble
+move_lanes(VDouble v, VLong from)
+{
+	const VLong within = (from >= 0) & (from < DOUBLE_LANES);
+#ifdef __clang__
+	VDouble moved;
+
+	UNROLLED for (int i = 0; i < DOUBLE_LANES; i++) moved[i] = v[from[i] & (DOUBLE_LANES - 1)];
+#else
+	const VDouble moved = __builtin_shuffle(v, from);
+#endif
+	return (VDouble) ((VLong) moved & within);
+}
+
+/* Sums up the lanes if direction is 1, and down if it is -1.  total carries on to the next vector.
+ */
+VECTOR_INLINE VDouble
+running_sums(VDouble v, int64_t direction, VDouble *total)
+{
+	for (int64_t reach = 1; reach < DOUBLE_LANES; reach *= 2)
+		v += move_lanes(v, vl_iota() - direction * reach);
+
+	const VDouble sums = v + *total;
+
+	*total += v[direction > 0 ? DOUBLE_LANES - 1 : 0];
+	return sums;
+}
+
+/* count is a multiple of the lanes, and less than half the length. */
+VECTOR_INLINE void
+slide_group(const double *values, int64_t count, int64_t length, double *offsets, double *energies)
+{
+	double centre;
+	const Sums core = sums_about_mean(values + count, length - 1 - count, &centre);
+	VDouble plain = {0};
+	VDouble squares = {0};
+
+	for (int64_t i = count - DOUBLE_LANES; i >= 0; i -= DOUBLE_LANES)
 	{
-		const double deviation = values[i] - centre;
+		const VDouble deviation = vd_load(values + i) - centre;
 
-		offsets[i] = before.plain += deviation;
-		energies[i] = before.squares += deviation * deviation;
+		vd_store(offsets + i, running_sums(deviation, -1, &plain));
+		vd_store(energies + i, running_sums(deviation * deviation, -1, &squares));
 	}
-	for (int64_t i = 1; i < count; i++)
+	plain = vd_splat(core.plain);
+	squares = vd_splat(core.squares);
+	for (int64_t i = 0; i < count; i += DOUBLE_LANES)
 	{
-		const double deviation = values[i + length - 1] - centre;
+		const VDouble deviation = vd_load(values + i + length - 1) - centre;
+		const VDouble sum = vd_load(offsets + i) + running_sums(deviation, 1, &plain);
+		const VDouble energy =
+		    vd_load(energies + i) + running_sums(deviation * deviation, 1, &squares);
+		const VDouble shift = sum * (1.0 / length);
 
-		offsets[i] += after.plain += deviation;
-		energies[i] += after.squares += deviation * deviation;
-	}
-	for (int64_t i = 0; i < count; i++)
-	{
-		const double sum = offsets[i] + shared.plain;
-
-		energies[i] += shared.squares - sum * share * sum;
-		offsets[i] = sum * share + (centre - values[i]);
+		vd_store(offsets + i, shift + (centre - vd_load(values + i)));
+		vd_store(energies + i, energy - shift * sum);
 	}
 }
 
@@ -110,23 +141,43 @@ slide_lanes(const double *values, int64_t length, double *offsets, double *energ
 }
 
 static void
+slide_singly(const double *values, int64_t count, int64_t length, double *offsets, double *energies)
+{
+	for (int64_t i = 0; i < count; i++)
+	{
+		double centre;
+		const Sums sums = sums_about_mean(values + i, length, &centre);
+		const double shift = sums.plain / length;
+
+		offsets[i] = shift + (centre - values[i]);
+		energies[i] = sums.squares - shift * sums.plain;
+	}
+}
+
+static void
 slide(const double *values, int64_t count, int64_t length, double *offsets, double *energies)
 {
-	if (length <= SHORT_WINDOW && count >= DOUBLE_LANES)
+	if (count < DOUBLE_LANES)
 	{
-		for (int64_t done = 0; done < count; done += DOUBLE_LANES)
-		{
-			const int64_t i = LESSER(done, count - DOUBLE_LANES);
-
-			slide_lanes(values + i, length, offsets + i, energies + i);
-		}
+		slide_singly(values, count, length, offsets, energies);
 		return;
 	}
 
-	const int64_t group = (length + 1) / 2;
+	const bool is_short = length <= SHORT_WINDOW;
+	const int64_t most = is_short ? DOUBLE_LANES : LESSER((length - 1) / 2, count);
+	const int64_t group = most / DOUBLE_LANES * DOUBLE_LANES;
 
-	for (int64_t i = 0; i < count; i += group)
-		slide_group(values + i, LESSER(group, count - i), length, offsets + i, energies + i);
+	/* The last group overlaps the one before, rather than run past the end. */
+	for (int64_t done = 0; done < count; done += group)
+	{
+		const int64_t size = LESSER(group, round_up(count - done, DOUBLE_LANES));
+		const int64_t i = LESSER(done, count - size);
+
+		if (is_short)
+			slide_lanes(values + i, length, offsets + i, energies + i);
+		else
+			slide_group(values + i, size, length, offsets + i, energies + i);
+	}
 }
 
 static double

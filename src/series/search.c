@@ -32,6 +32,14 @@
 /* From this length, direct products are checked for a cancel every few positions. */
 #define LONG_QUERY 65536
 
+/* The last window whose distance was in doubt. */
+typedef struct Doubt
+{
+	int64_t position; /* -1 if there has been none */
+	int64_t period;   /* it equals the window so many steps before; or 0 */
+	double distance;
+} Doubt;
+
 struct Search
 {
 	Series query;
@@ -54,6 +62,7 @@ struct Search
 	int32_t *counterparts;
 	double *gains;
 	Gaps gaps;
+	Doubt doubt;
 };
 
 static bool
@@ -204,6 +213,7 @@ open_series(Search *search, const Series *series)
 	for (int32_t c = 0; c < series->channels.count; c++)
 		search->gains[c] = channel_gain(series, search->counterparts[c], search->znorm);
 	search->gaps = series_gaps(series);
+	search->doubt = (Doubt){.position = -1};
 }
 
 /* Reads count windows from the step first, in the counterpart of the query's channel c. */
@@ -275,6 +285,38 @@ exact_distance(const Search *search, int64_t position)
 	return sqrt(sum);
 }
 
+static bool
+stretches_are_equal(const Series *series, int64_t a, int64_t b, int64_t count)
+{
+	const size_t size = series->narrow ? sizeof(float) : sizeof(double);
+	const char *values = series->values;
+
+	for (int32_t c = 0; c < series->channels.count; c++, values += series->stride * size)
+		if (memcmp(values + a * size, values + b * size, count * size) != 0)
+			return false;
+	return true;
+}
+
+/*
+ * In a periodic series, every repeat of the query may be in doubt.  Each is a copy of the one
+ * before, which can be seen from its last period alone.
+ */
+static double
+resolve_doubt(Search *search, int64_t position)
+{
+	const Doubt last = search->doubt;
+	const int64_t length = search->query.length;
+	const int64_t period = position - last.position;
+	const int64_t seen = period == last.period ? GREATER(length - period, 0) : 0;
+
+	if (last.position >= 0 &&
+	    stretches_are_equal(search->series, last.position + seen, position + seen, length - seen))
+		search->doubt = (Doubt){position, period, last.distance};
+	else
+		search->doubt = (Doubt){position, 0, exact_distance(search, position)};
+	return search->doubt.distance;
+}
+
 /* Leaves the distances from the position first in block.squares.  Returns whether any is NaN. */
 static bool
 search_block(Search *search, int64_t first)
@@ -304,7 +346,7 @@ search_block(Search *search, int64_t first)
 	for (int64_t i = 0; i < block->count; i++)
 	{
 		if (block->squares[i] < 0)
-			block->squares[i] = exact_distance(search, first + i);
+			block->squares[i] = resolve_doubt(search, first + i);
 		any_missing |= isnan(block->squares[i]);
 	}
 	return any_missing;

@@ -17,7 +17,7 @@
 #define PRODUCT_ERROR (2 * DBL_EPSILON)
 
 /* The error allowed in a distance: in units of the data, near zero, and relative to its square. */
-#define TOLERANCE 2e-6
+#define TOLERANCE 2e-5
 #define ZERO_TOLERANCE 3e-5
 #define RELATIVE_TOLERANCE 1e-12
 
@@ -115,7 +115,9 @@ measure(const SearchBlock *shared, const QueryChannel *query, double norm, bool 
 	const double first = query->values[0];
 	const double offset = query->offset;
 	const double product_error = 2 * PRODUCT_ERROR * sqrt(q) * norm;
-	const double energy_error = DBL_EPSILON * (4 + sqrt(length)) * q;
+
+	/* Over a flat stretch, the roundings of a sum all fall the same way. */
+	const double energy_error = DBL_EPSILON * (4 + length / 8) * q;
 
 	for (int64_t i = 0; i < block.count; i += DOUBLE_LANES)
 	{
