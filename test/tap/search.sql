@@ -1,4 +1,5 @@
 -- Distances, matches and joins: worked examples, axes, channels, caching, errors and cancels.
+SET client_min_messages = warning;
 SELECT no_plan();
 
 CREATE FUNCTION rounded(distances float8[]) RETURNS numeric[] LANGUAGE sql
@@ -32,6 +33,17 @@ CREATE FUNCTION check_examples(level text) RETURNS SETOF text LANGUAGE sql AS $$
          LATERAL (SELECT min(d)::float8 FROM unnest(profile) d) b (best)
 $$;
 SELECT check_examples(level) FROM simd_levels() level;
+
+-- The roundings of a long sum of equal values do not cancel.
+CREATE TABLE plateaus AS
+SELECT array_agg(i / 17000 % 3 * 0.7::float8 + 0.1)::mts AS series FROM generate_series(1, 90000) i;
+CREATE FUNCTION check_plateaus(level text) RETURNS SETOF text LANGUAGE sql AS $$
+    SELECT set_config('mtsmine.simd', level, true);
+    SELECT is((mts_distance_profile(mts_slice(series, 801, 800 + n), series, znorm))[801], 0::float8,
+              format('%s: %s steps of plateaus match themselves, znorm %s', level, n, znorm))
+    FROM plateaus, unnest('{20000,60000}'::int[]) n, unnest('{t,f}'::bool[]) znorm
+$$;
+SELECT check_plateaus(level) FROM simd_levels() level;
 
 SELECT is(mts_distance('[1,2,3]', '[9,1,2,5,9]', znorm => false), 2::float8, 'a raw distance');
 SELECT is('[9,1,2,5,9]'::mts <-> '[1,2,4]', '[1,2,4]' <-> '[9,1,2,5,9]'::mts, 'either order');

@@ -23,6 +23,7 @@ typedef enum Kind
 	TINY,
 	FLAT_STRETCHES,
 	PERIODIC,
+	LOUD_PERIODIC,
 	FADING,
 	HOLES,
 	N_KINDS
@@ -47,6 +48,8 @@ next_value(Kind kind, int64_t i, double before, Random *random)
 			return i / 45 % 2 ? before : round(noise) + 0.1;
 		case PERIODIC:
 			return (double) (i % 7 * (i % 7)) / 10;
+		case LOUD_PERIODIC:
+			return (double) (i % 3) * 1e4 + (i % 301 == 200 ? 1e-3 : 0);
 		case FADING:
 			return noise * pow(0.7, (double) (i % 110));
 		case HOLES:
@@ -280,8 +283,11 @@ joins_match_brute_force(void **state)
 			const Series a = make_series(kind, n_channels, 260, n);
 			const Series b = make_series(kind, n_channels, n % 4 < 2 ? 150 : 300, 100 + n);
 
-			check_join(&a, NULL, lengths[n / 2], n % 2, unit_of(kind, n % 2), 1);
-			check_join(&a, &b, lengths[n / 2], n % 2, unit_of(kind, n % 2), 1);
+			/* A raw join tells neighbours apart to 1e-7 of a window's norm, which here is 5e4. */
+			const double unit = kind == LOUD_PERIODIC && n % 2 == 0 ? 100 : unit_of(kind, n % 2);
+
+			check_join(&a, NULL, lengths[n / 2], n % 2, unit, 1);
+			check_join(&a, &b, lengths[n / 2], n % 2, unit, 1);
 		}
 }
 
