@@ -5,6 +5,7 @@
 #include "grucm/recipe.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "grucm/frames.h"
@@ -14,14 +15,26 @@
 #define LONG_SERIES 256
 #define AUTO_FRAMES 64
 
+/* The network grows with the number of training values. */
+#define TINY_SET 2500
+#define SMALL_SET 10000
+#define LARGE_SET 50000
+
+/* The maximum of very short vectors cannot tell sets of sensors apart. */
+#define MIN_AUTO_EMBEDDING 8
 #define MAX_AUTO_EMBEDDING 32
 
 /* A default fit aims at so many updates within a range of epochs, if the work is within budget. */
 #define WANTED_UPDATES 2500
 #define MIN_WANTED_EPOCHS 8
 #define MAX_WANTED_EPOCHS 150
-#define WORK_BUDGET 6e11 /* multiply-adds */
+#define WORK_BUDGET 9e11 /* multiply-adds */
 #define MIN_EPOCHS 5
+
+#define PEAK_RATE 1e-2
+#define MIN_TUNING_RATE 2e-4
+#define MAX_TUNING_RATE 5e-3
+#define TUNING_SAMPLE_ROWS 500
 
 #define MAX_AUTO_VALIDATION_ROWS 2000.0
 
@@ -34,7 +47,7 @@ static const char *const schedules[] = {"one_cycle", "constant", NULL};
 const OptionSpec gru_options[] = {
     {"conditioning", OPTION_CHOICE, TEXT_VALUE("gnn"),
      "How the GRU is told which sensors are present.", .choices = conditionings},
-    {"layers", OPTION_INTEGER, NUMBER_VALUE(1), "Layers of the GRU.", 1, GRU_MAX_LAYERS},
+    {"layers", OPTION_INTEGER, AUTO_VALUE, "Layers of the GRU.", 1, GRU_MAX_LAYERS},
     {"hidden", OPTION_INTEGER, AUTO_VALUE, "Units in a layer.", 1, GRU_MAX_HIDDEN},
     {"embedding", OPTION_INTEGER, AUTO_VALUE, "Length of a sensor's vector.", 1, GRU_MAX_EMBEDDING},
     {"stride", OPTION_INTEGER, AUTO_VALUE, "Readings that are summed up in one step of the GRU.", 1,
@@ -124,10 +137,11 @@ automatic_shape(const TrainingSet *set)
 	const double n_values = length * n_sensors * set->n_rows;
 
 	return (NetworkShape){.stride = length > LONG_SERIES ? (int32_t) ceil(length / AUTO_FRAMES) : 1,
-	                      .hidden = n_values < 2500    ? 16
-	                                : n_values < 10000 ? 32
-	                                                   : 64,
-	                      .embedding = CLAMP(n_sensors / 2, 1, MAX_AUTO_EMBEDDING),
+	                      .n_layers = n_values >= LARGE_SET && set->targets == NULL ? 2 : 1,
+	                      .hidden = n_values < TINY_SET    ? 16
+	                                : n_values < SMALL_SET ? 32
+	                                                       : 64,
+	                      .embedding = CLAMP(n_sensors / 2, MIN_AUTO_EMBEDDING, MAX_AUTO_EMBEDDING),
 	                      .readout = set->targets == NULL ? READ_MEAN : READ_BOTH};
 }
 
@@ -153,7 +167,7 @@ gru_choose_shape(Fit *fit, const Network *prior)
 	shape.n_sensors = schema->channels.count;
 	shape.n_outputs = schema_n_outputs(schema);
 	shape.stride = (int32_t) number_or(fit, "stride", shape.stride);
-	shape.n_layers = option_int(fit->options, "layers");
+	shape.n_layers = (int32_t) number_or(fit, "layers", shape.n_layers);
 	shape.hidden = (int32_t) number_or(fit, "hidden", shape.hidden);
 	shape.embedding = (int32_t) number_or(fit, "embedding", shape.embedding);
 	shape.conditioning = choice_or(fit, "conditioning", conditionings, shape.conditioning);
@@ -230,6 +244,33 @@ sensor_shifts(const Fit *fit, double jitter)
 	return shifts;
 }
 
+/*
+ * Large steps on a few rows make a good network forget, and small ones cannot teach it a new label.
+ * So the rate follows the prior's share of wrong labels, or its mean squared error.
+ */
+static double
+tuning_rate(const Fit *fit)
+{
+	const Extractor *prior = fit->prior;
+	const TrainingSet sample = training_set_sample(fit->set, TUNING_SAMPLE_ROWS, fit->seed);
+	const int32_t n_outputs = schema_n_outputs(prior->schema);
+	float *features = NEW_ARRAY(float, (size_t) sample.n_rows * prior->n_features);
+	double *outputs = NEW_ARRAY(double, n_outputs);
+	double error = 0;
+
+	extractor_transform_rows(prior, sample.rows, sample.n_rows, features);
+	for (int64_t row = 0; row < sample.n_rows; row++)
+	{
+		prior->method->decide(prior, features + row * prior->n_features, outputs);
+		if (sample.targets != NULL)
+			error += pow(outputs[0] - sample.targets[row], 2);
+		else
+			error += strcmp(prior->schema->labels[index_of_max(outputs, n_outputs)],
+			                sample.schema->labels[sample.classes[row]]) != 0;
+	}
+	return CLAMP(MAX_TUNING_RATE * error / sample.n_rows, MIN_TUNING_RATE, MAX_TUNING_RATE);
+}
+
 Recipe
 gru_choose_recipe(Fit *fit, const Network *network)
 {
@@ -259,6 +300,6 @@ gru_choose_recipe(Fit *fit, const Network *network)
 	const double epochs = affordable_epochs(set, network, recipe.batch_size);
 
 	recipe.epochs = (int32_t) number_or(fit, "epochs", tuning ? ceil(epochs / 3) : epochs);
-	recipe.learning_rate = number_or(fit, "learning_rate", tuning ? 3e-4 : 1e-2);
+	recipe.learning_rate = number_or(fit, "learning_rate", tuning ? tuning_rate(fit) : PEAK_RATE);
 	return recipe;
 }
