@@ -4,8 +4,9 @@
  *
  * From the top come a heading, the panels, their common axis and a key to the evidence.  A span is
  * a translucent band, so that overlaps are darker, under a numbered bar; bars that would overlap go
- * in separate lanes.  The picture has its own background, and so is legible on any page.  Its light
- * colours are attributes, which every renderer knows, and a style sheet swaps them for dark ones.
+ * in separate lanes, and neighbouring panels with the same spans share their bars.  The picture has
+ *its own background, and so is legible on any page.  Its light colours are attributes, which every
+ *renderer knows, and a style sheet swaps them for dark ones.
  */
 #include "postgres.h"
 
@@ -26,6 +27,7 @@
 #define RIGHT (WIDTH - 32)
 #define CHARACTER_WIDTH 7 /* of a digit, in a wide font */
 #define LINE_HEIGHT 20
+#define WRAPPED_LINE_HEIGHT 15
 #define BASELINE_DROP 4 /* from the middle of a line of text */
 #define PANEL_PADDING 7
 #define BAR_HEIGHT 13
@@ -33,26 +35,28 @@
 #define LANE_HEIGHT (BAR_HEIGHT + 2)
 
 /* In characters. */
-#define TITLE_WIDTH 60
+#define TITLE_WIDTH 70
 #define NAME_WIDTH 80
-#define DESCRIPTION_WIDTH 68
+#define DESCRIPTION_WIDTH 72
 #define CHANNELS_WIDTH 22
 
 #define VALUE_PARTS 5
 
-/* A panel lower than this has room for two labels only. */
+/* Heights of a panel.  One that is less than roomy gets two labels only. */
+#define MIN_PANEL 50
 #define ROOMY_PANEL 84
+#define MAX_PANEL 130
 
 #define PAPER "class='mts-paper' fill='#fff'"
 #define INK "class='mts-ink' fill='#1f2328'"
 #define FAINT "class='mts-faint' fill='#59636e'"
-#define GRID "class='mts-grid' stroke='#e4e8ec' fill='none'"
+#define GRID "stroke='#808a96' stroke-opacity='0.2' fill='none'"
 #define FRAME "class='mts-frame' stroke='#b7bfc8' fill='none'"
 #define LINE "class='mts-line' stroke='#0b62c4' fill='none'"
 #define EVIDENCE "fill='#f5a623'"
 #define DARK_STYLE                                                                                 \
 	"@media(prefers-color-scheme:dark){.mts-paper{fill:#0d1117}.mts-ink{fill:#e6edf3}"             \
-	".mts-faint{fill:#9aa4af}.mts-grid{stroke:#232a33}.mts-frame{stroke:#48515c}"                  \
+	".mts-faint{fill:#9aa4af}.mts-frame{stroke:#48515c}"                                           \
 	".mts-line{stroke:#6cb6ff}}"
 
 typedef struct Canvas
@@ -146,9 +150,9 @@ draw_bar(Canvas *canvas, const Mark *mark, double x, double y, double width)
 	          psprintf("%d", mark->rank));
 }
 
-/* Draws the bars, moves down past them, and draws the bands where the panel will be. */
+/* Draws any bars, moves down past them, and draws the bands where the panel will be. */
 static void
-draw_spans(Canvas *canvas, const Panel *panel)
+draw_spans(Canvas *canvas, const Panel *panel, bool with_bars)
 {
 	struct
 	{
@@ -182,6 +186,8 @@ draw_spans(Canvas *canvas, const Panel *panel)
 		spans[count].to = to;
 		spans[count].overhang = overhang;
 		spans[count++].lane = lane;
+		if (!with_bars)
+			continue;
 		n_lanes = Max(n_lanes, lane + 1);
 		draw_bar(canvas, mark, from - overhang, canvas->y + lane * LANE_HEIGHT,
 		         to - from + 2 * overhang);
@@ -189,7 +195,7 @@ draw_spans(Canvas *canvas, const Panel *panel)
 	canvas->y += n_lanes * LANE_HEIGHT;
 	for (int i = 0; i < count; i++)
 		draw_box(canvas, spans[i].from, canvas->y, spans[i].to - spans[i].from,
-		         canvas->panel_height, EVIDENCE " fill-opacity='0.14'");
+		         canvas->panel_height, EVIDENCE " fill-opacity='0.11'");
 }
 
 /* Lines one pixel wide are sharp in the middle of a pixel. */
@@ -262,7 +268,8 @@ draw_trace(Canvas *canvas, const ColumnGrid *grid, int32 channel, const Trace *t
 	}
 	appendStringInfo(&canvas->out, "' stroke-width='%s'/>", crowded ? "1.1" : "1.5");
 	if (dots.len > 0)
-		appendStringInfo(&canvas->out, "<path " LINE " d='%s' stroke-width='3.5'/>", dots.data);
+		appendStringInfo(&canvas->out, "<path " LINE " d='%s' stroke-width='%s'/>", dots.data,
+		                 crowded ? "2.2" : "4");
 }
 
 static Ticks
@@ -301,7 +308,7 @@ draw_panels(Canvas *canvas)
 	Ticks values[MAX_PANELS];
 	int label_width = 3;
 
-	canvas->panel_height = CLAMP(ROOMY_PANEL * 6 / figure->n_panels, ROOMY_PANEL / 2, 160);
+	canvas->panel_height = CLAMP(ROOMY_PANEL * 6 / figure->n_panels, MIN_PANEL, MAX_PANEL);
 	for (int32 p = 0; p < figure->n_panels; p++)
 	{
 		traces[p] = trace_channel(&grid, figure->panels[p].channel);
@@ -313,7 +320,8 @@ draw_panels(Canvas *canvas)
 	for (int32 p = 0; p < figure->n_panels; p++)
 	{
 		draw_name(canvas, figure->panels[p].channel);
-		draw_spans(canvas, &figure->panels[p]);
+		draw_spans(canvas, &figure->panels[p],
+		           p == 0 || figure->panels[p].marks != figure->panels[p - 1].marks);
 		draw_grid(canvas, &values[p]);
 		if (isnan(traces[p].low))
 			draw_text(canvas, x_of_share(canvas, 0.5), y_of_share(canvas, 0.5),
@@ -356,11 +364,32 @@ draw_axis(Canvas *canvas)
 	canvas->y += two_lines ? 36 : 22;
 }
 
+/* A long one goes on to the next line, from the last space that fits. */
+static void
+draw_description(Canvas *canvas, double y, const char *description)
+{
+	const double x = MARGIN + BAR_MIN_WIDTH + 8;
+	const Caption whole = caption_of(description, 2 * DESCRIPTION_WIDTH);
+	const char *start = caption_of(whole.text, DESCRIPTION_WIDTH).text;
+	const char *space = strrchr(start, ' ');
+	const char *rest = whole.text;
+
+	if (whole.width > DESCRIPTION_WIDTH && space != NULL)
+	{
+		draw_text(canvas, x, y, INK,
+		          xml_caption(pnstrdup(start, space - start), DESCRIPTION_WIDTH));
+		rest += space - start + 1;
+		y += WRAPPED_LINE_HEIGHT;
+		canvas->y += WRAPPED_LINE_HEIGHT;
+	}
+	draw_text(canvas, x, y, INK, xml_caption(rest, DESCRIPTION_WIDTH));
+}
+
 static void
 draw_key(Canvas *canvas)
 {
-	const double channels_x = WIDTH * 0.59;
-	const double steps_x = WIDTH * 0.77;
+	const double channels_x = WIDTH * 0.58;
+	const double steps_x = WIDTH * 0.76;
 
 	canvas->y += 6;
 
@@ -369,7 +398,7 @@ draw_key(Canvas *canvas)
 	draw_text(canvas, MARGIN, y, FAINT, "Evidence");
 	draw_text(canvas, channels_x, y, FAINT, "Channels");
 	draw_text(canvas, steps_x, y, FAINT, "Steps");
-	draw_text(canvas, RIGHT, y, FAINT " text-anchor='end'", "Weight");
+	draw_text(canvas, RIGHT, y, FAINT " text-anchor='end'", "Contribution");
 	for (int32 m = 0; m < canvas->figure->n_marks; m++)
 	{
 		const Mark *mark = &canvas->figure->marks[m];
@@ -377,9 +406,6 @@ draw_key(Canvas *canvas)
 
 		y = next_line(canvas);
 		draw_bar(canvas, mark, MARGIN, y - BAR_HEIGHT / 2.0, BAR_MIN_WIDTH);
-		if (evidence->description != NULL)
-			draw_text(canvas, MARGIN + BAR_MIN_WIDTH + 8, y, INK,
-			          xml_caption(evidence->description, DESCRIPTION_WIDTH));
 		if (evidence->channel != NULL)
 			draw_text(canvas, channels_x, y, INK, xml_caption(evidence->channel, CHANNELS_WIDTH));
 		if (evidence->first >= 0)
@@ -387,6 +413,8 @@ draw_key(Canvas *canvas)
 			          psprintf("%d&#8211;%d", evidence->first + 1, evidence->last + 1));
 		draw_text(canvas, RIGHT, y, INK " text-anchor='end'",
 		          psprintf("%+.3g", evidence->contribution));
+		if (evidence->description != NULL)
+			draw_description(canvas, y, evidence->description);
 	}
 }
 

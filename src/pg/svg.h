@@ -8,7 +8,7 @@
 #include "learn/method.h"
 
 #define MAX_PANELS 32
-#define MAX_MARKS 6
+#define MAX_MARKS 5
 
 /* A piece of evidence to show, with its rank in mts_explain. */
 typedef struct Mark

@@ -36,8 +36,12 @@ answer_text(const Model *model, const Series *series, const char *label)
 {
 	if (label == NULL)
 		return psprintf("Predicted: %.6g", model_predict_value(model, series));
-	return psprintf("Predicted: %s (probability %.2f)", caption_of(label, LABEL_WIDTH).text,
-	                model_probabilities(model, series)[schema_label_index(&model->schema, label)]);
+
+	const double probability =
+	    model_probabilities(model, series)[schema_label_index(&model->schema, label)];
+
+	return psprintf("Predicted: %s (probability %s)", caption_of(label, LABEL_WIDTH).text,
+	                probability > 0.99 ? "over 0.99" : psprintf("%.2f", probability));
 }
 
 static void

@@ -62,7 +62,7 @@ number_ticks(double low, double high, int32_t n_parts, bool whole)
 	if (low < high)
 	{
 		const long double largest = GREATER(fabs(low), fabs(high));
-		const long double finest = whole ? 1 : largest * 4 * DBL_EPSILON;
+		const long double finest = whole ? 1 : 4 * GREATER(largest * DBL_EPSILON, DBL_TRUE_MIN);
 		int32_t exponent;
 		const long double stride =
 		    round_stride(GREATER(((long double) high - low) / n_parts, finest), &exponent);

@@ -18,7 +18,7 @@ LATERAL (VALUES (0, 'sweeping',  sin(a),            0.4 * sin(a),     0.2 * sin(
                 (2, 'scrubbing', sin(a),            0.7 * sin(2 * a), 0.2 * cos(a)),
                 (3, 'stuck',     2 * sin(a / 2)^15, 0.3 * cos(a),     sin(a / 2)^16)
         ) motions (turn, activity, x, y, z)
-WHERE turn = (tick / 200 + device) % 4;
+WHERE turn = (tick / 200 + 3 * device) % 4;
 SELECT * FROM readings ORDER BY device, ts LIMIT 3;
 --
 -- Gather each robot's rows into one series, and cut that into windows of 5 seconds, each labelled

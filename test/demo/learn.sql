@@ -12,10 +12,11 @@ SELECT round((score->'accuracy')::numeric, 3) AS accuracy,
        round((score->'baseline')::numeric, 3) AS baseline
 FROM (SELECT mts_score(label, mts_predict(model, series)) AS score FROM models, held_out) scored;
 --
--- Take one of them, and ask for the answer and the evidence for it.
+-- Take one of them, and ask for the answer, a picture and the evidence.
 --
 CREATE VIEW incoming AS SELECT series, label FROM held_out LIMIT 1;
 SELECT label, mts_predict(model, series) AS predicted FROM models, incoming;
+SELECT mts_sparkline(series) FROM incoming;
 SELECT rank, description, channel, first, last, round(contribution::numeric, 3) AS contribution
 FROM models, incoming, mts_explain(model, series) WHERE rank <= 3;
 --

@@ -5,7 +5,7 @@
 #   run.sh dir/Libras  reads dir/Libras_TRAIN.ts and dir/Libras_TEST.ts, which may be gzipped
 set -euo pipefail
 
-method=stem
+method=auto
 demo=$(dirname "$0")
 data=${1:-}
 
@@ -51,4 +51,5 @@ Its tables are $tables. Some things to try:
   SELECT jsonb_pretty(mts_describe(model)) FROM models;
   SELECT description, label, weight FROM stem, mts_features(model) ORDER BY weight DESC LIMIT 10;
   SELECT option, default_value, description FROM mts_options('stem');
+  SELECT mts_svg(series, model) FROM models, incoming \\g (format=unaligned tuples_only) why.svg
 END
