@@ -22,13 +22,15 @@ typedef struct Part
 {
 	const char *method;
 	const char *size_option;
-	double share; /* of the features, divided by how many each unit of the size option gives */
+	double share;     /* of the features, divided by how many each unit of the size option gives */
+	int32_t halvings; /* for blocks whose leave-one-out error flatters them */
 } Part;
 
 static const Part parts[] = {
-    {"rocket", "features", 0.5},
-    {"quantiles", "features", 0.1},
-    {"stem", "features", 0.1},
+    {"rocket", "features", 0.5, 0},
+    {"sjs", "shapelets", 0.1, 1},
+    {"quantiles", "features", 0.1, 2},
+    {"stem", "features", 0.1, 2},
 };
 
 #define N_PARTS COUNT_OF(parts)
@@ -107,7 +109,10 @@ auto_load(Extractor *self, Reader *in)
 		if (self->n_blocks + extractors[i].n_blocks > MAX_FEATURE_BLOCKS)
 			reader_fail(in, "it has too many blocks of features");
 		for (int32_t b = 0; b < extractors[i].n_blocks; b++)
-			self->blocks[self->n_blocks++] = extractors[i].blocks[b];
+		{
+			self->blocks[self->n_blocks] = extractors[i].blocks[b];
+			self->blocks[self->n_blocks++].halvings = parts[i].halvings;
+		}
 	}
 	self->state = extractors;
 }

@@ -25,8 +25,9 @@ typedef struct FeatureBlock
 {
 	const char *name;
 	int32_t count;
-	bool comparable; /* they share one unit, so linear heads must not standardise each of them */
-	bool opaque;     /* they mean little to a person, so explanations prefer others */
+	bool comparable;  /* they share one unit, so linear heads must not standardise each of them */
+	bool opaque;      /* they mean little to a person, so explanations prefer others */
+	int32_t halvings; /* of the weight that it would otherwise get */
 } FeatureBlock;
 
 /* A loaded method.  It never changes, so threads and calls can share it. */

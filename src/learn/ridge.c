@@ -335,7 +335,7 @@ fit_by_features(const Design *design, const RowOrder *order, LinearFit *fit)
 }
 
 /*
- * Gives each block a share of the variance in proportion to the inverse square of its own
+ * Gives each block a share of the variance in proportion to the inverse fourth power of its own
  * leave-one-out error.  Returns Z Z' of the weighted blocks over the given rows.
  */
 static double *
@@ -357,7 +357,7 @@ weigh_blocks(Design *design, const RowOrder *order, Writer *facts)
 
 		const double error = linear_squared_error(design, &fit) + 1e-4;
 
-		weight_sum += weights[b] = 1 / (error * error);
+		weight_sum += weights[b] = ldexp(pow(error, -4), -extractor->blocks[b].halvings);
 		for (int64_t at = 0; at < size; at++)
 			total[at] += weights[b] * gram[at];
 		scope_leave(scope);

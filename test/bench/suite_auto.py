@@ -1,0 +1,86 @@
+"""rocket and auto, and every method side by side."""
+
+import time
+
+import cmapss
+import numpy as np
+from harness import AWKWARD, UCR_18, UEA_6, UNSEEN, Bench, report, suite
+
+CALIBRATION_BINS = 10
+
+
+def calibration_error(bench: Bench, method: str) -> float:
+    """The expected calibration error of the most probable label, pooled over UCR-18."""
+    rows = []
+    for name in UCR_18:
+        train, test = bench.split(name)
+        bench.fit(method, train)
+        rows += bench.sql(
+            f"""SELECT best.value::float8, (best.key = label)::int FROM fitted, {test},
+                LATERAL (SELECT * FROM jsonb_each(mts_predict_proba(model, series))
+                         ORDER BY value DESC LIMIT 1) best"""
+        )
+    confidence, right = np.array(rows).T
+    bins = np.minimum((confidence * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
+    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(rows))
+
+
+def report_groups(bench: Bench, method: str) -> None:
+    groups = {"UCR-18": UCR_18, "UEA-6": UEA_6, "DSADS": ["DSADS"], "awkward": AWKWARD}
+    for group, names in (groups | {"unseen": UNSEEN}).items():
+        bench.report_accuracy(method, group, names)
+    report(f"{method} UCR-18, calibration error", calibration_error(bench, method))
+
+
+@suite
+def rocket_accuracy(bench: Bench) -> None:
+    report_groups(bench, "rocket")
+
+
+@suite
+def auto_accuracy(bench: Bench) -> None:
+    report_groups(bench, "auto")
+
+
+@suite
+def auto_regression_accuracy(bench: Bench) -> None:
+    train, test = cmapss.window_tables(bench, "FD001")
+    cmapss.fit_regressor(bench, "auto", train)
+    report("auto C-MAPSS FD001, RMSE", cmapss.rmse(bench, test))
+
+
+@suite
+def rocket_speed(bench: Bench) -> None:
+    bench.report_against_minirocket("rocket", "UCR-18", UCR_18)
+    bench.report_against_minirocket("rocket", "UEA-6", UEA_6)
+
+
+@suite
+def auto_speed(bench: Bench) -> None:
+    bench.report_against_minirocket("auto", "UCR-18", UCR_18)
+
+
+@suite
+def auto_scale_speed(bench: Bench) -> None:
+    """200,000 overlapping windows of a watch's accelerometer, with every tenth person held out."""
+    bench.sql(
+        """CREATE TEMP TABLE wisdm (n serial, person int, activity text, x float8, y float8, z float8)"""
+    )
+    with bench.db.cursor().copy("COPY wisdm (person, activity, x, y, z) FROM STDIN CSV") as copy:
+        copy.write(bench.text("tables/wisdm/watch_accel.csv.gz").replace(";", ""))
+    bench.sql(
+        """CREATE TABLE wisdm_windows AS
+        SELECT person, activity AS label, w.series
+        FROM (SELECT person, activity, mts_agg(n, x, y, z) AS s FROM wisdm GROUP BY 1, 2) r,
+             mts_windows(s, 100, 3) w"""
+    )
+    bench.sql("SET mtsmine.threads = 2")
+    start = time.perf_counter()
+    bench.fit("auto", "(SELECT * FROM wisdm_windows WHERE person %% 10 <> 0 LIMIT 200000) w")
+    seconds = time.perf_counter() - start
+    bench.sql("SET mtsmine.threads = 1")
+    [(rows, features)] = bench.sql(
+        "SELECT d -> 'rows', d -> 'features' FROM fitted, mts_describe(model) d"
+    )
+    report(f"auto, {rows} rows of 3x100, {features} features, two threads", seconds, "s")
+    report("    accuracy on other people", bench.score("wisdm_windows WHERE person % 10 = 0"))
