@@ -139,9 +139,12 @@ thin_modes(const Chooser *chooser, Plan *plan, int32_t first, int32_t end, doubl
 	return changed && option_is_auto(chooser->fit->options, "sparsity");
 }
 
+/* Where a pattern may come at any phase, no step matters more than another. */
 static bool
 thin_time(const Chooser *chooser, Plan *plan, double share)
 {
+	if (plan->shifts.count > 0 && plan->shifts.range == 1 && plan->format.order > 1)
+		return false;
 	return thin_modes(chooser, plan, plan->format.order - 1, plan->format.order, share);
 }
 

@@ -19,6 +19,11 @@
 #define MAX_LISTED_CHANNELS 8
 #define MAX_EVIDENCE_CHANNELS 4
 
+/* In a dense column of this size or more, squared weights above this share of their mean stand out.
+ */
+#define MIN_SUMMARIZED_SIZE 5
+#define HEAVY_SHARE 0.75
+
 /* Evidence points to the channels, and the steps, that hold this share of a filter's squares. */
 #define MAIN_SHARE 0.8
 
@@ -75,9 +80,9 @@ filter_footprint(const TensorFormat *format, const double *filter)
 	return footprint;
 }
 
-/* The positions of the non-zero weights, as in "2-5, 9". */
+/* The positions of the weights above a floor, as in "2-5, 9". */
 static const char *
-positions_text(const double *weights, int32_t size)
+runs_text(const double *weights, int32_t size, double floor)
 {
 	const char *text = NULL;
 	int32_t n_runs = 0;
@@ -85,7 +90,7 @@ positions_text(const double *weights, int32_t size)
 
 	for (int32_t first = 0, end; first < size; first = end + 1)
 	{
-		for (end = first; end < size && weights[end] != 0;)
+		for (end = first; end < size && weights[end] > floor;)
 			end++;
 		if (end == first)
 			continue;
@@ -97,6 +102,23 @@ positions_text(const double *weights, int32_t size)
 			                                  : format_text("%d-%d", first + 1, end));
 	}
 	return n_unlisted > 0 ? format_text("%s and %d more", text, n_unlisted) : text;
+}
+
+/* The positions that are kept or, if that is all of them, those that stand out. */
+static const char *
+positions_text(const double *weights, int32_t size)
+{
+	double least = INFINITY;
+	double floor = 0;
+
+	for (int32_t i = 0; i < size; i++)
+	{
+		least = LESSER(least, weights[i]);
+		floor += HEAVY_SHARE * weights[i] / size;
+	}
+	if (size < MIN_SUMMARIZED_SIZE || least == 0 || least > floor)
+		return runs_text(weights, size, 0);
+	return format_text("mostly %s", runs_text(weights, size, floor));
 }
 
 /* The heaviest channels, up to a share of the total and a limit on their number. */
