@@ -109,14 +109,17 @@ static const char *
 positions_text(const double *weights, int32_t size)
 {
 	double least = INFINITY;
-	double floor = 0;
+	double sum = 0;
 
 	for (int32_t i = 0; i < size; i++)
 	{
 		least = LESSER(least, weights[i]);
-		floor += HEAVY_SHARE * weights[i] / size;
+		sum += weights[i];
 	}
-	if (size < MIN_SUMMARIZED_SIZE || least == 0 || least > floor)
+
+	const double floor = HEAVY_SHARE * sum / size;
+
+	if (size < MIN_SUMMARIZED_SIZE || least == 0 || least >= floor)
 		return runs_text(weights, size, 0);
 	return format_text("mostly %s", runs_text(weights, size, floor));
 }

@@ -247,8 +247,9 @@ find_discriminants(const Scatter *scatter, int32_t full_size, const ModeGoal *go
 
 	const double spread = fmax(trace(scatter->within, size), MIN_WITHIN_SHARE * separation);
 	const double ridge = fmax(goal->regularization, NOISE_SHARE) * spread / full_size;
-	const Pencil pencil = {size, scatter->between, scatter->within,
-	                       cholesky_with_ridge(scatter->within, size, ridge)};
+	double *within = mem_copy(scatter->within, (size_t) size * size, sizeof(double));
+	const Pencil pencil = {size, scatter->between, within,
+	                       cholesky_with_ridge(within, size, ridge)};
 	double *found = NEW_ARRAY(double, (size_t) goal->dims *size);
 	double *ratios = NEW_ARRAY(double, goal->dims);
 	const int32_t count = find_dense(&pencil, goal->dims, found, ratios);

@@ -21,7 +21,7 @@ typedef struct ModeGoal
 
 /*
  * Fills dims columns of the scatter's size, the best first.  Those for which the rows offer no
- * direction are zero.  The scatter is used up; it may have been reduced from a mode of full_size.
+ * direction are zero.  The scatter may have been reduced from a mode of full_size.
  */
 extern void find_discriminants(const Scatter *scatter, int32_t full_size, const ModeGoal *goal,
                                float *columns);

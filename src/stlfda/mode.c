@@ -19,9 +19,6 @@
 #include "base/random.h"
 #include "stlfda/projection.h"
 
-/* Modes up to this size are solved as they are. */
-#define MAX_DIRECT_SIZE 128
-
 /* A basis has this many directions more than the columns that are wanted. */
 #define SPARE_DIRECTIONS 56
 

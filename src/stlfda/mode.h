@@ -7,6 +7,9 @@
 
 #include "stlfda/discriminant.h"
 
+/* Modes up to this size are solved from their own scatter. */
+#define MAX_DIRECT_SIZE 128
+
 /* Fills goal->dims columns of the fibres' size. */
 extern void fit_mode(const Fibres *fibres, const Affinities *affinities, const ModeGoal *goal,
                      uint64_t seed, float *columns);

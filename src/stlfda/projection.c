@@ -16,6 +16,9 @@
 #include "learn/learn_kernels.h"
 #include "stlfda/tensor_kernels.h"
 
+/* No column is longer than 1, but for rounding. */
+#define MAX_WEIGHT 2
+
 /* Keeps normalisation from blowing up a tensor that is only rounding error. */
 #define MIN_SQUARED_LENGTH 1e-10f
 
@@ -197,6 +200,17 @@ write_projection(Writer *out, const Projection *projection)
 	}
 }
 
+static const float *
+read_weights(Reader *in, int64_t count)
+{
+	const float *weights = read_floats(in, count);
+
+	for (int64_t i = 0; i < count; i++)
+		if (fabsf(weights[i]) > MAX_WEIGHT)
+			reader_fail(in, "a weight is too large");
+	return weights;
+}
+
 Projection
 read_projection(Reader *in, const Channels *channels)
 {
@@ -211,7 +225,7 @@ read_projection(Reader *in, const Channels *channels)
 		const int32_t dims = read_int(in, 1, LESSER(format.sizes[mode], MAX_DIMS));
 
 		projection_set_factor(&projection, mode, dims,
-		                      read_floats(in, (int64_t) dims * format.sizes[mode]));
+		                      read_weights(in, (int64_t) dims * format.sizes[mode]));
 	}
 	return projection;
 }

@@ -78,8 +78,8 @@ stlfda_fit(Fit *fit)
 
 	host_progress("fitting the projection", 0);
 
-	const Affinities affinities = affinities_of(&rows, &plan.format, plan.local_scaling);
-	const Projection projection = fit_projection(&rows, &affinities, &plan, fit->seed);
+	const Groundwork groundwork = lay_groundwork(&rows, &plan);
+	const Projection projection = fit_projection(&groundwork, &plan, fit->seed);
 
 	write_projection(fit->out, &projection);
 	write_chosen_options(fit->chosen, &plan, fit->options);

@@ -77,11 +77,15 @@ unfold(const TrainingSet *set, const Projection *projection, int32_t mode)
 	job.work_size = projection_work_size(projection);
 
 	const int64_t n_tasks = ceil_div(set->n_rows - 1, job.rows_per_task);
+	MemoryScope *scope = scope_enter();
 
+	host_require(parallel_workers(n_tasks) * job.work_size * sizeof(float),
+	             "projecting the tensors");
 	job.work = NEW_ALIGNED(float, parallel_workers(n_tasks) * job.work_size);
 	unfold_row(&job, 0, 0);
 	parallel_for(NULL, n_tasks, unfold_task, &job);
 	memset(job.fibres.values, 0, (size_t) per_row * size * sizeof(float));
+	scope_leave(scope);
 	return job.fibres;
 }
 
@@ -99,10 +103,38 @@ has_settled(const Factor *factor, const float *columns)
 	return moved <= SETTLED * squares;
 }
 
+/* The first mode that is larger than 1, or the last. */
+static int32_t
+first_free_mode(const TensorFormat *format)
+{
+	int32_t mode = 0;
+
+	while (mode < format->order - 1 && format->sizes[mode] == 1)
+		mode++;
+	return mode;
+}
+
+Groundwork
+lay_groundwork(const TrainingSet *set, const Plan *plan)
+{
+	const int32_t mode = first_free_mode(&plan->format);
+	const Projection whole = projection_start(&plan->format, false);
+	Groundwork groundwork = {set, affinities_of(set, &plan->format, plan->local_scaling)};
+
+	if (plan->format.sizes[mode] <= MAX_DIRECT_SIZE)
+	{
+		const Fibres fibres = unfold(set, &whole, mode);
+
+		groundwork.first_scatter = scatter_of(&fibres, &groundwork.affinities);
+		mem_free(fibres.values);
+	}
+	return groundwork;
+}
+
 /* Returns whether the mode has settled. */
 static bool
-update_mode(const TrainingSet *set, const Affinities *affinities, const Plan *plan, uint64_t seed,
-            int32_t mode, Projection *projection)
+update_mode(const Groundwork *groundwork, const Plan *plan, uint64_t seed, int32_t mode,
+            Projection *projection)
 {
 	const ModeGoal goal = {plan->dims[mode], plan->sparsity[mode], plan->regularization,
 	                       plan->weighted};
@@ -112,9 +144,17 @@ update_mode(const TrainingSet *set, const Affinities *affinities, const Plan *pl
 
 	float *columns = NEW_ARRAY(float, count);
 	MemoryScope *scope = scope_enter();
-	const Fibres fibres = unfold(set, projection, mode);
+	const bool is_first =
+	    mode == first_free_mode(&plan->format) && projection->factors[mode].columns == NULL;
 
-	fit_mode(&fibres, affinities, &goal, seed, columns);
+	if (is_first && groundwork->first_scatter.size > 0)
+		find_discriminants(&groundwork->first_scatter, plan->format.sizes[mode], &goal, columns);
+	else
+	{
+		const Fibres fibres = unfold(groundwork->set, projection, mode);
+
+		fit_mode(&fibres, &groundwork->affinities, &goal, seed, columns);
+	}
 	scope_leave(scope);
 
 	const bool settled = has_settled(&projection->factors[mode], columns);
@@ -124,8 +164,7 @@ update_mode(const TrainingSet *set, const Affinities *affinities, const Plan *pl
 }
 
 Projection
-fit_projection(const TrainingSet *set, const Affinities *affinities, const Plan *plan,
-               uint64_t seed)
+fit_projection(const Groundwork *groundwork, const Plan *plan, uint64_t seed)
 {
 	static const float identity = 1;
 	const TensorFormat *format = &plan->format;
@@ -143,7 +182,7 @@ fit_projection(const TrainingSet *set, const Affinities *affinities, const Plan 
 		settled = true;
 		for (int32_t mode = 0; mode < format->order; mode++)
 			if (format->sizes[mode] > 1)
-				settled &= update_mode(set, affinities, plan, seed, mode, &projection);
+				settled &= update_mode(groundwork, plan, seed, mode, &projection);
 	}
 	return projection;
 }

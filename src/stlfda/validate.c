@@ -16,7 +16,6 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 #include "learn/learn_kernels.h"
-#include "stlfda/sweep.h"
 
 /* No further fold is used once this many rows have been held out. */
 #define ENOUGH_HELD_OUT 200
@@ -180,14 +179,13 @@ validation_losses(Validation *validation, const Plan *plan)
 	quick.sweeps = 1;
 	for (Fold *fold = validation->folds; fold < validation->folds + validation->n_folds; fold++)
 	{
-		Affinities *affinities = &fold->affinities[plan->format.gains != NULL];
+		Groundwork *groundwork = &fold->groundwork[plan->format.gains != NULL];
 
-		if (affinities->starts == NULL)
-			*affinities = affinities_of(&fold->fitted, &plan->format, plan->local_scaling);
+		if (groundwork->set == NULL)
+			*groundwork = lay_groundwork(&fold->fitted, plan);
 
 		MemoryScope *scope = scope_enter();
-		const Projection projection =
-		    fit_projection(&fold->fitted, affinities, &quick, validation->seed);
+		const Projection projection = fit_projection(groundwork, &quick, validation->seed);
 
 		fold_margins(fold, &projection, &plan->shifts, losses + n_done);
 		n_done += fold->held_out.n_rows;

@@ -5,8 +5,7 @@
 #ifndef MTS_STLFDA_VALIDATE_H
 #define MTS_STLFDA_VALIDATE_H
 
-#include "stlfda/plan.h"
-#include "stlfda/scatter.h"
+#include "stlfda/sweep.h"
 
 #define MAX_VALIDATION_FOLDS 5
 
@@ -14,7 +13,7 @@ typedef struct Fold
 {
 	TrainingSet fitted;
 	TrainingSet held_out;
-	Affinities affinities[2]; /* without and with balancing, once they have been needed */
+	Groundwork groundwork[2]; /* without and with balancing, once it has been needed */
 } Fold;
 
 typedef struct Validation

@@ -66,9 +66,9 @@ fit_plan(const TrainingSet *set, const Plan *plan)
 {
 	linalg_load();
 
-	const Affinities affinities = affinities_of(set, &plan->format, plan->local_scaling);
+	const Groundwork groundwork = lay_groundwork(set, plan);
 
-	return fit_projection(set, &affinities, plan, 0);
+	return fit_projection(&groundwork, plan, 0);
 }
 
 /* The first n_modes projected by plain sums, and the others left whole. */
