@@ -3,7 +3,7 @@
  *	  One pass of coordinate descent over the options that are "auto".
  *
  * Each move changes one option of the best plan so far.  It stands if it lowers the held-out loss
- * by more than chance would or, if it makes the model smaller, unless it raises the loss.
+ * by more than chance would or, if it makes the model smaller, if it surely costs little.
  */
 #include "stlfda/choose.h"
 
@@ -18,9 +18,11 @@
 #define MAX_ROWS 600
 #define MAX_VALUES 2000000
 
-/* A move must gain this many standard errors; any change of loss below the other is a tie. */
-#define STANDARD_ERRORS 0.75
+/* A smaller gain is a tie. */
 #define NEGLIGIBLE_LOSS 0.002
+
+/* What a smaller model may cost. */
+#define AFFORDABLE_LOSS 0.01
 
 #define MIN_AUTO_DIMS 3
 #define MAX_AUTO_SHIFTS 9
@@ -159,23 +161,25 @@ typedef struct Move
 	Change *change;
 	double amount;
 	int32_t max_times; /* it is repeated while it wins */
+	double caution;    /* the standard errors by which its gain is discounted */
 	bool shrinks;      /* it makes the model smaller */
 	bool reverses;     /* it would undo the move before, so it is tried only if that lost */
 } Move;
 
+/* Moves that discard information need the firmest evidence: when they are wrong they cost most. */
 static const Move moves[] = {
-    {balance_channels, 0, 1},
-    {shift_over, 1, 1},
-    {shift_over, 0.2, 1},
-    {normalize, 0, 1},
-    {regularize, 0.1, 3},
-    {regularize, 10, 1, .reverses = true},
-    {resize_time, 2, 2},
-    {resize_time, 0.5, 1, .shrinks = true, .reverses = true},
-    {resize_channels, 2, 1},
-    {resize_channels, 0.5, 1, .shrinks = true, .reverses = true},
-    {thin_channels, 0.5, 3, .shrinks = true},
-    {thin_time, 0.5, 3, .shrinks = true},
+    {balance_channels, 0, 1, 0.75},
+    {shift_over, 1, 1, 0.75},
+    {shift_over, 0.2, 1, 0.75},
+    {normalize, 0, 1, 0.25},
+    {regularize, 0.1, 3, 0.75},
+    {regularize, 10, 1, 1.5, .reverses = true},
+    {resize_time, 2, 2, 0.75},
+    {resize_time, 0.5, 1, 1.5, .shrinks = true, .reverses = true},
+    {resize_channels, 2, 1, 0.75},
+    {resize_channels, 0.5, 1, 1.5, .shrinks = true, .reverses = true},
+    {thin_channels, 0.5, 3, 1.5, .shrinks = true},
+    {thin_time, 0.5, 3, 1.5, .shrinks = true},
 };
 
 static bool
@@ -194,8 +198,8 @@ move_wins(const Move *move, const double *before, const double *after, int32_t c
 	const double standard_error = sqrt(fmax(squares / count - gain * gain, 0) / count);
 
 	if (move->shrinks)
-		return gain > -NEGLIGIBLE_LOSS;
-	return gain > fmax(STANDARD_ERRORS * standard_error, NEGLIGIBLE_LOSS);
+		return gain > move->caution * standard_error - AFFORDABLE_LOSS;
+	return gain > fmax(move->caution * standard_error, NEGLIGIBLE_LOSS);
 }
 
 static bool
