@@ -160,26 +160,26 @@ typedef struct Move
 {
 	Change *change;
 	double amount;
-	int32_t max_times; /* it is repeated while it wins */
 	double caution;    /* the standard errors by which its gain is discounted */
+	int32_t max_times; /* it is repeated while it wins */
 	bool shrinks;      /* it makes the model smaller */
 	bool reverses;     /* it would undo the move before, so it is tried only if that lost */
 } Move;
 
 /* Moves that discard information need the firmest evidence: when they are wrong they cost most. */
 static const Move moves[] = {
-    {balance_channels, 0, 1, 0.75},
-    {shift_over, 1, 1, 0.75},
-    {shift_over, 0.2, 1, 0.75},
-    {normalize, 0, 1, 0.25},
-    {regularize, 0.1, 3, 0.75},
-    {regularize, 10, 1, 1.5, .reverses = true},
-    {resize_time, 2, 2, 0.75},
-    {resize_time, 0.5, 1, 1.5, .shrinks = true, .reverses = true},
-    {resize_channels, 2, 1, 0.75},
-    {resize_channels, 0.5, 1, 1.5, .shrinks = true, .reverses = true},
-    {thin_channels, 0.5, 3, 1.5, .shrinks = true},
-    {thin_time, 0.5, 3, 1.5, .shrinks = true},
+    {balance_channels, 0, 0.75, 1},
+    {shift_over, 1, 0.75, 1},
+    {shift_over, 0.2, 0.75, 1},
+    {normalize, 0, 0.25, 1},
+    {regularize, 0.1, 0.75, 3},
+    {regularize, 10, 1.5, 1, .reverses = true},
+    {resize_time, 2, 0.75, 2},
+    {resize_time, 0.5, 1.5, 1, .shrinks = true, .reverses = true},
+    {resize_channels, 2, 0.75, 1},
+    {resize_channels, 0.5, 1.5, 1, .shrinks = true, .reverses = true},
+    {thin_channels, 0.5, 1.5, 3, .shrinks = true},
+    {thin_time, 0.5, 1.5, 3, .shrinks = true},
 };
 
 static bool
