@@ -97,7 +97,7 @@ FROM unnest('{"{4}", "{2,2}"}'::text[]) shape;
 SELECT is(description, expected, 'what ' || name || ' tensors kept')
 FROM (VALUES
     ('plain', '{"dims":1, "sparsity":[1,3]}'::jsonb, 'component (1,1): channels b; steps 5-7'),
-    ('plain', '{"dims":1, "sparsity":[1,0], "regularization":1}',
+    ('plain', '{"dims":1, "sparsity":[1,0], "regularization":100}',
      'component (1,1): channels b; steps mostly 5-7'),
     ('clip', '{"dims":1, "sparsity":[1,2,2]}', 'component (1,1,1): rows 2; columns 2-3; steps 3-4'),
     ('clip', '{"dims":1, "sparsity":4, "flatten":true}', 'component (1): rows 2; columns 2-3; steps 3-4'),
