@@ -5,21 +5,25 @@
  * A model is known by its bytes.  Fetching and comparing them for every row would cost more than
  * most predictions, so there are two shortcuts: a constant argument cannot change, and a TOAST
  * pointer names the same bytes for as long as the statement and its transaction last.  Neither the
- * address of a value nor the checksum in its header proves anything, so neither is used.
+ * address of a value nor the checksum in its header proves anything, so neither is used.  A named
+ * model is known across statements by the SHA-256 that its table generates.
  */
 #include "postgres.h"
 
 #include "access/detoast.h"
 #include "access/xact.h"
+#include "catalog/pg_type.h"
 #include "lib/ilist.h"
 #include "nodes/pg_list.h"
 #include "nodes/primnodes.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
 #include "pg/aggregate.h"
 #include "pg/compat.h"
 #include "pg/model_cache.h"
 #include "pg/model_datum.h"
+#include "pg/model_lookup.h"
 
 /* The newest model is kept whatever its size. */
 #define MAX_CACHED_MODELS 1024
@@ -38,6 +42,7 @@ typedef struct CacheEntry
 {
 	dlist_node link;
 	Sighting sighting;
+	uint8 sha256[PG_SHA256_DIGEST_LENGTH]; /* zeros until it is asked for by name */
 	CachedModel cached;
 	MemoryContext context;
 	Size size;
@@ -61,6 +66,12 @@ static bool
 has_sighting(const CacheEntry *entry, const void *sighting)
 {
 	return memcmp(&entry->sighting, sighting, sizeof(Sighting)) == 0;
+}
+
+static bool
+has_sha256(const CacheEntry *entry, const void *sha256)
+{
+	return memcmp(entry->sha256, sha256, sizeof(entry->sha256)) == 0;
 }
 
 static bool
@@ -155,6 +166,32 @@ entry_for_value(Datum datum)
 	return entry;
 }
 
+static CacheEntry *
+entry_for_version(StoredVersion *stored)
+{
+	CacheEntry *entry = stored->cache_id != 0 ? find_entry(has_id, &stored->cache_id) : NULL;
+
+	if (entry == NULL)
+		entry = find_entry(has_sha256, stored->sha256);
+	if (entry == NULL)
+	{
+		entry = entry_for_value(stored->model);
+		memcpy(entry->sha256, stored->sha256, sizeof(entry->sha256));
+	}
+	stored->cache_id = entry->cached.id;
+	return entry;
+}
+
+static Oid
+declared_type(FunctionCallInfo fcinfo, int argument)
+{
+	Oid *types;
+	int count;
+
+	get_func_signature(fcinfo->flinfo->fn_oid, &types, &count);
+	return types[argument];
+}
+
 /* Not get_fn_expr_arg_stable(), which also accepts a PL/pgSQL variable. */
 static bool
 argument_is_constant(FunctionCallInfo fcinfo, int argument)
@@ -168,6 +205,12 @@ argument_is_constant(FunctionCallInfo fcinfo, int argument)
 const CachedModel *
 model_argument(FunctionCallInfo fcinfo, int argument, ModelSlot *slot)
 {
+	if (!OidIsValid(slot->type))
+		slot->type = declared_type(fcinfo, argument);
+	if (slot->type == TEXTOID)
+		return &entry_for_version(require_live_version(fcinfo, PG_GETARG_TEXT_PP(argument)))
+		            ->cached;
+
 	CacheEntry *entry = slot->constant_id != 0 ? find_entry(has_id, &slot->constant_id) : NULL;
 
 	if (entry == NULL)
@@ -177,6 +220,12 @@ model_argument(FunctionCallInfo fcinfo, int argument, ModelSlot *slot)
 			slot->constant_id = entry->cached.id;
 	}
 	return &entry->cached;
+}
+
+const Model *
+model_of_value(Datum value)
+{
+	return entry_for_value(value)->cached.model;
 }
 
 const Model *

@@ -20,13 +20,17 @@ typedef struct CachedModel
 /* What one call site remembers between rows.  It starts as zeros. */
 typedef struct ModelSlot
 {
+	Oid type;           /* that the function declares for the argument */
 	uint64 constant_id; /* of the model, if the argument is a constant */
 } ModelSlot;
 
-/* The model in a function's argument, which is not NULL. */
+/* The model in a function's argument, which is not NULL: a bytea, or text that names one. */
 extern const CachedModel *model_argument(FunctionCallInfo fcinfo, int argument, ModelSlot *slot);
 
 /* The same for the first argument, with the slot kept in fn_extra. */
 extern const Model *model_of_call(FunctionCallInfo fcinfo);
+
+/* The model in a bytea that is no argument. */
+extern const Model *model_of_value(Datum value);
 
 #endif

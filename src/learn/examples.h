@@ -1,0 +1,50 @@
+/*
+ * examples.h
+ *	  What validation knows of each labelled row: enough to place it, but not its values.
+ */
+#ifndef MTS_EXAMPLES_H
+#define MTS_EXAMPLES_H
+
+#include <math.h>
+
+#include "series/series.h"
+
+typedef struct Example
+{
+	uint64_t content; /* a hash of the series' values */
+	uint64_t group;   /* a hash of the grouping columns; 0 if there are none */
+	double first;     /* where the series starts and ends on its axis; NaN without one */
+	double last;
+	double order; /* the value of the ordering column */
+	double target;
+	int32_t label; /* a number for each label; 0 in regression */
+} Example;
+
+typedef struct Examples
+{
+	int32_t count;
+	Example *items;
+	uint64_t grouping; /* a hash of the grouping columns' names; 0 if there are none */
+	bool ordered;      /* there is an ordering column */
+} Examples;
+
+static inline bool
+example_has_span(const Example *example)
+{
+	return !isnan(example->first);
+}
+
+/* An example with the content and the span of a series. */
+extern Example example_of(const Series *series);
+
+/*
+ * If all series start at one place, their axes count from the start of each recording and say
+ * nothing about overlap, so the spans are forgotten.
+ */
+extern void examples_forget_relative_spans(Examples *examples);
+
+/* The positions of the examples in ascending order.  Unlike qsort(), it can be cancelled. */
+typedef int (*ExampleOrder)(const Example *a, const Example *b);
+extern int32_t *examples_sorted(const Examples *examples, ExampleOrder compare);
+
+#endif

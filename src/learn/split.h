@@ -1,0 +1,40 @@
+/*
+ * split.h
+ *	  Divides examples into those to train on and those to measure by.
+ *
+ * No split depends on the order of the examples.
+ */
+#ifndef MTS_SPLIT_H
+#define MTS_SPLIT_H
+
+#include "learn/examples.h"
+
+/* What is kept together, and so what a held-out score speaks for. */
+typedef enum SplitKind
+{
+	SPLIT_BY_ORDER,
+	SPLIT_BY_GROUP,
+	SPLIT_BY_AXIS,
+	SPLIT_BY_CONTENT
+} SplitKind;
+
+/* An example that is neither trained on nor held out overlaps a held-out one of its group. */
+typedef struct Split
+{
+	SplitKind kind;
+	bool *trained;
+	bool *held_out;
+	int32_t n_trained; /* at least 1 */
+	int32_t n_held_out;
+} Split;
+
+extern const char *split_kind_name(SplitKind kind);
+
+/* Holds out about a fifth. */
+extern Split split_hold_out(const Examples *examples);
+
+/* A fold from 0 to n_folds - 1 for each example.  None is empty. */
+extern int32_t *split_assign_folds(const Examples *examples, int32_t n_folds);
+extern Split split_for_fold(const Examples *examples, const int32_t *folds, int32_t fold);
+
+#endif

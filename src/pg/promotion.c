@@ -1,0 +1,184 @@
+/*
+ * promotion.c
+ *	  Decides whether a new version deserves to replace the live one.
+ *
+ * It must beat the baseline by more than luck would, and must not be worse than the live version on
+ * the held-out rows that are new to both.
+ */
+#include "postgres.h"
+
+#include "utils/fmgrprotos.h"
+#include "utils/numeric.h"
+
+#include "base/memory.h"
+#include "learn/chance.h"
+#include "learn/seen.h"
+#include "pg/compat.h"
+#include "pg/model_cache.h"
+#include "pg/promotion.h"
+
+/* A model that has learned nothing passes at most this often. */
+#define MAX_CHANCE 0.01
+
+static double
+metric(Jsonb *metrics, const char *key)
+{
+	JsonbValue value;
+
+	getKeyJsonValueFromContainer(&metrics->root, key, (int) strlen(key), &value);
+	return DatumGetFloat8(DirectFunctionCall1(numeric_float8, NumericGetDatum(value.val.numeric)));
+}
+
+static double
+score_of(Jsonb *metrics, Task task)
+{
+	return metric(metrics, task == TASK_REGRESSION ? "rmse" : "balanced_accuracy");
+}
+
+static const char *
+score_name(Task task)
+{
+	return task == TASK_REGRESSION ? "RMSE" : "balanced accuracy";
+}
+
+static bool
+is_better(double score, double other, Task task)
+{
+	return task == TASK_REGRESSION ? score < other : score > other;
+}
+
+static LabelTally *
+tally_labels(const Candidate *candidate)
+{
+	const Source *source = candidate->source;
+	LabelTally *tallies = NEW_ZEROS(LabelTally, source->labels.count);
+
+	for (int32 i = 0; i < source->examples.count; i++)
+		if (candidate->predictions.made[i])
+		{
+			tallies[source->examples.items[i].label].rows++;
+			tallies[dictionary_find(&source->labels, candidate->predictions.labels[i])].predicted++;
+		}
+	return tallies;
+}
+
+static Verdict
+judge_against_baseline(const Candidate *candidate)
+{
+	const Source *source = candidate->source;
+	const double score = score_of(candidate->metrics, source->task);
+	const int32 n_rows = candidate->predictions.count;
+	double baseline;
+	double chance;
+
+	if (source->task == TASK_REGRESSION)
+	{
+		baseline = metric(candidate->metrics, "baseline");
+		chance = chance_of_rmse(score, baseline, n_rows);
+	}
+	else
+	{
+		const LabelTally *tallies = tally_labels(candidate);
+		int32 n_held_out_labels = 0;
+
+		for (int32 k = 0; k < source->labels.count; k++)
+			n_held_out_labels += tallies[k].rows > 0;
+		if (n_held_out_labels == 1)
+			return (Verdict){
+			    false, psprintf("all %d held-out rows have the label \"%s\", so no "
+			                    "model can beat the baseline on them",
+			                    n_rows, trial_sole_label(source, candidate->predictions.made))};
+		baseline = 1.0 / n_held_out_labels;
+		chance = chance_of_balanced_accuracy(score, tallies, source->labels.count);
+	}
+
+	const bool better = is_better(score, baseline, source->task);
+	const bool deserved = better && chance <= MAX_CHANCE;
+
+	return (Verdict){deserved, psprintf("%s %.4g on %d held-out rows %s the baseline of %.4g",
+	                                    score_name(source->task), score, n_rows,
+	                                    deserved ? "beats"
+	                                    : better ? "is within luck of"
+	                                             : "does not beat",
+	                                    baseline)};
+}
+
+/* Without a record of what the live version saw, all held-out rows are used, in its favour. */
+static bool *
+rows_new_to_live(const Candidate *candidate, NullableDatum seen)
+{
+	const Examples *examples = &candidate->source->examples;
+
+	if (seen.isnull)
+		return mem_copy(candidate->held_out, examples->count, sizeof(bool));
+
+	const bytea *record = DatumGetByteaPP(seen.value);
+	bool *flags = seen_flags(
+	    &(Reader){(const uint8 *) VARDATA_ANY(record), VARSIZE_ANY_EXHDR(record)}, examples);
+
+	for (int32 i = 0; i < examples->count; i++)
+		flags[i] = candidate->held_out[i] && !flags[i];
+	return flags;
+}
+
+static Verdict
+judge_against_live(FunctionCallInfo fcinfo, const NamedModel *named, const Candidate *candidate)
+{
+	const Source *source = candidate->source;
+
+	if (run_on_name(named, "SELECT version, model, seen FROM %s WHERE" OF_NAME "AND live", 0) == 0)
+		return (Verdict){true, "no version was live"};
+
+	const int32 version = DatumGetInt32(first_row_column(1).value);
+	const Model *model = model_of_value(first_row_column(2).value);
+	const NullableDatum seen = first_row_column(3);
+
+	if (model->schema.task != source->task)
+		return (Verdict){false, psprintf("version %d has another task, so replacing it would break "
+		                                 "its callers",
+		                                 version)};
+
+	const Predictions live = trial_predict(source, rows_new_to_live(candidate, seen), model);
+	int32 n_lost = 0;
+
+	if (live.count == 0 && live.problem.message != NULL)
+		return (Verdict){true, psprintf("version %d cannot score the held-out rows: %s", version,
+		                                live.problem.message)};
+	if (live.count == 0)
+		return (Verdict){true,
+		                 psprintf("version %d was trained on all held-out rows, so it was not "
+		                          "compared",
+		                          version)};
+
+	Jsonb *live_metrics = trial_score(fcinfo, source, live.made, &live);
+
+	for (int32 i = 0; i < source->examples.count; i++)
+		n_lost += live.made[i] && !candidate->predictions.made[i];
+	if (n_lost > 0)
+		return (Verdict){false,
+		                 psprintf("it cannot score %d held-out rows that version %d can: %s",
+		                          n_lost, version, candidate->predictions.problem.message),
+		                 live_metrics};
+
+	const double live_score = score_of(live_metrics, source->task);
+	const double score =
+	    score_of(trial_score(fcinfo, source, live.made, &candidate->predictions), source->task);
+	const bool worse = is_better(live_score, score, source->task);
+
+	return (Verdict){
+	    !worse,
+	    psprintf("it is %s than version %d (%.4g against %.4g on %d rows %s)",
+	             worse ? "worse" : "not worse", version, score, live_score, live.count,
+	             seen.isnull ? "that the saved version may have been trained on" : "new to both"),
+	    live_metrics};
+}
+
+Verdict
+judge_candidate(FunctionCallInfo fcinfo, const NamedModel *named, const Candidate *candidate)
+{
+	const Verdict baseline = judge_against_baseline(candidate);
+	const Verdict live = judge_against_live(fcinfo, named, candidate);
+
+	return (Verdict){baseline.deserved && live.deserved,
+	                 psprintf("%s; %s", baseline.reason, live.reason), live.live_metrics};
+}
