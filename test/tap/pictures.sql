@@ -126,6 +126,10 @@ FROM fitted, sample, mts_explain(model, s) e WHERE method = 'sjs' AND rank = 1;
 SELECT ok(bands(mts_svg(s, model, 2)) > 0, 'spans follow channels by position') FROM fitted, sample WHERE method = 'sjs';
 SELECT is(bands(mts_svg(mts_select(mts_rename(s, '{"a, b",b}'), '{2,1}'), model, 'b')), bands(mts_svg(s, model, 2)),
           method || ' follows them by name') FROM fitted, sample;
+SELECT mts_save('bumps', model) AS version FROM fitted WHERE method = 'stem' \gset
+SELECT is(ARRAY[mts_svg(s, 'bumps'), mts_svg(s, 'bumps', '2'), mts_svg(s, 'bumps', ARRAY[2])],
+          ARRAY[mts_svg(s, model), mts_svg(s, model, 2), mts_svg(s, model, 2)], 'a model by name')
+FROM fitted, sample WHERE method = 'stem';
 SELECT alike(mts_svg(s, (SELECT mts_fit_regressor('stem', s, 100 + sign) FROM bumps)), '%<title>Predicted: 10%',
              'a regressor is captioned with its value') FROM sample;
 SELECT throws_ok($$SELECT mts_svg('[[1,2],[1,2],[1,2]]', model) FROM fitted$$, '22000');
