@@ -4,6 +4,7 @@
  */
 #include "sjs/describe.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "base/text.h"
@@ -82,7 +83,11 @@ pattern_of(const Feature *feature, const Schema *schema)
 
 		draw_channel(view, excerpt, values);
 		for (size_t step = 0; step < span; step++)
-			values[step] = values[step] * schema->spreads[channel] + schema->centers[channel];
+		{
+			const double value = values[step] * schema->spreads[channel] + schema->centers[channel];
+
+			values[step] = CLAMP(value, -DBL_MAX, DBL_MAX);
+		}
 		names[c] = channel_label(&schema->channels, channel);
 	}
 	if (schema->channels.names != NULL)

@@ -115,6 +115,7 @@ earlier_matrix(const Fit *fit, Extraction extraction)
 	Matrix *matrix = NEW(Matrix);
 
 	*matrix = read_matrix(&in, fit->prior->schema);
+	read_end(&in);
 	return matrix->extraction == extraction && matrix->n_classes == fit->set->n_classes ? matrix
 	                                                                                    : NULL;
 }
@@ -145,10 +146,10 @@ sjs_fit(Fit *fit)
 	else
 		search_peaks(&search);
 	report_choice(fit, "shapelets", search.max_shapelets);
-	report_fact(fit, "key_series", keys.count);
-	report_fact(fit, "joins_made", search.joins.made);
-	report_fact(fit, "joins_reused", search.joins.reused);
-	report_fact(fit, "cells_joined", search.joins.cells);
+	report_fact(fit, "key series", keys.count);
+	report_fact(fit, "joins made", search.joins.made);
+	report_fact(fit, "joins reused", search.joins.reused);
+	report_fact(fit, "cells joined", search.joins.cells);
 
 	Writer matrix = writer_start();
 
@@ -163,8 +164,11 @@ sjs_load(Extractor *self, Reader *in)
 	State *state = NEW(State);
 
 	state->shapelets = read_shapelets(in, self->schema);
-	state->matrix = read_section(in);
-	state->matrix.data = mem_copy(state->matrix.data, state->matrix.size, 1);
+
+	const Reader section = read_section(in);
+	const size_t size = section.size - section.at;
+
+	state->matrix = (Reader){mem_copy(section.data + section.at, size, 1), size, 0};
 	self->state = state;
 	self->n_features = state->shapelets.n_kinds * state->shapelets.count;
 }
