@@ -3,10 +3,10 @@
  *	  Finds shapelets as the paper does.
  *
  * For a key series A and each later class, a row of the candidate matrix is the mean of
- * |P_AB - P_AA| over that class's key series B.  The windows above a threshold are shapelets,
- *merged where they start less than a window apart.  The length of the windows and the threshold,
- *which here is a quantile of the row, are those with which a ridge best predicts rows that it has
- *not seen.
+ * |P_AB - P_AA| over that class's key series B.  The windows above a threshold are shapelets.  Each
+ * is merged with those that start less than a window after it; were the merging to chain on from
+ * there, most shapelets would be whole series.  The length of the windows and the threshold, which
+ * here is a quantile of the row, are those with which a ridge best predicts unseen rows.
  */
 #include "sjs/search.h"
 
@@ -26,11 +26,12 @@
 /* Past this many cells in one join, candidates are spread out, down to one bank of them. */
 #define MAX_JOIN_CELLS (MAX_CANDIDATES * MAX_CANDIDATES)
 
-/* Values of a row that differ by less than this are equal. */
+/* Values of a row, and losses, that differ by less than these are equal. */
 #define ROW_RESOLUTION 1e-3
+#define LOSS_RESOLUTION 1e-6
 
 static const double length_shares[] = {0.05, 0.1, 0.15, 0.25};
-static const double thresholds[] = {0.5, 0.8};
+static const double thresholds[] = {0.3, 0.7};
 
 typedef struct Run
 {
@@ -129,8 +130,7 @@ find_runs_in_row(const Keys *keys, const Sheet *sheet, int32_t row, double thres
 
 		if (means[i] < bar)
 			continue;
-		if (open >= first_run && position - runs->items[open].last < span &&
-		    position - runs->items[open].first + span <= MAX_VIEW_SPAN)
+		if (open >= first_run && position - runs->items[open].first < span)
 			runs->items[open].last = position;
 		else
 			add_run(runs, (Run){sheet, position, position});
@@ -142,10 +142,8 @@ cut_run(const Keys *keys, const Run *run)
 {
 	const Key *source = &keys->items[run->sheet->source];
 	View view = run->sheet->view;
-	const int32_t span = run->last - run->first + view_span(&view);
 
-	view.dilation = GREATER(view.dilation, (int32_t) ceil_div(span, MAX_VIEW_LENGTH));
-	view.length = LESSER((span - 1) / view.dilation + 1, MAX_VIEW_SPAN / view.dilation);
+	view.length += (run->last - run->first) / view.dilation;
 
 	const Group group = group_start(&view, 1);
 
@@ -232,7 +230,7 @@ search_runs(Search *search)
 		                           ? given_length
 		                           : (int32_t) lround(length_shares[l] * search->typical_length);
 		const int32_t length =
-		    LESSER(CLAMP(wanted, MIN_LENGTH, MAX_VIEW_SPAN), search->typical_length);
+		    LESSER(CLAMP(wanted, MIN_LENGTH, MAX_VIEW_SPAN / 2), search->typical_length);
 
 		if (length == previous)
 			continue;
@@ -246,7 +244,7 @@ search_runs(Search *search)
 			const double loss =
 			    n_lengths * n_thresholds == 1 ? 0 : validation_loss(search, &matrix, threshold);
 
-			if (l + t == 0 || loss < least_loss - 1e-6)
+			if (l + t == 0 || loss < least_loss - LOSS_RESOLUTION)
 			{
 				least_loss = loss;
 				search->matrix = matrix;

@@ -1,0 +1,473 @@
+/*
+ * sjs_test.c
+ *	  Checks the joins and the transform against float8 brute force, and what a refit reuses.
+ */
+#include "fleet.h"
+
+#include "learn/assemble.h"
+#include "sjs/scan_kernels.h"
+#include "sjs/search.h"
+#include "sjs/sjs.h"
+
+#define MAX_TEST_TAPS 256
+#define SQUARE_TOLERANCE 1e-4
+
+static double
+value_at(const Sample *sample, int32_t channel, int32_t step)
+{
+	return sample->values[channel * sample->length + LESSER(step, sample->length - 1)];
+}
+
+/* A window as view.h defines it. */
+static void
+plain_window(const View *view, const Sample *sample, int32_t position, double *taps)
+{
+	double variance = 0;
+
+	for (int32_t c = 0; c < view->n_channels; c++)
+	{
+		double *part = taps + (size_t) c * view->length;
+		double mean = 0;
+
+		for (int32_t i = 0, step = position; i < view->length; i++, step += view->dilation)
+		{
+			part[i] = value_at(sample, view->channels[c], step);
+			if (view->differenced)
+				part[i] = value_at(sample, view->channels[c], step + 1) - part[i];
+			mean += part[i];
+		}
+		for (int32_t i = 0; view->normalised && i < view->length; i++)
+		{
+			part[i] -= mean / view->length;
+			variance += part[i] * part[i] / view_taps(view);
+		}
+	}
+	for (int32_t k = 0; view->normalised && k < view_taps(view); k++)
+		taps[k] /= sqrt(variance + FLAT_VARIANCE);
+}
+
+static double
+plain_square(const View *view, const Sample *a, int32_t in_a, const Sample *b, int32_t in_b)
+{
+	double x[MAX_TEST_TAPS] = {0};
+	double y[MAX_TEST_TAPS] = {0};
+	double sum = 0;
+
+	plain_window(view, a, in_a, x);
+	plain_window(view, b, in_b, y);
+	for (int32_t k = 0; k < view_taps(view); k++)
+		sum += (x[k] - y[k]) * (x[k] - y[k]);
+	return GREATER(sum / view_taps(view), SQUARE_RESOLUTION);
+}
+
+/* One element of P_AB, or of P_AA if a is b. */
+static double
+plain_join(const View *view, const Sample *a, int32_t in_a, const Sample *b)
+{
+	double least = INFINITY;
+
+	for (int32_t in_b = 0; in_b < view_positions(view, b->length); in_b++)
+		if (a != b || fabs((double) in_a - in_b) > ceil(view_span(view) / 4.0))
+			least = fmin(least, plain_square(view, a, in_a, b, in_b));
+	return sqrt(least);
+}
+
+/* Three channels of noise, each with a spike and then a flat stretch if it is long enough. */
+static Sample
+rough_sample(Random *random, int32_t length, float spike)
+{
+	float *values = NEW_ARRAY(float, (size_t) 3 * length);
+
+	for (int32_t i = 0; i < 3 * length; i++)
+	{
+		const int32_t step = i % length;
+
+		values[i] = step == 20 ? spike : step > 20 && step < 40 ? 0.1f : random_normal(random);
+	}
+	return (Sample){values, length};
+}
+
+static void
+check_scans(const View *view, const Sample *source, const Sample *sample)
+{
+	const ScanKernels *kernels = KERNELS(scan_kernels);
+	const Workspace space = workspace_new(view_size_with((ViewSize){0}, view), sample->length);
+	const Bank bank = bank_over(space.bank, view_taps(view), BANK_SIZE);
+	const int32_t n = view_positions(view, sample->length);
+	float limits[BANK_SIZE];
+	float distances[BANK_SIZE];
+	Matches matches;
+
+	for (int32_t lane = 0; lane < BANK_SIZE; lane++)
+	{
+		view_excerpt(view, source, lane, space.excerpt);
+		bank_set(&bank, lane, view, space.excerpt);
+		limits[lane] = 0.45f + 0.1f * lane;
+	}
+	kernels->nearest(view, sample, &bank, space.scan, distances);
+	kernels->match(view, sample, &bank, limits, space.scan, &matches);
+	for (int32_t lane = 0; lane < BANK_SIZE; lane++)
+	{
+		const int32_t place = (int32_t) lroundf(matches.places[lane] * (n - 1));
+		double least = INFINITY;
+		int32_t n_inside = 0;
+		int32_t n_on_edge = 0;
+
+		kernels->profile(view, sample, &bank, lane, space.scan, space.squares);
+		for (int32_t i = 0; i < n; i++)
+		{
+			const double square = plain_square(view, source, lane, sample, i);
+
+			assert_close(space.squares[i], square, SQUARE_TOLERANCE * GREATER(1, square));
+			least = fmin(least, square);
+			n_inside += square < limits[lane] - SQUARE_TOLERANCE;
+			n_on_edge += fabs(square - limits[lane]) <= SQUARE_TOLERANCE;
+		}
+		assert_close(pow(distances[lane], 2), least, SQUARE_TOLERANCE);
+		assert_close(pow(matches.distances[lane], 2), least, SQUARE_TOLERANCE);
+		assert_close(plain_square(view, source, lane, sample, place), least, SQUARE_TOLERANCE);
+		assert_in_range(lroundf(matches.shares[lane] * n), n_inside, n_inside + n_on_edge);
+	}
+}
+
+static void
+scans_agree_with_brute_force(void **state)
+{
+	static const int32_t lengths[] = {1, 2, 8, 12, 13, 16, 17, 24, 25, 72, 73, 150};
+	static const View views[] = {
+	    {9, 1, true, false, 1, {1}},    {9, 1, false, false, 1, {2}},
+	    {3, 5, true, true, 2, {0, 2}},  {4, 2, false, true, 3, {0, 1, 2}},
+	    {7, 3, true, false, 2, {1, 2}}, {1, 1, false, false, 1, {0}},
+	};
+	Random random = random_start(1, 0);
+	const Sample source = rough_sample(&random, 50, 1);
+
+	for (int32_t i = 0; i < COUNT_OF(lengths); i++)
+	{
+		const Sample sample = rough_sample(&random, lengths[i], 1e8f);
+
+		for (int32_t v = 0; v < COUNT_OF(views); v++)
+			check_scans(&views[v], &source, &sample);
+	}
+}
+
+static TrainingSet
+set_of(const Fleet *fleet)
+{
+	RowStore rows = fleet_rows(fleet, TASK_CLASSIFICATION);
+
+	return assemble_training_set(&rows, &sjs_method, TASK_CLASSIFICATION, SCALE_CHANNEL, NULL);
+}
+
+/* The sum of P_AB, or of |P_AB - P_AA|, over the keys B of one class. */
+static double
+plain_sum(const Keys *keys, const Sheet *sheet, int32_t candidate, int32_t class, bool less_own)
+{
+	const Sample *a = keys->items[sheet->source].sample;
+	const int32_t position = candidate_position(sheet, keys, candidate);
+	const double own = less_own ? plain_join(&sheet->view, a, position, a) : 0;
+	double sum = 0;
+
+	for (int32_t key = keys->starts[class]; key < keys->starts[class + 1]; key++)
+		if (key != sheet->source)
+			sum += fabs(plain_join(&sheet->view, a, position, keys->items[key].sample) - own);
+	return sum;
+}
+
+static void
+the_matrix_of_peaks_agrees_with_brute_force(void **state)
+{
+	const TrainingSet set = set_of(&(Fleet){9, 3, 2, 30});
+	const Keys keys = choose_keys(&set, 3, 0, 0);
+	Search search = {&keys, 0, 30, 2 * BANK_SIZE, 2, .length = -1};
+
+	search_peaks(&search);
+	assert_int_equal(search.joins.made, search.matrix.n_sheets * 8);
+	for (int32_t s = 0; s < search.matrix.n_sheets; s++)
+	{
+		const Sheet *sheet = &search.matrix.sheets[s];
+		const int32_t own = keys.items[sheet->source].class;
+
+		for (int32_t i = 0; i < sheet->n_candidates; i++)
+		{
+			assert_close(sheet_row(sheet, ROW_OWN)[i], plain_sum(&keys, sheet, i, own, false),
+			             1e-3);
+			assert_close(sheet_row(sheet, ROW_RIVAL)[i],
+			             plain_sum(&keys, sheet, i, (own + 1) % 3, false) +
+			                 plain_sum(&keys, sheet, i, (own + 2) % 3, false),
+			             1e-3);
+		}
+	}
+}
+
+static void
+the_published_matrix_agrees_with_brute_force(void **state)
+{
+	const TrainingSet set = set_of(&(Fleet){6, 3, 1, 45});
+	const Keys keys = choose_keys(&set, 2, 0, 0);
+	Search search = {&keys, 0, 45, 100, 1, .length = 6, .threshold = 0};
+
+	search_runs(&search);
+	assert_int_equal(search.matrix.n_sheets, 4);
+	for (int32_t s = 0; s < 4; s++)
+	{
+		const Sheet *sheet = &search.matrix.sheets[s];
+
+		assert_int_equal(sheet->n_candidates, 40);
+		assert_int_equal(sheet->n_rows, 3 - s / 2);
+		for (int32_t row = 1; row < sheet->n_rows; row++)
+			for (int32_t i = 0; i < sheet->n_candidates; i++)
+				assert_close(sheet_row(sheet, row)[i],
+				             plain_sum(&keys, sheet, i, s / 2 + row, true), 1e-3);
+	}
+
+	/* All 40 windows reach a threshold of 0, so each of the six rows merges by sixes, then four. */
+	assert_int_equal(search.shapelets.n_groups, 6 * 7);
+	for (int32_t g = 0; g < 6 * 7; g++)
+		assert_int_equal(search.shapelets.groups[g].view.length, g % 7 < 6 ? 11 : 9);
+
+	/* Only the highest of each row reaches a threshold of 1. */
+	search.threshold = 1;
+	search_runs(&search);
+	assert_int_equal(search.shapelets.n_groups, 6);
+	for (int32_t g = 0; g < 6; g++)
+		assert_int_equal(search.shapelets.groups[g].view.length, 6);
+}
+
+static void
+key_series_are_capped_and_apart(void **state)
+{
+	const TrainingSet set = set_of(&(Fleet){40, 2, 1, 16});
+
+	assert_int_equal(choose_keys(&set, 100, 0, 0).count, 40);
+	assert_int_equal(choose_keys(&set, 7, 0, 0).count, 14);
+	assert_int_equal(choose_keys(&set, 7, 100, 0).count, 2);
+}
+
+static Settings
+options_with(const char *extraction)
+{
+	Settings options = {0};
+
+	settings_put(&options, "extraction", (SettingValue) TEXT_VALUE(extraction));
+	settings_put(&options, "shapelets", (SettingValue) NUMBER_VALUE(100));
+	return options;
+}
+
+/* Fits the rows from first to last - 1, afresh if there is no prior. */
+static Writer
+fit_range(const Fleet *fleet, int32_t first, int32_t last, Settings options, const Model *prior)
+{
+	const FitRequest request = {&sjs_method, TASK_CLASSIFICATION, options, prior};
+	RowStore rows = {0};
+	Writer bytes = writer_start();
+
+	for (int32_t row = first; row < last; row++)
+	{
+		const Series series = fleet_series(fleet, row);
+
+		row_store_add(&rows, &series, (char[]){'a' + row % fleet->n_classes, 0}, 0);
+	}
+	model_fit(&request, &rows, &bytes);
+	return bytes;
+}
+
+static const Model *
+model_of_range(const Fleet *fleet, int32_t first, int32_t last, Settings options,
+               const Model *prior)
+{
+	const Writer bytes = fit_range(fleet, first, last, options, prior);
+
+	return load_written(&bytes);
+}
+
+static double
+fact(const Model *model, const char *name)
+{
+	return settings_find(&model->facts, name)->number;
+}
+
+static double
+largest_difference(const Model *a, const Series *for_a, const Model *b, const Series *for_b)
+{
+	const float *x = model_transform(a, for_a);
+	const float *y = model_transform(b, for_b);
+	double largest = 0;
+
+	assert_int_equal(a->extractor.n_features, b->extractor.n_features);
+	for (int32_t j = 0; j < a->extractor.n_features; j++)
+		largest = fmax(largest, fabsf(x[j] - y[j]));
+	return largest;
+}
+
+static const char *const extractions[] = {"peaks", "runs"};
+
+static void
+a_refit_makes_only_the_joins_that_it_lacks(void **state)
+{
+	const Fleet fleet = {0, 2, 1, 24};
+	const Series series = fleet_series(&fleet, 999);
+
+	for (int32_t e = 0; e < COUNT_OF(extractions); e++)
+	{
+		const Settings options = options_with(extractions[e]);
+		const Model *first = model_of_range(&fleet, 0, 40, options, NULL);
+		const Model *same = model_of_range(&fleet, 0, 40, options, first);
+		const Model *grown = model_of_range(&fleet, 0, 44, options, first);
+		const Model *moved = model_of_range(&fleet, 30, 70, options, first);
+
+		assert_true(fact(first, "joins made") > 0 && fact(first, "joins reused") == 0);
+		assert_true(fact(same, "joins made") == 0);
+		assert_true(largest_difference(first, &series, same, &series) == 0);
+		assert_true(fact(grown, "joins made") > 0);
+		assert_true(3 * fact(grown, "joins made") < fact(grown, "joins reused"));
+		assert_int_equal(model_predict(grown, &series), 1);
+
+		/* Most of the sums are of rows that are gone. */
+		assert_true(fact(moved, "joins reused") == 0);
+	}
+}
+
+static void
+resumed_sums_equal_fresh_ones(void **state)
+{
+	const TrainingSet set = set_of(&(Fleet){12, 2, 1, 20});
+	const TrainingSet fewer =
+	    training_set_subset(&set, (bool[]){1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 0, 1});
+	const Keys old_keys = choose_keys(&fewer, 6, 0, 0);
+	const Keys keys = choose_keys(&set, 6, 0, 0);
+	Search old = {&old_keys, 0, 20, 2 * BANK_SIZE, 1, .length = -1};
+	Search search = {&keys, 0, 20, 2 * BANK_SIZE, 1, &old.matrix, .length = -1};
+
+	search_peaks(&old);
+	search_peaks(&search);
+	assert_true(search.joins.reused > search.joins.made);
+	for (int32_t s = 0; s < search.matrix.n_sheets; s++)
+	{
+		const Sheet *sheet = &search.matrix.sheets[s];
+		const int32_t own = keys.items[sheet->source].class;
+
+		assert_close(sheet_row(sheet, ROW_OWN)[0], plain_sum(&keys, sheet, 0, own, false), 1e-3);
+		assert_close(sheet_row(sheet, ROW_RIVAL)[0], plain_sum(&keys, sheet, 0, 1 - own, false),
+		             1e-3);
+	}
+}
+
+/* Steps, ramps and repeats, in which many windows tie. */
+static Series
+tied_series(int32_t row, double unit, double offset)
+{
+	double *values = NEW_ARRAY(double, 48);
+
+	for (int32_t step = 0; step < 48; step++)
+		values[step] = ((step + row) / (1 + row % 3) % (4 + row % 2 * 3) * 0.1) * unit + offset;
+	return series_of(values, 1, 48);
+}
+
+static const Model *
+tied_model(const char *extraction, double unit, double offset)
+{
+	RowStore rows = {0};
+
+	for (int32_t row = 0; row < 12; row++)
+	{
+		const Series series = tied_series(row, unit, offset);
+
+		row_store_add(&rows, &series, row % 2 ? "b" : "a", 0);
+	}
+
+	const Writer bytes = fit_rows(&sjs_method, TASK_CLASSIFICATION, options_with(extraction), rows);
+
+	return load_written(&bytes);
+}
+
+static void
+ties_do_not_hang_on_rounding(void **state)
+{
+	const Series plain = tied_series(13, 1, 0);
+	const Series small = tied_series(13, 1e-9, 0);
+	const Series shifted = tied_series(13, 1, 1e9);
+
+	for (int32_t e = 0; e < COUNT_OF(extractions); e++)
+	{
+		const Model *model = tied_model(extractions[e], 1, 0);
+
+		assert_close(largest_difference(model, &plain, tied_model(extractions[e], 1e-9, 0), &small),
+		             0, 0.01);
+		assert_close(
+		    largest_difference(model, &plain, tied_model(extractions[e], 1, 1e9), &shifted), 0,
+		    0.01);
+	}
+}
+
+static void
+runs_work_at_every_short_length(void **state)
+{
+	for (int32_t length = 1; length <= 18; length++)
+	{
+		const Fleet fleet = {0, 2, 1 + length % 2, length};
+		const Model *model = model_of_range(&fleet, 0, 5, options_with("runs"), NULL);
+		const Series shorter = fleet_series(&(Fleet){0, 2, fleet.n_channels, (length + 1) / 2}, 7);
+		const Explanation explanation = model_explain(model, &shorter, NULL);
+
+		assert_true(isfinite(model_probabilities(model, &shorter)[0]));
+		for (int32_t i = 0; i < explanation.count; i++)
+			assert_in_range(explanation.evidence[i].last, 0, shorter.length - 1);
+	}
+}
+
+static const Fleet tiny_fleet = {0, 2, 2, 8};
+
+static void
+refit_damaged(void *arg)
+{
+	const Model *prior = load_written(arg);
+	const Series series = fleet_series(&tiny_fleet, 0);
+
+	model_explain(prior, &series, NULL);
+	fit_range(&tiny_fleet, 0, 5, prior->given, prior);
+}
+
+/* Only a refit reads the matrix, so the tests of all methods do not reach it. */
+static void
+a_refit_from_a_damaged_model_is_refused_or_harmless(void **state)
+{
+	for (int32_t e = 0; e < COUNT_OF(extractions); e++)
+	{
+		Settings options = options_with(extractions[e]);
+
+		settings_put(&options, "shapelets", (SettingValue) NUMBER_VALUE(2));
+
+		Writer bytes = fit_range(&tiny_fleet, 0, 4, options, NULL);
+		int32_t n_refused = 0;
+
+		for (size_t at = 0; at < bytes.size; at += 3)
+		{
+			const uint8_t flip = 1 << (at / 3 % 8);
+
+			bytes.data[at] ^= flip;
+			n_refused += raises(refit_damaged, &bytes);
+			bytes.data[at] ^= flip;
+		}
+		assert_true(n_refused > 20);
+		assert_false(raises(refit_damaged, &bytes));
+	}
+}
+
+int
+main(void)
+{
+	const struct CMUnitTest tests[] = {
+	    cmocka_unit_test(scans_agree_with_brute_force),
+	    cmocka_unit_test(the_matrix_of_peaks_agrees_with_brute_force),
+	    cmocka_unit_test(the_published_matrix_agrees_with_brute_force),
+	    cmocka_unit_test(key_series_are_capped_and_apart),
+	    cmocka_unit_test(a_refit_makes_only_the_joins_that_it_lacks),
+	    cmocka_unit_test(resumed_sums_equal_fresh_ones),
+	    cmocka_unit_test(ties_do_not_hang_on_rounding),
+	    cmocka_unit_test(runs_work_at_every_short_length),
+	    cmocka_unit_test(a_refit_from_a_damaged_model_is_refused_or_harmless),
+	};
+
+	return RUN_TESTS(tests);
+}
