@@ -3,7 +3,6 @@ CREATE EXTENSION mtsmine;
 CREATE FUNCTION noise(id integer, t integer) RETURNS float8
 RETURN 0.2 * hashint4(id * 1000 + t) / 2 ^ 31;
 
--- 120 strokes of a press.  In every other one, the current knocks for 12 steps from knock_at.
 CREATE TABLE strokes AS
 SELECT id, knock_at, CASE WHEN knock_at IS NULL THEN 'ok' ELSE 'knock' END AS label,
        mts_agg(t, 'force', cos(t / 15.0) + noise(id, t),

@@ -11,6 +11,7 @@
 #include "sjs/search.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/parallel.h"
@@ -114,21 +115,21 @@ find_runs_in_row(const Keys *keys, const Sheet *sheet, int32_t row, double thres
 {
 	const int32_t first_run = runs->count;
 	const int32_t span = view_span(&sheet->view);
-	double means[MAX_CANDIDATES];
-	double ranked[MAX_CANDIDATES];
+	const float *sums = sheet_row(sheet, row);
+	float ranked[MAX_CANDIDATES];
 
-	for (int32_t i = 0; i < sheet->n_candidates; i++)
-		ranked[i] = means[i] = sheet_row(sheet, row)[i] / GREATER(1, sheet->counts[row]);
+	memcpy(ranked, sums, sheet->n_candidates * sizeof(float));
 
 	const int64_t rank = (int64_t) (threshold * (sheet->n_candidates - 1));
-	const double bar = select_double(ranked, sheet->n_candidates, rank) - ROW_RESOLUTION;
+	const double bar =
+	    select_float(ranked, sheet->n_candidates, rank) - ROW_RESOLUTION * sheet->counts[row];
 
 	for (int32_t i = 0; i < sheet->n_candidates; i++)
 	{
 		const int32_t position = candidate_position(sheet, keys, i);
 		const int32_t open = runs->count - 1;
 
-		if (means[i] < bar)
+		if (sums[i] < bar)
 			continue;
 		if (open >= first_run && position - runs->items[open].first < span)
 			runs->items[open].last = position;
