@@ -2,6 +2,7 @@
 
 SUBMAKE = $(MAKE) -s --no-print-directory -j$(shell nproc)
 SERVER = PG_CONFIG='$(PG_CONFIG)' test/server.sh
+export DATA_SET
 export PATH := $(PATH):$(CURDIR)/build/tools/bin
 
 .PHONY: demo psql bench test lint format tidy unit tap regress clean-build
@@ -9,10 +10,10 @@ export PATH := $(PATH):$(CURDIR)/build/tools/bin
 demo:
 	@test/setup.sh
 	@$(SUBMAKE) all
-	@$(SERVER) --keep demo test/demo/run.sh '$(DATA_SET)'
+	@$(SERVER) --keep demo test/demo/run.sh "$$DATA_SET"
 
 psql:
-	@test -d build/demo.server -a -z '$(DATA_SET)' || $(SUBMAKE) demo
+	@test -d build/demo.server -a -z "$$DATA_SET" || $(SUBMAKE) demo
 	@$(SUBMAKE) all
 	@$(SERVER) --keep demo psql
 
@@ -20,7 +21,7 @@ PYTHON ?= python3
 bench:
 	@test/setup.sh
 	@$(SUBMAKE) all
-	@set -f; $(SERVER) $(PYTHON) test/bench/run.py '$(DATA_SET)' $(ONLY)
+	@set -f; $(SERVER) $(PYTHON) test/bench/run.py "$$DATA_SET" $(ONLY)
 
 test:
 	@test/setup.sh --tests

@@ -8,6 +8,7 @@
 #include "auto/auto.h"
 
 #include "auto/quantiles.h"
+#include "auto/trends.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
@@ -22,15 +23,15 @@ typedef struct Part
 {
 	const char *method;
 	const char *size_option;
-	double share;     /* of the features, divided by how many each unit of the size option gives */
-	int32_t halvings; /* for blocks whose leave-one-out error flatters them */
+	double share; /* of the features, divided by how many each unit of the size option gives */
+	int32_t
+	    halvings; /* of its weight in a classifier, where a few rows can flatter a small block */
 } Part;
 
 static const Part parts[] = {
-    {"rocket", "features", 0.5, 0},
-    {"sjs", "shapelets", 0.1, 1},
-    {"quantiles", "features", 0.1, 2},
-    {"stem", "features", 0.1, 2},
+    {"rocket", "features", 0.475, 0},  {"sjs", "shapelets", 0.075, 1},
+    {"quantiles", "features", 0.1, 2}, {"stem", "features", 0.1, 2},
+    {"trends", "features", 0.1, 3},
 };
 
 #define N_PARTS COUNT_OF(parts)
@@ -38,9 +39,10 @@ static const Part parts[] = {
 static const Method *
 part_method(const Method *const *table, const Part *part)
 {
-	const Method *method = method_named(table, part->method);
+	static const Method *const own[] = {&quantiles_method, &trends_method, NULL};
+	const Method *method = method_named(own, part->method);
 
-	return method != NULL ? method : &quantiles_method;
+	return method != NULL ? method : method_named(table, part->method);
 }
 
 static const char *
@@ -111,7 +113,8 @@ auto_load(Extractor *self, Reader *in)
 		for (int32_t b = 0; b < extractors[i].n_blocks; b++)
 		{
 			self->blocks[self->n_blocks] = extractors[i].blocks[b];
-			self->blocks[self->n_blocks++].halvings = parts[i].halvings;
+			self->blocks[self->n_blocks++].halvings =
+			    self->schema->task == TASK_CLASSIFICATION ? parts[i].halvings : 0;
 		}
 	}
 	self->state = extractors;

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
+#include "learn/overlap.h"
 #include "learn/sample.h"
 
 #define MAX_TARGET_BINS 8
@@ -267,6 +268,8 @@ assemble_training_set(RowStore *store, const Method *method, Task task, Scaling 
 
 	TrainingSet set = {schema, store->n_rows, samples, GREATER(schema->n_labels, 1), classes};
 
+	if (task != TASK_FEATURES)
+		set.originals = overlap_groups(&set);
 	if (task != TASK_REGRESSION)
 		return set;
 	if (fine_tuned != NULL && fine_tuned->target_spread > 0)

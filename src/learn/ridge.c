@@ -25,7 +25,7 @@
 #define PILOT_ROWS 1024
 #define WEIGHING_ROWS 512
 #define MAX_CHECKED_ROWS 2000
-#define MIN_FOLDS 5
+#define N_FOLDS 5
 
 /* The rows of a fit.  If some are held out, they come last. */
 typedef struct RowOrder
@@ -37,30 +37,33 @@ typedef struct RowOrder
 
 /* Rows are sorted by class, so rows at even intervals are a stratified sample. */
 static RowOrder
-spaced_rows(int32_t n_rows, int32_t at_most)
+thinned(RowOrder order, int32_t at_most)
 {
-	RowOrder order = {LESSER(n_rows, at_most), 0, NEW_ARRAY(int32_t, LESSER(n_rows, at_most))};
+	RowOrder thin = {LESSER(order.count, at_most), 0,
+	                 NEW_ARRAY(int32_t, LESSER(order.count, at_most))};
 
-	for (int64_t i = 0; i < order.count; i++)
-		order.rows[i] = (int32_t) (i * n_rows / order.count);
-	return order;
+	for (int64_t i = 0; i < thin.count; i++)
+	{
+		const int64_t position = i * order.count / thin.count;
+
+		thin.rows[i] = order.rows[position];
+		thin.n_held_out += position >= order.count - order.n_held_out;
+	}
+	return thin;
 }
 
-/* Leaving out one row is no test while its copies stay in, so copies call for a hold-out too. */
+/* Leaving out one row is no test while related rows stay in, so those call for a hold-out too. */
 static RowOrder
-order_rows(const TrainingSet *set, int32_t n_features, uint64_t seed)
+order_rows(const TrainingSet *set, int32_t system_order, uint64_t seed)
 {
 	const int32_t n = set->n_rows;
-	RowOrder order = spaced_rows(n, n);
+	const bool hold_out = system_order > MAX_EIGEN_ORDER || set->originals != NULL;
+	const int32_t *folds = training_set_folds(set, N_FOLDS, seed);
+	RowOrder order = {n, 0, NEW_ARRAY(int32_t, n)};
 
-	if (LESSER(n, n_features) <= MAX_EIGEN_ORDER &&
-	    (set->originals == NULL || set->originals[0] == set->originals[n - 1]))
-		return order;
-
-	const int32_t *folds = training_set_folds(set, GREATER(MIN_FOLDS, n / MAX_CHECKED_ROWS), seed);
-
+	/* The first group goes to fold 0, so fold 1 is never all of the rows. */
 	for (int32_t i = 0, n_kept = 0; i < n; i++)
-		order.rows[folds[i] == 1 ? n - ++order.n_held_out : n_kept++] = i;
+		order.rows[hold_out && folds[i] == 1 ? n - ++order.n_held_out : n_kept++] = i;
 	return order;
 }
 
@@ -306,9 +309,8 @@ fit_by_features(const Design *design, const RowOrder *order, LinearFit *fit)
 	FeatureSums sums = {0, means, NEW_ZEROS(double, p *p),
 	                    NEW_ZEROS(double, (design->n_columns + 1) * p),
 	                    NEW_ZEROS(double, design->n_columns)};
-	const RowOrder checked = order->n_held_out == 0
-	                             ? spaced_rows(n, MAX_CHECKED_ROWS)
-	                             : (RowOrder){order->n_held_out, 0, order->rows + n_kept};
+	const RowOrder held_out = {order->n_held_out, 0, order->rows + n_kept};
+	const RowOrder checked = thinned(held_out.count == 0 ? *order : held_out, MAX_CHECKED_ROWS);
 	RidgeChoice choice;
 
 	add_rows(design, order->rows, n_kept, &sums);
@@ -320,7 +322,7 @@ fit_by_features(const Design *design, const RowOrder *order, LinearFit *fit)
 	else
 	{
 		choice = ridge_choose_by_hold_out(&system);
-		add_rows(design, checked.rows, checked.count, &sums);
+		add_rows(design, held_out.rows, held_out.count, &sums);
 		system = feature_system(design, &sums, checked.rows, 0);
 		choice.solution = ridge_solve(&system, choice.alpha);
 	}
@@ -336,7 +338,7 @@ fit_by_features(const Design *design, const RowOrder *order, LinearFit *fit)
 
 /*
  * Gives each block a share of the variance in proportion to the inverse fourth power of its own
- * leave-one-out error.  Returns Z Z' of the weighted blocks over the given rows.
+ * error on unseen rows.  Returns Z Z' of the weighted blocks over the given rows.
  */
 static double *
 weigh_blocks(Design *design, const RowOrder *order, Writer *facts)
@@ -400,8 +402,8 @@ ridge_fit(const Fit *request, const Extractor *extractor, Writer *out)
 	linalg_load();
 
 	const TrainingSet pilot = held ? *set : training_set_sample(set, PILOT_ROWS, request->seed);
-	const RowOrder order = order_rows(set, p, request->seed);
-	const bool all_weigh = n <= p && order.n_held_out == 0;
+	const RowOrder order = order_rows(set, LESSER(n, p), request->seed);
+	const bool all_weigh = n <= p && n <= (set->originals != NULL ? PILOT_ROWS : MAX_EIGEN_ORDER);
 	float *features = design_extract(&pilot, extractor);
 	Design design = design_create(&pilot, extractor, features);
 	const double *gram = NULL;
@@ -410,7 +412,10 @@ ridge_fit(const Fit *request, const Extractor *extractor, Writer *out)
 
 	if (extractor->n_blocks > 1)
 	{
-		const RowOrder weighing = all_weigh ? order : spaced_rows(pilot.n_rows, WEIGHING_ROWS);
+		const RowOrder weighing =
+		    all_weigh ? order
+		              : thinned(order_rows(&pilot, 0, request->seed),
+		                        set->originals != NULL ? PILOT_ROWS : WEIGHING_ROWS);
 
 		gram = weigh_blocks(&design, &weighing, request->facts);
 	}
@@ -446,7 +451,7 @@ ridge_validation_loss(const TrainingSet *set, const float *features, int32_t n_f
 	const Extractor plain = {
 	    .n_features = n_features, .n_blocks = 1, .blocks = {{.count = n_features}}};
 	const Design design = design_create(set, &plain, features);
-	const RowOrder order = order_rows(set, n_features, 0);
+	const RowOrder order = order_rows(set, LESSER(set->n_rows, n_features), 0);
 	LinearFit fit;
 
 	if (set->n_rows > n_features)

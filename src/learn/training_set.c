@@ -103,33 +103,46 @@ training_set_cap_classes(const TrainingSet *set, int32_t max_per_class, uint64_t
 	return sample_classes(set, 1, max_per_class, seed);
 }
 
+static int32_t
+group_of(const TrainingSet *set, int32_t row)
+{
+	return set->originals != NULL ? set->originals[row] : row;
+}
+
+/* A group that spans classes is dealt with the first of them. */
 int32_t *
 training_set_folds(const TrainingSet *set, int32_t n_folds, uint64_t seed)
 {
-	const int32_t *starts = training_set_class_starts(set);
 	int32_t *folds = NEW_ARRAY(int32_t, set->n_rows);
-	int32_t *leaders = NEW_ARRAY(int32_t, set->n_rows);
+	MemoryScope *scope = scope_enter();
+	const int32_t *starts = training_set_class_starts(set);
+	int32_t *new_groups = NEW_ARRAY(int32_t, set->n_rows);
 	Random random = random_start(seed, FOLD_STREAM);
-	int32_t dealt = 0;
+	int32_t n_groups = 0;
+	int32_t n_dealt = 0;
+
+	for (int32_t i = 0; i < set->n_rows; i++)
+		n_groups = GREATER(n_groups, group_of(set, i) + 1);
+
+	bool *seen = NEW_ZEROS(bool, n_groups);
+	int32_t *group_folds = NEW_ARRAY(int32_t, n_groups);
 
 	for (int32_t k = 0; k < set->n_classes; k++)
 	{
-		int32_t n_leaders = 0;
+		int32_t n_new = 0;
 
 		for (int32_t i = starts[k]; i < starts[k + 1]; i++)
 		{
-			folds[i] = -1;
-			if (set->originals == NULL || i == starts[k] ||
-			    set->originals[i] != set->originals[i - 1])
-				leaders[n_leaders++] = i;
+			if (!seen[group_of(set, i)])
+				new_groups[n_new++] = group_of(set, i);
+			seen[group_of(set, i)] = true;
 		}
-		random_shuffle(&random, leaders, n_leaders);
-		for (int32_t i = 0; i < n_leaders; i++)
-			folds[leaders[i]] = dealt++ % n_folds;
+		random_shuffle(&random, new_groups, n_new);
+		for (int32_t i = 0; i < n_new; i++)
+			group_folds[new_groups[i]] = n_dealt++ % n_folds;
 	}
-	for (int32_t i = 1; i < set->n_rows; i++)
-		if (folds[i] < 0)
-			folds[i] = folds[i - 1];
-	mem_free(leaders);
+	for (int32_t i = 0; i < set->n_rows; i++)
+		folds[i] = group_folds[group_of(set, i)];
+	scope_leave(scope);
 	return folds;
 }

@@ -21,7 +21,10 @@ typedef struct TrainingSet
 	const int32_t *classes;
 	const double *targets; /* for regression, scaled as the schema says; otherwise NULL */
 
-	/* Where rows are altered copies of others, the original of each, ascending; otherwise NULL. */
+	/*
+	 * Where rows are overlapping windows or altered copies of each other, a number, from 0, that
+	 * such rows share; otherwise NULL.  Validation must keep them on one side.
+	 */
 	const int32_t *originals;
 } TrainingSet;
 
@@ -41,7 +44,7 @@ extern TrainingSet training_set_sample(const TrainingSet *set, int32_t max_rows,
 extern TrainingSet training_set_cap_classes(const TrainingSet *set, int32_t max_per_class,
                                             uint64_t seed);
 
-/* A seeded fold for each row, with every class spread evenly and copies beside their originals. */
+/* A seeded fold for each row, with every class spread evenly and related rows together. */
 extern int32_t *training_set_folds(const TrainingSet *set, int32_t n_folds, uint64_t seed);
 
 #endif

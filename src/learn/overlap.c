@@ -1,0 +1,191 @@
+/*
+ * overlap.c
+ *	  Finds training rows that are overlapping windows of one recording.
+ *
+ * A row held out from a fit tests nothing while its neighbours stay in: penalties come out too low
+ * and probabilities too sure.  A fit is not told which device or time a row came from, but the
+ * values show it.  Each row is linked to the first row whose start it contains, and the chains of
+ * links are the recordings.
+ */
+#include "learn/overlap.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/parallel.h"
+#include "base/random.h"
+
+/* Starts are looked up by a hash of this many steps of one channel, rounded to this grid. */
+#define KEY_STEPS 4
+#define KEY_RESOLUTION 512
+
+/* The same reading differs between two rows by rounding alone. */
+#define TOLERANCE 1e-4F
+#define MIN_SHARED_VALUES 8
+
+/* Bounds the work on repetitive values, where many starts look alike. */
+#define MAX_CANDIDATES 8
+
+/* Long recordings are cut into stretches, so that there are at least this many groups. */
+#define MIN_GROUPS 20
+#define MIN_LINKED_SHARE 0.2
+
+typedef struct StartIndex
+{
+	int32_t channel;
+	uint64_t mask;
+	int32_t *heads;  /* by hash: a row plus one, or 0 */
+	int32_t *others; /* by row: the next with that hash, likewise */
+} StartIndex;
+
+/* A row that lacks some channels is compared by those that it has. */
+static int32_t
+n_channels_of(const TrainingSet *set, const Sample *row)
+{
+	int32_t count = row->present == NULL ? set->schema->channels.count : 0;
+
+	for (int32_t c = 0; row->present != NULL && c < set->schema->channels.count; c++)
+		count += row->present[c];
+	return count;
+}
+
+/* The channel that changes most often tells starts apart best. */
+static int32_t
+liveliest_channel(const TrainingSet *set)
+{
+	double *changes = NEW_ZEROS(double, set->schema->channels.count);
+
+	for (int32_t i = 0; i < set->n_rows; i += 1 + set->n_rows / 64)
+	{
+		const Sample *row = &set->rows[i];
+
+		if (row->present != NULL)
+			return 0;
+		for (int64_t c = 0; c < set->schema->channels.count; c++)
+			for (int32_t step = 1; step < LESSER(row->length, KEY_STEPS); step++)
+				changes[c] +=
+				    row->values[c * row->length + step] != row->values[c * row->length + step - 1];
+	}
+	return index_of_max(changes, set->schema->channels.count);
+}
+
+static uint64_t
+key_at(const StartIndex *index, const Sample *row, int32_t step)
+{
+	const float *x =
+	    row->values + (row->present == NULL ? (int64_t) index->channel * row->length : 0) + step;
+	uint64_t key = 0;
+
+	/* The offset keeps round values, such as 0, away from the edges of the grid. */
+	for (int32_t i = 0; i < KEY_STEPS; i++)
+		key = key * 1000003 + (uint64_t) (int64_t) (x[i] * KEY_RESOLUTION + 0.37F);
+	return mix_bits(key) & index->mask;
+}
+
+static StartIndex
+index_starts(const TrainingSet *set)
+{
+	StartIndex index = {liveliest_channel(set), 1023};
+
+	while (index.mask < UINT64_C(8) * set->n_rows)
+		index.mask = 2 * index.mask + 1;
+	index.heads = NEW_ZEROS(int32_t, index.mask + 1);
+	index.others = NEW_ZEROS(int32_t, set->n_rows);
+	for (int32_t i = 0; i < set->n_rows; i++)
+		if (set->rows[i].length >= KEY_STEPS)
+		{
+			int32_t *head = &index.heads[key_at(&index, &set->rows[i], 0)];
+
+			index.others[i] = *head;
+			*head = i + 1;
+		}
+	return index;
+}
+
+/* Whether later goes on from row's given step, in values that vary enough to prove it. */
+static bool
+continues(const TrainingSet *set, const Sample *row, int32_t step, const Sample *later)
+{
+	const int32_t shared = LESSER(row->length - step, later->length);
+	const int32_t n_channels = n_channels_of(set, row);
+	int64_t n_changes = 0;
+
+	if (n_channels != n_channels_of(set, later))
+		return false;
+	for (int64_t c = 0; c < n_channels; c++)
+	{
+		const float *x = row->values + c * row->length + step;
+		const float *y = later->values + c * later->length;
+
+		for (int32_t i = 0; i < shared; i++)
+		{
+			if (fabsf(x[i] - y[i]) > TOLERANCE * (1 + fabsf(x[i])))
+				return false;
+			n_changes += i > 0 && fabsf(x[i] - x[i - 1]) > 10 * TOLERANCE;
+		}
+	}
+	return n_changes >= MIN_SHARED_VALUES;
+}
+
+/* The row that starts soonest within this one, or -1.  Sharing under a quarter leaks little. */
+static int32_t
+find_successor(const TrainingSet *set, const StartIndex *index, int32_t i)
+{
+	const Sample *row = &set->rows[i];
+
+	for (int32_t step = 1; step <= row->length - GREATER(KEY_STEPS, row->length / 4); step++)
+	{
+		int32_t other = index->heads[key_at(index, row, step)] - 1;
+
+		for (int32_t tries = 0; other >= 0 && tries < MAX_CANDIDATES;
+		     tries++, other = index->others[other] - 1)
+		{
+			check_cancel();
+			if (other != i && continues(set, row, step, &set->rows[other]))
+				return other;
+		}
+	}
+	return -1;
+}
+
+const int32_t *
+overlap_groups(const TrainingSet *set)
+{
+	const int32_t n = set->n_rows;
+	int32_t *groups = NEW_ARRAY(int32_t, n);
+	MemoryScope *scope = scope_enter();
+	const StartIndex index = index_starts(set);
+	int32_t *successors = NEW_ARRAY(int32_t, n);
+	bool *is_successor = NEW_ZEROS(bool, n);
+	int32_t n_linked = 0;
+
+	for (int32_t i = 0; i < n; i++)
+	{
+		check_cancel();
+		groups[i] = -1;
+		successors[i] = find_successor(set, &index, i);
+		if (successors[i] >= 0)
+		{
+			is_successor[successors[i]] = true;
+			n_linked++;
+		}
+	}
+
+	/* From the start of each chain, and then from anywhere, since periodic values make rings. */
+	for (int32_t pass = 0; pass < 2; pass++)
+		for (int32_t first = 0; first < n; first++)
+		{
+			if (pass == 0 && is_successor[first])
+				continue;
+			for (int32_t i = first, group = first, size = 0; i >= 0 && groups[i] < 0;
+			     i = successors[i])
+			{
+				if (size++ % ceil_div(n, MIN_GROUPS) == 0)
+					group = i;
+				groups[i] = group;
+			}
+		}
+	scope_leave(scope);
+	return n_linked >= MIN_LINKED_SHARE * n ? groups : NULL;
+}
