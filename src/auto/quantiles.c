@@ -51,7 +51,7 @@ static void
 quantiles_fit(Fit *fit)
 {
 	const int32_t budget = option_int(fit->options, "features");
-	const int32_t length = training_set_mean_length(fit->set);
+	const int32_t length = training_set_median_length(fit->set);
 	Quantiles plan = {fit->set->schema->channels.count, 1,
 	                  CLAMP(length / STEPS_PER_QUANTILE, MIN_QUANTILES, MAX_QUANTILES)};
 

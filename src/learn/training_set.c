@@ -15,13 +15,17 @@
 #define FOLD_STREAM (UINT64_MAX - 1)
 
 int32_t
-training_set_mean_length(const TrainingSet *set)
+training_set_median_length(const TrainingSet *set)
 {
-	int64_t total = 0;
+	double *lengths = NEW_ARRAY(double, set->n_rows);
 
 	for (int32_t i = 0; i < set->n_rows; i++)
-		total += set->rows[i].length;
-	return (int32_t) ceil_div(total, GREATER(set->n_rows, 1));
+		lengths[i] = set->rows[i].length;
+
+	const int32_t median = (int32_t) select_double(lengths, set->n_rows, set->n_rows / 2);
+
+	mem_free(lengths);
+	return median;
 }
 
 int32_t *

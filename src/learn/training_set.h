@@ -28,7 +28,7 @@ typedef struct TrainingSet
 	const int32_t *originals;
 } TrainingSet;
 
-extern int32_t training_set_mean_length(const TrainingSet *set);
+extern int32_t training_set_median_length(const TrainingSet *set);
 
 /* Class k has rows starts[k] to starts[k + 1] - 1; in a subset or a fine-tuning it may have none.
  */

@@ -157,7 +157,7 @@ rocket_fit(Fit *fit)
 	const int32_t of_differences = option_bool(fit->options, "differences") ? per_kernel / 2 : 0;
 	const int32_t max_dilations =
 	    (int32_t) ceil_div(option_int(fit->options, "dilations"), of_differences > 0 ? 2 : 1);
-	const int32_t length = training_set_mean_length(fit->set);
+	const int32_t length = training_set_median_length(fit->set);
 	Draw draw = {fit->set, random_start(fit->seed, 0), .banks = writer_start()};
 
 	bank_weights(draw.weights);

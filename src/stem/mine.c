@@ -41,13 +41,13 @@ static SettingValue
 choose_scales(const Fit *fit)
 {
 	double *scales = NEW_ARRAY(double, MAX_LEVELS);
-	const int32_t mean_length = training_set_mean_length(fit->set);
+	const int32_t length = training_set_median_length(fit->set);
 	int32_t count = 0;
 
 	if (!option_is_auto(fit->options, "scales"))
 		return *option_value(fit->options, "scales");
 	for (int32_t scale = 1;
-	     count == 0 || (scale * MIN_MEANS <= mean_length && scale <= MAX_STREAM_SCALE); scale *= 2)
+	     count == 0 || (scale * MIN_MEANS <= length && scale <= MAX_STREAM_SCALE); scale *= 2)
 		scales[count++] = scale;
 	return (SettingValue) LIST_VALUE(scales, count);
 }
