@@ -8,6 +8,7 @@
 #include "stem/stem.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/numbers.h"
@@ -225,7 +226,7 @@ run_starts_at(const Run *run, const uint8_t *events)
 	return true;
 }
 
-/* The span is that of the run's first occurrence. */
+/* The span is the occurrence nearest the middle, where it is least likely to be cut short. */
 static void
 stem_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 {
@@ -237,12 +238,16 @@ stem_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 
 	check_cancel();
 	stream_events(run.stream, sample, &work, work.events);
-	for (int32_t step = 0; step < stream_length(run.stream, sample->length) && evidence->first < 0;
-	     step++)
-		if (run_starts_at(&run, work.events + step))
+
+	const int32_t n_steps = (run.length + 1) * run.stream->scale;
+	const int32_t middle = (sample->length - n_steps) / 2;
+
+	for (int32_t step = 0; step + n_steps <= sample->length; step++)
+		if (run_starts_at(&run, work.events + step) &&
+		    (evidence->first < 0 || abs(step - middle) < abs(evidence->first - middle)))
 		{
 			evidence->first = step;
-			evidence->last = step + (run.length + 1) * run.stream->scale - 1;
+			evidence->last = step + n_steps - 1;
 		}
 	scope_leave(scope);
 
