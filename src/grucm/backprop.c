@@ -8,84 +8,17 @@
  */
 #include "grucm/backprop.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/parallel.h"
 #include "grucm/cell_kernels.h"
-#include "grucm/frames.h"
+#include "grucm/group.h"
 #include "grucm/matrix_kernels.h"
 
 /* The weights' gradients are added up over this many steps at once, while those are in cache. */
 #define BLOCK_STEPS 16
-
-/* This share of the examples keeps all its sensors. */
-#define WHOLE_SHARE 0.2
-
-typedef struct LayerTrace
-{
-	float *inputs;
-	int64_t input_stride;
-	float *dropout; /* a factor for each input of each example; not in the first layer */
-	float *gates;
-	float *states; /* from the zeros before the first step */
-} LayerTrace;
-
-/* A group of examples on its way through the network. */
-typedef struct Group
-{
-	const Backprop *backprop;
-	const Network *network;
-	const Noise *noise;
-	int32_t count;
-	int32_t n_steps;
-	Example examples[GROUP_ROWS];
-	SensorSet sets[GROUP_ROWS];
-	Context contexts[GROUP_ROWS];
-
-	bool *visible;    /* of one example's sensors */
-	int64_t *sources; /* where each starts in its frames */
-	float *shifts;
-	float *first_biases;
-	LayerTrace layers[GRU_MAX_LAYERS];
-	float *from_state;
-	float *d_outputs; /* of the layer that the backward pass is in, at every step */
-	float *carry;
-	float *totals; /* the gates' gradients, summed over time */
-	float *d_terms;
-} Group;
-
-static void
-lay_out_group(Group *group, const Network *network, int32_t max_length, Arena *arena)
-{
-	const size_t n_sensors = network->shape.n_sensors;
-	const size_t slab = (size_t) GROUP_ROWS * network->width;
-	const size_t gate_slab = GROUP_ROWS * gru_gate_stride(network->width);
-
-	for (int32_t row = 0; row < GROUP_ROWS; row++)
-		group->sets[row].sensors = ARENA_ARRAY(arena, int32_t, n_sensors);
-	group->visible = ARENA_ARRAY(arena, bool, n_sensors);
-	group->sources = ARENA_ARRAY(arena, int64_t, n_sensors);
-	group->shifts = ARENA_ARRAY(arena, float, n_sensors);
-	group->first_biases = ARENA_ARRAY(arena, float, 3 * slab);
-	for (int32_t i = 0; i < network->shape.n_layers; i++)
-	{
-		LayerTrace *layer = &group->layers[i];
-
-		layer->input_stride =
-		    i > 0 ? network->width : round_up(network->layers[0].input.n_inputs, PRODUCT_ROWS);
-		layer->inputs = ARENA_ARRAY(arena, float, layer->input_stride *GROUP_ROWS *max_length);
-		layer->dropout = ARENA_ARRAY(arena, float, slab);
-		layer->gates = ARENA_ARRAY(arena, float, max_length *gate_slab);
-		layer->states = ARENA_ARRAY(arena, float, (max_length + 1) * slab);
-	}
-	group->from_state = ARENA_ARRAY(arena, float, 3 * slab);
-	group->d_outputs = ARENA_ARRAY(arena, float, max_length *slab);
-	group->carry = ARENA_ARRAY(arena, float, slab);
-	group->totals = ARENA_ARRAY(arena, float, gate_slab);
-	group->d_terms = ARENA_ARRAY(arena, float, gru_terms_size(network));
-}
 
 size_t
 gru_backprop_scratch(const Network *network, int32_t max_length)
@@ -93,7 +26,7 @@ gru_backprop_scratch(const Network *network, int32_t max_length)
 	Arena arena = {0};
 	Group group;
 
-	lay_out_group(&group, network, max_length, &arena);
+	gru_lay_out_group(&group, network, max_length, &arena);
 	return arena.used;
 }
 
@@ -137,105 +70,6 @@ gru_backprop_refresh(Backprop *backprop)
 		if (i > 0)
 			transpose(network, &network->layers[i].input, backprop->transposed_inputs[i]);
 		transpose(network, &network->layers[i].recurrent, backprop->transposed_recurrents[i]);
-	}
-}
-
-/* Hides some of an example's sensors, never all, and finds the others in its frames. */
-static SensorSet
-choose_sensors(Group *group, int32_t row)
-{
-	const NetworkShape *shape = &group->network->shape;
-	Example *example = &group->examples[row];
-	const Sample *frames = example->frames;
-	const Noise *noise = group->noise;
-	const double share =
-	    noise->hide * (random_uniform(&example->random) - WHOLE_SHARE) / (1 - WHOLE_SHARE);
-	const int64_t spared =
-	    random_below(&example->random, gru_count_present(frames, shape->n_sensors));
-	int64_t rank = 0;
-
-	for (int32_t sensor = 0; sensor < shape->n_sensors; sensor++)
-	{
-		group->visible[sensor] = false;
-		if (frames->present != NULL && !frames->present[sensor])
-			continue;
-		group->visible[sensor] = random_uniform(&example->random) >= share || rank == spared;
-		group->shifts[sensor] = 0;
-		if (noise->shifts != NULL)
-			group->shifts[sensor] = (float) (noise->shifts[sensor] * sqrt(12) *
-			                                 (random_uniform(&example->random) - 0.5));
-		group->sources[sensor] =
-		    rank++ * gru_frame_size(shape->stride) * frames->length + example->first;
-	}
-	return gru_sensor_set(group->visible, shape->n_sensors, group->sets[row].sensors);
-}
-
-static void
-copy_frames(const Group *group, int32_t row)
-{
-	const Example *example = &group->examples[row];
-	const SensorSet set = group->sets[row];
-	const int64_t frame_size = gru_frame_size(group->network->shape.stride);
-	const int64_t step_stride = GROUP_ROWS * group->layers[0].input_stride;
-
-	for (int32_t first = 0; first < example->length; first += BLOCK_STEPS)
-	{
-		const int32_t end = LESSER(first + BLOCK_STEPS, example->length);
-
-		for (int32_t member = 0; member < set.count; member++)
-			for (int64_t part = 0; part < frame_size; part++)
-			{
-				const int32_t sensor = set.sensors[member];
-				const float shift = part == 0 ? group->shifts[sensor] : 0;
-				const float *from = example->frames->values + group->sources[sensor] +
-				                    part * example->frames->length;
-				float *to = group->layers[0].inputs + row * group->layers[0].input_stride +
-				            sensor * frame_size + part;
-
-				for (int32_t step = first; step < end; step++)
-					to[step * step_stride] = from[step] + shift;
-			}
-	}
-}
-
-static void
-draw_dropout(double share, Random *random, int32_t count, float *factors)
-{
-	const float kept = (float) (1 / (1 - share));
-
-	for (int32_t i = 0; i < count; i++)
-		factors[i] = kept * (float) (random_uniform(random) >= share);
-}
-
-/* Takes the next examples into the group.  Rows that are left over run on zeros. */
-static void
-fill_group(Group *group, const Example *examples, int32_t available)
-{
-	const Network *network = group->network;
-	const int64_t width = network->width;
-
-	group->count = LESSER(available, GROUP_ROWS);
-	group->n_steps = 0;
-	for (int32_t row = 0; row < group->count; row++)
-	{
-		group->examples[row] = examples[row];
-		group->n_steps = GREATER(group->n_steps, examples[row].length);
-	}
-	memset(group->layers[0].inputs, 0,
-	       group->layers[0].input_stride * GROUP_ROWS * group->n_steps * sizeof(float));
-	memset(group->first_biases, 0, 3 * width * GROUP_ROWS * sizeof(float));
-	for (int32_t i = 1; i < network->shape.n_layers; i++)
-		memset(group->layers[i].dropout, 0, GROUP_ROWS * width * sizeof(float));
-	for (int32_t row = 0; row < group->count; row++)
-	{
-		check_cancel();
-		group->sets[row] = choose_sensors(group, row);
-		copy_frames(group, row);
-		gru_condition(network, &group->backprop->terms, group->sets[row], &group->contexts[row],
-		              group->first_biases + 3 * width * row);
-		for (int32_t i = 1; i < network->shape.n_layers; i++)
-			draw_dropout(group->noise->dropout, &group->examples[row].random, network->shape.hidden,
-			             group->layers[i].dropout + row * width);
 	}
 }
 
@@ -291,7 +125,7 @@ layer_forward(const Group *group, int32_t index)
 static void
 group_forward(Group *group, const Example *examples, int32_t available)
 {
-	fill_group(group, examples, available);
+	gru_fill_group(group, examples, available);
 	for (int32_t i = 0; i < group->network->shape.n_layers; i++)
 		layer_forward(group, i);
 }
@@ -355,7 +189,7 @@ answer_backward(Group *group, int32_t row, float *gradient)
 	double slopes[MAX_LABELS];
 
 	read_out(group, row, features);
-	draw_dropout(group->noise->dropout, &example->random, network->n_features, dropout);
+	gru_draw_dropout(group->noise->dropout, &example->random, network->n_features, dropout);
 	for (int32_t i = 0; i < network->n_features; i++)
 		features[i] *= dropout[i];
 	gru_answer(network, features, dense, outputs);
@@ -469,7 +303,7 @@ gru_evaluate(const Backprop *backprop, const Example *examples, int32_t count, v
 	float dense[GRU_MAX_HIDDEN];
 	float answers[MAX_LABELS + MAX_LANES];
 
-	lay_out_group(&group, network, backprop->max_length, &(Arena){scratch});
+	gru_lay_out_group(&group, network, backprop->max_length, &(Arena){scratch});
 	for (int32_t first = 0; first < count; first += GROUP_ROWS)
 	{
 		group_forward(&group, examples + first, count - first);
@@ -491,7 +325,7 @@ gru_gradient(const Backprop *backprop, const Noise *noise, const Example *exampl
 	Group group = {backprop, network, noise};
 	double loss = 0;
 
-	lay_out_group(&group, network, backprop->max_length, &(Arena){scratch});
+	gru_lay_out_group(&group, network, backprop->max_length, &(Arena){scratch});
 	memset(gradient, 0, network->n_parameters * sizeof(float));
 	memset(group.d_terms, 0, gru_terms_size(network) * sizeof(float));
 	for (int32_t first = 0; first < count; first += GROUP_ROWS)

@@ -12,10 +12,11 @@
 typedef struct Example
 {
 	const Sample *frames;
-	int32_t first;
+	int32_t first; /* in frames */
 	int32_t length;
 	Truth truth;
 	Random random; /* decides its noise */
+	bool raw;      /* frames still holds the readings, which are summarized as they are used */
 } Example;
 
 /* What keeps a network from learning its rows by heart.  Zeros switch it off. */

@@ -116,8 +116,8 @@ gru_explain(const Extractor *self, const Sample *sample, int32_t output, Evidenc
 	const int32_t n_stretches = LESSER(n_frames, MAX_STRETCHES);
 	const int32_t n_candidates = LESSER(set.count, MAX_EVIDENCE) * n_stretches;
 	double *effects = NEW_ARRAY(double, set.count);
-	double strengths[MAX_EVIDENCE * MAX_STRETCHES];
-	Evidence candidates[MAX_EVIDENCE * MAX_STRETCHES];
+	double *strengths = NEW_ARRAY(double, n_candidates);
+	Evidence *candidates = NEW_ARRAY(Evidence, n_candidates);
 
 	for (int32_t rank = 0; rank < set.count; rank++)
 		effects[rank] = fabs(contribution(&occluder, rank, 0, n_frames));

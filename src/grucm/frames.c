@@ -8,7 +8,7 @@
 
 #include "base/parallel.h"
 
-#define FRAMES_PER_CANCEL_CHECK 16
+#define READINGS_PER_CANCEL_CHECK 65536
 
 int32_t
 gru_count_present(const Sample *sample, int32_t n_sensors)
@@ -32,7 +32,7 @@ gru_frames_room(int32_t n_present, int32_t length, int32_t stride)
 
 /* Writes a frame's three numbers, spacing apart. */
 static void
-summarize(const float *readings, int32_t count, float *summary, int64_t spacing)
+summarize_frame(const float *readings, int32_t count, float *summary, int64_t spacing)
 {
 	double sum = 0;
 	double squares = 0;
@@ -48,11 +48,29 @@ summarize(const float *readings, int32_t count, float *summary, int64_t spacing)
 		travel += fabsf(readings[i] - readings[i - 1]);
 	}
 
-	const double mean = sum / count;
+	const double share = 1.0 / count;
+	const double mean = sum * share;
 
 	summary[0] = (float) (readings[0] + mean);
-	summary[spacing] = (float) sqrt(GREATER(squares / count - mean * mean, 0));
-	summary[2 * spacing] = (float) (travel / GREATER(count - 1, 1));
+	summary[spacing] = sqrtf(sqrtf((float) GREATER(squares * share - mean * mean, 0)));
+	summary[2 * spacing] = sqrtf((float) travel / (float) GREATER(count - 1, 1));
+}
+
+void
+gru_summarize(const float *readings, int32_t length, int32_t n_frames, int32_t first, int32_t end,
+              float *summaries, int64_t spacing)
+{
+	int32_t start = gru_frame_start(length, n_frames, first);
+
+	for (int32_t frame = first; frame < end; frame++)
+	{
+		const int32_t next = gru_frame_start(length, n_frames, frame + 1);
+
+		if (start / READINGS_PER_CANCEL_CHECK != next / READINGS_PER_CANCEL_CHECK)
+			check_cancel();
+		summarize_frame(readings + start, next - start, summaries++, spacing);
+		start = next;
+	}
 }
 
 Sample
@@ -65,15 +83,10 @@ gru_frames(const Sample *sample, int32_t n_sensors, int32_t stride, float *room)
 	const int32_t n_frames = gru_frame_count(sample->length, stride);
 
 	for (int64_t sensor = 0; sensor < n_present; sensor++)
-		for (int32_t frame = 0; frame < n_frames; frame++)
-		{
-			const int32_t first = gru_frame_start(sample->length, n_frames, frame);
-			const int32_t end = gru_frame_start(sample->length, n_frames, frame + 1);
-
-			if (frame % FRAMES_PER_CANCEL_CHECK == 0)
-				check_cancel();
-			summarize(sample->values + sensor * sample->length + first, end - first,
-			          room + sensor * gru_frame_size(stride) * n_frames + frame, n_frames);
-		}
+	{
+		check_cancel();
+		gru_summarize(sample->values + sensor * sample->length, sample->length, n_frames, 0,
+		              n_frames, room + sensor * gru_frame_size(stride) * n_frames, n_frames);
+	}
 	return (Sample){room, n_frames, sample->present};
 }

@@ -32,7 +32,7 @@ typedef struct Scratch
 	float *from_state;
 	float *block_sum; /* of the top layer's states */
 	double *sum;
-	float *states[GRU_MAX_LAYERS];
+	float *states;                     /* a row for each layer */
 	int16_t *integers[GRU_MAX_LAYERS]; /* the state before the block, and after each frame */
 } Scratch;
 
@@ -111,11 +111,9 @@ lay_out_scratch(const Network *network, Arena *arena)
 	scratch.from_state = ARENA_ARRAY(arena, float, 3 * width);
 	scratch.block_sum = ARENA_ARRAY(arena, float, width);
 	scratch.sum = ARENA_ARRAY(arena, double, width);
+	scratch.states = ARENA_ARRAY(arena, float, width * network->shape.n_layers);
 	for (int32_t i = 0; i < network->shape.n_layers; i++)
-	{
-		scratch.states[i] = ARENA_ARRAY(arena, float, width);
 		scratch.integers[i] = ARENA_ARRAY(arena, int16_t, (BLOCK_FRAMES + 1) * width);
-	}
 	return scratch;
 }
 
@@ -180,6 +178,7 @@ run_layer(const Predictor *predictor, int32_t layer, int32_t count, const Scratc
 	const GruCellKernels *cell = KERNELS(gru_cell_kernels);
 	const int32_t width = predictor->network.width;
 	const bool is_top = layer == predictor->network.shape.n_layers - 1;
+	float *state = work->states + (int64_t) layer * width;
 	int16_t *integers = work->integers[layer];
 
 	if (layer > 0)
@@ -189,10 +188,10 @@ run_layer(const Predictor *predictor, int32_t layer, int32_t count, const Scratc
 	{
 		matrix->multiply_integers(&predictor->recurrents[layer], integers, width, 1,
 		                          work->from_state);
-		cell->step(width, work->from_input + 3 * frame * width, work->from_state,
-		           work->states[layer], integers + width);
+		cell->step(width, work->from_input + 3 * frame * width, work->from_state, state,
+		           integers + width);
 		if (is_top)
-			matrix->add(work->block_sum, work->states[layer], width);
+			matrix->add(work->block_sum, state, width);
 	}
 	memcpy(work->integers[layer], integers, width * sizeof(int16_t));
 }
@@ -206,11 +205,9 @@ gru_read_out(const Predictor *predictor, const Sample *frames, const float *firs
 	const Scratch work = lay_out_scratch(network, &(Arena){scratch});
 
 	memset(work.sum, 0, network->width * sizeof(double));
+	memset(work.states, 0, sizeof(float) * shape->n_layers * network->width);
 	for (int32_t layer = 0; layer < shape->n_layers; layer++)
-	{
-		memset(work.states[layer], 0, network->width * sizeof(float));
 		memset(work.integers[layer], 0, network->width * sizeof(int16_t));
-	}
 	for (int32_t first = 0; first < frames->length; first += BLOCK_FRAMES)
 	{
 		const int32_t count = LESSER(frames->length - first, BLOCK_FRAMES);
@@ -227,7 +224,8 @@ gru_read_out(const Predictor *predictor, const Sample *frames, const float *firs
 		for (int32_t unit = 0; unit < shape->hidden; unit++)
 			*features++ = (float) (work.sum[unit] / frames->length);
 	if (shape->readout != READ_MEAN)
-		memcpy(features, work.states[shape->n_layers - 1], shape->hidden * sizeof(float));
+		memcpy(features, work.states + (int64_t) (shape->n_layers - 1) * network->width,
+		       shape->hidden * sizeof(float));
 }
 
 void

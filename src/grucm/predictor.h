@@ -27,7 +27,7 @@ extern const float *gru_first_bias(const Predictor *predictor, const bool *prese
 
 /* The read-out of frames (see frames.h).  It leaves a bias in scratch alone. */
 extern void gru_read_out(const Predictor *predictor, const Sample *frames, const float *first_bias,
-                         void *scratch, float *features);
+                         void *scratch, float *features) __attribute__((nonnull));
 
 /* Calibrated logits, or the scaled value. */
 extern void gru_decide(const Predictor *predictor, const float *features, double *outputs);

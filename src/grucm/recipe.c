@@ -14,11 +14,12 @@
 /* Series of up to LONG_SERIES readings keep them all; longer ones come to about AUTO_FRAMES. */
 #define LONG_SERIES 256
 #define AUTO_FRAMES 64
+#define WIDE_FRAMES 32 /* for the widest default network */
 
 /* The network grows with the number of training values. */
 #define TINY_SET 2500
 #define SMALL_SET 10000
-#define LARGE_SET 50000
+#define LARGE_SET 1000000
 
 /* The maximum of very short vectors cannot tell sets of sensors apart. */
 #define MIN_AUTO_EMBEDDING 8
@@ -47,7 +48,7 @@ static const char *const schedules[] = {"one_cycle", "constant", NULL};
 const OptionSpec gru_options[] = {
     {"conditioning", OPTION_CHOICE, TEXT_VALUE("gnn"),
      "How the GRU is told which sensors are present.", .choices = conditionings},
-    {"layers", OPTION_INTEGER, AUTO_VALUE, "Layers of the GRU.", 1, GRU_MAX_LAYERS},
+    {"layers", OPTION_INTEGER, NUMBER_VALUE(1), "Layers of the GRU.", 1, GRU_MAX_LAYERS},
     {"hidden", OPTION_INTEGER, AUTO_VALUE, "Units in a layer.", 1, GRU_MAX_HIDDEN},
     {"embedding", OPTION_INTEGER, AUTO_VALUE, "Length of a sensor's vector.", 1, GRU_MAX_EMBEDDING},
     {"stride", OPTION_INTEGER, AUTO_VALUE, "Readings that are summed up in one step of the GRU.", 1,
@@ -130,19 +131,27 @@ median_length(const TrainingSet *set)
 }
 
 static NetworkShape
-automatic_shape(const TrainingSet *set)
+automatic_shape(const Fit *fit)
 {
+	const TrainingSet *set = fit->set;
 	const int32_t n_sensors = set->schema->channels.count;
 	const double length = median_length(set);
 	const double n_values = length * n_sensors * set->n_rows;
-
-	return (NetworkShape){.stride = length > LONG_SERIES ? (int32_t) ceil(length / AUTO_FRAMES) : 1,
-	                      .n_layers = n_values >= LARGE_SET && set->targets == NULL ? 2 : 1,
+	NetworkShape shape = {.stride = length > LONG_SERIES ? (int32_t) ceil(length / AUTO_FRAMES) : 1,
 	                      .hidden = n_values < TINY_SET    ? 16
 	                                : n_values < SMALL_SET ? 32
 	                                                       : 64,
 	                      .embedding = CLAMP(n_sensors / 2, MIN_AUTO_EMBEDDING, MAX_AUTO_EMBEDDING),
 	                      .readout = set->targets == NULL ? READ_MEAN : READ_BOTH};
+
+	/* A classifier with much to learn from spends its time better on more units than more steps. */
+	if (n_values >= LARGE_SET && set->targets == NULL && option_is_auto(fit->options, "hidden"))
+	{
+		shape.hidden = 128;
+		if (length > 3 * WIDE_FRAMES)
+			shape.stride = (int32_t) ceil(length / WIDE_FRAMES);
+	}
+	return shape;
 }
 
 static void
@@ -158,7 +167,7 @@ NetworkShape
 gru_choose_shape(Fit *fit, const Network *prior)
 {
 	const Schema *schema = fit->set->schema;
-	NetworkShape shape = prior != NULL ? prior->shape : automatic_shape(fit->set);
+	NetworkShape shape = prior != NULL ? prior->shape : automatic_shape(fit);
 
 	if (schema->channels.count > GRU_MAX_SENSORS)
 		raise_error(ERROR_LIMIT, "Keep fewer channels with mts_select, or use another method.",
@@ -167,7 +176,7 @@ gru_choose_shape(Fit *fit, const Network *prior)
 	shape.n_sensors = schema->channels.count;
 	shape.n_outputs = schema_n_outputs(schema);
 	shape.stride = (int32_t) number_or(fit, "stride", shape.stride);
-	shape.n_layers = (int32_t) number_or(fit, "layers", shape.n_layers);
+	shape.n_layers = option_int(fit->options, "layers");
 	shape.hidden = (int32_t) number_or(fit, "hidden", shape.hidden);
 	shape.embedding = (int32_t) number_or(fit, "embedding", shape.embedding);
 	shape.conditioning = choice_or(fit, "conditioning", conditionings, shape.conditioning);

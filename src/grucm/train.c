@@ -30,6 +30,9 @@
 #define RATE_AFTER_DIVERGENCE 0.1
 #define MAX_ATTEMPTS 8
 
+/* From this stride on, frames are small beside the readings, and slow to make again. */
+#define MIN_STORED_STRIDE 16
+
 #define SLOPE_PRIOR_ROWS 4
 #define MAX_SLOPE 2
 
@@ -43,7 +46,7 @@ typedef struct Trainer
 	const Recipe *recipe;
 	Optimizer *optimizer;
 	Random random;
-	Sample *frames;
+	Sample *frames; /* of each row; or NULL if they are not stored */
 	Example *batch;
 	Rows all;
 	Rows training;
@@ -65,14 +68,22 @@ typedef struct Trainer
 	double *validation_losses;
 } Trainer;
 
-/* Returns the most frames that an example can have. */
 static int32_t
-make_frames(Trainer *trainer)
+longest_example(const TrainingSet *set, int32_t stride)
+{
+	int32_t longest = 1;
+
+	for (int32_t row = 0; row < set->n_rows; row++)
+		longest = GREATER(longest, set->rows[row].length);
+	return LESSER(gru_frame_count(longest, stride), MAX_EXAMPLE_FRAMES);
+}
+
+static void
+store_frames(Trainer *trainer)
 {
 	const TrainingSet *set = trainer->set;
 	const NetworkShape *shape = &trainer->network->shape;
 	int64_t *starts = NEW_ZEROS(int64_t, set->n_rows + 1);
-	int32_t longest = 1;
 
 	for (int32_t row = 0; row < set->n_rows; row++)
 		starts[row + 1] =
@@ -84,13 +95,9 @@ make_frames(Trainer *trainer)
 
 	trainer->frames = NEW_ARRAY(Sample, set->n_rows);
 	for (int32_t row = 0; row < set->n_rows; row++)
-	{
 		trainer->frames[row] =
 		    gru_frames(&set->rows[row], shape->n_sensors, shape->stride, room + starts[row]);
-		longest = GREATER(longest, trainer->frames[row].length);
-	}
 	mem_free(starts);
-	return LESSER(longest, MAX_EXAMPLE_FRAMES);
 }
 
 /* Holds out the recipe's share of each class, but never its last row. */
@@ -126,20 +133,23 @@ static Example
 make_example(Trainer *trainer, int32_t row, double trim)
 {
 	const TrainingSet *set = trainer->set;
-	const Sample *frames = &trainer->frames[row];
+	const int32_t stride = trainer->network->shape.stride;
+	const int32_t n_frames = gru_frame_count(set->rows[row].length, stride);
 	const double chance = random_uniform(&trainer->random);
 	const double share = trim * GREATER(0, 2 * chance - 1);
-	const int32_t cut = (int32_t) (share * frames->length);
-	const int32_t length = LESSER(frames->length - cut, MAX_EXAMPLE_FRAMES);
-	const int32_t slack = frames->length - length;
+	const int32_t cut = (int32_t) (share * n_frames);
+	const int32_t length = LESSER(n_frames - cut, MAX_EXAMPLE_FRAMES);
+	const int32_t slack = n_frames - length;
 	const bool keeps_end = trainer->network->shape.readout != READ_MEAN;
+	const int32_t first = keeps_end ? slack : (int32_t) random_below(&trainer->random, slack + 1);
 
-	return (Example){frames,
-	                 keeps_end ? slack : (int32_t) random_below(&trainer->random, slack + 1),
+	return (Example){trainer->frames != NULL ? &trainer->frames[row] : &set->rows[row],
+	                 first,
 	                 length,
 	                 set->targets == NULL ? (Truth){set->classes[row]}
 	                                      : (Truth){-1, set->targets[row]},
-	                 {random_bits(&trainer->random)}};
+	                 {random_bits(&trainer->random)},
+	                 trainer->frames == NULL && stride > 1};
 }
 
 static void
@@ -327,7 +337,10 @@ gru_train(Fit *fit, const Network *network, const Recipe *recipe, double prior_c
 	Trainer trainer = {fit->set, network, recipe, .random = random_start(fit->seed, 1)};
 	double rate = recipe->learning_rate;
 
-	trainer.optimizer = gru_optimizer(network, recipe, make_frames(&trainer));
+	trainer.optimizer =
+	    gru_optimizer(network, recipe, longest_example(fit->set, network->shape.stride));
+	if (network->shape.stride >= MIN_STORED_STRIDE)
+		store_frames(&trainer);
 	split_rows(&trainer);
 	prepare_judging(&trainer);
 	host_require(2 * sizeof(float) * network->n_parameters, "copies of the network");

@@ -133,7 +133,7 @@ def peer_network(layers: int, hidden: int) -> "torch.nn.Module":
 
 def timed_options(layers: int, hidden: int, epochs: int) -> Options:
     """The peer's network and batch, on every step of every row."""
-    shape = {"layers": layers, "hidden": hidden, "readout": "mean"}
+    shape = {"layers": layers, "hidden": hidden, "stride": 1, "readout": "mean"}
     return shape | {"epochs": epochs, "batch_size": BATCH_SIZE, "validation": 0, "trim": 0}
 
 

@@ -8,7 +8,7 @@ LANGUAGE sql AS $$
     SELECT mts_pivot(t, sensor, sin(2 * pi() * (t / period + phase)) + random() - 0.5)
     FROM random() phase, unnest(sensors) sensor, generate_series(1, steps) t
 $$;
-CREATE FUNCTION accuracy(model bytea, source regclass) RETURNS float8 LANGUAGE plpgsql AS $$
+CREATE FUNCTION hit_rate(model bytea, source regclass) RETURNS float8 LANGUAGE plpgsql AS $$
 DECLARE
     result float8;
 BEGIN
@@ -35,7 +35,7 @@ FROM kinds, generate_series(1, 30) i;
 CREATE TABLE fitted AS SELECT mts_fit('grucm', series, label) AS model FROM fleet;
 
 -- Sets of sensors
-SELECT cmp_ok(accuracy(model, 'new_sets'), '>=', 0.95::float8, 'sets that it never saw') FROM fitted;
+SELECT cmp_ok(hit_rate(model, 'new_sets'), '>=', 0.95::float8, 'sets that it never saw') FROM fitted;
 SELECT is(fact(model, 'channels'), '["a", "b", "c", "d"]', 'the union of the names') FROM fitted;
 SELECT is(mts_transform(model, mts_select(s, ARRAY['c', 'a'])),
           mts_transform(model, mts_select(s, ARRAY['a', 'unknown', 'c'])),
@@ -43,7 +43,7 @@ SELECT is(mts_transform(model, mts_select(s, ARRAY['c', 'a'])),
 FROM fitted, tone(4, '{a,c,unknown}') s;
 SELECT throws_ok($$SELECT mts_predict(model, tone(4, '{x,y}')) FROM fitted$$, '22000', NULL,
                  'no known sensor');
-SELECT cmp_ok(accuracy(mts_fit('grucm', series, label, options), 'new_sets'), '>=', 0.9::float8,
+SELECT cmp_ok(hit_rate(mts_fit('grucm', series, label, options), 'new_sets'), '>=', 0.9::float8,
               options::text)
 FROM fleet, unnest(ARRAY[
     '{"conditioning": "none", "epochs": 30}', '{"conditioning": "embedding", "epochs": 30}',
@@ -56,7 +56,7 @@ CREATE TABLE sets_alone AS
 SELECT label, series FROM generate_series(1, 20), (VALUES
     ('one', '{"channels": ["a"], "values": [[1, 1, 1]]}'::mts),
     ('two', '{"channels": ["a", "b"], "values": [[1, 1, 1], [2, 2, 2]]}')) v (label, series);
-SELECT is(accuracy(mts_fit('grucm', series, label,
+SELECT is(hit_rate(mts_fit('grucm', series, label,
                            jsonb_build_object('conditioning', conditioning, 'hide', 0)),
                    'sets_alone'), expected, conditioning || ' on sets alone')
 FROM sets_alone, (VALUES ('gnn', 1::float8), ('embedding', 1), ('none', 0.5)) v (conditioning, expected)
@@ -81,7 +81,7 @@ CREATE TABLE wild AS
 SELECT mts_fit('grucm', series, label, '{"learning_rate": 1000, "epochs": 30}') AS model FROM fleet;
 SELECT cmp_ok(fact(model, 'reduced_learning_rate')::float8, '<=', 1::float8, 'divergence lowers the rate')
 FROM wild;
-SELECT cmp_ok(accuracy(model, 'new_sets'), '>=', 0.9::float8, 'and training recovers') FROM wild;
+SELECT cmp_ok(hit_rate(model, 'new_sets'), '>=', 0.9::float8, 'and training recovers') FROM wild;
 
 CREATE TABLE coin_flips AS
 SELECT (i % 2)::text AS label, tone(5, '{a,b}') AS series, i > 300 AS is_test
@@ -102,10 +102,10 @@ CREATE TABLE long_rows AS
 SELECT label, tone(period, '{a}', 3000 + 500 * (i % 3)) AS series, i > 8 AS is_test
 FROM kinds, generate_series(1, 12) i;
 CREATE VIEW long_test AS SELECT * FROM long_rows WHERE is_test;
-SELECT is(accuracy(mts_fit('grucm', series, label), 'long_test'), 1::float8,
+SELECT is(hit_rate(mts_fit('grucm', series, label), 'long_test'), 1::float8,
           'frames keep the speed of a wave') FROM long_rows WHERE NOT is_test;
 SET mtsmine.fit_memory = '8MB';
-SELECT is(accuracy(mts_fit('grucm', series, label, '{"stride": 1, "hidden": 16, "epochs": 40}'),
+SELECT is(hit_rate(mts_fit('grucm', series, label, '{"stride": 1, "hidden": 16, "epochs": 40}'),
                    'long_test'), 1::float8, 'without frames, memory is still bounded')
 FROM long_rows WHERE NOT is_test;
 SELECT throws_ok($$SELECT mts_fit('grucm', series, label, '{"layers": 8, "hidden": 512}') FROM fleet$$,
@@ -119,9 +119,9 @@ SELECT throws_ok($$SELECT mts_fit('grucm', array_fill(i, '{4097, 2}')::mts, i)
 CREATE TABLE more_kinds AS
 SELECT label, tone(period, '{a,c}') AS series
 FROM (TABLE kinds UNION ALL VALUES ('brisk', 7)) k, generate_series(1, 25);
-SELECT cmp_ok(accuracy(mts_refit(model, series, label), 'more_kinds'), '>=', 0.9::float8,
+SELECT cmp_ok(hit_rate(mts_refit(model, series, label), 'more_kinds'), '>=', 0.9::float8,
               'a refit learns a label that sorts first') FROM fitted, more_kinds;
-SELECT cmp_ok(accuracy(mts_refit(model, series, label), 'new_sets'), '>=', 0.95::float8,
+SELECT cmp_ok(hit_rate(mts_refit(model, series, label), 'new_sets'), '>=', 0.95::float8,
               'a refit on a few rows forgets nothing')
 FROM fitted, (SELECT label, tone(period, '{d}') AS series FROM kinds, generate_series(1, 3)) few;
 SELECT throws_ok($$SELECT mts_refit(model, series, label, '{"hidden": 5}') FROM fitted, fleet$$,

@@ -449,7 +449,7 @@ static void
 frames_give_level_size_and_speed(void **state)
 {
 	static const float readings[] = {1, 3, 5, 0, 4, 0, 4};
-	static const double expected[] = {3, 2, 1.632993, 2, 2, 4};
+	static const double expected[] = {3, 2, 1.277886, M_SQRT2, M_SQRT2, 2};
 	float room[6];
 	const Sample frames = gru_frames(&(Sample){readings, 7, (bool[]){false, true}}, 2, 4, room);
 
@@ -457,6 +457,20 @@ frames_give_level_size_and_speed(void **state)
 	assert_int_equal(gru_frames_room(1, 7, 4), COUNT_OF(room));
 	for (int32_t i = 0; i < COUNT_OF(expected); i++)
 		assert_close(frames.values[i], expected[i], 1e-6);
+}
+
+static void
+frames_need_not_be_stored(void **state)
+{
+	Trial *trial = start_trial((NetworkShape){4, 3, 3, 1, 7, 2, CONDITION_GNN, READ_BOTH}, 9);
+	Random random = random_start(9, 0);
+	const Sample readings = random_frames(&(NetworkShape){4, .stride = 1}, 61, 0.4, &random);
+	const Sample frames = gru_frames(&readings, 4, 3, NEW_ARRAY(float, gru_frames_room(4, 61, 3)));
+	const Example examples[] = {{&frames, 2, 18}, {&readings, 2, 18, .raw = true}};
+	double outputs[2][3];
+
+	gru_evaluate(&trial->backprop, examples, 2, trial->scratch, outputs[0]);
+	assert_memory_equal(outputs[0], outputs[1], sizeof(outputs[0]));
 }
 
 static void
@@ -501,6 +515,7 @@ main(void)
 	    cmocka_unit_test(gradients_hold_under_noise),
 	    cmocka_unit_test(longer_neighbors_change_no_output),
 	    cmocka_unit_test(frames_give_level_size_and_speed),
+	    cmocka_unit_test(frames_need_not_be_stored),
 	    cmocka_unit_test(batches_hold_each_row_once),
 	};
 
