@@ -62,13 +62,21 @@ candidate_position(const Sheet *sheet, const Keys *keys, int32_t candidate)
 	return (int32_t) ((sheet->phase + candidate * n_positions) / sheet->n_candidates);
 }
 
+/* The place of a key's class in the matrix's order. */
+static int32_t
+class_rank(const Matrix *matrix, const Key *key)
+{
+	return (key->class - matrix->first_class + matrix->n_classes) % matrix->n_classes;
+}
+
 /* The row to which the join with a key belongs, or -1 if the sheet has no use for it. */
 static int32_t
 row_for(const Joining *joining, const Sheet *sheet, int32_t key)
 {
 	const int32_t n_classes = joining->matrix->n_classes;
-	const int32_t after =
-	    joining->keys->items[key].class - joining->keys->items[sheet->source].class;
+	const Key *items = joining->keys->items;
+	const int32_t after = class_rank(joining->matrix, &items[key]) -
+	                      class_rank(joining->matrix, &items[sheet->source]);
 
 	if (joining->matrix->extraction == EXTRACT_RUNS)
 		return after > 0 ? after : -1;
@@ -211,7 +219,7 @@ allocate_rows(Matrix *matrix, const Keys *keys)
 
 		sheet->n_rows = matrix->extraction == EXTRACT_PEAKS
 		                    ? N_PEAK_ROWS
-		                    : matrix->n_classes - keys->items[sheet->source].class;
+		                    : matrix->n_classes - class_rank(matrix, &keys->items[sheet->source]);
 		n_sums += (size_t) sheet->n_rows * sheet->n_candidates;
 	}
 	host_require(n_sums * sizeof(float), "the candidate matrix");
@@ -259,6 +267,7 @@ write_matrix(Writer *out, const Matrix *matrix)
 {
 	write_int(out, matrix->extraction);
 	write_int(out, matrix->n_classes);
+	write_int(out, matrix->first_class);
 	write_int(out, matrix->scale);
 	write_int(out, matrix->n_keys);
 	write_ints(out, matrix->fingerprints, matrix->n_keys);
@@ -285,6 +294,7 @@ read_matrix(Reader *in, const Schema *schema)
 
 	matrix.extraction = read_int(in, EXTRACT_PEAKS, EXTRACT_RUNS);
 	matrix.n_classes = read_int(in, 1, MAX_LABELS);
+	matrix.first_class = read_int(in, 0, matrix.n_classes - 1);
 	matrix.scale = read_int(in, 1, MAX_SERIES_VALUES);
 	matrix.n_keys = read_int(in, 1, MAX_KEYS);
 	matrix.fingerprints = read_ints(in, matrix.n_keys, 0, INT32_MAX);

@@ -48,7 +48,8 @@ typedef struct Matrix
 {
 	Extraction extraction;
 	int32_t n_classes;
-	int32_t scale; /* the length from which the views were planned */
+	int32_t first_class; /* with EXTRACT_RUNS, the order of the classes goes round from this one */
+	int32_t scale;       /* the length from which the views were planned */
 	int32_t n_keys;
 	int32_t *fingerprints;
 	int32_t n_sheets;

@@ -66,21 +66,47 @@ earlier_sheet(const Matrix *earlier, const Key *key, int32_t n_channels, int32_t
 	return NULL;
 }
 
-/* A sheet for each channel of each key that has a later class. */
+static int32_t
+count_keys(const Keys *keys, int32_t class)
+{
+	return keys->starts[class + 1] - keys->starts[class];
+}
+
+/* The last class gives no shapelets, so it is the one with the fewest keys.  A refit keeps to it.
+ */
+static int32_t
+choose_last_class(const Search *search)
+{
+	const Keys *keys = search->keys;
+	const int32_t n_classes = keys->set->n_classes;
+	int32_t last = keys->items[0].class;
+
+	if (search->earlier != NULL)
+		return (search->earlier->first_class + n_classes - 1) % n_classes;
+	for (int32_t k = 0; k < n_classes; k++)
+		if (count_keys(keys, k) > 0 && count_keys(keys, k) <= count_keys(keys, last))
+			last = k;
+	return last;
+}
+
+/* A sheet for each channel of each key outside the last class; or of one key, if there are none. */
 static Matrix
 join_at_length(Search *search, int32_t length)
 {
 	const Keys *keys = search->keys;
-	const int32_t n_sources = GREATER(1, keys->starts[keys->items[keys->count - 1].class]);
+	const int32_t last_class = choose_last_class(search);
+	const int32_t n_sources = GREATER(1, keys->count - count_keys(keys, last_class));
 	const int32_t n_channels = LESSER(keys->set->schema->channels.count, MAX_SEARCHED_CHANNELS);
 	const int32_t dilation = (int32_t) ceil_div(length, MAX_WINDOW_TAPS);
 	Random random = random_start(search->seed, STREAM_VIEWS);
 	const int32_t *channels = random_permutation(&random, keys->set->schema->channels.count);
 	Matrix matrix = matrix_start(EXTRACT_RUNS, keys, length, n_sources * n_channels);
 
+	matrix.first_class = (last_class + 1) % matrix.n_classes;
 	for (int32_t i = 0; i < matrix.n_sheets; i++)
 	{
-		const Key *key = &keys->items[i / n_channels];
+		const int32_t source = (keys->starts[matrix.first_class] + i / n_channels) % keys->count;
+		const Key *key = &keys->items[source];
 		Sheet *sheet = &matrix.sheets[i];
 
 		check_cancel();
@@ -89,7 +115,7 @@ join_at_length(Search *search, int32_t length)
 		                     .normalised = true,
 		                     .n_channels = 1,
 		                     .channels = {channels[i % n_channels]}};
-		sheet->source = i / n_channels;
+		sheet->source = source;
 		sheet->n_candidates = view_positions(&sheet->view, key->sample->length);
 		sheet->n_candidates =
 		    LESSER(sheet->n_candidates, GREATER(BANK_SIZE, MAX_JOIN_CELLS / sheet->n_candidates));

@@ -71,16 +71,6 @@ report_fact(const Fit *fit, const char *name, double value)
 }
 
 static int32_t
-median_length(const TrainingSet *set)
-{
-	double *lengths = NEW_ARRAY(double, set->n_rows);
-
-	for (int32_t row = 0; row < set->n_rows; row++)
-		lengths[row] = set->rows[row].length;
-	return (int32_t) select_double(lengths, set->n_rows, set->n_rows / 2);
-}
-
-static int32_t
 default_shapelets(const TrainingSet *set, bool by_runs)
 {
 	const int32_t budget = feature_budget(set->n_rows);
@@ -127,7 +117,7 @@ sjs_fit(Fit *fit)
 	const Keys keys = keys_for(fit);
 	Search search = {.keys = &keys,
 	                 .seed = fit->seed,
-	                 .typical_length = median_length(fit->set),
+	                 .typical_length = training_set_median_length(fit->set),
 	                 .max_shapelets =
 	                     int_or(fit, "shapelets", default_shapelets(fit->set, by_runs)),
 	                 .max_channels = option_int(fit->options, "channels"),

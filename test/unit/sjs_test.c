@@ -235,6 +235,26 @@ the_published_matrix_agrees_with_brute_force(void **state)
 }
 
 static void
+runs_come_from_all_but_the_smallest_class(void **state)
+{
+	const TrainingSet whole = set_of(&(Fleet){6, 3, 1, 20});
+	const TrainingSet set = training_set_subset(&whole, (bool[]){1, 1, 1, 0, 1, 1});
+	const Keys keys = choose_keys(&set, 2, 0, 0);
+	Search search = {&keys, 0, 20, 100, 1, .length = 5, .threshold = 0.5};
+
+	search_runs(&search);
+	assert_int_equal(search.matrix.n_sheets, 4);
+	for (int32_t s = 0; s < 4; s++)
+	{
+		const Sheet *sheet = &search.matrix.sheets[s];
+
+		assert_int_equal(keys.items[sheet->source].class, s < 2 ? 2 : 0);
+		assert_close(sheet_row(sheet, sheet->n_rows - 1)[3], plain_sum(&keys, sheet, 3, 1, true),
+		             1e-3);
+	}
+}
+
+static void
 key_series_are_capped_and_apart(void **state)
 {
 	const TrainingSet set = set_of(&(Fleet){40, 2, 1, 16});
@@ -461,6 +481,7 @@ main(void)
 	    cmocka_unit_test(scans_agree_with_brute_force),
 	    cmocka_unit_test(the_matrix_of_peaks_agrees_with_brute_force),
 	    cmocka_unit_test(the_published_matrix_agrees_with_brute_force),
+	    cmocka_unit_test(runs_come_from_all_but_the_smallest_class),
 	    cmocka_unit_test(key_series_are_capped_and_apart),
 	    cmocka_unit_test(a_refit_makes_only_the_joins_that_it_lacks),
 	    cmocka_unit_test(resumed_sums_equal_fresh_ones),
