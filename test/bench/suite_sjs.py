@@ -74,17 +74,17 @@ def sjs_refit_speed(bench: Bench) -> None:
     """A refit to the model's own rows does all that a fit does but join, so it is the zero.
 
     Every fit is a refit, so that all pay alike for being handed a model. The fresh one starts from
-    a model of the other extraction, whose joins are of no use. The head is the cheapest.
+    a model with another seed, whose joins are of no use. The head is the cheapest.
     """
-    options = {"head": "knn", "extraction": "peaks"}
-    starts = [("", options), (EARLIER_ROWS, options), ("", {"extraction": "runs", "length": 9})]
+    options = Jsonb({"head": "knn", "seed": 0})
+    starts = [("", {}), (EARLIER_ROWS, {}), ("", {"seed": 1})]
     seconds = np.zeros(len(starts))
     for name in REFIT_SETS:
         train, _ = bench.split(name)
         query = f"SELECT length(mts_refit(model, series, label, %s)) FROM earlier, {train}"
         for i, (rows, earlier_options) in enumerate(starts):
             fit_earlier(bench, train, rows, earlier_options)
-            seconds[i] += bench.sql_seconds(query, Jsonb(options | {"length": "auto"}))
+            seconds[i] += bench.sql_seconds(query, options)
     no_joins, refit, fresh = seconds
     report("sjs fresh fit, joins", fresh - no_joins, "s")
     report("sjs refit after 10% more rows, joins", refit - no_joins, "s")
