@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-SOURCES = {"sql": ["sql/*.sql", "test/tap/*.sql"], "output": ["expected/*.out"]}
+SOURCES = {"sql": ["sql/*.sql", "test/*/*.sql"], "output": ["expected/*.out"]}
 
 
 def squeeze(text: str) -> str:

@@ -37,10 +37,12 @@ Coverage
 coverage_of(const Examples *examples, const bool *chosen, bool by_group)
 {
 	Examples spanned = {.items = NEW_ARRAY(Example, examples->count)};
+	double shortest = INFINITY;
 
 	for (int32_t i = 0; i < examples->count; i++)
 	{
 		check_cancel_at(i);
+		shortest = fmin(shortest, examples->items[i].last - examples->items[i].first);
 		if (chosen[i] && example_has_span(&examples->items[i]))
 			spanned.items[spanned.count++] = examples->items[i];
 	}
@@ -54,7 +56,8 @@ coverage_of(const Examples *examples, const bool *chosen, bool by_group)
 
 		check_cancel_at(i);
 		extend(&coverage,
-		       (Stretch){by_group ? example->group : ANY_GROUP, example->first, example->last}, 0);
+		       (Stretch){by_group ? example->group : ANY_GROUP, example->first, example->last},
+		       shortest);
 	}
 	mem_free(order);
 	mem_free(spanned.items);

@@ -24,7 +24,10 @@ typedef struct Coverage
 	Stretch *stretches;
 } Coverage;
 
-/* What the chosen examples cover: group by group, or else all together under ANY_GROUP. */
+/*
+ * What the chosen examples cover: group by group, or else all together under ANY_GROUP.  Gaps that
+ * none of the examples would fit into are closed, so adjoining windows make one stretch.
+ */
 extern Coverage coverage_of(const Examples *examples, const bool *chosen, bool by_group);
 
 /* Closes the narrowest gaps until about max_count stretches, or one a group, are left. */

@@ -227,11 +227,19 @@ insert_version(const NamedModel *named, const NewVersion *version)
 
 	for (size_t i = 0; i < lengthof(values); i++)
 		nulls[i] = values[i] == (Datum) 0 ? 'n' : ' ';
-	run_locked(prepare(named,
-	                   "INSERT INTO %s (name, version, model, metrics, training, seen, reason) "
-	                   "VALUES ($1, $2, $3, $4, $5, $6, $7)",
-	                   lengthof(values)),
-	           values, nulls);
+
+	/* ON CONFLICT makes a row that a serializable snapshot misses a serialization failure. */
+	SPIPlanPtr insert =
+	    prepare(named,
+	            "INSERT INTO %s (name, version, model, metrics, training, seen, reason) "
+	            "VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING",
+	            lengthof(values));
+
+	if (run_locked(insert, values, nulls) == 0)
+		ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+		        errmsg("version %d of model \"%s\" was inserted by another transaction",
+		               DatumGetInt32(values[1]), named->name),
+		        errhint("Try again."));
 	return DatumGetInt32(values[1]);
 }
 

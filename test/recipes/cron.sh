@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Has pg_cron run the jobs of cron.sql.
+set -euo pipefail
+# shellcheck source=/dev/null
+. ./support.sh
+
+sql -o /dev/null -c 'CREATE EXTENSION mtsmine' -f pumps.sql -f cron.sql -f - <<'SQL'
+UPDATE readings SET ts = ts + (now() - (SELECT max(ts) FROM readings));
+INSERT INTO readings VALUES (11, now(), 0, NULL);
+SELECT mts_save('pump', mts_load('pump')) FROM generate_series(2, 8);
+
+-- Rather than wait for their times, run each job once when the server starts.
+SELECT cron.alter_job(jobid, schedule => '@reboot') FROM cron.job;
+SQL
+as_server pg_ctl restart -s -w -D "$PGHOST/data" -l "$PGHOST/log"
+await "SELECT count(*) = 2 FROM cron.job_run_details WHERE status IN ('succeeded', 'failed')"
+
+expect 'failed jobs' '' "$(sql -c "SELECT return_message FROM cron.job_run_details WHERE status = 'failed'")"
+expect 'the oldest, newest and live versions' '3|9|9' \
+	"$(sql -c "SELECT min(version), max(version), mts_version('pump') FROM mts_models")"
+expect 'devices scored, and rightly' '10|t' "$(sql -c '
+	SELECT count(*), bool_and(s.state = r.state AND model_version IN (8, 9))
+	FROM states s JOIN readings r USING (device, ts)')"
