@@ -74,7 +74,7 @@ def batch_by_name(bench: Bench, rows: int) -> None:
 def row_by_name(bench: Bench, rows: int) -> None:
     """mts_check finds the model as mts_predict does, and is short enough not to hide that."""
     train = bench.table("DSADS_TRAIN")
-    bench.fit("stem", train, {"features": 2500, "head": "knn"})
+    bench.fit("stem", train, {"features": 5000, "head": "knn"})
     bench.sql("SELECT mts_save('large', model) FROM fitted")
     size = bench.number("SELECT octet_length(mts_load('large'))")
     bench.sql(f"CREATE TEMP TABLE one AS SELECT series FROM {train} LIMIT 1")
