@@ -101,23 +101,26 @@ multiply(const Product *product, float *result, int64_t result_stride)
 
 VECTOR_INLINE void
 integer_tile(const IntegerMap *map, const int16_t *states, int64_t state_stride, int64_t column,
-             const int n_rows, const int n_vectors, float *result)
+             const int n_rows, const int n_vectors, bool backwards, float *result)
 {
 	const int64_t width = map->width;
-	const int16_t *b = map->weights + 2 * column;
+	const int64_t first = backwards ? map->n_pairs - 1 : 0;
+	const int64_t advance = backwards ? -2 : 2;
 	VInt sums[TILE_ROWS][ROW_VECTORS];
 
 	UNROLLED for (int r = 0; r < n_rows; r++)
 	{
 		UNROLLED for (int v = 0; v < n_vectors; v++) sums[r][v] = vi_splat(0);
 	}
-	for (int32_t i = map->n_pairs; i > 0; i--, states += 2, b += 2 * width)
+	for (int64_t left = map->n_pairs, i = 2 * first; left > 0; left--, i += advance)
 	{
+		const int16_t *b = map->weights + i * width + 2 * column;
+
 		UNROLLED for (int64_t r = 0; r < n_rows; r++)
 		{
 			int32_t pair;
 
-			memcpy(&pair, states + r * state_stride, sizeof(pair));
+			memcpy(&pair, states + r * state_stride + i, sizeof(pair));
 			UNROLLED for (int64_t v = 0; v < n_vectors; v++)
 			{
 				VShort weights;
@@ -142,26 +145,31 @@ integer_tile(const IntegerMap *map, const int16_t *states, int64_t state_stride,
 }
 
 static void
-multiply_integers(const IntegerMap *map, const int16_t *states, int64_t state_stride,
-                  int32_t n_rows, float *result)
+map_state(const IntegerMap *map, const int16_t *state, bool backwards, float *result)
+{
+	const int32_t wide = ROW_VECTORS * FLOAT_LANES;
+	const int32_t wide_columns = map->width / wide * wide;
+
+	for (int32_t done = 0; done < wide_columns; done += wide)
+		integer_tile(map, state, 0, backwards ? wide_columns - wide - done : done, 1, ROW_VECTORS,
+		             backwards, result);
+	for (int32_t column = wide_columns; column < map->width; column += TILE_VECTORS * FLOAT_LANES)
+		integer_tile(map, state, 0, column, 1, TILE_VECTORS, false, result);
+}
+
+static void
+map_states(const IntegerMap *map, const int16_t *states, int64_t state_stride, int32_t n_rows,
+           float *result)
 {
 	const int32_t width = map->width;
 	const int64_t tiled_rows = n_rows - n_rows % TILE_ROWS;
 
-	for (int32_t column = 0; column < width && tiled_rows > 0; column += TILE_VECTORS * FLOAT_LANES)
+	for (int32_t column = 0; column < width; column += TILE_VECTORS * FLOAT_LANES)
 		for (int64_t row = 0; row < tiled_rows; row += TILE_ROWS)
 			integer_tile(map, states + row * state_stride, state_stride, column, TILE_ROWS,
-			             TILE_VECTORS, result + row * width);
+			             TILE_VECTORS, false, result + row * width);
 	for (int64_t row = tiled_rows; row < n_rows; row++)
-	{
-		const int16_t *state = states + row * state_stride;
-		int32_t column = 0;
-
-		for (; column + ROW_VECTORS * FLOAT_LANES <= width; column += ROW_VECTORS * FLOAT_LANES)
-			integer_tile(map, state, 0, column, 1, ROW_VECTORS, result + row * width);
-		for (; column < width; column += TILE_VECTORS * FLOAT_LANES)
-			integer_tile(map, state, 0, column, 1, TILE_VECTORS, result + row * width);
-	}
+		map_state(map, states + row * state_stride, row % 2 == 1, result + row * width);
 }
 
 static void
@@ -307,7 +315,8 @@ adam(const AdamStep *step, const float *gradient, int64_t count, float *means, f
 
 DEFINE_KERNELS(GruMatrixKernels, gru_matrix_kernels) = {
     .multiply = multiply,
-    .multiply_integers = multiply_integers,
+    .map_state = map_state,
+    .map_states = map_states,
     .affine_backward = affine_backward,
     .add = add,
     .mask = mask,

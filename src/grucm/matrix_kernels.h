@@ -7,6 +7,7 @@
 #ifndef MTS_GRUCM_MATRIX_KERNELS_H
 #define MTS_GRUCM_MATRIX_KERNELS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/simd.h"
@@ -67,9 +68,15 @@ typedef struct GruMatrixKernels
 {
 	void (*multiply)(const Product *product, float *result, int64_t result_stride);
 
+	/*
+	 * The result is the same in either direction.  A caller that alternates starts on the weights
+	 * that are still in the first-level cache.
+	 */
+	void (*map_state)(const IntegerMap *map, const int16_t *state, bool backwards, float *result);
+
 	/* Maps each of n_rows states to a row of the result. */
-	void (*multiply_integers)(const IntegerMap *map, const int16_t *states, int64_t state_stride,
-	                          int32_t n_rows, float *result);
+	void (*map_states)(const IntegerMap *map, const int16_t *states, int64_t state_stride,
+	                   int32_t n_rows, float *result);
 
 	/* For y = x W: adds x' dy to d_weights, and sets dx = dy W'. */
 	void (*affine_backward)(int32_t n_inputs, int32_t width, const float *x, const float *weights,

@@ -182,12 +182,12 @@ run_layer(const Predictor *predictor, int32_t layer, int32_t count, const Scratc
 	int16_t *integers = work->integers[layer];
 
 	if (layer > 0)
-		matrix->multiply_integers(&predictor->inputs[layer], work->integers[layer - 1] + width,
-		                          width, count, work->from_input);
+		matrix->map_states(&predictor->inputs[layer], work->integers[layer - 1] + width, width,
+		                   count, work->from_input);
 	for (int64_t frame = 0; frame < count; frame++, integers += width)
 	{
-		matrix->multiply_integers(&predictor->recurrents[layer], integers, width, 1,
-		                          work->from_state);
+		matrix->map_state(&predictor->recurrents[layer], integers, frame % 2 == 1,
+		                  work->from_state);
 		cell->step(width, work->from_input + 3 * frame * width, work->from_state, state,
 		           integers + width);
 		if (is_top)
