@@ -28,6 +28,6 @@ FROM models, mts_features(model) f
 WHERE f.description LIKE 'distance%(shape over%"knock"%channel current'
 ORDER BY abs(f.weight) DESC LIMIT 1;
 
-SELECT details -> 'joins made' AS made, details -> 'joins reused' AS reused
+SELECT details -> 'joins_made' AS made, details -> 'joins_reused' AS reused
 FROM (SELECT mts_describe(mts_refit(model, series, label)) -> 'details' AS details
       FROM models, strokes WHERE id <= 66) r;

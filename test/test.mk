@@ -5,7 +5,7 @@ SERVER = PG_CONFIG='$(PG_CONFIG)' test/server.sh
 export DATA_SET
 export PATH := $(PATH):$(CURDIR)/build/tools/bin
 
-.PHONY: demo psql bench test lint format tidy unit tap regress clean-build
+.PHONY: demo psql bench test lint format tidy unit tap regress recipes clean-build
 
 demo:
 	@test/setup.sh
@@ -28,7 +28,7 @@ test:
 	@$(SUBMAKE) WERROR=-Werror all lint
 	@$(SUBMAKE) WERROR=-Werror -Otarget unit
 	@$(SUBMAKE) tap
-	@$(SUBMAKE) regress
+	@$(SUBMAKE) regress recipes
 
 C_FILES = $(sort $(wildcard src/*/*.[ch] test/*/*.[ch]))
 TIDY_FLAGS = $(COMMON_FLAGS) -D_GNU_SOURCE -DSIMD_SUFFIX=baseline -isystem $(includedir_server)
@@ -73,6 +73,9 @@ tap: all
 EXAMPLES ?= $(patsubst sql/%.sql,%,$(wildcard sql/*.sql))
 regress: all
 	$(SERVER) test/regress.sh $(top_builddir)/src/test/regress/pg_regress $(EXAMPLES)
+
+recipes: all
+	PG_CONFIG='$(PG_CONFIG)' test/recipes/run.sh
 
 clean: clean-build
 clean-build:

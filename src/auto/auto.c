@@ -8,6 +8,7 @@
 #include "auto/auto.h"
 
 #include "auto/quantiles.h"
+#include "auto/thresholds.h"
 #include "auto/trends.h"
 #include "base/memory.h"
 #include "base/numbers.h"
@@ -26,12 +27,14 @@ typedef struct Part
 	double share; /* of the features, divided by how many each unit of the size option gives */
 	int32_t
 	    halvings; /* of its weight in a classifier, where a few rows can flatter a small block */
+	int32_t min_rows; /* on fewer, it would find rules that hold by luck */
 } Part;
 
+/* In rising order of min_rows. */
 static const Part parts[] = {
     {"rocket", "features", 0.475, 0},  {"sjs", "shapelets", 0.075, 1},
     {"quantiles", "features", 0.1, 2}, {"stem", "features", 0.1, 2},
-    {"trends", "features", 0.1, 3},
+    {"trends", "features", 0.09, 3},   {"thresholds", "features", 0.01, 1, 200},
 };
 
 #define N_PARTS COUNT_OF(parts)
@@ -39,7 +42,8 @@ static const Part parts[] = {
 static const Method *
 part_method(const Method *const *table, const Part *part)
 {
-	static const Method *const own[] = {&quantiles_method, &trends_method, NULL};
+	static const Method *const own[] = {&quantiles_method, &trends_method, &thresholds_method,
+	                                    NULL};
 	const Method *method = method_named(own, part->method);
 
 	return method != NULL ? method : method_named(table, part->method);
@@ -68,8 +72,12 @@ auto_fit(Fit *fit)
 	const int32_t n_features =
 	    fit_choose_int(fit, "features", LESSER(DEFAULT_FEATURES, affordable));
 	const bool cut = option_is_auto(fit->options, "features") && affordable < DEFAULT_FEATURES;
+	int32_t n_parts = N_PARTS;
 
-	for (int32_t i = 0; i < N_PARTS; i++)
+	while (parts[n_parts - 1].min_rows > fit->set->n_rows)
+		n_parts--;
+	write_int(fit->out, n_parts);
+	for (int32_t i = 0; i < n_parts; i++)
 	{
 		MemoryScope *scope = scope_enter();
 		const Method *method = part_method(fit->table, &parts[i]);
@@ -98,9 +106,10 @@ auto_fit(Fit *fit)
 static void
 auto_load(Extractor *self, Reader *in)
 {
-	Extractor *extractors = NEW_ARRAY(Extractor, N_PARTS);
+	const int32_t n_parts = read_int(in, 1, N_PARTS);
+	Extractor *extractors = NEW_ZEROS(Extractor, n_parts + 1); /* the last has no method */
 
-	for (int32_t i = 0; i < N_PARTS; i++)
+	for (int32_t i = 0; i < n_parts; i++)
 	{
 		Reader section = read_section(in);
 
@@ -123,10 +132,9 @@ auto_load(Extractor *self, Reader *in)
 static size_t
 auto_scratch_size(const Extractor *self, int32_t length)
 {
-	const Extractor *extractors = self->state;
 	size_t largest = 0;
 
-	for (const Extractor *part = extractors; part < extractors + N_PARTS; part++)
+	for (const Extractor *part = self->state; part->method != NULL; part++)
 	{
 		const size_t size = part->method->scratch_size(part, length);
 
@@ -138,9 +146,7 @@ auto_scratch_size(const Extractor *self, int32_t length)
 static void
 auto_transform(const Extractor *self, const Sample *sample, void *scratch, float *features)
 {
-	const Extractor *extractors = self->state;
-
-	for (const Extractor *part = extractors; part < extractors + N_PARTS; part++)
+	for (const Extractor *part = self->state; part->method != NULL; part++)
 	{
 		part->method->transform(part, sample, scratch, features);
 		features += part->n_features;

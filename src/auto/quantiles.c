@@ -274,7 +274,7 @@ quantiles_locate(const Extractor *self, const Sample *sample, Evidence *evidence
 	}
 	evidence->first = first;
 	evidence->last = LESSER(first + length + statistic.differences, sample->length) - 1;
-	evidence->channel = channel_label(&self->schema->channels, statistic.channel);
+	evidence_add_channel(evidence, statistic.channel);
 	evidence->description =
 	    format_text("%s %s", evidence->below_usual ? "low" : "high", statistic.name);
 }

@@ -216,9 +216,8 @@ trends_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 
 	evidence->first = 0;
 	evidence->last = sample->length - 1;
-	evidence->channel =
-	    channel_label(&self->schema->channels,
-	                  first_channel(trends, self->schema, group) + strongest / N_STATISTICS);
+	evidence_add_channel(evidence,
+	                     first_channel(trends, self->schema, group) + strongest / N_STATISTICS);
 	evidence->description = names[strongest % N_STATISTICS][statistics[strongest] > 0];
 }
 

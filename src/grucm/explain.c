@@ -139,7 +139,8 @@ gru_explain(const Extractor *self, const Sample *sample, int32_t output, Evidenc
 		    (Evidence){.feature = -1,
 		               .description = describe_stretch(
 		                   name, sample->values + rank * sample->length + first_step, n_steps),
-		               .channel = sensor,
+		               .n_channels = 1,
+		               .channels = {set.sensors[rank]},
 		               .first = first_step,
 		               .last = first_step + n_steps - 1,
 		               .contribution = contribution(&occluder, rank, first, end)};

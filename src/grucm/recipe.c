@@ -120,22 +120,12 @@ choice_or(Fit *fit, const char *name, const char *const *choices, int32_t automa
 	return automatic;
 }
 
-static double
-median_length(const TrainingSet *set)
-{
-	double *lengths = NEW_ARRAY(double, set->n_rows);
-
-	for (int32_t row = 0; row < set->n_rows; row++)
-		lengths[row] = set->rows[row].length;
-	return select_double(lengths, set->n_rows, set->n_rows / 2);
-}
-
 static NetworkShape
 automatic_shape(const Fit *fit)
 {
 	const TrainingSet *set = fit->set;
 	const int32_t n_sensors = set->schema->channels.count;
-	const double length = median_length(set);
+	const double length = training_set_median_length(set);
 	const double n_values = length * n_sensors * set->n_rows;
 	NetworkShape shape = {.stride = length > LONG_SERIES ? (int32_t) ceil(length / AUTO_FRAMES) : 1,
 	                      .hidden = n_values < TINY_SET    ? 16

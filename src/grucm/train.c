@@ -100,12 +100,18 @@ store_frames(Trainer *trainer)
 	mem_free(starts);
 }
 
-/* Holds out the recipe's share of each class, but never its last row. */
+/* Holds out the recipe's share of each class, or of the recordings, but never a class's last row.
+ */
 static void
 split_rows(Trainer *trainer)
 {
 	const TrainingSet *set = trainer->set;
 	const int32_t *starts = training_set_class_starts(set);
+	const double share = trainer->recipe->validation;
+	const bool by_recording = set->groups != NULL && share * set->n_rows >= 1;
+	const int32_t *folds = by_recording ? training_set_folds(set, (int32_t) lround(1 / share),
+	                                                         random_bits(&trainer->random))
+	                                    : NULL;
 	Rows *all = &trainer->all;
 	double owed = 0.5;
 
@@ -119,11 +125,12 @@ split_rows(Trainer *trainer)
 		random_shuffle(&trainer->random, all->rows + starts[k], starts[k + 1] - starts[k]);
 		for (int32_t i = starts[k]; i < starts[k + 1]; i++)
 		{
-			const bool held = i > starts[k] && owed >= 1;
+			const bool held =
+			    i > starts[k] && (by_recording ? folds[all->rows[i]] == 1 : owed >= 1);
 			Rows *side = held ? &trainer->held_out : &trainer->training;
 
 			side->rows[side->count++] = all->rows[i];
-			owed += trainer->recipe->validation - held;
+			owed += share - held;
 		}
 	}
 }

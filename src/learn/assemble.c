@@ -269,7 +269,7 @@ assemble_training_set(RowStore *store, const Method *method, Task task, Scaling 
 	TrainingSet set = {schema, store->n_rows, samples, GREATER(schema->n_labels, 1), classes};
 
 	if (task != TASK_FEATURES)
-		set.originals = overlap_groups(&set);
+		set.groups = overlap_groups(&set);
 	if (task != TASK_REGRESSION)
 		return set;
 	if (fine_tuned != NULL && fine_tuned->target_spread > 0)

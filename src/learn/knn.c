@@ -128,8 +128,8 @@ calibrate(const Knn *head, const TrainingSet *set)
 		float *distances = squared_distances(head, head->features + row * head->n_features);
 
 		distances[row] = INFINITY;
-		for (int32_t other = 0; set->originals != NULL && other < head->n_rows; other++)
-			if (set->originals[other] == set->originals[row])
+		for (int32_t other = 0; set->groups != NULL && other < head->n_rows; other++)
+			if (set->groups[other] == set->groups[row])
 				distances[other] = INFINITY;
 		vote(head, distances, scores + i * n_labels);
 		classes[i] = head->classes[row];
@@ -169,7 +169,7 @@ knn_fit(const Fit *request, const Extractor *extractor, Writer *out)
 		write_ints(out, set.classes, set.n_rows);
 	else
 		write_doubles(out, set.targets, set.n_rows);
-	write_setting(request->facts, "stored rows", (SettingValue) NUMBER_VALUE(set.n_rows));
+	write_setting(request->facts, "stored_rows", (SettingValue) NUMBER_VALUE(set.n_rows));
 }
 
 static const void *

@@ -16,6 +16,7 @@
 
 /* The most rows that explain one answer. */
 #define MAX_EVIDENCE 20
+#define MAX_EVIDENCE_CHANNELS 9
 
 typedef struct Method Method;
 
@@ -71,14 +72,23 @@ typedef struct FeatureNote
 /* One reason for an answer. */
 typedef struct Evidence
 {
-	int32_t feature; /* or -1 */
 	const char *description;
-	const char *channel; /* from channel_label(), several joined by ", "; or NULL */
+	double contribution; /* to the output explained; positive speaks for it */
+	int32_t feature;     /* or -1 */
 	int32_t first;       /* the steps concerned, inclusive; or -1 */
 	int32_t last;
-	double contribution; /* to the output explained; positive speaks for it */
-	bool below_usual;    /* for locate(): the feature is lower than its mean in training */
+	int32_t n_channels; /* 0 if it concerns none in particular */
+	int32_t channels[MAX_EVIDENCE_CHANNELS];
+	bool below_usual; /* for locate(): the feature is lower than its mean in training */
 } Evidence;
+
+/* Channels beyond the limit are left out, so add the most important first. */
+static inline void
+evidence_add_channel(Evidence *evidence, int32_t channel)
+{
+	if (evidence->n_channels < MAX_EVIDENCE_CHANNELS)
+		evidence->channels[evidence->n_channels++] = channel;
+}
 
 typedef enum RefitKind
 {

@@ -57,7 +57,7 @@ static RowOrder
 order_rows(const TrainingSet *set, int32_t system_order, uint64_t seed)
 {
 	const int32_t n = set->n_rows;
-	const bool hold_out = system_order > MAX_EIGEN_ORDER || set->originals != NULL;
+	const bool hold_out = system_order > MAX_EIGEN_ORDER || set->groups != NULL;
 	const int32_t *folds = training_set_folds(set, N_FOLDS, seed);
 	RowOrder order = {n, 0, NEW_ARRAY(int32_t, n)};
 
@@ -370,7 +370,7 @@ weigh_blocks(Design *design, const RowOrder *order, Writer *facts)
 	{
 		const double share = weights[b] / weight_sum;
 
-		write_setting(facts, format_text("weight of %s", extractor->blocks[b].name),
+		write_setting(facts, format_text("weight_of_%s", extractor->blocks[b].name),
 		              (SettingValue) NUMBER_VALUE(share));
 		for (const int32_t end = j + extractor->blocks[b].count; j < end; j++)
 			design->gains[j] *= (float) sqrt(share);
@@ -403,7 +403,7 @@ ridge_fit(const Fit *request, const Extractor *extractor, Writer *out)
 
 	const TrainingSet pilot = held ? *set : training_set_sample(set, PILOT_ROWS, request->seed);
 	const RowOrder order = order_rows(set, LESSER(n, p), request->seed);
-	const bool all_weigh = n <= p && n <= (set->originals != NULL ? PILOT_ROWS : MAX_EIGEN_ORDER);
+	const bool all_weigh = n <= p && n <= (set->groups != NULL ? PILOT_ROWS : MAX_EIGEN_ORDER);
 	float *features = design_extract(&pilot, extractor);
 	Design design = design_create(&pilot, extractor, features);
 	const double *gram = NULL;
@@ -412,10 +412,10 @@ ridge_fit(const Fit *request, const Extractor *extractor, Writer *out)
 
 	if (extractor->n_blocks > 1)
 	{
-		const RowOrder weighing =
-		    all_weigh ? order
-		              : thinned(order_rows(&pilot, 0, request->seed),
-		                        set->originals != NULL ? PILOT_ROWS : WEIGHING_ROWS);
+		const RowOrder weighing = all_weigh
+		                              ? order
+		                              : thinned(order_rows(&pilot, 0, request->seed),
+		                                        set->groups != NULL ? PILOT_ROWS : WEIGHING_ROWS);
 
 		gram = weigh_blocks(&design, &weighing, request->facts);
 	}
@@ -438,7 +438,7 @@ ridge_fit(const Fit *request, const Extractor *extractor, Writer *out)
 		weights_from_rows(&design, &order, choice.solution, &fit);
 		alpha = choice.alpha;
 	}
-	write_setting(request->facts, "ridge penalty", (SettingValue) NUMBER_VALUE(alpha));
+	write_setting(request->facts, "ridge_penalty", (SettingValue) NUMBER_VALUE(alpha));
 	linear_write(&design, &fit, out);
 }
 

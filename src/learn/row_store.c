@@ -84,7 +84,8 @@ row_store_check_labels(const RowStore *store)
 	if (numeric &&
 	    (count > MAX_LABELS || (whole ? many && seldom_repeated : many || seldom_repeated)))
 		raise_error(ERROR_DATA,
-		            "Use mts_fit_regressor to predict a number. If they are classes, prefix them, "
+		            "To predict a number, use mts_fit_regressor, or target => in mts_train. If "
+		            "they are classes, prefix them, "
 		            "as in 'c' || label.",
 		            "the labels look like a continuous target: %d different numbers in %d rows",
 		            count, store->n_rows);

@@ -44,6 +44,16 @@ shape_text(const Channels *channels)
 	return text;
 }
 
+const char *
+channels_text(const Channels *channels, const int32_t *positions, int32_t count)
+{
+	const char *text = NULL;
+
+	for (int32_t i = 0; i < count; i++)
+		text = join_text(text, ", ", channel_label(channels, positions[i]));
+	return text;
+}
+
 bool
 same_shape(const Channels *a, const Channels *b)
 {

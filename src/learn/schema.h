@@ -80,6 +80,10 @@ extern bool step_differs(double step, double low, double high);
 /* A step with its unit, and a shape such as 32x24, for messages. */
 extern const char *step_text(AxisKind kind, double step);
 extern const char *shape_text(const Channels *channels);
+
+/* The labels of some channels, joined by commas; NULL for none. */
+extern const char *channels_text(const Channels *channels, const int32_t *positions, int32_t count);
+
 extern bool same_shape(const Channels *a, const Channels *b);
 
 extern void schema_finish(Schema *schema);

@@ -203,7 +203,7 @@ svm_fit(const Fit *request, const Extractor *extractor, Writer *out)
 			best.weights[k * p + j] = problem.weights[k * (p + 1) + j];
 		best.intercepts[k] = problem.weights[k * (p + 1) + p];
 	}
-	write_setting(request->facts, "svm cost", (SettingValue) NUMBER_VALUE(cost));
+	write_setting(request->facts, "svm_cost", (SettingValue) NUMBER_VALUE(cost));
 	linear_write(&design, &best, out);
 }
 

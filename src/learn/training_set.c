@@ -67,7 +67,7 @@ training_set_subset(const TrainingSet *set, const bool *chosen)
 	subset.rows = keep_chosen(set->rows, sizeof(Sample), chosen, set->n_rows, n);
 	subset.classes = keep_chosen(set->classes, sizeof(int32_t), chosen, set->n_rows, n);
 	subset.targets = keep_chosen(set->targets, sizeof(double), chosen, set->n_rows, n);
-	subset.originals = keep_chosen(set->originals, sizeof(int32_t), chosen, set->n_rows, n);
+	subset.groups = keep_chosen(set->groups, sizeof(int32_t), chosen, set->n_rows, n);
 	return subset;
 }
 
@@ -110,7 +110,7 @@ training_set_cap_classes(const TrainingSet *set, int32_t max_per_class, uint64_t
 static int32_t
 group_of(const TrainingSet *set, int32_t row)
 {
-	return set->originals != NULL ? set->originals[row] : row;
+	return set->groups != NULL ? set->groups[row] : row;
 }
 
 /* A group that spans classes is dealt with the first of them. */

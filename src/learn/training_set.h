@@ -25,7 +25,7 @@ typedef struct TrainingSet
 	 * Where rows are overlapping windows or altered copies of each other, a number, from 0, that
 	 * such rows share; otherwise NULL.  Validation must keep them on one side.
 	 */
-	const int32_t *originals;
+	const int32_t *groups;
 } TrainingSet;
 
 extern int32_t training_set_median_length(const TrainingSet *set);

@@ -235,3 +235,12 @@ model_explain(const Model *model, const Series *series, const char *label)
 		explanation.evidence[i].contribution *= output_unit(model);
 	return explanation;
 }
+
+const char *
+model_evidence_channels(const Model *model, const Series *series, const Evidence *evidence)
+{
+	const Channels *channels = &model->schema.channels;
+
+	return channels_text(channels->names != NULL ? channels : &series->channels, evidence->channels,
+	                     evidence->n_channels);
+}

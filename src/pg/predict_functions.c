@@ -115,14 +115,15 @@ mts_explain(PG_FUNCTION_ARGS)
 
 	const Series series = PG_GETARG_SERIES(1);
 	const char *label = PG_ARGISNULL(2) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(2));
-	const Explanation explanation = model_explain(model_of_call(fcinfo), &series, label);
+	const Model *model = model_of_call(fcinfo);
+	const Explanation explanation = model_explain(model, &series, label);
 
 	for (int32 i = 0; i < explanation.count; i++)
 	{
 		const Evidence *evidence = &explanation.evidence[i];
 		const char *texts[] = {[LABEL] = explanation.label,
 		                       [DESCRIPTION] = evidence->description,
-		                       [CHANNEL] = evidence->channel};
+		                       [CHANNEL] = model_evidence_channels(model, &series, evidence)};
 		Datum values[N_COLUMNS] = {[RANK] = Int32GetDatum(i + 1),
 		                           [FEATURE] = Int32GetDatum(evidence->feature + 1),
 		                           [CONTRIBUTION] = Float8GetDatum(evidence->contribution)};

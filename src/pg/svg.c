@@ -406,8 +406,8 @@ draw_key(Canvas *canvas)
 
 		y = next_line(canvas);
 		draw_bar(canvas, mark, MARGIN, y - BAR_HEIGHT / 2.0, BAR_MIN_WIDTH);
-		if (evidence->channel != NULL)
-			draw_text(canvas, channels_x, y, INK, xml_caption(evidence->channel, CHANNELS_WIDTH));
+		if (mark->channels != NULL)
+			draw_text(canvas, channels_x, y, INK, xml_caption(mark->channels, CHANNELS_WIDTH));
 		if (evidence->first >= 0)
 			draw_text(canvas, steps_x, y, INK,
 			          psprintf("%d&#8211;%d", evidence->first + 1, evidence->last + 1));

@@ -27,7 +27,6 @@ enum
 #define LEADING_RANKS 3
 
 #define LABEL_WIDTH 30
-#define SEPARATOR ", "
 
 extern PGDLLEXPORT Datum mts_select(PG_FUNCTION_ARGS);
 
@@ -52,50 +51,28 @@ add_evidence(Figure *figure, const Model *model)
 	figure->title = answer_text(model, figure->series, explanation.label);
 	for (int32 i = 0; i < explanation.count && figure->n_marks < MAX_MARKS; i++)
 		if (i < LEADING_RANKS || explanation.evidence[i].first >= 0)
-			figure->marks[figure->n_marks++] = (Mark){i + 1, explanation.evidence[i]};
+			figure->marks[figure->n_marks++] =
+			    (Mark){i + 1, explanation.evidence[i],
+			           model_evidence_channels(model, figure->series, &explanation.evidence[i])};
 }
 
-static bool
-list_has(const char *list, const char *item)
-{
-	const size_t length = strlen(item);
-
-	for (;; list += strlen(SEPARATOR))
-	{
-		if (strncmp(list, item, length) == 0 &&
-		    (list[length] == '\0' || strncmp(list + length, SEPARATOR, strlen(SEPARATOR)) == 0))
-			return true;
-		list = strstr(list, SEPARATOR);
-		if (list == NULL)
-			return false;
-	}
-}
-
-/* Evidence names channels as the model does, and one that names none concerns them all. */
+/* Evidence counts channels as the model does, and one that has none concerns them all. */
 static Panel
 panel_of(const Figure *figure, const Schema *schema, int32 channel)
 {
+	const Channels *own = &figure->series->channels;
 	Panel panel = {channel};
 
-	if (figure->n_marks == 0)
-		return panel;
-
-	const Channels *own = &figure->series->channels;
-	const bool named = schema->channels.names != NULL;
-	const char *name =
-	    channel_label(named && own->names != NULL ? own : &schema->channels, channel);
-
+	if (figure->n_marks > 0 && schema->channels.names != NULL && own->names != NULL)
+		channel = dictionary_find(&schema->channel_positions, own->names[channel]);
 	for (int32 m = 0; m < figure->n_marks; m++)
 	{
 		const Evidence *evidence = &figure->marks[m].evidence;
-		const char *list = evidence->channel;
+		bool concerned = evidence->n_channels == 0;
 
-		if (evidence->first < 0)
-			continue;
-
-		/* A name may itself hold the separator. */
-		if (list == NULL || strcmp(list, name) == 0 ||
-		    (list_has(list, name) && channel_named(&schema->channels, list) < 0))
+		for (int32 c = 0; c < evidence->n_channels; c++)
+			concerned |= evidence->channels[c] == channel;
+		if (concerned && evidence->first >= 0)
 			panel.marks |= 1U << m;
 	}
 	return panel;

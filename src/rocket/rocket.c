@@ -43,7 +43,7 @@ rocket_load(Extractor *self, Reader *in)
 			reader_fail(in, "its kernels are out of order");
 		if (i == 0 || bank.differences != rocket->banks[i - 1].differences)
 			self->blocks[self->n_blocks++] = (FeatureBlock){
-			    bank.differences ? "rocket on differences" : "rocket", .opaque = true};
+			    bank.differences ? "rocket_on_differences" : "rocket", .opaque = true};
 		self->blocks[self->n_blocks - 1].count += bank.n_biases * BANK_KERNELS;
 		self->n_features += bank.n_biases * BANK_KERNELS;
 		rocket->max_dilation = GREATER(rocket->max_dilation, bank.dilation);
@@ -104,16 +104,6 @@ find_bank(const Rocket *rocket, int32_t *feature)
 	return bank;
 }
 
-static const char *
-channels_text(const Bank *bank, const Schema *schema, const char *separator)
-{
-	const char *text = NULL;
-
-	for (int32_t c = 0; c < bank->n_channels; c++)
-		text = join_text(text, separator, channel_label(&schema->channels, bank->channels[c]));
-	return text;
-}
-
 /* Such as "kernel +--+----+ at dilation 3 above 0.52". */
 static const char *
 kernel_text(const Rocket *rocket, const Bank *bank, int32_t position)
@@ -134,10 +124,11 @@ rocket_describe_feature(const Extractor *self, int32_t feature)
 	const Bank *bank = find_bank(rocket, &feature);
 	const char *text = kernel_text(rocket, bank, feature);
 
-	return (FeatureNote){
-	    self->schema->channels.count == 1
-	        ? text
-	        : format_text("%s, of %s", text, channels_text(bank, self->schema, " + "))};
+	return (FeatureNote){self->schema->channels.count == 1
+	                         ? text
+	                         : format_text("%s, on %s", text,
+	                                       channels_text(&self->schema->channels, bank->channels,
+	                                                     bank->n_channels))};
 }
 
 /* A share has no one place; the span is where the output goes farthest the way that counted. */
@@ -166,7 +157,8 @@ rocket_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 			evidence->last = LESSER(step + margin + bank->differences, sample->length - 1);
 		}
 	}
-	evidence->channel = channels_text(bank, self->schema, ", ");
+	for (int32_t c = 0; c < bank->n_channels; c++)
+		evidence_add_channel(evidence, bank->channels[c]);
 	evidence->description = format_text("%s, %s", kernel_text(rocket, bank, position),
 	                                    evidence->below_usual ? "seldom" : "often");
 }

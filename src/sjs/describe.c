@@ -28,16 +28,6 @@ feature_at(const Shapelets *shapelets, int32_t index)
 	                 shapelet % width};
 }
 
-static const char *
-channels_in_words(const View *view, const Schema *schema)
-{
-	const char *list = NULL;
-
-	for (int32_t c = 0; c < view->n_channels; c++)
-		list = join_text(list, ", ", channel_label(&schema->channels, view->channels[c]));
-	return list;
-}
-
 /* As in: shapelet 7 (shape over 25 steps, from "walk") */
 static const char *
 shapelet_in_words(const Feature *feature, const Schema *schema)
@@ -105,7 +95,8 @@ shapelets_describe(const Shapelets *shapelets, const Schema *schema, int32_t fea
 
 	if (schema->channels.count > 1)
 		text = format_text("%s in channel%s %s", text, found.group->view.n_channels > 1 ? "s" : "",
-		                   channels_in_words(&found.group->view, schema));
+		                   channels_text(&schema->channels, found.group->view.channels,
+		                                 found.group->view.n_channels));
 	return (FeatureNote){text, pattern_of(&found, schema)};
 }
 
@@ -133,7 +124,8 @@ shapelets_locate(const Shapelets *shapelets, const Schema *schema, const Sample 
 		n_within += feature.kind == FEATURE_SHARE &&
 		            space.squares[i] < feature.group->limits[feature.member];
 	}
-	evidence->channel = channels_in_words(view, schema);
+	for (int32_t c = 0; c < view->n_channels; c++)
+		evidence_add_channel(evidence, view->channels[c]);
 	evidence->first = best;
 	evidence->last = LESSER(best + view_span(view), sample->length) - 1;
 	if (feature.kind == FEATURE_DISTANCE)

@@ -136,10 +136,10 @@ sjs_fit(Fit *fit)
 	else
 		search_peaks(&search);
 	report_choice(fit, "shapelets", search.max_shapelets);
-	report_fact(fit, "key series", keys.count);
-	report_fact(fit, "joins made", search.joins.made);
-	report_fact(fit, "joins reused", search.joins.reused);
-	report_fact(fit, "cells joined", search.joins.cells);
+	report_fact(fit, "key_series", keys.count);
+	report_fact(fit, "joins_made", search.joins.made);
+	report_fact(fit, "joins_reused", search.joins.reused);
+	report_fact(fit, "cells_joined", search.joins.cells);
 
 	Writer matrix = writer_start();
 

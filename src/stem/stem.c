@@ -165,14 +165,11 @@ run_text(const Run *run, const Schema *schema)
 	return notes == NULL ? text : format_text("%s (%s)", text, notes);
 }
 
-static const char *
-channels_text(const Stream *stream, const Schema *schema)
+static void
+add_channels(const Stream *stream, Evidence *evidence)
 {
-	const char *text = NULL;
-
 	for (int32_t c = 0; c < stream->n_channels; c++)
-		text = join_text(text, ", ", channel_label(&schema->channels, stream->first_channel + c));
-	return text;
+		evidence_add_channel(evidence, stream->first_channel + c);
 }
 
 /* A path that makes these events, with moves of twice delta. */
@@ -211,9 +208,12 @@ stem_describe_feature(const Extractor *self, int32_t feature)
 	const Schema *schema = self->schema;
 	const Run run = feature_run(self->state, feature);
 	const char *text = run_text(&run, schema);
+	Evidence where = {0};
 
+	add_channels(run.stream, &where);
 	if (run.stream->n_channels < schema->channels.count)
-		text = format_text("%s on %s", text, channels_text(run.stream, schema));
+		text = format_text("%s on %s", text,
+		                   channels_text(&schema->channels, where.channels, where.n_channels));
 	return (FeatureNote){text, run_pattern(&run, schema)};
 }
 
@@ -251,7 +251,7 @@ stem_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 		}
 	scope_leave(scope);
 
-	evidence->channel = channels_text(run.stream, self->schema);
+	add_channels(run.stream, evidence);
 	evidence->description = evidence->first < 0     ? format_text("no %s", text)
 	                        : evidence->below_usual ? format_text("seldom %s", text)
 	                                                : text;

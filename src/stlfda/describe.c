@@ -17,7 +17,6 @@
 /* Longer lists are cut short. */
 #define MAX_LISTED_RUNS 12
 #define MAX_LISTED_CHANNELS 8
-#define MAX_EVIDENCE_CHANNELS 4
 
 /* In a dense column of this size or more, squared weights above this share of their mean stand out.
  */
@@ -124,33 +123,36 @@ positions_text(const double *weights, int32_t size)
 	return format_text("mostly %s", runs_text(weights, size, floor));
 }
 
-/* The heaviest channels, up to a share of the total and a limit on their number. */
-static const char *
-channels_text(const Channels *channels, const Footprint *footprint, double share, int32_t limit,
-              int32_t *n_listed)
+/* The heaviest channels, up to a share of the total and a limit on their number, which it returns.
+ */
+static int32_t
+heaviest_channels(const Channels *channels, const Footprint *footprint, double share, int32_t limit,
+                  int32_t *heaviest)
 {
 	double *left = mem_copy(footprint->channels, channels->count, sizeof(double));
-	const char *text = NULL;
 	double covered = 0;
+	int32_t count = 0;
 
-	for (*n_listed = 0; *n_listed < limit && covered <= share * footprint->total; ++*n_listed)
+	while (count < limit && covered <= share * footprint->total)
 	{
 		const int32_t channel = index_of_max(left, channels->count);
 
 		if (left[channel] == 0)
 			break;
-		text = join_text(text, ", ", channel_label(channels, channel));
+		heaviest[count++] = channel;
 		covered += left[channel];
 		left[channel] = 0;
 	}
-	return text;
+	return count;
 }
 
 static const char *
 kept_named_channels(const Channels *channels, const Footprint *footprint)
 {
-	int32_t n_listed;
-	const char *text = channels_text(channels, footprint, INFINITY, MAX_LISTED_CHANNELS, &n_listed);
+	int32_t listed[MAX_LISTED_CHANNELS];
+	const int32_t n_listed =
+	    heaviest_channels(channels, footprint, INFINITY, MAX_LISTED_CHANNELS, listed);
+	const char *text = channels_text(channels, listed, n_listed);
 	int32_t n_kept = 0;
 
 	for (int32_t channel = 0; channel < channels->count; channel++)
@@ -280,12 +282,11 @@ stlfda_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 	const int32_t length = projection->format.length;
 	double *filter = feature_filter(projection, evidence->feature);
 	const Footprint footprint = filter_footprint(&projection->format, filter);
-	int32_t n_listed;
 
 	mem_free(filter);
 	evidence->description = feature_text(self, evidence->feature, &footprint);
-	evidence->channel = channels_text(&self->schema->channels, &footprint, MAIN_SHARE,
-	                                  MAX_EVIDENCE_CHANNELS, &n_listed);
+	evidence->n_channels = heaviest_channels(&self->schema->channels, &footprint, MAIN_SHARE,
+	                                         MAX_EVIDENCE_CHANNELS, evidence->channels);
 	evidence->first = evidence->last = -1;
 	if (footprint.total == 0)
 		return;

@@ -21,7 +21,7 @@ def fit_earlier(bench: Bench, train: str, rows: str, options: Options | None = N
 
 
 def cells_joined(bench: Bench) -> float:
-    return bench.number("SELECT mts_describe(model) -> 'details' ->> 'cells joined' FROM fitted")
+    return bench.number("SELECT mts_describe(model) -> 'details' ->> 'cells_joined' FROM fitted")
 
 
 @suite

@@ -114,7 +114,7 @@ def numpy_predict_seconds(clips: np.ndarray, dims: list[int], n_stored: int) -> 
 
 def report_prediction(bench: Bench, name: str, test: str) -> None:
     ((model,),) = bench.sql("SELECT mts_describe(model) FROM fitted")
-    dims, n_stored = model["options"]["dims"], model["details"]["stored rows"]
+    dims, n_stored = model["options"]["dims"], model["details"]["stored_rows"]
     peer = numpy_predict_seconds(arrays_of(bench, test)[0], dims, n_stored)
     report_speed(f"stlfda {name}, predict", best_seconds(lambda: bench.score(test)), "NumPy", peer)
 

@@ -55,11 +55,11 @@ CREATE TABLE earlier AS SELECT mts_fit('sjs', series, label, '{"shapelets":320}'
 CREATE TABLE later AS
 SELECT mts_refit(model, series, label) AS refit, mts_fit('sjs', series, label, '{"shapelets":320}') AS fresh
 FROM earlier, strokes WHERE id <= 220;
-SELECT is(detail(fresh, 'joins made'), detail(model, 'joins made'), 'more rows make no more joins') FROM earlier, later;
-SELECT cmp_ok(detail(refit, 'cells joined'), '<', detail(fresh, 'cells joined') / 3, 'a refit saves two thirds of the cells')
+SELECT is(detail(fresh, 'joins_made'), detail(model, 'joins_made'), 'more rows make no more joins') FROM earlier, later;
+SELECT cmp_ok(detail(refit, 'cells_joined'), '<', detail(fresh, 'cells_joined') / 3, 'a refit saves two thirds of the cells')
 FROM later;
 SELECT ok(bool_and(mts_predict(refit, series) = label), 'and predicts as well') FROM later, strokes WHERE id > 220;
-SELECT is(detail(mts_refit(model, series, CASE label WHEN 'ok' THEN 'knock' ELSE 'ok' END), 'joins reused'), 0::float8, 'relabelled rows are joined afresh')
+SELECT is(detail(mts_refit(model, series, CASE label WHEN 'ok' THEN 'knock' ELSE 'ok' END), 'joins_reused'), 0::float8, 'relabelled rows are joined afresh')
 FROM earlier, strokes WHERE id <= 200;
 
 SELECT cmp_ok(corr(mts_predict_value(model, series), at), '>', 0.8::float8, 'a regressor learns where the shape is')

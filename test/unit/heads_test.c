@@ -120,7 +120,7 @@ check_ridge_optimality(int32_t n, int32_t p)
 
 		for (int32_t i = 0; i < n; i++)
 			gradient += table->set.rows[i].values[j] * residuals[i];
-		assert_close(gradient, option_real(&table->facts, "ridge penalty") * variance * weight,
+		assert_close(gradient, option_real(&table->facts, "ridge_penalty") * variance * weight,
 		             2e-6 * n + 1e-4 * fabs(gradient));
 	}
 }
@@ -180,7 +180,7 @@ a_useless_block_gets_little_weight(void **state)
 	table->extractor.blocks[0] = (FeatureBlock){"signal", 2};
 	table->extractor.blocks[1] = (FeatureBlock){"noise", 38};
 	fit_head(table, &ridge_head, 1);
-	assert_true(option_real(&table->facts, "weight of signal") > 0.9);
+	assert_true(option_real(&table->facts, "weight_of_signal") > 0.9);
 }
 
 static void
@@ -195,7 +195,7 @@ svm_agrees_with_gradient_descent(void **state)
 	fit_head(table, &svm_head, 1);
 
 	const double mean = feature_mean(table, 0);
-	const double cost = option_real(&table->facts, "svm cost");
+	const double cost = option_real(&table->facts, "svm_cost");
 
 	for (int32_t i = 0; i < n; i++)
 	{

@@ -336,15 +336,15 @@ a_refit_makes_only_the_joins_that_it_lacks(void **state)
 		const Model *grown = model_of_range(&fleet, 0, 44, options, first);
 		const Model *moved = model_of_range(&fleet, 30, 70, options, first);
 
-		assert_true(fact(first, "joins made") > 0 && fact(first, "joins reused") == 0);
-		assert_true(fact(same, "joins made") == 0);
+		assert_true(fact(first, "joins_made") > 0 && fact(first, "joins_reused") == 0);
+		assert_true(fact(same, "joins_made") == 0);
 		assert_true(largest_difference(first, &series, same, &series) == 0);
-		assert_true(fact(grown, "joins made") > 0);
-		assert_true(3 * fact(grown, "joins made") < fact(grown, "joins reused"));
+		assert_true(fact(grown, "joins_made") > 0);
+		assert_true(3 * fact(grown, "joins_made") < fact(grown, "joins_reused"));
 		assert_int_equal(model_predict(grown, &series), 1);
 
 		/* Most of the sums are of rows that are gone. */
-		assert_true(fact(moved, "joins reused") == 0);
+		assert_true(fact(moved, "joins_reused") == 0);
 	}
 }
 

@@ -1,0 +1,245 @@
+/*
+ * auto_test.c
+ *	  rocket and auto's own blocks against brute force, and the finding of overlapping windows.
+ */
+#include "fleet.h"
+
+#include <stdlib.h>
+
+#include "auto/quantiles.h"
+#include "auto/thresholds.h"
+#include "auto/trends.h"
+#include "learn/assemble.h"
+#include "rocket/rocket.h"
+#include "rocket/rocket_kernels.h"
+
+static Sample
+noise_sample(int32_t n_channels, int32_t length)
+{
+	float *values = NEW_ARRAY(float, (size_t) n_channels *length);
+	Random random = random_start(length, n_channels);
+
+	for (int32_t i = 0; i < n_channels * length; i++)
+		values[i] = (float) random_normal(&random);
+	return (Sample){values, length};
+}
+
+static void
+the_kernels_are_all_84(void **state)
+{
+	BankWeights *weights = NEW_ZEROS(BankWeights, N_BANK_KINDS);
+	bool seen[1 << N_TAPS] = {0};
+
+	bank_weights(weights);
+	for (int32_t kernel = 0; kernel < N_KERNELS; kernel++)
+	{
+		uint32_t heavy = 0;
+		float sum = 0;
+
+		for (int32_t tap = 0; tap < N_TAPS; tap++)
+		{
+			const float weight = weights[kernel / BANK_KERNELS][tap][kernel % BANK_KERNELS];
+
+			heavy |= (uint32_t) (weight == 2) << tap;
+			sum += weight;
+		}
+		assert_close(sum, 0, 0);
+		assert_false(seen[heavy]);
+		seen[heavy] = true;
+	}
+}
+
+static void
+shares_match_direct_convolution(void **state)
+{
+	BankWeights *weights = NEW_ZEROS(BankWeights, N_BANK_KINDS);
+
+	bank_weights(weights);
+	for (int32_t trial = 0; trial < 48; trial++)
+	{
+		const Sample sample = noise_sample(3, 1 + trial);
+		const Bank bank = {trial % N_BANK_KINDS,
+		                   1 + trial % 5,
+		                   trial % 2,
+		                   trial / 2 % 2,
+		                   2,
+		                   {0, 2},
+		                   1 + trial % 23,
+		                   noise_sample(30, MAX_LANES).values};
+		const Reach reach = bank_reach(&bank, &sample);
+		float *signal = NEW_ZEROS(float, 100) + 20;
+		float *shares = NEW_ARRAY(float, (size_t) bank.n_biases *BANK_KERNELS);
+
+		KERNELS(rocket_kernels)->signal(&bank, &sample, signal);
+		KERNELS(rocket_kernels)->shares(&bank, weights[bank.kind], signal, reach, shares);
+		for (int32_t at = 0; at < bank.n_biases * BANK_KERNELS; at++)
+		{
+			double above = 0;
+			double level;
+
+			for (int32_t step = reach.first; step < reach.first + reach.count; step++)
+				above += bank_output(&bank, weights[bank.kind], at % BANK_KERNELS, &sample, step,
+				                     &level) > bank.biases[at];
+			assert_close(shares[at], above / reach.count, 1e-6);
+		}
+	}
+}
+
+static Extractor
+fit_to_set(const Method *method, const TrainingSet *set)
+{
+	const Settings options = method_resolve_options(method, &(Settings){0});
+	Writer bytes = writer_start();
+	Writer ignored = writer_start();
+
+	method->fit(&(Fit){.set = set, .options = &options, .out = &bytes, .chosen = &ignored});
+
+	Reader in = reader_of(&bytes);
+
+	return extractor_load(NULL, method, set->schema, &in);
+}
+
+static Extractor
+fit_extractor(const Method *method, const Fleet *fleet)
+{
+	RowStore rows = fleet_rows(fleet, TASK_FEATURES);
+	const TrainingSet set =
+	    assemble_training_set(&rows, method, TASK_FEATURES, SCALE_CHANNEL, NULL);
+
+	return fit_to_set(method, &set);
+}
+
+static float *
+features_of(const Extractor *extractor, const Sample *sample)
+{
+	float *features = NEW_ARRAY(float, extractor->n_features);
+
+	extractor_transform_rows(extractor, sample, 1, features);
+	return features;
+}
+
+/* Each feature is recomputed from what its own explanation says that it is. */
+static void
+quantiles_are_what_they_say(void **state)
+{
+	const Extractor extractor = fit_extractor(&quantiles_method, &(Fleet){4, 2, 2, 20});
+
+	for (int32_t length = 2; length < 90; length += 7)
+	{
+		const Sample sample = noise_sample(2, length);
+		const float *features = features_of(&extractor, &sample);
+
+		for (int32_t j = 0; j < extractor.n_features; j++)
+		{
+			Evidence evidence = {.feature = j};
+			float values[90];
+			double mean = 0;
+
+			quantiles_method.locate(&extractor, &sample, &evidence);
+
+			const char *name = evidence.description + strlen("high ");
+			const bool changes = strstr(name, "changes") != NULL;
+			const float *x =
+			    sample.values + (int64_t) evidence.channels[0] * length + evidence.first;
+			const int32_t count = evidence.last - evidence.first + !changes;
+			const double share = strstr(name, "maximum") != NULL ? 1 : strtod(name, NULL) / 100;
+			const double rank = share * (count - 1);
+
+			for (int32_t i = 0; i < count; i++)
+				mean += (values[i] = changes ? x[i + 1] - x[i] : x[i]) / (double) count;
+
+			const double low = select_float(values, count, (int64_t) floor(rank));
+			const double high = select_float(values, count, (int64_t) ceil(rank));
+
+			assert_close(features[j],
+			             strstr(name, "mean") != NULL ? mean
+			                                          : low + (rank - floor(rank)) * (high - low),
+			             1e-5);
+		}
+	}
+}
+
+/* The added wiggle has no mean and no slope. */
+static void
+trends_see_only_means_and_slopes(void **state)
+{
+	const Extractor extractor = fit_extractor(&trends_method, &(Fleet){9, 3, 1, 4});
+	const float *line = features_of(&extractor, &(Sample){(float[]){0, 1, 2, 3}, 4});
+	const float *wiggled = features_of(&extractor, &(Sample){(float[]){1, 0, 1, 4}, 4});
+	const float *reversed = features_of(&extractor, &(Sample){(float[]){3, 2, 1, 0}, 4});
+	int32_t n_different = 0;
+
+	for (int32_t j = 0; j < extractor.n_features; j++)
+	{
+		assert_close(wiggled[j], line[j], 1e-5);
+		n_different += reversed[j] != line[j];
+	}
+	assert_true(n_different > extractor.n_features / 2);
+}
+
+/* The two classes lie about the levels 0 and 1, so some cut of the means parts them exactly. */
+static void
+the_best_rule_parts_the_classes(void **state)
+{
+	RowStore rows = fleet_rows(&(Fleet){40, 2, 1, 30}, TASK_CLASSIFICATION);
+	const TrainingSet set =
+	    assemble_training_set(&rows, &thresholds_method, TASK_CLASSIFICATION, SCALE_CHANNEL, NULL);
+	const Extractor extractor = fit_to_set(&thresholds_method, &set);
+
+	for (int32_t i = 0; i < set.n_rows; i++)
+		assert_close(features_of(&extractor, &set.rows[i])[0], 100 * set.classes[i], 1e-4);
+}
+
+/* Windows of 20 steps from 25 recordings, whose number is the target. */
+static TrainingSet
+windows_of_recordings(int32_t stride)
+{
+	RowStore rows = {0};
+
+	for (int32_t recording = 0; recording < 25; recording++)
+	{
+		const Series whole = fleet_series(&(Fleet){1, 1, 2, 80}, recording);
+
+		for (int32_t first = 0; first + 20 <= whole.length; first += stride)
+		{
+			const Series window = series_slice(&whole, first, 20);
+
+			row_store_add(&rows, &window, NULL, recording);
+		}
+	}
+	return assemble_training_set(&rows, &rocket_method, TASK_REGRESSION, SCALE_CHANNEL, NULL);
+}
+
+static void
+overlapping_windows_share_a_fold(void **state)
+{
+	assert_null(windows_of_recordings(20).groups);
+	for (int32_t stride = 1; stride <= 10; stride += 9)
+	{
+		const TrainingSet set = windows_of_recordings(stride);
+		const int32_t *folds = training_set_folds(&set, 5, 0);
+
+		for (int32_t i = 1; i < set.n_rows; i++)
+		{
+			const bool same_recording = set.targets[i] == set.targets[i - 1];
+
+			assert_int_equal(set.groups[i] == set.groups[i - 1], same_recording);
+			assert_true(!same_recording || folds[i] == folds[i - 1]);
+		}
+	}
+}
+
+int
+main(void)
+{
+	const struct CMUnitTest tests[] = {
+	    cmocka_unit_test(the_kernels_are_all_84),
+	    cmocka_unit_test(shares_match_direct_convolution),
+	    cmocka_unit_test(quantiles_are_what_they_say),
+	    cmocka_unit_test(trends_see_only_means_and_slopes),
+	    cmocka_unit_test(the_best_rule_parts_the_classes),
+	    cmocka_unit_test(overlapping_windows_share_a_fold),
+	};
+
+	return RUN_TESTS(tests);
+}
