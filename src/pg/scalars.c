@@ -12,7 +12,7 @@
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 
-#include "base/error.h"
+#include "base/memory.h"
 #include "pg/compat.h"
 #include "pg/scalars.h"
 #include "series/decimal.h"
@@ -153,6 +153,33 @@ values_from_array(ArrayType *array, const ElementType *element, double *values)
 	}
 }
 
+Datum *
+array_elements(ArrayType *array, const char *what, int *count)
+{
+	int16 length;
+	bool by_value;
+	char alignment;
+	Datum *elements;
+
+	if (array_contains_nulls(array))
+		raise_error(ERROR_PARAMETER, "Leave out the NULL.", "%s cannot contain NULL", what);
+	get_typlenbyvalalign(ARR_ELEMTYPE(array), &length, &by_value, &alignment);
+	deconstruct_array(array, ARR_ELEMTYPE(array), length, by_value, alignment, &elements, NULL,
+	                  count);
+	return elements;
+}
+
+const char **
+array_names(ArrayType *array, int *count)
+{
+	const Datum *elements = array_elements(array, "the names of channels", count);
+	const char **names = NEW_ARRAY(const char *, *count);
+
+	for (int n = 0; n < *count; n++)
+		names[n] = TextDatumGetCString(elements[n]);
+	return names;
+}
+
 AxisKind
 axis_kind_of_type(Oid type)
 {
@@ -163,7 +190,9 @@ axis_kind_of_type(Oid type)
 	if (!is_value_type(type) || type == BOOLOID)
 		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 		        errmsg("the time of a series cannot be of type %s", format_type_be(type)),
-		        errhint("Cast it to a timestamp, a date or a number."));
+		        errhint(type == INTERVALOID || type == TIMEOID
+		                    ? "Use its seconds: extract(epoch FROM t)."
+		                    : "Cast it to a timestamp, a date or a number."));
 	return AXIS_NUMBER;
 }
 

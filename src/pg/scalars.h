@@ -61,6 +61,12 @@ extern ElementType element_type_of(Oid array_type);
 /* Reads all elements of an array of a value type. */
 extern void values_from_array(ArrayType *array, const ElementType *element, double *values);
 
+/* The elements of an array, none of which may be NULL.  what names the array in errors. */
+extern Datum *array_elements(ArrayType *array, const char *what, int *count);
+
+/* The same for the names of channels. */
+extern const char **array_names(ArrayType *array, int *count);
+
 /* The axis that places of this type make, or an error. */
 extern AxisKind axis_kind_of_type(Oid type);
 
