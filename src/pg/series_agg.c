@@ -106,6 +106,9 @@ plan_wide_values(FunctionCallInfo fcinfo, RowPlan *plan, int first)
 	{
 		const bool is_name = named && (argument - first) % 2 == 0;
 
+		/* A bare NULL holds the place of a sensor that this table lacks. */
+		if (!is_name && plan->types[argument] == UNKNOWNOID && PG_ARGISNULL(argument))
+			continue;
 		if (is_name ? !is_text_type(plan->types[argument]) : !is_value_type(plan->types[argument]))
 			refuse_argument(plan, argument, is_name ? "a name" : "a number or a boolean",
 			                FORMS_HINT);

@@ -134,4 +134,8 @@ SET min_parallel_table_scan_size = 0;
 CREATE TABLE cramped AS SELECT mts_agg(i, x, -x), mts_pivot(i, i % 7, x, 10) FROM many GROUP BY interleaved;
 SELECT bag_eq('TABLE cramped', 'SELECT wide, narrow FROM roomy WHERE interleaved >= 0', 'or in parallel');
 
+SELECT is(mts_agg(i, 'x', i, 'y', NULL),
+    '{"channels":["x","y"],"time":[1,2],"values":[[1,2],[null,null]]}', 'a bare NULL is a value')
+FROM generate_series(1, 2) i;
+
 SELECT * FROM finish();
