@@ -74,3 +74,26 @@ RETURNS pg_catalog.text
 AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE COST 20000;
 COMMENT ON FUNCTION @extschema@.mts_svg(@extschema@.mts, pg_catalog.bytea, bigint[])
     IS 'an SVG picture of the channels at those positions, with the evidence of a model marked';
+
+-- Without a model. A default for it above would make mts_svg(series) ambiguous.
+
+CREATE FUNCTION @extschema@.mts_svg(series @extschema@.mts, channels pg_catalog.text[])
+RETURNS pg_catalog.text
+LANGUAGE sql STABLE PARALLEL SAFE COST 20000
+RETURN @extschema@.mts_svg(series, NULL::pg_catalog.text, channels);
+COMMENT ON FUNCTION @extschema@.mts_svg(@extschema@.mts, pg_catalog.text[])
+    IS 'an SVG picture of the channels of those names';
+
+CREATE FUNCTION @extschema@.mts_svg(series @extschema@.mts, channels bigint)
+RETURNS pg_catalog.text
+LANGUAGE sql STABLE PARALLEL SAFE COST 20000
+RETURN @extschema@.mts_svg(series, NULL::pg_catalog.text, channels);
+COMMENT ON FUNCTION @extschema@.mts_svg(@extschema@.mts, bigint)
+    IS 'an SVG picture of the channel at that position';
+
+CREATE FUNCTION @extschema@.mts_svg(series @extschema@.mts, channels bigint[])
+RETURNS pg_catalog.text
+LANGUAGE sql STABLE PARALLEL SAFE COST 20000
+RETURN @extschema@.mts_svg(series, NULL::pg_catalog.text, channels);
+COMMENT ON FUNCTION @extschema@.mts_svg(@extschema@.mts, bigint[])
+    IS 'an SVG picture of the channels at those positions';

@@ -146,4 +146,9 @@ SELECT is(names(:'latin1'), '{läuft}', 'a name in LATIN1');
 SELECT is(:'plain'::text, '_.:-=+*#', 'which has no block characters');
 SELECT is(names(:'ascii'), ARRAY[U&'läuft\FFFD'], 'bytes in SQL_ASCII');
 
+SELECT is(ARRAY[mts_svg(s, channels => ARRAY['y']), mts_svg(s, channels => 2),
+                mts_svg(s, channels => ARRAY[2])],
+    array_fill(mts_svg(s, channels => 'y'), '{3}'), 'every form of channels works without a model')
+FROM mts_rename('[[1,2],[4,3]]', '{x,y}') s;
+
 SELECT * FROM finish();
