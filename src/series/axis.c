@@ -121,6 +121,15 @@ axis_median_step(const Axis *axis, int64_t length)
 	return median;
 }
 
+static bool
+follows_gap(const Axis *axis, int64_t step, double max_gap)
+{
+	if (axis->places == NULL)
+		return axis_spacing(axis, step) > max_gap;
+	check_cancel_at(step);
+	return is_gap(axis->kind, axis->places[step - 1], axis->places[step], max_gap);
+}
+
 int64_t
 axis_find_gaps(const Axis *axis, int64_t length, double max_gap, int64_t **steps)
 {
@@ -132,10 +141,10 @@ axis_find_gaps(const Axis *axis, int64_t length, double max_gap, int64_t **steps
 	if (max_gap == 0)
 		max_gap = axis_default_gap(axis, length);
 	for (int64_t step = 1; step < length; step++)
-		count += axis_spacing(axis, step) > max_gap;
+		count += follows_gap(axis, step, max_gap);
 	*steps = NEW_ARRAY(int64_t, count);
 	for (int64_t step = 1, found = 0; found < count; step++)
-		if (axis_spacing(axis, step) > max_gap)
+		if (follows_gap(axis, step, max_gap))
 			(*steps)[found++] = step;
 	return count;
 }

@@ -7,6 +7,8 @@
 #ifndef MTS_AXIS_H
 #define MTS_AXIS_H
 
+#include <float.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -68,6 +70,16 @@ place_distance(AxisKind kind, Place from, Place to)
 {
 	return kind == AXIS_NUMBER ? to.at - from.at
 	                           : (double) ((uint64_t) to.time - (uint64_t) from.time);
+}
+
+/* Whether two places lie more than max_gap apart, and not just by rounding, as 0.3 and 0.4 do. */
+static inline bool
+is_gap(AxisKind kind, Place from, Place to, double max_gap)
+{
+	const double rounding =
+	    kind == AXIS_NUMBER ? DBL_EPSILON * fabs(from.at) + DBL_EPSILON * fabs(to.at) : 0;
+
+	return place_distance(kind, from, to) - rounding > max_gap;
 }
 
 /* Whether the places are in range and rise strictly. */

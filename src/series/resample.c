@@ -46,7 +46,9 @@ bridge(const Grid *grid, const Present *present, int64_t reading, int64_t from_b
 	const Place start = present->places[reading - 1];
 	const double distance = place_distance(kind, start, present->places[reading]);
 
-	for (int64_t bin = from_bin + 1; bin < to_bin && distance <= max_gap; bin++)
+	if (is_gap(kind, start, present->places[reading], max_gap))
+		return;
+	for (int64_t bin = from_bin + 1; bin < to_bin; bin++)
 	{
 		const double share = place_distance(kind, start, axis_place(&grid->axis, bin)) / distance;
 
