@@ -19,3 +19,11 @@ SELECT mts_resample('{"time":[0,1,4,5],"values":[1,3,9,null]}', 2);
 
 SELECT mts_sce(mts_select(series, 'y')) AS y, mts_sce(series) AS both, mts_sce(series) LIKE '%RU RD%' AS turns
 FROM devices WHERE device = 1;
+
+SET TimeZone = 'America/New_York';
+CREATE TABLE log AS
+SELECT timestamp '2014-03-09 01:00' + i * interval '30 min' AS ts, i FROM generate_series(0, 5) i;
+SELECT w.last, r.ts::time
+FROM (SELECT mts_agg(ts, i) AS series FROM log) d
+CROSS JOIN mts_windows(d.series, '1 h') w
+JOIN log r ON r.ts = mts_last_timestamp(w.series) ORDER BY w.last;

@@ -9,6 +9,7 @@
 #include "utils/builtins.h"
 
 #include "base/memory.h"
+#include "pg/clock_change.h"
 #include "pg/scalars.h"
 #include "pg/series_datum.h"
 #include "pg/span.h"
@@ -80,6 +81,7 @@ start_windows(FunctionCallInfo fcinfo)
 	const bool from_end =
 	    !PG_ARGISNULL(3) && aligns_to_end(TextDatumGetCString(PG_GETARG_DATUM(3)));
 
+	warn_of_skipped_times(series);
 	rows->windows =
 	    windows_start(series, length, stride, from_end, gap_argument(fcinfo, 4, series));
 	return rows;

@@ -8,9 +8,11 @@
 #include "utils/rangetypes.h"
 #include "utils/timestamp.h"
 
-#include "base/error.h"
+#include "base/memory.h"
+#include "pg/clock_change.h"
 #include "pg/series_datum.h"
 #include "pg/span.h"
+#include "series/pace.h"
 #include "series/resample.h"
 
 static TimestampTz
@@ -34,12 +36,20 @@ mts_range(PG_FUNCTION_ARGS)
 	if (!axis_is_time(stored.outline.axis.kind))
 		PG_RETURN_NULL();
 
-	/* A zoneless time that a clock change skips is converted to one that lies after the next. */
-	const TimestampTz first = time_at(&stored, 0);
-	const TimestampTz last = time_at(&stored, stored.outline.length - 1);
-	RangeBound lower = {
-	    .val = TimestampTzGetDatum(Min(first, last)), .inclusive = true, .lower = true};
-	RangeBound upper = {.val = TimestampTzGetDatum(Max(first, last)), .inclusive = true};
+	TimestampTz earliest = DT_NOEND, latest = DT_NOBEGIN;
+
+	for (int64_t first = 0, end; first < stored.outline.length; first = end)
+	{
+		end = rising_stretch_end(&stored, first);
+
+		const TimestampTz start = time_at(&stored, first), stop = time_at(&stored, end - 1);
+
+		earliest = Min(earliest, start);
+		latest = Max(latest, stop);
+	}
+
+	RangeBound lower = {.val = TimestampTzGetDatum(earliest), .inclusive = true, .lower = true};
+	RangeBound upper = {.val = TimestampTzGetDatum(latest), .inclusive = true};
 
 	PG_RETURN_RANGE_P(range_between(time_range_type(fcinfo), &lower, &upper));
 }
@@ -81,12 +91,10 @@ mts_slice(PG_FUNCTION_ARGS)
 	                    Min(PG_GETARG_INT64(2), stored.outline.length));
 }
 
-/* How many steps lie before the edge that a bound of a range makes. */
+/* The first step past the edge that a bound makes, among rising times from low up to high. */
 static int64_t
-steps_before(const StoredSeries *stored, const RangeBound *bound)
+step_at_bound(const StoredSeries *stored, int64_t low, int64_t high, const RangeBound *bound)
 {
-	int64_t low = 0, high = stored->outline.length;
-
 	if (bound->infinite)
 		return bound->lower ? low : high;
 
@@ -105,22 +113,68 @@ steps_before(const StoredSeries *stored, const RangeBound *bound)
 	return low;
 }
 
+/* The steps of a series whose times lie in a range, of which there are count. */
+static Series
+filter_steps(const Series *series, TypeCacheEntry *type, const RangeType *range, int64_t count)
+{
+	Place *places = NEW_ARRAY(Place, count);
+	double *values = NEW_ARRAY(double, series->channels.count *count);
+	Series kept = series_of(values, series->channels.count, count);
+
+	for (int64_t step = 0, filled = 0; filled < count; step++)
+	{
+		const TimestampTz time =
+		    place_timestamptz(series->axis.kind, axis_place(&series->axis, step));
+
+		check_cancel();
+		if (!range_contains_elem_internal(type, range, TimestampTzGetDatum(time)))
+			continue;
+		for (int32_t c = 0; c < series->channels.count; c++)
+			values[c * count + filled] = series_value(series, c, step);
+		places[filled++] = axis_place(&series->axis, step);
+	}
+	kept.channels = series->channels;
+	kept.axis = (Axis){.kind = series->axis.kind, .places = places};
+	return kept;
+}
+
 PG_FUNCTION_INFO_V1(mts_slice_during);
 Datum
 mts_slice_during(PG_FUNCTION_ARGS)
 {
 	const StoredSeries stored = stored_series_open(PG_GETARG_DATUM(0));
+	const RangeType *range = PG_GETARG_RANGE_P(1);
 	RangeBound lower, upper;
 	bool is_empty;
+	int64_t first = 0, end = 0, count = 0;
 
 	if (stored.outline.length > 0 && !axis_is_time(stored.outline.axis.kind))
 		raise_error(ERROR_PARAMETER, "Slice it by steps, or give it times with mts_set_time().",
 		            "a series without a time axis cannot be sliced by a range of times");
-	range_deserialize(time_range_type(fcinfo), PG_GETARG_RANGE_P(1), &lower, &upper, &is_empty);
+	range_deserialize(time_range_type(fcinfo), range, &lower, &upper, &is_empty);
 	if (is_empty)
 		PG_RETURN_NULL();
-	return return_steps(fcinfo, &stored, steps_before(&stored, &lower),
-	                    steps_before(&stored, &upper));
+	for (int64_t low = 0, high; low < stored.outline.length; low = high)
+	{
+		high = rising_stretch_end(&stored, low);
+
+		const int64_t from = step_at_bound(&stored, low, high, &lower);
+		const int64_t to = step_at_bound(&stored, from, high, &upper);
+
+		if (from == to)
+			continue;
+		first = count == 0 ? from : first;
+		end = to;
+		count += to - from;
+	}
+	if (count == end - first)
+		return return_steps(fcinfo, &stored, first, end);
+
+	/* A bound lies in the hour that two hours of a zoneless axis share. */
+	const Series around = stored_series_slice(&stored, first, end - first);
+	const Series kept = filter_steps(&around, time_range_type(fcinfo), range, count);
+
+	PG_RETURN_SERIES(&kept);
 }
 
 PG_FUNCTION_INFO_V1(mts_tail);

@@ -80,6 +80,14 @@ SELECT results_eq($$EXECUTE untyped('3 s')$$, 'VALUES (3::bigint)', 'a parameter
 SELECT results_eq($$SELECT step, channel, value FROM mts_unnest('[[1,2],[null,4]]')$$,
     $$VALUES (1::bigint, '1', 1::float8), (1, '2', NULL), (2, '1', 2), (2, '2', 4)$$);
 
+-- Decimal places that are exactly max_gap apart have no gap, however they round.
+CREATE TABLE tenths AS
+SELECT mts_agg(start + i / 10.0, i) AS s
+FROM unnest('{0,-7,1700000000}'::int[]) start, generate_series(1, 30) i GROUP BY start;
+SELECT is(count(*), 30::bigint) FROM tenths, mts_windows(s, 3, max_gap => 0.1);
+SELECT is(count(*), 0::bigint) FROM tenths, mts_windows(s, 3, max_gap => 0.0999);
+SELECT is(count(value), 3 * 59::bigint) FROM tenths, mts_unnest(mts_resample(s, 0.05, 0.1));
+
 -- A zoneless log across both clock changes.
 SET TimeZone = 'America/New_York';
 CREATE TABLE log AS
@@ -91,6 +99,19 @@ CROSS JOIN mts_windows(s, '30 min') w JOIN log ON ts::timestamptz = w.end_time A
 SELECT is(array_agg(i - w.last), array_fill(0::bigint, '{20}'), 'and to no other, by its zoneless time')
 FROM (SELECT mts_agg(ts, i) AS s FROM log GROUP BY day) d
 CROSS JOIN mts_windows(s, '30 min') w JOIN log ON ts = mts_last_timestamp(w.series);
+SELECT is(count(*) FILTER (WHERE mts_slice(s, during) IS DISTINCT FROM
+    (SELECT mts_agg(ts, 'i', i, 'j', -i) FROM log WHERE ts::timestamptz <@ during)), 0::bigint,
+    'a slice has the rows whose cast times lie in its range')
+FROM (SELECT mts_agg(ts, 'i', i, 'j', -i) AS s FROM log) d, log a, log b,
+    unnest('{[],()}'::text[]) bounds,
+    tstzrange(least(a.ts::timestamptz, b.ts::timestamptz),
+              greatest(a.ts::timestamptz, b.ts::timestamptz), bounds) during;
+SELECT is(count(*) FILTER (WHERE mts_range(w.series) <>
+    (SELECT tstzrange(min(time), max(time), '[]') FROM mts_unnest(w.series))), 0::bigint,
+    'a range reaches from the earliest cast time to the latest')
+FROM (SELECT mts_agg(ts, i) AS s FROM log) d, mts_windows(s, 4, 1) w;
+SELECT is(mts_length(mts_slice(s, mts_range(s))), 2::bigint, 'also at the ends of time')
+FROM (SELECT '{"time":["4000-01-01T00:00:00 BC","294276-12-30T00:00:00"],"values":[1,2]}'::mts) d(s);
 SELECT throws_ok('SELECT mts_last_timestamp(s) FROM one', '22023');
 RESET TimeZone;
 

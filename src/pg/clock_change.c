@@ -1,0 +1,108 @@
+/*
+ * clock_change.c
+ *	  Finds the readings of a zoneless axis at times that the session's zone skips.
+ *
+ * A logger that ignores daylight saving has such readings.  Where clocks jump from 02:00 to 03:00,
+ * PostgreSQL casts 02:30 and 03:30 to one timestamptz, and 03:00 to an earlier one.  So the cast
+ * times fall back at the end of each skip, and rise everywhere else.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "miscadmin.h"
+#include "pgtime.h"
+#include "utils/timestamp.h"
+
+#include "pg/clock_change.h"
+#include "pg/scalars.h"
+
+/* The zoneless times from start up to end. */
+typedef struct Skip
+{
+	Timestamp start;
+	Timestamp end;
+} Skip;
+
+/* The first skip that ends after a step, or false if the axis has none ahead of it. */
+static bool
+next_skip(const StoredSeries *stored, int64_t step, Skip *skip)
+{
+	if (stored->outline.axis.kind != AXIS_TIMESTAMP)
+		return false;
+
+	const Timestamp time = stored_series_place(stored, step).time;
+	pg_time_t change = timestamptz_to_time_t(time) - SECS_PER_DAY; /* no zone is a day off UTC */
+	long before, after;
+	int was_dst, is_dst;
+
+	for (pg_time_t from = change; pg_next_dst_boundary(&from, &before, &was_dst, &change, &after,
+	                                                   &is_dst, session_timezone) == 1 &&
+	                              change < timestamptz_to_time_t(END_OF_TIME);
+	     from = change)
+	{
+		*skip =
+		    (Skip){time_t_to_timestamptz(change + before), time_t_to_timestamptz(change + after)};
+		if (after > before && skip->end > time)
+			return true;
+	}
+	return false;
+}
+
+/* The first step, from low on, that is not before a zoneless time. */
+static int64_t
+first_step_from(const StoredSeries *stored, int64_t low, Timestamp time)
+{
+	int64_t high = stored->outline.length;
+
+	CHECK_FOR_INTERRUPTS();
+	if (stored_series_place(stored, high - 1).time < time)
+		return high;
+	while (low < high)
+	{
+		const int64_t middle = low + (high - low) / 2;
+
+		if (stored_series_place(stored, middle).time < time)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+int64_t
+rising_stretch_end(const StoredSeries *stored, int64_t first)
+{
+	Skip skip;
+
+	return next_skip(stored, first, &skip) ? first_step_from(stored, first, skip.end)
+	                                       : stored->outline.length;
+}
+
+void
+warn_of_skipped_times(const Series *series)
+{
+	static TimestampTz warned_statement;
+	const StoredSeries stored = {.outline = *series, .has_places = true};
+	char text[PLACE_TEXT_SIZE];
+	Skip skip;
+
+	for (int64_t step = 0; step < series->length && next_skip(&stored, step, &skip);)
+	{
+		step = first_step_from(&stored, step, skip.start);
+		if (step == series->length || warned_statement == GetCurrentStatementStartTimestamp())
+			return;
+
+		const Place place = axis_place(&series->axis, step);
+
+		if (place.time >= skip.end)
+			continue;
+		warned_statement = GetCurrentStatementStartTimestamp();
+		ereport(WARNING,
+		        errmsg("the series has a reading at %s, which time zone %s skips",
+		               place_to_text(AXIS_TIMESTAMP, place, text),
+		               pg_get_timezone_name(session_timezone)),
+		        errdetail("A join on start_time or end_time can lose or repeat rows there."),
+		        errhint("Join on mts_last_timestamp(series), or SET TimeZone = 'UTC'."));
+		return;
+	}
+}
