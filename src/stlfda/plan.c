@@ -4,7 +4,6 @@
  */
 #include "stlfda/plan.h"
 
-#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "learn/method.h"
@@ -15,21 +14,11 @@
 #define MAX_AUTO_FEATURES 512
 #define MAX_SEPARATE_SENSORS 64
 
-static int32_t
-median_length(const TrainingSet *set)
-{
-	double *lengths = NEW_ARRAY(double, set->n_rows);
-
-	for (int32_t i = 0; i < set->n_rows; i++)
-		lengths[i] = set->rows[i].length;
-	return (int32_t) select_double(lengths, set->n_rows, set->n_rows / 2);
-}
-
 static TensorFormat
 checked_format(const TrainingSet *set, bool flattened)
 {
 	const Channels *channels = &set->schema->channels;
-	const int32_t length = median_length(set);
+	const int32_t length = training_set_median_length(set);
 
 	if (length > MAX_TENSOR_VALUES / channels->count)
 		raise_error(ERROR_LIMIT, "Shorten the series with mts_resample or mts_windows.",
