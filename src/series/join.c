@@ -1,13 +1,12 @@
 /*
  * join.c
- *	  Finds each window's nearest neighbour, in constant time a pair and memory linear in the
- *length.
+ *	  Finds each window's nearest neighbour, in constant time a pair and linear memory.
  *
  * Picture a matrix with a row for each window of one side and a column for each of the other.
- * Along a diagonal, the covariance of two windows follows from the one before by two
- * multiply-adds.  Such a sum remembers its largest terms, so it is started afresh in every strip of
- * rows and wherever a window's norm has fallen far.  The sums only choose the neighbour: its
- * distance is then measured from the values.
+ * Along a diagonal, the covariance of two windows, or in a raw join their squared distance, follows
+ * from the one before by two multiply-adds.  Such a sum remembers its largest terms, so it is
+ * started afresh in every strip of rows, and wherever a window's norm or the raw sum itself has
+ * fallen far.  The sums only choose the neighbour: its distance is then measured from the values.
  *
  * A task is a strip of rows by a group of diagonals.  Each worker keeps the best keys that it has
  * seen (see join_kernels.h), and the least of those is the same however tasks were shared out.
@@ -35,14 +34,12 @@
 /* A diagonal starts afresh where a window's energy has fallen so many times. */
 #define ENERGY_FALL 1e4
 
-/* The values in each task of the final measuring, and in the sample that gives a level. */
+/* The values in each task of the final measuring. */
 #define MEASURE_VALUES (1 << 21)
-#define LEVEL_SAMPLE 63
 
 typedef struct JoinChannel
 {
 	JoinTerms terms;
-	double *values; /* with the missing ones filled in */
 	double *offsets;
 	int32_t *next_restart; /* the first window, from this one on, at which sums start afresh */
 } JoinChannel;
@@ -58,7 +55,8 @@ typedef struct JoinWorker
 {
 	double *row_keys;
 	double *column_keys;
-	double *covariances; /* MAX_BAND for each channel */
+	double *sums;   /* MAX_BAND for each channel */
+	double *floors; /* likewise */
 	double *costs;
 } JoinWorker;
 
@@ -81,7 +79,7 @@ typedef struct Join
 	MatrixProfile profile;
 } Join;
 
-/* An array over windows, which may be indexed a band beyond either end. */
+/* An array over windows or steps, which may be indexed a band beyond either end. */
 static double *
 padded_array(int64_t count, double fill)
 {
@@ -99,7 +97,7 @@ padded_array(int64_t count, double fill)
 static double *
 read_filled(const Join *join, const Series *series, int32_t channel, double *energies)
 {
-	double *values = NEW_ARRAY(double, series->length);
+	double *values = padded_array(series->length, 0);
 	int64_t last_missing = -1;
 
 	read_subsequence(series, channel, 0, series->length, channel_gain(series, channel, join->znorm),
@@ -117,17 +115,6 @@ read_filled(const Join *join, const Series *series, int32_t channel, double *ene
 	if (last_missing >= 0 && !interpolate_missing(values, series->length))
 		memset(values, 0, series->length * sizeof(double));
 	return values;
-}
-
-/* A value near most of a channel's, from which means can be measured without losing precision. */
-static double
-typical_level(const double *values, int64_t count)
-{
-	double sample[LEVEL_SAMPLE];
-
-	for (int64_t i = 0; i < LEVEL_SAMPLE; i++)
-		sample[i] = values[i * count / LEVEL_SAMPLE];
-	return select_double(sample, LEVEL_SAMPLE, LEVEL_SAMPLE / 2);
 }
 
 /*
@@ -162,14 +149,13 @@ find_restarts(const JoinSide *side, const double *energies)
 }
 
 static void
-prepare_channel(const Join *join, JoinSide *side, JoinChannel *channel, double level)
+prepare_covariances(const Join *join, JoinSide *side, JoinChannel *channel)
 {
 	const int64_t length = join->length;
 	const int64_t stride = GREATER(length / 2, CANCEL_PERIOD);
-	const double *values = channel->values;
-	const double weight = sqrt((double) length / 2);
-	const JoinTerms terms = {padded_array(side->count, 0), padded_array(side->count, 0),
-	                         padded_array(side->count, 0)};
+	const double *values = channel->terms.values;
+	const JoinTerms terms = {channel->terms.values, padded_array(side->count, 0),
+	                         padded_array(side->count, 0), padded_array(side->count, 0)};
 	double *offsets = padded_array(side->count, 0);
 	double *energies = terms.factor; /* until each is replaced */
 
@@ -187,11 +173,8 @@ prepare_channel(const Join *join, JoinSide *side, JoinChannel *channel, double l
 		const double energy = energies[i];
 
 		check_cancel_at(i);
-		side->energies[i] += (join->znorm ? energy > 0 : energy) / 2.0;
-		if (join->znorm)
-			terms.factor[i] = energy > 0 ? 1 / sqrt(energy) : 0;
-		else
-			terms.factor[i] = (values[i] - level + offsets[i]) * weight;
+		side->energies[i] += energy > 0 ? 0.5 : 0;
+		terms.factor[i] = energy > 0 ? 1 / sqrt(energy) : 0;
 		if (i + 1 < side->count)
 		{
 			terms.change[i] = (values[i + length] - values[i]) / 2;
@@ -200,26 +183,73 @@ prepare_channel(const Join *join, JoinSide *side, JoinChannel *channel, double l
 	}
 }
 
-/* The rows come first: the columns take their levels. */
 static void
 prepare_side(Join *join, JoinSide *side, const Series *series, const int32_t *order)
 {
 	const Gaps gaps = series_gaps(series);
 
-	side->channels = NEW_ARRAY(JoinChannel, join->n_channels);
+	side->channels = NEW_ZEROS(JoinChannel, join->n_channels);
 	side->energies = padded_array(side->count, 0);
 	blank_gaps(&gaps, 0, side->count, join->length, side->energies);
 	for (int32_t c = 0; c < join->n_channels; c++)
 	{
 		check_cancel();
-		side->channels[c].values = read_filled(join, series, order ? order[c] : c, side->energies);
+		side->channels[c].terms.values =
+		    read_filled(join, series, order ? order[c] : c, side->energies);
 	}
-	for (int32_t c = 0; c < join->n_channels; c++)
-		prepare_channel(join, side, &side->channels[c],
-		                typical_level(join->rows.channels[c].values, join->rows.count));
+	for (int32_t c = 0; join->znorm && c < join->n_channels; c++)
+		prepare_covariances(join, side, &side->channels[c]);
 	for (int64_t i = -MAX_BAND; i < side->count + MAX_BAND; i++)
 		if (i < 0 || i >= side->count || isnan(side->energies[i]))
 			side->energies[i] = INFINITY;
+}
+
+/* Starts the lanes that need it at the sweep's first row.  Returns the next row at which any do. */
+static int64_t
+restart_covariances(const Join *join, const Band *band, int32_t c, const Sweep *sweep, bool fresh)
+{
+	const JoinChannel *rows = &join->rows.channels[c];
+	const JoinChannel *columns = &join->columns.channels[c];
+	const int64_t i = sweep->first_row;
+	const int64_t first = i + band->diagonal;
+	const int64_t end = first + KERNELS(join_kernels)->band_width;
+	const bool all = fresh || rows->next_restart[i] == i;
+
+	for (int64_t j = all ? first : columns->next_restart[first]; j < end;
+	     j = all ? j + 1 : columns->next_restart[j + 1])
+	{
+		if (join->length > CANCEL_PERIOD)
+			check_cancel();
+		sweep->sums[j - first] =
+		    j < 0 || j >= join->columns.count
+		        ? 0
+		        : KERNELS(moment_kernels)
+		              ->covariance(rows->terms.values + i, rows->offsets[i],
+		                           columns->terms.values + j, columns->offsets[j], join->length);
+	}
+
+	/* The next column that restarts does so first in the last lane. */
+	return LESSER(rows->next_restart[i + 1],
+	              i + GREATER(columns->next_restart[first + 1] - (end - 1), 1));
+}
+
+/* The same for a raw join.  A lane that is beyond either end of the columns sums their padding. */
+static void
+restart_squares(const Band *band, const Sweep *sweep, bool fresh)
+{
+	const int32_t width = KERNELS(join_kernels)->band_width;
+	const double *row = sweep->rows->values + sweep->first_row;
+	const double *columns = sweep->columns->values + sweep->first_row + band->diagonal;
+
+	for (int32_t lane = 0; lane < width; lane++)
+		if (fresh || sweep->sums[lane] < sweep->floors[lane])
+		{
+			if (band->length > CANCEL_PERIOD)
+				check_cancel();
+			sweep->sums[lane] =
+			    KERNELS(moment_kernels)->squared_distance(row, columns + lane, band->length, false);
+			sweep->floors[lane] = 0;
+		}
 }
 
 /* Sweeps one channel up to end_row, stopping wherever a lane must start afresh. */
@@ -227,42 +257,29 @@ static void
 sweep_channel(const Join *join, const Band *band, int32_t c, Sweep sweep, bool fresh)
 {
 	const JoinKernels *kernels = KERNELS(join_kernels);
-	const JoinChannel *rows = &join->rows.channels[c];
-	const JoinChannel *columns = &join->columns.channels[c];
 	const int64_t end_row = sweep.end_row;
 
-	sweep.rows = &rows->terms;
-	sweep.columns = &columns->terms;
+	sweep.rows = &join->rows.channels[c].terms;
+	sweep.columns = &join->columns.channels[c].terms;
 	sweep.first_channel = c == 0;
 	sweep.last_channel = c == join->n_channels - 1;
-	for (int64_t i = sweep.first_row; i < end_row; i = sweep.end_row, fresh = false)
+	for (; sweep.first_row < end_row; fresh = false)
 	{
-		const int64_t first = i + band->diagonal;
-		const int64_t end = first + kernels->band_width;
-		const bool all = fresh || rows->next_restart[i] == i;
-
 		check_cancel();
-		for (int64_t j = all ? first : columns->next_restart[first]; j < end;
-		     j = all ? j + 1 : columns->next_restart[j + 1])
+		if (join->znorm)
 		{
-			if (join->length > CANCEL_PERIOD)
-				check_cancel();
-			sweep.covariances[j - first] =
-			    j < 0 || j >= join->columns.count
-			        ? 0
-			        : KERNELS(moment_kernels)
-			              ->covariance(rows->values + i, rows->offsets[i], columns->values + j,
-			                           columns->offsets[j], join->length);
+			const int64_t next_restart = restart_covariances(join, band, c, &sweep, fresh);
+
+			sweep.end_row = LESSER(end_row, next_restart);
 		}
+		else
+			restart_squares(band, &sweep, fresh);
 
-		/* The next column that restarts does so first in the last lane. */
-		const int64_t next_row = i + GREATER(columns->next_restart[first + 1] - (end - 1), 1);
+		const int64_t reached = kernels->sweep(band, &sweep);
 
-		sweep.first_row = i;
-		sweep.end_row = LESSER(end_row, LESSER(rows->next_restart[i + 1], next_row));
-		kernels->sweep(band, &sweep);
 		if (join->n_channels > 1)
-			sweep.costs += (sweep.end_row - i) * kernels->band_width;
+			sweep.costs += (reached - sweep.first_row) * kernels->band_width;
+		sweep.first_row = reached;
 	}
 }
 
@@ -276,6 +293,7 @@ join_task(void *arg, int64_t task, int32_t worker)
 	const int64_t group = task / join->n_strips * TASK_DIAGONALS;
 	const int64_t tile_rows = join->n_channels > 1 ? TILE_ROWS : STRIP_ROWS;
 	Band band = {.znorm = join->znorm,
+	             .length = join->length,
 	             .tag_mask = join->tag_mask,
 	             .row_energies = join->rows.energies,
 	             .column_energies = join->columns.energies,
@@ -296,7 +314,8 @@ join_task(void *arg, int64_t task, int32_t worker)
 				sweep_channel(join, &band, c,
 				              (Sweep){.first_row = row,
 				                      .end_row = LESSER(row + tile_rows, end),
-				                      .covariances = own->covariances + (int64_t) c * MAX_BAND,
+				                      .sums = own->sums + (int64_t) c * MAX_BAND,
+				                      .floors = own->floors + (int64_t) c * MAX_BAND,
 				                      .costs = own->costs},
 				              row == first);
 	}
@@ -333,8 +352,8 @@ measure_task(void *arg, int64_t task, int32_t worker)
 
 		for (int32_t c = 0; j >= 0 && c < join->n_channels; c++)
 			sum += KERNELS(moment_kernels)
-			           ->squared_distance(join->rows.channels[c].values + i,
-			                              join->columns.channels[c].values + j, join->length,
+			           ->squared_distance(join->rows.channels[c].terms.values + i,
+			                              join->columns.channels[c].terms.values + j, join->length,
 			                              join->znorm);
 		join->profile.distances[i] = sqrt(sum);
 		join->profile.neighbours[i] = (int32_t) j;
@@ -381,7 +400,8 @@ find_neighbours(Join *join)
 		/* The columns of another series need no neighbours, and no key is below zero. */
 		worker->row_keys = padded_array(join->rows.count, INFINITY);
 		worker->column_keys = join->self ? worker->row_keys : padded_array(join->columns.count, 0);
-		worker->covariances = NEW_ALIGNED(double, (int64_t) join->n_channels *MAX_BAND);
+		worker->sums = NEW_ALIGNED(double, (int64_t) join->n_channels *MAX_BAND);
+		worker->floors = NEW_ALIGNED(double, (int64_t) join->n_channels *MAX_BAND);
 		worker->costs = NEW_ALIGNED(double, (int64_t) TILE_ROWS *MAX_BAND);
 	}
 	parallel_for(NULL, n_tasks, join_task, join);

@@ -1,12 +1,10 @@
 /*
  * join_kernels.c
- *	  Sweeps a band of diagonals, whose covariances stay in registers.
+ *	  Sweeps a band of diagonals, whose running sums stay in registers.
  *
- * A cell's cost is half its squared distance, divided by the length if normalised.  It is the two
- * half energies, less for each channel
- *
- *		covariance * factor[i] * factor[j]			if normalised
- *		covariance - (factor[i] - factor[j])^2		if raw.
+ * If normalised, a sum is a covariance, and a cell's cost is half its squared distance divided by
+ * the length: the two half energies, less covariance * factor[i] * factor[j] for each channel.
+ * If raw, a sum is one of squared differences, and the cost is the total over the channels.
  */
 #include "series/join_kernels.h"
 
@@ -22,6 +20,12 @@
 
 /* A normalised cost below this is rounding error, so that exact repeats tie. */
 #define LEAST_UNIT_COST 0x1p-47
+
+/*
+ * Each step rounds a raw sum in its last bit, and adds this share of it to its floor.  So a sum
+ * above its floor has at least 24 good bits, and more as the roundings cancel.
+ */
+#define FLOOR_SHARE 0x1p-28
 
 _Static_assert(BAND_WIDTH <= MAX_BAND, "the padding must cover a band");
 
@@ -47,28 +51,30 @@ record_keys(const VDouble *keys, double *row_key, double *column_keys)
 	}
 }
 
-VECTOR_INLINE void
+VECTOR_INLINE int64_t
 sweep_as(const Band *shared, const Sweep *sweep, bool znorm, bool first_channel, bool last_channel)
 {
 	const Band band = *shared;
 	const JoinTerms rows = *sweep->rows;
-	const double *change = sweep->columns->change + band.diagonal;
-	const double *swing = sweep->columns->swing + band.diagonal;
-	const double *factor = sweep->columns->factor + band.diagonal;
+	const JoinTerms columns = *sweep->columns;
 	const double *energies = band.column_energies + band.diagonal;
 	double *column_keys = band.column_keys + band.diagonal;
 	const VDouble least_cost = vd_splat(znorm ? LEAST_UNIT_COST : DBL_MIN);
 	const int64_t end_row = sweep->end_row;
 	double *costs = sweep->costs;
-	VDouble covariances[BAND_VECTORS];
+	int64_t i = sweep->first_row;
+	uint32_t fallen = 0;
+	VDouble sums[BAND_VECTORS];
+	VDouble floors[BAND_VECTORS];
 	VLong tags[BAND_VECTORS];
 
 	EACH_VECTOR(v)
 	{
-		covariances[v] = vd_load(sweep->covariances + v * DOUBLE_LANES);
+		sums[v] = vd_load(sweep->sums + v * DOUBLE_LANES);
+		floors[v] = vd_load(sweep->floors + v * DOUBLE_LANES);
 		tags[v] = band.tag + 2 * (vl_iota() + v * DOUBLE_LANES);
 	}
-	for (int64_t i = sweep->first_row; i < end_row; i++)
+	for (; i < end_row && fallen == 0; i++)
 	{
 		VDouble keys[BAND_VECTORS];
 		uint32_t nearer = 0;
@@ -76,19 +82,28 @@ sweep_as(const Band *shared, const Sweep *sweep, bool znorm, bool first_channel,
 		EACH_VECTOR(v)
 		{
 			const int64_t j = i + v * DOUBLE_LANES;
+			const int64_t column = j + band.diagonal;
 			VDouble cost = first_channel ? band.row_energies[i] + vd_load(energies + j)
 			                             : vd_load(costs + v * DOUBLE_LANES);
 
 			if (znorm)
-				cost -= covariances[v] * vd_load(factor + j) * rows.factor[i];
+			{
+				cost -= sums[v] * vd_load(columns.factor + column) * rows.factor[i];
+				sums[v] += rows.change[i] * vd_load(columns.swing + column);
+				sums[v] += rows.swing[i] * vd_load(columns.change + column);
+			}
 			else
 			{
-				const VDouble gap = rows.factor[i] - vd_load(factor + j);
+				const VDouble leaving = rows.values[i] - vd_load(columns.values + column);
+				const VDouble entering =
+				    rows.values[i + band.length] - vd_load(columns.values + column + band.length);
 
-				cost = cost - covariances[v] + gap * gap;
+				cost += sums[v];
+				floors[v] += FLOOR_SHARE * sums[v];
+				sums[v] -= leaving * leaving;
+				sums[v] += entering * entering;
+				fallen |= vd_above(floors[v], sums[v]);
 			}
-			covariances[v] += rows.change[i] * vd_load(swing + j);
-			covariances[v] += rows.swing[i] * vd_load(change + j);
 			if (last_channel)
 			{
 				const VDouble bar = vd_max(vd_load(column_keys + j), vd_splat(band.row_keys[i]));
@@ -104,29 +119,31 @@ sweep_as(const Band *shared, const Sweep *sweep, bool znorm, bool first_channel,
 		if (!first_channel || !last_channel)
 			costs += BAND_WIDTH;
 	}
-	EACH_VECTOR(v) vd_store(sweep->covariances + v * DOUBLE_LANES, covariances[v]);
+	EACH_VECTOR(v)
+	{
+		vd_store(sweep->sums + v * DOUBLE_LANES, sums[v]);
+		if (!znorm)
+			vd_store(sweep->floors + v * DOUBLE_LANES, floors[v]);
+	}
+	return i;
 }
 
-VECTOR_INLINE void
+VECTOR_INLINE int64_t
 sweep_channel(const Band *band, const Sweep *sweep, bool znorm)
 {
 	if (sweep->first_channel && sweep->last_channel)
-		sweep_as(band, sweep, znorm, true, true);
-	else if (sweep->first_channel)
-		sweep_as(band, sweep, znorm, true, false);
-	else if (sweep->last_channel)
-		sweep_as(band, sweep, znorm, false, true);
-	else
-		sweep_as(band, sweep, znorm, false, false);
+		return sweep_as(band, sweep, znorm, true, true);
+	if (sweep->first_channel)
+		return sweep_as(band, sweep, znorm, true, false);
+	if (sweep->last_channel)
+		return sweep_as(band, sweep, znorm, false, true);
+	return sweep_as(band, sweep, znorm, false, false);
 }
 
-static void
+static int64_t
 sweep_rows(const Band *band, const Sweep *sweep)
 {
-	if (band->znorm)
-		sweep_channel(band, sweep, true);
-	else
-		sweep_channel(band, sweep, false);
+	return band->znorm ? sweep_channel(band, sweep, true) : sweep_channel(band, sweep, false);
 }
 
 DEFINE_KERNELS(JoinKernels, join_kernels) = {BAND_WIDTH, sweep_rows};

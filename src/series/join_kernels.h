@@ -14,14 +14,15 @@
 #define MAX_BAND 32
 
 /*
- * One channel of one side, by window.  From the cell (i, j) to (i + 1, j + 1) the covariance grows
- * by change[i] * swing[j] + change[j] * swing[i].
+ * One channel of one side.  A raw join needs only the values.  From the cell (i, j) to
+ * (i + 1, j + 1) the covariance grows by change[i] * swing[j] + change[j] * swing[i].
  */
 typedef struct JoinTerms
 {
+	double *values; /* with the missing ones filled in */
 	double *change; /* half of the value that enters less the one that leaves */
 	double *swing;  /* the sum of the deviations of those two */
-	double *factor; /* if normalised, 1 / norm, or 0 if flat; if raw, mean * sqrt(length / 2) */
+	double *factor; /* 1 / norm, or 0 if flat */
 } JoinTerms;
 
 /*
@@ -32,11 +33,12 @@ typedef struct JoinTerms
 typedef struct Band
 {
 	bool znorm;
+	int64_t length;
 	int64_t tag_mask;
 	int64_t diagonal; /* column less row, in the first lane */
 	int64_t tag;      /* in the first lane */
 
-	/* Half of each window's energy over all channels; infinite if it has no distance. */
+	/* Half of each window's normalised energy, or 0 if raw; infinite if it has no distance. */
 	const double *row_energies;
 	const double *column_energies;
 	double *row_keys;
@@ -50,8 +52,9 @@ typedef struct Sweep
 	const JoinTerms *columns;
 	int64_t first_row;
 	int64_t end_row;
-	double *covariances; /* by lane: at first_row before, and at end_row afterwards */
-	double *costs;       /* by row from first_row, and lane: handed on from channel to channel */
+	double *sums;   /* by lane: at first_row before, and at the row reached afterwards */
+	double *floors; /* by lane: a raw sum below its floor has lost too many digits */
+	double *costs;  /* by row from first_row, and lane: handed on from channel to channel */
 	bool first_channel;
 	bool last_channel;
 } Sweep;
@@ -59,7 +62,9 @@ typedef struct Sweep
 typedef struct JoinKernels
 {
 	int32_t band_width;
-	void (*sweep)(const Band *band, const Sweep *sweep);
+
+	/* Returns the row reached: end_row, or the first at which a sum is below its floor. */
+	int64_t (*sweep)(const Band *band, const Sweep *sweep);
 } JoinKernels;
 
 DECLARE_KERNELS(JoinKernels, join_kernels);

@@ -24,6 +24,7 @@ typedef enum Kind
 	FLAT_STRETCHES,
 	PERIODIC,
 	LOUD_PERIODIC,
+	LOUD_COPIES,
 	FADING,
 	HOLES,
 	N_KINDS
@@ -50,6 +51,9 @@ next_value(Kind kind, int64_t i, double before, Random *random)
 			return (double) (i % 7 * (i % 7)) / 10;
 		case LOUD_PERIODIC:
 			return (double) (i % 3) * 1e4 + (i % 301 == 200 ? 1e-3 : 0);
+		case LOUD_COPIES:
+			return i % 100 < 50 ? 1e7 * sin((double) (i % 100 * (i % 100))) + 1e-3 * noise
+			                    : 1e7 * noise;
 		case FADING:
 			return noise * pow(0.7, (double) (i % 110));
 		case HOLES:
@@ -282,9 +286,7 @@ joins_match_brute_force(void **state)
 			const int32_t n_channels = n / 2 == 1 ? 3 : 1;
 			const Series a = make_series(kind, n_channels, 260, n);
 			const Series b = make_series(kind, n_channels, n % 4 < 2 ? 150 : 300, 100 + n);
-
-			/* A raw join tells neighbours apart to 1e-7 of a window's norm, which here is 5e4. */
-			const double unit = kind == LOUD_PERIODIC && n % 2 == 0 ? 100 : unit_of(kind, n % 2);
+			const double unit = unit_of(kind, n % 2);
 
 			check_join(&a, NULL, lengths[n / 2], n % 2, unit, 1);
 			check_join(&a, &b, lengths[n / 2], n % 2, unit, 1);
