@@ -103,6 +103,8 @@ mts_set_time(PG_FUNCTION_ARGS)
 		axis.start = place_from_datum(PG_GETARG_DATUM(1), type);
 	}
 	axis.step = extent_spacing(extent_argument(fcinfo, 2, "step"), axis.kind, "step");
+	if (axis.kind == AXIS_NUMBER)
+		axis = axis_of_numbers(axis.start.at, axis.step.at);
 	if (!axis_is_valid(&axis, series.length))
 		raise_error(axis_is_time(axis.kind) ? ERROR_TIME_OVERFLOW : ERROR_OUT_OF_RANGE,
 		            "Use a start nearer to zero, or another step.",

@@ -12,12 +12,17 @@
 
 #define MEDIAN_STEPS_IN_GAP 10
 
+/* A short decimal has at most nine places, and digits that float8 holds with room to spare. */
+#define MAX_DIVISOR 1000000000
+#define MAX_DIGITS 0x1p51
+
 /* The distance from the step before. */
 static double
 axis_spacing(const Axis *axis, int64_t step)
 {
 	if (axis->places == NULL)
-		return axis->kind == AXIS_NUMBER ? axis->step.at : (double) axis->step.time;
+		return axis->kind == AXIS_NUMBER ? axis->step.at / fmax(axis->divisor, 1)
+		                                 : (double) axis->step.time;
 	check_cancel_at(step);
 	return place_distance(axis->kind, axis->places[step - 1], axis->places[step]);
 }
@@ -71,6 +76,34 @@ gives_places(const Axis *even, const Place *places, int64_t length)
 	return true;
 }
 
+static bool
+is_decimal(double number, double divisor)
+{
+	return fabs(number * divisor) < MAX_DIGITS && rint(number * divisor) / divisor == number;
+}
+
+Axis
+axis_of_numbers(double start, double step)
+{
+	for (int64_t divisor = 1; divisor <= MAX_DIVISOR; divisor *= 10)
+		if (is_decimal(start, (double) divisor) && is_decimal(step, (double) divisor))
+			return (Axis){.kind = AXIS_NUMBER,
+			              .start.at = rint(start * (double) divisor),
+			              .step.at = rint(step * (double) divisor),
+			              .divisor = divisor > 1 ? (double) divisor : 0};
+	return (Axis){.kind = AXIS_NUMBER, .start.at = start, .step.at = step};
+}
+
+/* The even axis through the first two places of a list, taken as decimals. */
+static Axis
+axis_through(const Place *places)
+{
+	Axis axis = axis_of_numbers(places[0].at, places[1].at);
+
+	axis.step.at -= axis.start.at;
+	return axis;
+}
+
 Axis
 axis_compact(const Axis *axis, int64_t length)
 {
@@ -91,8 +124,16 @@ axis_compact(const Axis *axis, int64_t length)
 	}
 	else if (axis->places == NULL)
 		return *axis; /* another start would round differently */
+	else if (length > 1)
+	{
+		const Axis decimal = axis_through(axis->places);
+
+		if (gives_places(&decimal, axis->places, length))
+			return decimal;
+		even.step.at = axis_spacing(axis, 1);
+	}
 	else
-		even.step.at = length > 1 ? axis_spacing(axis, 1) : 1;
+		even.step.at = 1;
 	return gives_places(&even, axis->places, length) ? even : *axis;
 }
 

@@ -31,7 +31,10 @@ typedef union Place
 #define FIRST_TIME INT64_C(-211813488000000000)
 #define END_OF_TIME INT64_C(9223371331200000000)
 
-/* Places rise strictly.  Without a list of them, step i lies at start + (offset + i) * step. */
+/*
+ * Places rise strictly.  Without a list of them, step i lies at start + (offset + i) * step.  A
+ * number is then divided by the divisor, unless that is 0: 3 / 10 is 0.3, but 3 * 0.1 is not.
+ */
 typedef struct Axis
 {
 	AxisKind kind;
@@ -39,6 +42,7 @@ typedef struct Axis
 	Place start;
 	Place step;
 	int64_t offset;
+	double divisor;
 } Axis;
 
 static inline bool
@@ -52,9 +56,12 @@ axis_place(const Axis *axis, int64_t step)
 {
 	if (axis->places != NULL)
 		return axis->places[step];
-	if (axis->kind == AXIS_NUMBER)
-		return (Place){.at = axis->start.at + (double) (axis->offset + step) * axis->step.at};
-	return (Place){.time = axis->start.time + (axis->offset + step) * axis->step.time};
+	if (axis->kind != AXIS_NUMBER)
+		return (Place){.time = axis->start.time + (axis->offset + step) * axis->step.time};
+
+	const double at = axis->start.at + (double) (axis->offset + step) * axis->step.at;
+
+	return (Place){.at = axis->divisor > 0 ? at / axis->divisor : at};
 }
 
 static inline int
@@ -84,6 +91,9 @@ is_gap(AxisKind kind, Place from, Place to, double max_gap)
 
 /* Whether the places are in range and rise strictly. */
 extern bool axis_is_valid(const Axis *axis, int64_t length);
+
+/* An even axis of numbers.  If start and step are short decimals, so are all its places. */
+extern Axis axis_of_numbers(double start, double step);
 
 /* The same places without a list, if a start and a step give every one of them exactly. */
 extern Axis axis_compact(const Axis *axis, int64_t length);

@@ -50,6 +50,7 @@ bin_axis(AxisKind kind, Place step, int64_t first_bin)
 
 	if (kind == AXIS_NUMBER)
 	{
+		axis = axis_of_numbers(0, step.at);
 		axis.offset = first_bin;
 		if (isinf(axis_place(&axis, 0).at))
 			raise_error(ERROR_OUT_OF_RANGE, "Use a shorter step.",

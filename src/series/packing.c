@@ -23,6 +23,7 @@ typedef struct EvenAxis
 	Place start;
 	Place step;
 	int64_t offset;
+	double divisor;
 } EvenAxis;
 
 static bool
@@ -135,7 +136,8 @@ series_pack(const Series *series)
 
 	memcpy(packed, &header, sizeof(header));
 	if (has_even_axis(&header))
-		*(EvenAxis *) (packed + sizeof(header)) = (EvenAxis){axis.start, axis.step, axis.offset};
+		*(EvenAxis *) (packed + sizeof(header)) =
+		    (EvenAxis){axis.start, axis.step, axis.offset, axis.divisor};
 	for (int32_t c = 0; channels->names != NULL && c < channels->count; c++)
 		name = stpcpy(name, channels->names[c]) + 1;
 	for (int64_t step = 0; axis.places != NULL && step < series->length; step++)
@@ -165,7 +167,8 @@ series_unpack_outline(const PackedHeader *header)
 	{
 		const EvenAxis *even = (const EvenAxis *) (header + 1);
 
-		series.axis = (Axis){header->axis_kind, NULL, even->start, even->step, even->offset};
+		series.axis =
+		    (Axis){header->axis_kind, NULL, even->start, even->step, even->offset, even->divisor};
 	}
 	if (header->names_size > 0)
 	{
@@ -254,9 +257,10 @@ series_unpack_checked(const PackedHeader *header, size_t size)
 	        "two channels have one name");
 	if (has_even_axis(header))
 		require(axis->kind == AXIS_NUMBER
-		            ? axis->step.at > 0 && axis->offset >= -MAX_EXACT_INTEGER &&
-		                  axis->offset <= MAX_EXACT_INTEGER
-		            : axis->offset == 0,
+		            ? axis->step.at > 0 &&
+		                  (axis->divisor == 0 || (axis->divisor >= 1 && isfinite(axis->divisor))) &&
+		                  axis->offset >= -MAX_EXACT_INTEGER && axis->offset <= MAX_EXACT_INTEGER
+		            : axis->offset == 0 && axis->divisor == 0,
 		        "the step of its axis is out of range");
 	require(axis_is_valid(axis, series.length), "its axis is out of range or does not rise");
 	for (int64_t i = 0; i < channels->count * series.length; i++)

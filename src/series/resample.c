@@ -20,6 +20,7 @@ typedef struct Present
 typedef struct Grid
 {
 	Axis axis;
+	Place step;
 	int64_t first_bin;
 	int64_t length;
 } Grid;
@@ -71,7 +72,7 @@ resample_channel(const Grid *grid, const Present *present, double max_gap, doubl
 	for (int64_t reading = 0; reading < present->count; reading++)
 	{
 		const int64_t bin =
-		    bin_of(grid->axis.kind, grid->axis.step, present->places[reading]) - grid->first_bin;
+		    bin_of(grid->axis.kind, grid->step, present->places[reading]) - grid->first_bin;
 
 		check_cancel_at(reading);
 		if (reading > 0 && bin != current)
@@ -92,7 +93,7 @@ grid_over(const Series *series, Place step)
 	const AxisKind kind = series->axis.kind;
 	const int64_t first_bin = bin_of(kind, step, axis_place(&series->axis, 0));
 	const int64_t last_bin = bin_of(kind, step, axis_place(&series->axis, series->length - 1));
-	Grid grid = {bin_axis(kind, step, first_bin), first_bin};
+	Grid grid = {bin_axis(kind, step, first_bin), step, first_bin};
 
 	if (__builtin_sub_overflow(last_bin, first_bin - 1, &grid.length))
 		grid.length = INT64_MAX;

@@ -82,11 +82,21 @@ SELECT results_eq($$SELECT step, channel, value FROM mts_unnest('[[1,2],[null,4]
 
 -- Decimal places that are exactly max_gap apart have no gap, however they round.
 CREATE TABLE tenths AS
-SELECT mts_agg(start + i / 10.0, i) AS s
+SELECT mts_agg(start + i / 10.0 + 5 * (i / 16), i) AS s
 FROM unnest('{0,-7,1700000000}'::int[]) start, generate_series(1, 30) i GROUP BY start;
 SELECT is(count(*), 30::bigint) FROM tenths, mts_windows(s, 3, max_gap => 0.1);
 SELECT is(count(*), 0::bigint) FROM tenths, mts_windows(s, 3, max_gap => 0.0999);
-SELECT is(count(value), 3 * 59::bigint) FROM tenths, mts_unnest(mts_resample(s, 0.05, 0.1));
+SELECT is(count(value), 3 * 58::bigint) FROM tenths, mts_unnest(mts_resample(s, 0.05, 0.1));
+
+-- An even axis of decimals takes constant space, and its places equal those of the rows.
+SELECT is(pg_column_size(mts_agg(start + i / 50.0, i)), pg_column_size(mts_agg(i, i)))
+FROM unnest('{0,-7.001,1700000000}'::numeric[]) start, generate_series(1, 1000) i GROUP BY start;
+SELECT is(ARRAY[mts_set_time(mts_agg(i, i), 0.1, 0.1), mts_agg_binned(0.1, i / 10.0 + 0.01, i),
+                mts_resample(mts_agg(i / 10.0 + 0.01, i), 0.1)],
+    array_fill(mts_agg(i / 10.0, i), '{3}'), 'the third tenth is 0.3')
+FROM generate_series(1, 1000) i;
+SELECT is(array_agg(at ORDER BY step), '{0.3,0.4,0.5,0.6,0.7}')
+FROM mts_unnest(mts_slice(mts_set_time('[1,2,3,4,5,6,7]', 0.1, 0.1), 3, 7));
 
 -- A zoneless log across both clock changes.
 SET TimeZone = 'America/New_York';

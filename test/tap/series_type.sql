@@ -83,7 +83,7 @@ FROM mts_slice(mts_set_time('[1,2,3,4,5,6,7,8]', 0, 0.1), 4, 8) s;
 SELECT isnt('[1]'::mts, mts_rename('[1]', '{x}'), 'names count');
 
 -- Storage
-SELECT is(pg_column_size(mts_set_time(array_fill(0.5, '{1000}')::mts, now(), '1 s')), 56 + 4000, 'floats and a step');
+SELECT is(pg_column_size(mts_set_time(array_fill(0.5, '{1000}')::mts, now(), '1 s')), 64 + 4000, 'floats and a step');
 SELECT is(pg_column_size(array_fill(0.1, '{1000}')::mts), 32 + 8000, 'doubles');
 
 -- Events
