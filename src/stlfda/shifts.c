@@ -65,7 +65,7 @@ with_shifted_copies(const TrainingSet *set, const Shifts *shifts, uint64_t seed)
 	const int32_t n_rows = kept.n_rows * versions;
 	Sample *rows = NEW_ARRAY(Sample, n_rows);
 	int32_t *classes = NEW_ARRAY(int32_t, n_rows);
-	int32_t *originals = NEW_ARRAY(int32_t, n_rows);
+	int32_t *groups = NEW_ARRAY(int32_t, n_rows);
 	double *targets = kept.targets != NULL ? NEW_ARRAY(double, n_rows) : NULL;
 	size_t n_values = 0;
 
@@ -81,7 +81,7 @@ with_shifted_copies(const TrainingSet *set, const Shifts *shifts, uint64_t seed)
 
 		rows[i] = kept.rows[original];
 		classes[i] = kept.classes[original];
-		originals[i] = original;
+		groups[i] = kept.groups != NULL ? kept.groups[original] : original;
 		if (targets != NULL)
 			targets[i] = kept.targets[original];
 		if (i % versions == 0)
@@ -91,5 +91,5 @@ with_shifted_copies(const TrainingSet *set, const Shifts *shifts, uint64_t seed)
 		values += (int64_t) n_channels * rows[i].length;
 		check_cancel();
 	}
-	return (TrainingSet){set->schema, n_rows, rows, set->n_classes, classes, targets, originals};
+	return (TrainingSet){set->schema, n_rows, rows, set->n_classes, classes, targets, groups};
 }

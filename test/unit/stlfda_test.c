@@ -432,6 +432,25 @@ shifts_alternate_around_the_row(void **state)
 }
 
 static void
+copies_stay_in_the_group_of_their_row(void **state)
+{
+	const int32_t groups[] = {4, 4, 0, 0, 2, 2};
+	TrainingSet set = noisy_classes(shaped(1, (int32_t[]){2}), 10, COUNT_OF(groups), 0, 1);
+	const TrainingSet separate = with_shifted_copies(&set, &(Shifts){2, 1}, 0);
+
+	set.groups = groups;
+
+	const TrainingSet related = with_shifted_copies(&set, &(Shifts){2, 1}, 0);
+
+	assert_int_equal(related.n_rows, 3 * set.n_rows);
+	for (int32_t i = 0; i < related.n_rows; i++)
+	{
+		assert_int_equal(separate.groups[i], i / 3);
+		assert_int_equal(related.groups[i], groups[i / 3]);
+	}
+}
+
+static void
 threads_change_no_weight(void **state)
 {
 	const TrainingSet set = noisy_classes(shaped(2, (int32_t[]){20, 20}), 50, 60, 0, 1);
@@ -461,6 +480,7 @@ main(void)
 	    cmocka_unit_test(tied_steps_are_kept_from_the_first),
 	    cmocka_unit_test(other_lengths_are_stretched),
 	    cmocka_unit_test(shifts_alternate_around_the_row),
+	    cmocka_unit_test(copies_stay_in_the_group_of_their_row),
 	    cmocka_unit_test(threads_change_no_weight),
 	};
 
