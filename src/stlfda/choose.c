@@ -238,15 +238,13 @@ try_move(Chooser *chooser, const Move *move)
 Plan
 choose_plan(const Fit *fit, const TrainingSet *rows, const Plan *first)
 {
-	/* With one row a class, a held-out row has nothing to match. */
-	if (rows->n_rows <= rows->n_classes)
-		return *first;
-
 	const TrainingSet sample =
 	    sample_tensors(rows, &first->format, MAX_ROWS, MAX_VALUES, fit->seed);
 	Chooser chooser = {fit, rows, validation_start(&sample, fit->seed), *first};
 	int32_t wins = 0;
 
+	if (chooser.validation.n_held_out == 0)
+		return *first;
 	for (int32_t i = 0; i < COUNT_OF(moves); i++)
 	{
 		if (moves[i].reverses && wins > 0)

@@ -38,25 +38,39 @@ typedef struct Search
 	float *nearest_other;
 } Search;
 
+/* A row whose class is not among the fitted ones fails under every plan, so it is left out. */
+static Fold
+make_fold(const TrainingSet *set, const int32_t *folds, int32_t k)
+{
+	bool *chosen = NEW_ARRAY(bool, set->n_rows);
+	bool *class_is_fitted = NEW_ZEROS(bool, set->n_classes);
+
+	for (int32_t i = 0; i < set->n_rows; i++)
+	{
+		chosen[i] = folds[i] != k;
+		class_is_fitted[set->classes[i]] |= chosen[i];
+	}
+
+	const TrainingSet fitted = training_set_subset(set, chosen);
+
+	for (int32_t i = 0; i < set->n_rows; i++)
+		chosen[i] = folds[i] == k && class_is_fitted[set->classes[i]];
+	return (Fold){fitted, training_set_subset(set, chosen)};
+}
+
 Validation
 validation_start(const TrainingSet *set, uint64_t seed)
 {
-	const int32_t n_folds = LESSER(MAX_VALIDATION_FOLDS, set->n_rows);
-	const int32_t *folds = training_set_folds(set, n_folds, seed);
-	bool *chosen = NEW_ARRAY(bool, set->n_rows);
+	const int32_t *folds = training_set_folds(set, MAX_VALIDATION_FOLDS, seed);
 	Validation validation = {seed};
 
-	for (int32_t k = 0; k < n_folds && validation.n_held_out < ENOUGH_HELD_OUT; k++)
+	for (int32_t k = 0; k < MAX_VALIDATION_FOLDS && validation.n_held_out < ENOUGH_HELD_OUT; k++)
 	{
-		Fold *fold = &validation.folds[validation.n_folds++];
+		const Fold fold = make_fold(set, folds, k);
 
-		for (int32_t i = 0; i < set->n_rows; i++)
-			chosen[i] = folds[i] == k;
-		fold->held_out = training_set_subset(set, chosen);
-		for (int32_t i = 0; i < set->n_rows; i++)
-			chosen[i] = !chosen[i];
-		fold->fitted = training_set_subset(set, chosen);
-		validation.n_held_out += fold->held_out.n_rows;
+		if (fold.held_out.n_rows > 0)
+			validation.folds[validation.n_folds++] = fold;
+		validation.n_held_out += fold.held_out.n_rows;
 	}
 	return validation;
 }

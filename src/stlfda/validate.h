@@ -24,7 +24,7 @@ typedef struct Validation
 	Fold folds[MAX_VALIDATION_FOLDS];
 } Validation;
 
-/* The set has at least two rows.  Of a large one, only some folds are used. */
+/* Of a large set, only some folds are used.  If each class is one row or one group, none is. */
 extern Validation validation_start(const TrainingSet *set, uint64_t seed);
 
 /* A loss for each held-out row: near 0 if its nearest neighbour is clearly right, near 1 if wrong.
