@@ -118,7 +118,7 @@ shapelets_locate(const Shapelets *shapelets, const Schema *schema, const Sample 
 
 	for (int32_t i = 0; i < count; i++)
 	{
-		if (space.squares[i] + SQUARE_RESOLUTION < least)
+		if (space.squares[i] + SQUARE_RESOLUTION < space.squares[best])
 			best = i;
 		least = LESSER(least, space.squares[i]);
 		n_within += feature.kind == FEATURE_SHARE &&

@@ -39,6 +39,7 @@ typedef struct Running
 {
 	VFloat least;
 	VFloat limit;
+	VFloat bar; /* what a window must be under to take the position from the one that has it */
 	VInt position;
 	VInt count;
 } Running;
@@ -184,8 +185,11 @@ scan_batch(const Windows *windows, int32_t first, int32_t count, const float *we
 
 				if (in_full)
 				{
-					so_far->position = vi_select(sums[w][v] + SQUARE_RESOLUTION < so_far->least,
-					                             vi_splat(first + at + w), so_far->position);
+					const VInt nearer = sums[w][v] < so_far->bar;
+
+					so_far->bar = vf_select(nearer, sums[w][v] - SQUARE_RESOLUTION, so_far->bar);
+					so_far->position =
+					    vi_select(nearer, vi_splat(first + at + w), so_far->position);
 					so_far->count = vi_count_above(so_far->count, so_far->limit, sums[w][v]);
 				}
 				so_far->least = vf_min(so_far->least, sums[w][v]);
@@ -238,6 +242,7 @@ match(const View *view, const Sample *sample, const Bank *bank, const float *lim
 
 	for (size_t v = 0, lane = 0; v < BANK_VECTORS; v++, lane += FLOAT_LANES)
 		results[v] = (Running){.least = vf_splat(INFINITY),
+		                       .bar = vf_splat(INFINITY),
 		                       .limit = vf_load(limits + lane) - vf_load(bank->powers + lane)};
 	scan(&windows, bank, true, results, matches->distances);
 	for (size_t v = 0, lane = 0; v < BANK_VECTORS; v++, lane += FLOAT_LANES)

@@ -5,6 +5,7 @@
 #include "fleet.h"
 
 #include "learn/assemble.h"
+#include "sjs/describe.h"
 #include "sjs/scan_kernels.h"
 #include "sjs/search.h"
 #include "sjs/sjs.h"
@@ -149,6 +150,33 @@ scans_agree_with_brute_force(void **state)
 		for (int32_t v = 0; v < COUNT_OF(views); v++)
 			check_scans(&views[v], &source, &sample);
 	}
+}
+
+/* Along a slow ramp, no window is nearer than the one before it by as much as the resolution. */
+static void
+the_best_match_is_found_down_a_gentle_slope(void **state)
+{
+	const int32_t length = 100000;
+	const int32_t origin = 80000;
+	float *values = NEW_ARRAY(float, length);
+	const Sample ramp = {values, length};
+	Group group = group_start(&(View){9, 1, false, false, 1}, 1);
+	Shapelets shapelets = {N_FEATURE_KINDS, 1, &group};
+	Evidence evidence = {0};
+	float features[N_FEATURE_KINDS];
+
+	for (int32_t step = 0; step < length; step++)
+		values[step] = (float) step / length;
+	view_excerpt(&group.view, &ramp, origin, group.excerpts);
+	shapelets_prepare(&shapelets);
+
+	const Workspace space = workspace_new(shapelets.size, length);
+	const double tied_steps = length * sqrt(2.2 * SQUARE_RESOLUTION);
+
+	shapelets_transform(&shapelets, &ramp, &space, features);
+	shapelets_locate(&shapelets, &(Schema){0}, &ramp, &evidence);
+	assert_close(features[FEATURE_PLACE] * length, origin, tied_steps);
+	assert_close(evidence.first, origin, tied_steps);
 }
 
 static TrainingSet
@@ -479,6 +507,7 @@ main(void)
 {
 	const struct CMUnitTest tests[] = {
 	    cmocka_unit_test(scans_agree_with_brute_force),
+	    cmocka_unit_test(the_best_match_is_found_down_a_gentle_slope),
 	    cmocka_unit_test(the_matrix_of_peaks_agrees_with_brute_force),
 	    cmocka_unit_test(the_published_matrix_agrees_with_brute_force),
 	    cmocka_unit_test(runs_come_from_all_but_the_smallest_class),
