@@ -269,6 +269,7 @@ write_matrix(Writer *out, const Matrix *matrix)
 	write_int(out, matrix->n_classes);
 	write_int(out, matrix->first_class);
 	write_int(out, matrix->scale);
+	write_int(out, matrix->window);
 	write_int(out, matrix->n_keys);
 	write_ints(out, matrix->fingerprints, matrix->n_keys);
 	write_int(out, matrix->n_sheets);
@@ -296,6 +297,7 @@ read_matrix(Reader *in, const Schema *schema)
 	matrix.n_classes = read_int(in, 1, MAX_LABELS);
 	matrix.first_class = read_int(in, 0, matrix.n_classes - 1);
 	matrix.scale = read_int(in, 1, MAX_SERIES_VALUES);
+	matrix.window = read_int(in, 0, MAX_VIEW_SPAN);
 	matrix.n_keys = read_int(in, 1, MAX_KEYS);
 	matrix.fingerprints = read_ints(in, matrix.n_keys, 0, INT32_MAX);
 	matrix.n_sheets = read_count(in, 0, INT32_MAX, sizeof(View));

@@ -50,6 +50,7 @@ typedef struct Matrix
 	int32_t n_classes;
 	int32_t first_class; /* with EXTRACT_RUNS, the order of the classes goes round from this one */
 	int32_t scale;       /* the length from which the views were planned */
+	int32_t window;      /* with EXTRACT_RUNS, the length that validation chose; or 0 */
 	int32_t n_keys;
 	int32_t *fingerprints;
 	int32_t n_sheets;

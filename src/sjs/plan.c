@@ -9,7 +9,6 @@
 #include "sjs/plan.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/parallel.h"
 #include "base/random.h"
@@ -63,13 +62,13 @@ plan_view(int32_t index, int32_t scale, int32_t given_length, Random *random)
 	const double size = fmod(0.5 + index * DILATION_STRIDE, 1);
 	const int32_t drawn_length = lengths[random_below(random, COUNT_OF(lengths))];
 	View view = {.differenced = scale > 1 && kind < DIFFERENCED_SHARE};
-	const int32_t room = LESSER(scale, MAX_VIEW_SPAN / 2) - view.differenced;
+	const int32_t room = LESSER(scale, MAX_WINDOW_SPAN) - view.differenced;
 	const double within_kind =
 	    kind < DIFFERENCED_SHARE ? kind / DIFFERENCED_SHARE : (1 - kind) / (1 - DIFFERENCED_SHARE);
 
 	/* Left to us, a window leaves a third of a short series to slide along. */
 	view.length = given_length > 0 ? given_length : CLAMP(scale * 2 / 3, MIN_LENGTH, drawn_length);
-	view.length = LESSER(view.length, room);
+	view.length = LESSER(view.length, LESSER(room, MAX_VIEW_LENGTH));
 	view.normalised = view.length > 1 && within_kind < NORMALISED_SHARE;
 	view.dilation = (int32_t) pow(GREATER(1, room - 1.0) / GREATER(1, view.length - 1), size);
 	return view;
@@ -117,23 +116,13 @@ deal_sources(const Search *search, const Matrix *matrix)
 	}
 }
 
-/* A little drift in the lengths is not worth the joins that other dilations would lose. */
-static int32_t
-choose_scale(const Search *search)
-{
-	const int32_t length = search->typical_length;
-	const Matrix *earlier = search->earlier;
-
-	return earlier != NULL && abs(earlier->scale - length) <= length / 4 ? earlier->scale : length;
-}
-
 Matrix
 plan_peak_sheets(const Search *search, int32_t n_views)
 {
 	const Keys *keys = search->keys;
 	const int32_t n_channels = keys->set->schema->channels.count;
 	const Matrix matrix =
-	    matrix_start(EXTRACT_PEAKS, keys, choose_scale(search), n_views * SHEETS_PER_VIEW);
+	    matrix_start(EXTRACT_PEAKS, keys, search->typical_length, n_views * SHEETS_PER_VIEW);
 	Random random = random_start(search->seed, STREAM_VIEWS);
 	Deck deck = {random_permutation(&random, n_channels), n_channels};
 	Sheet *sheet = matrix.sheets;

@@ -100,7 +100,8 @@ join_at_length(Search *search, int32_t length)
 	const int32_t dilation = (int32_t) ceil_div(length, MAX_WINDOW_TAPS);
 	Random random = random_start(search->seed, STREAM_VIEWS);
 	const int32_t *channels = random_permutation(&random, keys->set->schema->channels.count);
-	Matrix matrix = matrix_start(EXTRACT_RUNS, keys, length, n_sources * n_channels);
+	Matrix matrix =
+	    matrix_start(EXTRACT_RUNS, keys, search->typical_length, n_sources * n_channels);
 
 	matrix.first_class = (last_class + 1) % matrix.n_classes;
 	for (int32_t i = 0; i < matrix.n_sheets; i++)
@@ -243,9 +244,11 @@ validation_loss(const Search *search, const Matrix *matrix, double threshold)
 void
 search_runs(Search *search)
 {
+	const bool automatic = search->length < 0;
+
 	/* A refit can reuse joins only at their own length. */
 	const int32_t given_length =
-	    search->length < 0 && search->earlier != NULL ? search->earlier->scale : search->length;
+	    automatic && search->earlier != NULL ? search->earlier->window : search->length;
 	const double given_threshold = search->threshold;
 	const int32_t n_lengths = given_length > 0 ? 1 : COUNT_OF(length_shares);
 	const int32_t n_thresholds = given_threshold >= 0 ? 1 : COUNT_OF(thresholds);
@@ -257,7 +260,7 @@ search_runs(Search *search)
 		                           ? given_length
 		                           : (int32_t) lround(length_shares[l] * search->typical_length);
 		const int32_t length =
-		    LESSER(CLAMP(wanted, MIN_LENGTH, MAX_VIEW_SPAN / 2), search->typical_length);
+		    LESSER(CLAMP(wanted, MIN_LENGTH, MAX_WINDOW_SPAN), search->typical_length);
 
 		if (length == previous)
 			continue;
@@ -280,5 +283,6 @@ search_runs(Search *search)
 			}
 		}
 	}
+	search->matrix.window = automatic ? search->length : 0;
 	search->shapelets = extract(search, &search->matrix, search->threshold);
 }

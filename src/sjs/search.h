@@ -11,6 +11,9 @@
 /* The fewest values that have a shape, beyond rising or falling. */
 #define MIN_LENGTH 3
 
+/* A merged run is up to twice as long as its windows. */
+#define MAX_WINDOW_SPAN (MAX_VIEW_SPAN / 2)
+
 /* Of random numbers.  Stream 0 orders the key series; each group has its own from STREAM_GROUPS. */
 enum
 {
@@ -24,7 +27,7 @@ typedef struct Search
 {
 	const Keys *keys;
 	uint64_t seed;
-	int32_t typical_length; /* of the training rows */
+	int32_t typical_length; /* of the training rows; with an earlier matrix, its scale */
 	int32_t max_shapelets;
 	int32_t max_channels;  /* of one shapelet */
 	const Matrix *earlier; /* in a refit, a matrix of the same extraction and classes; or NULL */

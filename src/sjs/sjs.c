@@ -4,10 +4,12 @@
  *
  * A few key series stand for each class (keys.c).  Similarity joins between them fill a candidate
  * matrix (matrix.c), from which shapelets are extracted (peaks.c, or runs.c as published).  A
- *series then becomes a vector of how well it matches each (shapelets.c).  The model keeps the
- *matrix, so that a refit makes only the joins that new key series call for.
+ * series then becomes a vector of how well it matches each (shapelets.c).  The model keeps the
+ * matrix, so that a refit makes only the joins that new key series call for.
  */
 #include "sjs/sjs.h"
+
+#include <stdlib.h>
 
 #include "sjs/describe.h"
 #include "sjs/search.h"
@@ -37,7 +39,7 @@ static const OptionSpec options[] = {
     {"length", OPTION_INTEGER, AUTO_VALUE,
      "The values that a candidate takes from each channel; by default a mix for peaks, and "
      "validated for runs.",
-     MIN_LENGTH, MAX_VIEW_LENGTH},
+     MIN_LENGTH, MAX_WINDOW_SPAN},
     {"threshold", OPTION_REAL, AUTO_VALUE,
      "For runs, the quantile of its row that a candidate must reach; by default validated.", 0, 1},
     {"channels", OPTION_INTEGER, NUMBER_VALUE(MAX_VIEW_CHANNELS),
@@ -94,9 +96,12 @@ keys_for(const Fit *fit)
 	return choose_keys(fit->set, per_class, option_real(fit->options, "key_distance"), fit->seed);
 }
 
-/* The prior model's matrix, if its rows mean what this fit's will. */
+/*
+ * The prior model's matrix, if its rows mean what this fit's will.  A little drift in the lengths
+ * is not worth the joins that other windows would lose.
+ */
 static const Matrix *
-earlier_matrix(const Fit *fit, Extraction extraction)
+earlier_matrix(const Fit *fit, Extraction extraction, int32_t median_length)
 {
 	if (fit->prior == NULL)
 		return NULL;
@@ -106,8 +111,10 @@ earlier_matrix(const Fit *fit, Extraction extraction)
 
 	*matrix = read_matrix(&in, fit->prior->schema);
 	read_end(&in);
-	return matrix->extraction == extraction && matrix->n_classes == fit->set->n_classes ? matrix
-	                                                                                    : NULL;
+	if (matrix->extraction != extraction || matrix->n_classes != fit->set->n_classes ||
+	    abs(matrix->scale - median_length) > median_length / 4)
+		return NULL;
+	return matrix;
 }
 
 static void
@@ -115,13 +122,16 @@ sjs_fit(Fit *fit)
 {
 	const bool by_runs = option_equals(fit->options, "extraction", "runs");
 	const Keys keys = keys_for(fit);
+	const int32_t median_length = training_set_median_length(fit->set);
+	const Matrix *earlier =
+	    earlier_matrix(fit, by_runs ? EXTRACT_RUNS : EXTRACT_PEAKS, median_length);
 	Search search = {.keys = &keys,
 	                 .seed = fit->seed,
-	                 .typical_length = training_set_median_length(fit->set),
+	                 .typical_length = earlier != NULL ? earlier->scale : median_length,
 	                 .max_shapelets =
-	                     int_or(fit, "shapelets", default_shapelets(fit->set, by_runs)),
+	                     fit_choose_int(fit, "shapelets", default_shapelets(fit->set, by_runs)),
 	                 .max_channels = option_int(fit->options, "channels"),
-	                 .earlier = earlier_matrix(fit, by_runs ? EXTRACT_RUNS : EXTRACT_PEAKS),
+	                 .earlier = earlier,
 	                 .length = int_or(fit, "length", -1),
 	                 .threshold = option_is_auto(fit->options, "threshold")
 	                                  ? -1
@@ -130,12 +140,11 @@ sjs_fit(Fit *fit)
 	if (by_runs)
 	{
 		search_runs(&search);
-		report_choice(fit, "length", search.length);
+		report_choice(fit, "length", GREATER(MIN_LENGTH, search.length));
 		report_choice(fit, "threshold", search.threshold);
 	}
 	else
 		search_peaks(&search);
-	report_choice(fit, "shapelets", search.max_shapelets);
 	report_fact(fit, "key_series", keys.count);
 	report_fact(fit, "joins_made", search.joins.made);
 	report_fact(fit, "joins_reused", search.joins.reused);

@@ -71,4 +71,26 @@ CREATE TABLE long AS SELECT wave(i % 2, i, 20000, 1) AS series, i % 2 AS label F
 SELECT is(mts_predict(mts_fit('sjs', series, label, options), wave(1, 9, 20000, 1)), '1', 'long series with ' || options::text)
 FROM long, unnest(ARRAY['{"shapelets":320}', '{"extraction":"runs","shapelets":20}']::jsonb[]) options GROUP BY options;
 
+-- A window chosen for short rows says nothing about long ones.
+CREATE TABLE sized AS SELECT n, wave(i % 2, i, n, 1) AS series, i % 2 AS label
+FROM generate_series(1, 6) i, unnest('{2,200,220}'::int[]) n;
+CREATE TABLE by_size AS SELECT n, mts_fit('sjs', series, label, '{"extraction":"runs"}') AS model FROM sized GROUP BY n;
+SELECT cmp_ok((mts_describe(mts_refit(model, series, label)) #>> '{options,length}')::int, '>=', 10,
+              'a refit on far longer rows chooses its length anew')
+FROM by_size m, sized s WHERE m.n = 2 AND s.n = 200;
+SELECT is(mts_describe(mts_refit(model, series, label)) #> '{options,length}', mts_describe(model) #> '{options,length}',
+          'a refit on slightly longer rows keeps it')
+FROM by_size m, sized s WHERE m.n = 200 AND s.n = 220 GROUP BY model;
+SELECT cmp_ok((mts_describe(mts_refit(model, series, label, '{"length":"auto"}')) #>> '{options,length}')::int, '>=', 10,
+              'a length that was given is not taken for a validated one')
+FROM (SELECT mts_fit('sjs', series, label, '{"extraction":"runs","length":4}') AS model FROM sized WHERE n = 200) m, sized
+WHERE n = 200;
+
+SELECT is(mts_transform(mts_fit('sjs', series, label, mts_describe(model) -> 'options'), wave(0, 9, n, 1)),
+          mts_transform(model, wave(0, 9, n, 1)), 'the options described give the same features at length ' || n)
+FROM by_size JOIN sized USING (n) GROUP BY n, model;
+SELECT is(mts_predict(mts_fit('sjs', series, label, options), wave(1, 9, 20000, 1)), '1', 'the longest window with ' || options::text)
+FROM long, unnest(ARRAY['{"length":4096,"shapelets":32}', '{"length":4096,"extraction":"runs","shapelets":20}']::jsonb[]) options
+GROUP BY options;
+
 SELECT * FROM finish();
