@@ -17,8 +17,12 @@
 #include "pg/model_cache.h"
 #include "pg/promotion.h"
 
-/* A model that has learned nothing passes at most this often. */
-#define MAX_CHANCE 0.01
+/*
+ * A model that has learned nothing passes at most this often: if rows are independent, and if each
+ * run is a single guess.  The second is the worst case, and a day of a log has only a few runs.
+ */
+#define MAX_CHANCE_BY_ROW 0.01
+#define MAX_CHANCE_BY_RUN 0.05
 
 static double
 metric(Jsonb *metrics, const char *key)
@@ -68,13 +72,17 @@ judge_against_baseline(const Candidate *candidate)
 	const Source *source = candidate->source;
 	const double score = score_of(candidate->metrics, source->task);
 	const int32 n_rows = candidate->predictions.count;
+	const LabelRuns runs = label_runs_of(&source->examples, candidate->predictions.made);
+	const LabelRuns no_runs = {0};
 	double baseline;
-	double chance;
+	double by_row;
+	double by_run;
 
 	if (source->task == TASK_REGRESSION)
 	{
 		baseline = metric(candidate->metrics, "baseline");
-		chance = chance_of_rmse(score, baseline, n_rows);
+		by_row = chance_of_rmse(score, baseline, n_rows, &no_runs);
+		by_run = chance_of_rmse(score, baseline, n_rows, &runs);
 	}
 	else
 	{
@@ -89,18 +97,23 @@ judge_against_baseline(const Candidate *candidate)
 			                    "model can beat the baseline on them",
 			                    n_rows, trial_sole_label(source, candidate->predictions.made))};
 		baseline = 1.0 / n_held_out_labels;
-		chance = chance_of_balanced_accuracy(score, tallies, source->labels.count);
+		by_row = chance_of_balanced_accuracy(score, tallies, source->labels.count, &no_runs);
+		by_run = chance_of_balanced_accuracy(score, tallies, source->labels.count, &runs);
 	}
 
 	const bool better = is_better(score, baseline, source->task);
-	const bool deserved = better && chance <= MAX_CHANCE;
+	const bool deserved = better && by_row <= MAX_CHANCE_BY_ROW && by_run <= MAX_CHANCE_BY_RUN;
+	const bool few_runs = better && by_row <= MAX_CHANCE_BY_ROW && !deserved;
 
-	return (Verdict){deserved, psprintf("%s %.4g on %d held-out rows %s the baseline of %.4g",
-	                                    score_name(source->task), score, n_rows,
-	                                    deserved ? "beats"
-	                                    : better ? "is within luck of"
-	                                             : "does not beat",
-	                                    baseline)};
+	return (Verdict){
+	    deserved,
+	    psprintf("%s %.4g on %d held-out rows %s the baseline of %.4g%s", score_name(source->task),
+	             score, n_rows,
+	             deserved ? "beats"
+	             : better ? "is within luck of"
+	                      : "does not beat",
+	             baseline,
+	             few_runs ? psprintf(", since they come from only %d runs", runs.count) : "")};
 }
 
 /* Without a record of what the live version saw, all held-out rows are used, in its favour. */
@@ -121,6 +134,14 @@ rows_new_to_live(const Candidate *candidate, NullableDatum seen)
 	return flags;
 }
 
+/* Damage to either column reads as damage to a model, which would be taken for the new one. */
+static void
+blame_live_version(void *arg)
+{
+	errcontext("reading the columns \"model\" and \"seen\" of live version %d in mts_models",
+	           *(const int32 *) arg);
+}
+
 static Verdict
 judge_against_live(FunctionCallInfo fcinfo, const NamedModel *named, const Candidate *candidate)
 {
@@ -129,16 +150,22 @@ judge_against_live(FunctionCallInfo fcinfo, const NamedModel *named, const Candi
 	if (run_on_name(named, "SELECT version, model, seen FROM %s WHERE" OF_NAME "AND live", 0) == 0)
 		return (Verdict){true, "no version was live"};
 
-	const int32 version = DatumGetInt32(first_row_column(1).value);
-	const Model *model = model_of_value(first_row_column(2).value);
+	int32 version = DatumGetInt32(first_row_column(1).value);
 	const NullableDatum seen = first_row_column(3);
+	ErrorContextCallback blame = {error_context_stack, blame_live_version, &version};
 
+	error_context_stack = &blame;
+
+	const Model *model = model_of_value(first_row_column(2).value);
+	const bool *new_rows = rows_new_to_live(candidate, seen);
+
+	error_context_stack = blame.previous;
 	if (model->schema.task != source->task)
 		return (Verdict){false, psprintf("version %d has another task, so replacing it would break "
 		                                 "its callers",
 		                                 version)};
 
-	const Predictions live = trial_predict(source, rows_new_to_live(candidate, seen), model);
+	const Predictions live = trial_predict(source, new_rows, model);
 	int32 n_lost = 0;
 
 	if (live.count == 0 && live.problem.message != NULL)

@@ -80,6 +80,16 @@ mts_version(PG_FUNCTION_ARGS)
 	PG_RETURN_INT32(stored->version);
 }
 
+/* The row may have been inserted or edited by hand, and what cannot be loaded must not go live. */
+static Datum
+end_by_deploying(const NamedModel *named, int32 version)
+{
+	if (run_on_name(named, "SELECT model FROM %s WHERE" OF_NAME "AND" OF_VERSION, version) > 0)
+		model_of_value(first_row_column(1).value);
+	deploy_version(named, version);
+	return end_change(version);
+}
+
 PG_FUNCTION_INFO_V1(mts_deploy);
 Datum
 mts_deploy(PG_FUNCTION_ARGS)
@@ -87,8 +97,7 @@ mts_deploy(PG_FUNCTION_ARGS)
 	const int32 version = DatumGetInt32(required_argument(fcinfo, 1, "version"));
 	const NamedModel named = begin_change(fcinfo);
 
-	deploy_version(&named, version);
-	return end_change(version);
+	return end_by_deploying(&named, version);
 }
 
 /* The version that is left forgets that it was deployed, so that another rollback goes further. */
@@ -110,10 +119,7 @@ mts_rollback(PG_FUNCTION_ARGS)
 		        errhint("mts_deploy makes any stored version live."));
 	}
 
-	const int32 version = DatumGetInt32(first_row_column(1).value);
-
-	deploy_version(&named, version);
-	return end_change(version);
+	return end_by_deploying(&named, DatumGetInt32(first_row_column(1).value));
 }
 
 PG_FUNCTION_INFO_V1(mts_drop);

@@ -43,8 +43,11 @@ CREATE VIEW recordings AS SELECT mts_set_time(series, 0, 1) AS series, label FRO
 SELECT is(sizes(metrics), 'content 160 0 40', 'axes that all start alike say nothing of overlap')
 FROM mts_train('split', 'recordings', 'stem');
 CREATE VIEW runs AS SELECT series, label, i % 6 AS run FROM examples;
-SELECT is(metrics -> 'labels' ?& '{0,1}' AND deployed, true, 'runs of one label each leave every label on both sides')
+SELECT is(metrics -> 'labels' ?& '{0,1}', true, 'runs of one label each leave every label on both sides')
 FROM mts_train('runs', 'runs', 'stem', group_by => 'run');
+SELECT alike(reason, 'not deployed: %within luck%only 2 runs%', 'though two runs prove nothing') FROM mts_models WHERE name = 'runs';
+CREATE VIEW more_runs AS SELECT series, label, i % 30 AS run FROM examples;
+SELECT ok(deployed, 'and six do') FROM mts_train('runs', 'more_runs', 'stem', group_by => 'run');
 
 -- Promotion
 CREATE VIEW late_only AS
@@ -71,6 +74,16 @@ SELECT ok(count(*) > 0, 'though some were above the baseline') FROM mts_models W
 SELECT is(mts_version('luck1'), NULL);
 SELECT is(outcome($$SELECT mts_describe('luck1')$$), '55000 model "luck1" has no live version');
 SELECT is(deployed, false) FROM mts_train('m', 'shuffled_labels', 'stem');
+
+-- Twelve runs of 20 overlapping windows, of two kinds, with answers that are drawn run by run.
+CREATE VIEW shuffled_runs AS
+SELECT run, mts_set_time(wave(run % 2, i), i * 6, 1) AS series, wear & 1 AS label, wear
+FROM generate_series(0, 239) i, LATERAL (SELECT i / 20 AS run) r, hashtext(run || '/' || current_setting('test.draw')) wear;
+SELECT is(count(*) FILTER (WHERE t.deployed), 0::bigint, 'nor do those that are shuffled by run')
+FROM (SELECT set_config('test.draw', d::text, false) AS draw FROM generate_series(1, 12) d) d,
+     (VALUES (NULL, NULL), ('run', NULL), ('run', 'wear')) v(group_by, target),
+     mts_train(concat('by run', draw, group_by, target), 'shuffled_runs', 'stem', target => target, group_by => group_by) t;
+SELECT ok(count(*) > 0, 'though some would pass row by row') FROM mts_models WHERE name LIKE 'by run%' AND reason LIKE '%only % runs%';
 
 -- Drift: the live model has seen rows up to 180, and after those the labels mean the opposite.
 CREATE VIEW until_180 AS SELECT * FROM windows WHERE i <= 180;
@@ -101,6 +114,13 @@ SELECT is((metrics -> 'rows', metrics -> 'unscored_rows', deployed)::text, '(39,
 FROM mts_train('short', 'one_short', 'stem', order_by => 'i');
 CREATE VIEW quiet_end AS SELECT * FROM examples WHERE i <= 100 OR label = 0;
 SELECT alike(reason, 'not deployed: all 30 held-out rows have the label "0"%') FROM mts_train('quiet', 'quiet_end', 'stem', order_by => 'i');
+
+-- A version that was damaged by hand
+SELECT is(array_agg(mts_save('edited', mts_load('m'))), '{1,2}') FROM generate_series(1, 2);
+UPDATE mts_models SET model = '\x0102' WHERE name = 'edited' AND version = 1;
+SELECT alike(outcome(call), '%not an mtsmine model', call)
+FROM unnest(ARRAY[$$SELECT mts_deploy('edited', 1)$$, $$SELECT mts_rollback('edited')$$]) call;
+SELECT is(mts_version('edited'), 2);
 
 -- Cross-validation
 SELECT is(array_agg(sizes(metrics) ORDER BY fold), array_fill('group 160 0 40'::text, '{5}'))

@@ -251,7 +251,8 @@ chance_bounds_the_exact_probability(void **state)
 
 			for (int32_t percent = 60; percent <= 100; percent += 20)
 			{
-				const double bound = chance_of_balanced_accuracy(percent / 100.0, tallies, 3);
+				const double bound =
+				    chance_of_balanced_accuracy(percent / 100.0, tallies, 3, &(LabelRuns){0});
 				double exact = 0;
 
 				for (uint32_t answers = 0; answers < 1 << N; answers++)
@@ -270,6 +271,54 @@ chance_bounds_the_exact_probability(void **state)
 					assert_close(bound / exact, 1, 1e-3);
 			}
 		}
+}
+
+/* The runs have 40 rows of one label and 60 of another. */
+static void
+check_chance_of_runs(LabelRuns runs, bool listed)
+{
+	const LabelRun *items = runs.items;
+	const LabelTally tallies[] = {{40, 40}, {60, 60}};
+
+	for (int32_t percent = 60; percent <= 100; percent += 10)
+	{
+		const double bound = chance_of_balanced_accuracy(percent / 100.0, tallies, 2, &runs);
+		double exact = 0;
+
+		for (uint32_t hits = 0; hits < 1U << runs.count; hits++)
+		{
+			double score = 0;
+			double probability = 1;
+
+			for (int32_t r = 0; r < runs.count; r++)
+			{
+				const LabelTally *tally = &tallies[items[r].label];
+				const bool hit = hits >> r & 1;
+
+				score += hit ? 50.0 * items[r].rows / tally->rows : 0;
+				probability *= (hit ? tally->predicted : 100 - tally->predicted) / 100.0;
+			}
+			exact += score >= percent - 1e-9 ? probability : 0;
+		}
+		assert_true(exact <= bound * (1 + 1e-3));
+		if (listed || percent == 100)
+			assert_close(bound / exact, 1, 1e-3);
+	}
+}
+
+static void
+chance_takes_a_run_for_one_guess(void **state)
+{
+	LabelRun many[17] = {{0, 30}, {0, 9}, {0, 1}};
+
+	for (int32_t r = 3; r < 17; r++)
+		many[r] = (LabelRun){1, r == 3 ? 8 : 4};
+	check_chance_of_runs((LabelRuns){17, many}, false);
+	check_chance_of_runs(
+	    (LabelRuns){6, (LabelRun[]){{0, 30}, {0, 9}, {0, 1}, {1, 25}, {1, 20}, {1, 15}}}, true);
+	assert_close(
+	    chance_of_rmse(1, 2, 40, &(LabelRuns){4, (LabelRun[]){{0, 10}, {0, 10}, {0, 10}, {0, 10}}}),
+	    0.25, 1e-9);
 }
 
 /* The best line through unrelated numbers is the luckiest that a regressor can be. */
@@ -299,7 +348,8 @@ chance_bounds_a_lucky_regression(void **state)
 			along += (i % 2 == 0 ? target : -target) / sqrt(N);
 		}
 		squares -= sum * sum / N;
-		lucky += chance_of_rmse(sqrt(squares - along * along), sqrt(squares), N) <= 0.05;
+		lucky += chance_of_rmse(sqrt(squares - along * along), sqrt(squares), N, &(LabelRuns){0}) <=
+		         0.05;
 	}
 	assert_in_range(lucky, DRAWS / 100, DRAWS / 20);
 }
@@ -315,6 +365,7 @@ main(void)
 	    cmocka_unit_test(a_large_record_is_small_and_misses_nothing),
 	    cmocka_unit_test(a_damaged_record_is_refused_or_harmless),
 	    cmocka_unit_test(chance_bounds_the_exact_probability),
+	    cmocka_unit_test(chance_takes_a_run_for_one_guess),
 	    cmocka_unit_test(chance_bounds_a_lucky_regression),
 	};
 
