@@ -2,10 +2,7 @@
 
 from harness import Bench, best_seconds, report, suite
 
-OCCUPANCY_CHANNELS = {
-    "light": ["light"],
-    "all sensors": ["temperature", "humidity", "light", "co2"],
-}
+OCCUPANCY_CHANNELS = ["temperature", "humidity", "light", "co2"]
 
 
 def copy(bench: Bench, target: str, content: str) -> None:
@@ -13,9 +10,9 @@ def copy(bench: Bench, target: str, content: str) -> None:
         stream.write(content)
 
 
-def occupancy(bench: Bench, title: str, channels: list[str]) -> None:
+def occupancy(bench: Bench) -> None:
     """Trains on the middle file, and scores the days before and after it."""
-    pairs = ", ".join(f"'{channel}', {channel}" for channel in channels)
+    pairs = ", ".join(f"'{channel}', {channel}" for channel in OCCUPANCY_CHANNELS)
     bench.sql("""CREATE TABLE room (n int, ts timestamp, temperature float8, humidity float8,
                                     light float8, co2 float8, ratio float8, occupied int)""")
     copy(bench, "room FROM STDIN CSV HEADER", bench.text("tables/occupancy/datatraining.txt"))
@@ -25,13 +22,13 @@ def occupancy(bench: Bench, title: str, channels: list[str]) -> None:
     validated = bench.number(
         "SELECT metrics ->> 'accuracy' FROM mts_train('room', 'room_examples')"
     )
-    report(f"Occupancy, {title}, validation", validated)
+    report("Occupancy, validation", validated)
 
     bench.sql("TRUNCATE room")
     for name in "datatest", "datatest2":
         copy(bench, "room FROM STDIN CSV HEADER", bench.text(f"tables/occupancy/{name}.txt"))
     score = "SELECT mts_score(label, mts_predict('room', series)) ->> 'accuracy' FROM room_examples"
-    report(f"Occupancy, {title}, held-out days", bench.number(score))
+    report("Occupancy, held-out days", bench.number(score))
     bench.sql("DROP TABLE room CASCADE; SELECT mts_drop('room')")
 
 
@@ -54,8 +51,7 @@ def wisdm(bench: Bench) -> None:
 
 @suite
 def named_accuracy(bench: Bench) -> None:
-    for title, channels in OCCUPANCY_CHANNELS.items():
-        occupancy(bench, title, channels)
+    occupancy(bench)
     wisdm(bench)
 
 

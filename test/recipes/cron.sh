@@ -1,10 +1,14 @@
 #!/usr/bin/env bash
-# Has pg_cron run the jobs of cron.sql.
+# Has pg_cron run the jobs of cron.sql and room.sql.
 set -euo pipefail
 # shellcheck source=/dev/null
 . ./support.sh
 
-sql -o /dev/null -c 'CREATE EXTENSION mtsmine' -f pumps.sql -f cron.sql -f - <<'SQL'
+sql -o /dev/null -c 'CREATE EXTENSION mtsmine' -f pumps.sql -f cron.sql
+sql -f room_log.sql >"$PGHOST/room.csv"
+(cd "$PGHOST" && sql -o /dev/null) <room.sql
+
+sql -o /dev/null <<'SQL'
 UPDATE readings SET ts = ts + (now() - (SELECT max(ts) FROM readings));
 INSERT INTO readings VALUES (11, now(), 0, NULL);
 SELECT mts_save('pump', mts_load('pump')) FROM generate_series(2, 8);
@@ -13,11 +17,13 @@ SELECT mts_save('pump', mts_load('pump')) FROM generate_series(2, 8);
 SELECT cron.alter_job(jobid, schedule => '@reboot') FROM cron.job;
 SQL
 as_server pg_ctl restart -s -w -D "$PGHOST/data" -l "$PGHOST/log"
-await "SELECT count(*) = 2 FROM cron.job_run_details WHERE status IN ('succeeded', 'failed')"
+await "SELECT count(*) = 3 FROM cron.job_run_details WHERE status IN ('succeeded', 'failed')"
 
 expect 'failed jobs' '' "$(sql -c "SELECT return_message FROM cron.job_run_details WHERE status = 'failed'")"
 expect 'the oldest, newest and live versions' '3|9|9' \
-	"$(sql -c "SELECT min(version), max(version), mts_version('pump') FROM mts_models")"
+	"$(sql -c "SELECT min(version), max(version), mts_version('pump') FROM mts_models WHERE name = 'pump'")"
+expect 'the room, by hand and by night' '1|t 2|t' \
+	"$(sql -R ' ' -c "SELECT version, deployed_at IS NOT NULL FROM mts_models WHERE name = 'room' ORDER BY 1")"
 expect 'devices scored, and rightly' '10|t' "$(sql -c '
 	SELECT count(*), bool_and(s.state = r.state AND model_version IN (8, 9))
 	FROM states s JOIN readings r USING (device, ts)')"
