@@ -20,6 +20,9 @@ as_server pg_ctl restart -s -w -D "$PGHOST/data" -l "$PGHOST/log"
 await "SELECT count(*) = 3 FROM cron.job_run_details WHERE status IN ('succeeded', 'failed')"
 
 expect 'failed jobs' '' "$(sql -c "SELECT return_message FROM cron.job_run_details WHERE status = 'failed'")"
+
+# A job may be reported as done a moment before it commits.
+await "SELECT mts_version('pump') = 9 AND mts_version('room') = 2 AND EXISTS (SELECT FROM states)"
 expect 'the oldest, newest and live versions' '3|9|9' \
 	"$(sql -c "SELECT min(version), max(version), mts_version('pump') FROM mts_models WHERE name = 'pump'")"
 expect 'the room, by hand and by night' '1|t 2|t' \
