@@ -3,8 +3,8 @@
  *	  GRU-CM: a GRU with a conditioning module, for series that have different sensors.
  *
  * An absent sensor reads as its training mean, and a graph network over the sensors that are
- *present tells the GRU which readings are real.  See Gupta, Narwariya, Malhotra, Vig and Shroff,
- *"Handling Variable-Dimensional Time Series with Graph Neural Networks", arXiv 2007.00411.
+ * present tells the GRU which readings are real.  See Gupta, Narwariya, Malhotra, Vig and Shroff,
+ * "Handling Variable-Dimensional Time Series with Graph Neural Networks", arXiv 2007.00411.
  *
  * network.h has the model, train.c and backprop.c learn it, and predictor.c runs it.
  */
@@ -73,17 +73,14 @@ fit_grucm(Fit *fit)
 
 	host_require(network.n_parameters * sizeof(float), "the network");
 	if (prior != NULL)
-		gru_inherit(&network, &prior->network, output_places(fit->prior->schema, fit->set->schema));
+		gru_inherit(&network, &prior->network, output_places(fit->prior->schema, fit->set->schema),
+		            prior->calibration);
 	else
 	{
 		gru_initialize(&network, &random);
 		silence_constant_sensors(&network, fit->set);
 	}
-
-	const double calibration =
-	    gru_train(fit, &network, &recipe, prior != NULL ? prior->calibration : 1);
-
-	write_double(fit->out, calibration);
+	write_double(fit->out, gru_train(fit, &network, &recipe));
 	gru_write_network(fit->out, &network);
 	scope_leave(scope);
 }

@@ -93,7 +93,7 @@ gru_initialize(Network *network, Random *random)
 }
 
 void
-gru_inherit(Network *network, const Network *prior, const int32_t *places)
+gru_inherit(Network *network, const Network *prior, const int32_t *places, double factor)
 {
 	const Affine *from = &prior->output;
 	const Affine *to = &network->output;
@@ -105,8 +105,9 @@ gru_inherit(Network *network, const Network *prior, const int32_t *places)
 	{
 		for (int64_t i = 0; i < from->n_inputs; i++)
 			network->parameters[to->weights + i * to->width + places[k]] =
-			    prior->parameters[from->weights + i * from->width + k];
-		network->parameters[to->bias + places[k]] = prior->parameters[from->bias + k];
+			    gru_bounded(factor * prior->parameters[from->weights + i * from->width + k]);
+		network->parameters[to->bias + places[k]] =
+		    gru_bounded(factor * prior->parameters[from->bias + k]);
 	}
 }
 

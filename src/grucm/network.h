@@ -8,6 +8,7 @@
 #ifndef MTS_GRUCM_NETWORK_H
 #define MTS_GRUCM_NETWORK_H
 
+#include "base/numbers.h"
 #include "base/random.h"
 #include "learn/schema.h"
 
@@ -19,6 +20,12 @@
 
 /* No parameter is larger, so nothing overflows on the way from a sample to an answer. */
 #define GRU_MAX_PARAMETER 1000.0f
+
+static inline float
+gru_bounded(double parameter)
+{
+	return (float) CLAMP(parameter, -GRU_MAX_PARAMETER, GRU_MAX_PARAMETER);
+}
 
 typedef enum Conditioning
 {
@@ -96,8 +103,9 @@ extern Network gru_network(NetworkShape shape);
 /* Allocates the parameters and draws them.  Every output starts at zero. */
 extern void gru_initialize(Network *network, Random *random);
 
-/* Allocates the parameters and copies those of prior; its output k becomes output places[k]. */
-extern void gru_inherit(Network *network, const Network *prior, const int32_t *places);
+/* Allocates the parameters and copies prior's; its output k, times factor, becomes places[k]. */
+extern void gru_inherit(Network *network, const Network *prior, const int32_t *places,
+                        double factor);
 
 extern void gru_write_network(Writer *out, const Network *network);
 extern Network gru_read_network(Reader *in, const Schema *schema);

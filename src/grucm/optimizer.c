@@ -162,11 +162,8 @@ update(Optimizer *optimizer, const float *gradient, double scale, double rate)
 	const int64_t n_plain = recipe->vector_rate > 0 ? network->vectors.bias : 0;
 
 	for (int64_t i = 0; i < n_plain; i++)
-	{
-		const double moved = network->parameters[i] - recipe->vector_rate * scale * gradient[i];
-
-		network->parameters[i] = (float) CLAMP(moved, -GRU_MAX_PARAMETER, GRU_MAX_PARAMETER);
-	}
+		network->parameters[i] =
+		    gru_bounded(network->parameters[i] - recipe->vector_rate * scale * gradient[i]);
 	KERNELS(gru_matrix_kernels)
 	    ->adam(&step, gradient + n_plain, network->n_parameters - n_plain,
 	           optimizer->means + n_plain, optimizer->squares + n_plain,

@@ -3,8 +3,8 @@
  *	  Estimates how noisy each sensor is.
  *
  * It is measured on the steps from one reading to the next, at the moments when the sensors
- *together move least.  So a smooth signal has next to none, and a machine's jumps between operating
- *modes do not count.
+ * together move least.  So a smooth signal has next to none, and a machine's jumps between
+ * operating modes do not count.
  */
 #include "grucm/sensor_noise.h"
 

@@ -339,7 +339,7 @@ starting_loss(Trainer *trainer, bool tuning)
 }
 
 double
-gru_train(Fit *fit, const Network *network, const Recipe *recipe, double prior_calibration)
+gru_train(Fit *fit, const Network *network, const Recipe *recipe)
 {
 	Trainer trainer = {fit->set, network, recipe, .random = random_start(fit->seed, 1)};
 	double rate = recipe->learning_rate;
@@ -374,10 +374,14 @@ gru_train(Fit *fit, const Network *network, const Recipe *recipe, double prior_c
 		write_setting(fit->facts, "reduced_learning_rate", (SettingValue) NUMBER_VALUE(rate));
 	if (trainer.held_out.count == 0)
 	{
+		/* A fine-tuning has the prior's calibration in its weights, and a few rows know less. */
+		if (fit->prior != NULL)
+			return 1;
+
 		/* Rows that it has learned can show that a network is too sure, but not the reverse. */
 		const double calibration = judge(&trainer).calibration;
 
-		return LESSER(calibration, prior_calibration);
+		return LESSER(calibration, 1);
 	}
 	write_setting(fit->facts, "validation_loss",
 	              (SettingValue) LIST_VALUE(trainer.validation_losses, trainer.n_validations));

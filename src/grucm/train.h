@@ -9,9 +9,8 @@
 
 /*
  * Improves the network's parameters and writes the history to fit->facts.  Returns the factor that
- * calibrates its outputs; with no rows held out, that is at most prior_calibration.
+ * calibrates its outputs.
  */
-extern double gru_train(Fit *fit, const Network *network, const Recipe *recipe,
-                        double prior_calibration);
+extern double gru_train(Fit *fit, const Network *network, const Recipe *recipe);
 
 #endif

@@ -124,6 +124,23 @@ SELECT cmp_ok(hit_rate(mts_refit(model, series, label), 'more_kinds'), '>=', 0.9
 SELECT cmp_ok(hit_rate(mts_refit(model, series, label), 'new_sets'), '>=', 0.95::float8,
               'a refit on a few rows forgets nothing')
 FROM fitted, (SELECT label, tone(period, '{d}') AS series FROM kinds, generate_series(1, 3)) few;
+
+CREATE FUNCTION confidence(model bytea) RETURNS float8 LANGUAGE sql AS $$
+    SELECT avg((mts_predict_proba(model, series) -> label)::float8) FROM new_sets
+$$;
+SELECT cmp_ok(abs(confidence(mts_refit(model, tone(4, '{d}'), 'fast'::text)) - confidence(model)),
+              '<', 0.03::float8, 'a refit on one row keeps the probabilities')
+FROM fitted GROUP BY model;
+CREATE TABLE ignorant AS
+SELECT mts_fit('grucm', series, CASE WHEN random() < 0.5 THEN 'fast' ELSE 'slow' END) AS classifier,
+       mts_fit_regressor('grucm', series, 4 + 8 * random()) AS regressor
+FROM fleet;
+SELECT cmp_ok(confidence(mts_refit(classifier, series, label)), '>', 0.85::float8,
+              'an unsure model grows sure on good rows') FROM ignorant, fleet;
+SELECT cmp_ok(avg(abs(mts_predict_value(model, series) - period)), '<', 1::float8,
+              'and a flat regression regains its slope')
+FROM (SELECT mts_refit(regressor, series, period) AS model FROM ignorant, fleet JOIN kinds USING (label)) f,
+     new_sets JOIN kinds USING (label);
 SELECT throws_ok($$SELECT mts_refit(model, series, label, '{"hidden": 5}') FROM fitted, fleet$$,
                  '22023', NULL, 'a refit keeps the shape');
 
