@@ -59,3 +59,39 @@ load_written(const Writer *bytes)
 
 	return model_load(&in);
 }
+
+Settings
+small_options(void)
+{
+	Settings options = {0};
+
+	settings_put(&options, "features", (SettingValue) NUMBER_VALUE(336));
+	settings_put(&options, "shapelets", (SettingValue) NUMBER_VALUE(32));
+	settings_put(&options, "hidden", (SettingValue) NUMBER_VALUE(16));
+	return options;
+}
+
+void
+exercise_model(const Model *model, const Series *series)
+{
+	const int32_t n_features = model->extractor.n_features;
+	const Explanation explanation = model_explain(model, series, NULL);
+
+	for (int32_t i = 0; i < explanation.count; i++)
+	{
+		const Evidence *evidence = &explanation.evidence[i];
+
+		assert_non_null(evidence->description);
+		assert_true(evidence->feature >= -1 && evidence->feature < n_features);
+		assert_true(evidence->first >= -1 && evidence->first <= evidence->last &&
+		            evidence->last < series->length);
+	}
+	for (int32_t feature = 0; feature < n_features; feature += 1 + n_features / 16)
+	{
+		FeatureWeight weight;
+
+		assert_non_null(
+		    model->extractor.method->describe_feature(&model->extractor, feature).description);
+		model_weigh(model, feature, &weight);
+	}
+}

@@ -30,4 +30,10 @@ extern RowStore fleet_rows(const Fleet *fleet, Task task);
 extern Writer fit_rows(const Method *method, Task task, Settings options, RowStore rows);
 extern const Model *load_written(const Writer *bytes);
 
+/* Small models keep the sanitized runs short; a method ignores the options that it lacks. */
+extern Settings small_options(void);
+
+/* Runs everything that can be asked of a model. */
+extern void exercise_model(const Model *model, const Series *series);
+
 #endif

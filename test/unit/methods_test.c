@@ -19,18 +19,6 @@
 /* Every byte at the start of a model is damaged in turn, and then about as many over the rest. */
 #define DAMAGED_BYTES 400
 
-/* Small models keep the sanitized runs short; a method ignores the options that it lacks. */
-static Settings
-small_options(void)
-{
-	Settings options = {0};
-
-	settings_put(&options, "features", (SettingValue) NUMBER_VALUE(336));
-	settings_put(&options, "shapelets", (SettingValue) NUMBER_VALUE(32));
-	settings_put(&options, "hidden", (SettingValue) NUMBER_VALUE(16));
-	return options;
-}
-
 static Writer
 fit_fleet(const Method *method, Task task, const Fleet *fleet)
 {
@@ -108,32 +96,6 @@ units_and_offsets_change_no_answer(void **state)
 	}
 }
 
-/* Runs everything that can be asked of a model. */
-static void
-exercise(const Model *model, const Series *series)
-{
-	const int32_t n_features = model->extractor.n_features;
-	const Explanation explanation = model_explain(model, series, NULL);
-
-	for (int32_t i = 0; i < explanation.count; i++)
-	{
-		const Evidence *evidence = &explanation.evidence[i];
-
-		assert_non_null(evidence->description);
-		assert_true(evidence->feature >= -1 && evidence->feature < n_features);
-		assert_true(evidence->first >= -1 && evidence->first <= evidence->last &&
-		            evidence->last < series->length);
-	}
-	for (int32_t feature = 0; feature < n_features; feature += 1 + n_features / 16)
-	{
-		FeatureWeight weight;
-
-		assert_non_null(
-		    model->extractor.method->describe_feature(&model->extractor, feature).description);
-		model_weigh(model, feature, &weight);
-	}
-}
-
 static void
 every_short_length_works(void **state)
 {
@@ -156,7 +118,7 @@ every_short_length_works(void **state)
 				const double *probabilities = model_probabilities(model, &series);
 
 				assert_for(method, fabs(probabilities[0] + probabilities[1] - 1) < 1e-9);
-				exercise(model, &series);
+				exercise_model(model, &series);
 			}
 			scope_leave(scope);
 		}
@@ -175,7 +137,7 @@ load_and_exercise(void *arg)
 	const DamagedModel *damaged = arg;
 	MemoryScope *scope = scope_enter();
 
-	exercise(load_written(&damaged->bytes), &damaged->series);
+	exercise_model(load_written(&damaged->bytes), &damaged->series);
 	scope_leave(scope);
 }
 
