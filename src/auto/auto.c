@@ -3,7 +3,7 @@
  *	  auto: puts the features of several methods side by side, for one ridge to weigh.
  *
  * Each kind of feature sees something that the others miss, and the head gives each block the
- *weight that it earns on the training rows.  So there is nothing to choose but how much to spend.
+ * weight that it earns on the training rows.  So there is nothing to choose but how much to spend.
  */
 #include "auto/auto.h"
 

@@ -1,7 +1,7 @@
 /*
  * quantiles.c
  *	  Describes each channel, and its differences, by the mean and some quantiles of the whole, of
- *each half, of each quarter and so on.
+ *	  each half, of each quarter and so on.
  *
  * These say what level a channel has and when, which shapes and kernels mostly do not.  The
  * intervals are the very runs that a merge sort passes through, so one sort serves them all.

@@ -3,10 +3,10 @@
  *	  Finds rules such as "the latest light reading is above 365".
  *
  * In sensor logs one such rule often decides the label, while the other channels drift from day to
- * day and mislead any feature that mixes them in.  For each class and each simple statistic of each
- * channel, the threshold is the one that explains the greatest share q of the class's variance. The
- * best rules become features of height q / (1 - q), so a ridge leans on a rule that nearly
- *suffices.
+ * day and mislead any feature that mixes them in.  For each class and each simple statistic of
+ * each channel, the threshold is the one that explains the greatest share q of the class's
+ * variance. The best rules become features of height q / (1 - q), so a ridge leans on a rule that
+ * nearly suffices.
  */
 #include "auto/thresholds.h"
 

@@ -1,7 +1,7 @@
 /*
  * random.h
  *	  Seeded random numbers (SplitMix64).  There is no global state, so fits cannot disturb each
- *other.
+ *	  other.
  */
 #ifndef MTS_RANDOM_H
 #define MTS_RANDOM_H

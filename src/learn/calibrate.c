@@ -4,7 +4,8 @@
  *	  held-out rows.
  *
  * If every held-out row is right, the best factor is infinite.  So, as in Platt's method, each
- *row's own class gets a probability of (n + 1) / (n + 2), and the rest goes to its strongest rival.
+ * row's own class gets a probability of (n + 1) / (n + 2), and the rest goes to its strongest
+ * rival.
  */
 #include "learn/calibrate.h"
 

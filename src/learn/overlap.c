@@ -10,6 +10,7 @@
 #include "learn/overlap.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/numbers.h"
@@ -27,8 +28,9 @@
 /* Bounds the work on repetitive values, where many starts look alike. */
 #define MAX_CANDIDATES 8
 
-/* Long recordings are cut into stretches, so that there are at least this many groups. */
+/* Recordings are cut into stretches, so that holding one out never takes a whole label with it. */
 #define MIN_GROUPS 20
+#define MIN_GROUPS_PER_LABEL 3
 #define MIN_LINKED_SHARE 0.2
 
 typedef struct StartIndex
@@ -149,6 +151,27 @@ find_successor(const TrainingSet *set, const StartIndex *index, int32_t i)
 	return -1;
 }
 
+/* Makes a group of the rows along a chain, and returns the next row.  taken is left all zeros. */
+static int32_t
+take_stretch(const TrainingSet *set, const int32_t *starts, const int32_t *successors,
+             int32_t first, int32_t *groups, int32_t *taken)
+{
+	int32_t next = first;
+	bool full = false;
+
+	for (int32_t size = 1; next >= 0 && groups[next] < 0 && !full; size++)
+	{
+		const int32_t k = set->classes[next];
+
+		groups[next] = first;
+		next = successors[next];
+		full = size * MIN_GROUPS >= set->n_rows ||
+		       ++taken[k] * MIN_GROUPS_PER_LABEL >= starts[k + 1] - starts[k];
+	}
+	memset(taken, 0, set->n_classes * sizeof(int32_t));
+	return next;
+}
+
 const int32_t *
 overlap_groups(const TrainingSet *set)
 {
@@ -158,6 +181,8 @@ overlap_groups(const TrainingSet *set)
 	const StartIndex index = index_starts(set);
 	int32_t *successors = NEW_ARRAY(int32_t, n);
 	bool *is_successor = NEW_ZEROS(bool, n);
+	const int32_t *starts = training_set_class_starts(set);
+	int32_t *taken = NEW_ZEROS(int32_t, set->n_classes);
 	int32_t n_linked = 0;
 
 	for (int32_t i = 0; i < n; i++)
@@ -178,13 +203,8 @@ overlap_groups(const TrainingSet *set)
 		{
 			if (pass == 0 && is_successor[first])
 				continue;
-			for (int32_t i = first, group = first, size = 0; i >= 0 && groups[i] < 0;
-			     i = successors[i])
-			{
-				if (size++ % ceil_div(n, MIN_GROUPS) == 0)
-					group = i;
-				groups[i] = group;
-			}
+			for (int32_t i = first; i >= 0 && groups[i] < 0;)
+				i = take_stretch(set, starts, successors, i, groups, taken);
 		}
 	scope_leave(scope);
 	return n_linked >= MIN_LINKED_SHARE * n ? groups : NULL;

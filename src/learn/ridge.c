@@ -3,8 +3,8 @@
  *	  The ridge head: minimise |Z w + b - y|^2 + alpha |w|^2 over standardised features Z.
  *
  * It is solved through the smaller Gram matrix, in doubles.  With no more rows than features that
- *is Z Z', and w = Z' (Z Z' + alpha I)^-1 y.  Otherwise it is Z'Z, which is summed over tiles of
- *rows whose features are computed and then dropped, and w = (Z'Z + alpha I)^-1 Z'y.
+ * is Z Z', and w = Z' (Z Z' + alpha I)^-1 y.  Otherwise it is Z'Z, which is summed over tiles of
+ * rows whose features are computed and then dropped, and w = (Z'Z + alpha I)^-1 Z'y.
  */
 #include "learn/ridge.h"
 

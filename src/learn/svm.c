@@ -7,8 +7,8 @@
  *	  where z is a row's standardised features followed by a 1.
  *
  * The solver is dual coordinate descent (Hsieh and others, 2008).  With w = sum of a y z, the
- *dual's gradient for one row is y w.z - 1 + a / 2C, and each step is the exact minimum along a >=
- *0. Cross-validation chooses C and supplies the scores for calibration.
+ * dual's gradient for one row is y w.z - 1 + a / 2C, and each step is the exact minimum along a >=
+ * 0. Cross-validation chooses C and supplies the scores for calibration.
  */
 #include <math.h>
 #include <string.h>

@@ -27,11 +27,28 @@ model_built_on(const FitRequest *request)
 	return request->method->refit != REFIT_AFRESH ? request->prior : NULL;
 }
 
+/* A preset may name the SVM, which cannot regress; ridge is its counterpart there. */
+static Settings
+resolve_options(const FitRequest *request, const Method *method)
+{
+	Settings options = method_resolve_options(method, &request->given);
+
+	if (request->task == TASK_REGRESSION && method->decide == NULL &&
+	    option_equals(&options, "head", svm_head.name))
+	{
+		if (settings_find(&request->given, "head") != NULL)
+			raise_error(ERROR_UNSUPPORTED, "Set the option \"head\" to \"ridge\" or \"knn\".",
+			            "the svm head cannot do regression");
+		settings_put(&options, "head", (SettingValue) TEXT_VALUE(ridge_head.name));
+	}
+	return options;
+}
+
 void
 model_check_request(const FitRequest *request)
 {
 	const Method *method = request->method;
-	const Settings options = method_resolve_options(method, &request->given);
+	const Settings options = resolve_options(request, method);
 	const Model *prior = model_built_on(request);
 
 	if (request->task == TASK_FEATURES && !method->unsupervised)
@@ -44,10 +61,6 @@ model_check_request(const FitRequest *request)
 		raise_error(ERROR_UNSUPPORTED, format_text("These methods need no labels: %s.", able),
 		            "method \"%s\" needs labels or a target", method->name);
 	}
-	if (request->task == TASK_REGRESSION && method->decide == NULL &&
-	    option_equals(&options, "head", svm_head.name))
-		raise_error(ERROR_UNSUPPORTED, "Set the option \"head\" to \"ridge\" or \"knn\".",
-		            "the svm head cannot do regression");
 	if (prior != NULL && option_scaling(&options) != prior->schema.scaling)
 		raise_error(ERROR_PARAMETER, "Fit afresh to change it.",
 		            "a refit of \"%s\" keeps the model's option \"scale\"", method->name);
@@ -78,7 +91,7 @@ model_fit(const FitRequest *request, RowStore *rows, Writer *out)
 {
 	const Model *prior = model_built_on(request);
 	const Method *method = request->method;
-	Settings options = method_resolve_options(method, &request->given);
+	Settings options = resolve_options(request, method);
 
 	/* A method that can hand its rows on is also given those that lack channels. */
 	Method taker = *method;
@@ -97,7 +110,7 @@ model_fit(const FitRequest *request, RowStore *rows, Writer *out)
 	if (delegate != NULL)
 	{
 		method = method_named(method_table, delegate);
-		options = method_resolve_options(method, &request->given);
+		options = resolve_options(request, method);
 	}
 	write_settings(&resolved, &options);
 

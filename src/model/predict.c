@@ -12,6 +12,7 @@
 #include "learn/calibrate.h"
 
 #define LABELS_IN_HINT 10
+#define MAX_LOCATED (10 * MAX_EVIDENCE)
 
 static void
 require_task(const Model *model, Task task)
@@ -156,13 +157,20 @@ find_label(const Schema *schema, const char *label)
 }
 
 /*
- * Features that a person can read come first, and within each kind the strongest.  For a label only
- * what speaks for it counts; for a value, what moves it either way.
+ * The strongest evidence of the first kind that there is: readable and with a place in the series,
+ * then readable, then any.  For a label only what speaks for it counts; for a value, what moves it
+ * either way.
  */
 static int32_t
 pick_evidence(const Model *model, const Sample *sample, const float *features,
               const double *contributions, Evidence *evidence)
 {
+	enum
+	{
+		PLACED,
+		READABLE,
+		ANY
+	};
 	const Extractor *extractor = &model->extractor;
 	double *strengths = NEW_ARRAY(double, extractor->n_features);
 	bool *opaque = NEW_ARRAY(bool, extractor->n_features);
@@ -180,19 +188,23 @@ pick_evidence(const Model *model, const Sample *sample, const float *features,
 
 	const int32_t *order = order_descending(strengths, extractor->n_features);
 
-	for (int32_t pass = 0; pass < 2; pass++)
-		for (int32_t i = 0;
-		     i < extractor->n_features && count < MAX_EVIDENCE && strengths[order[i]] > 0; i++)
+	for (int32_t kind = PLACED; kind <= ANY && count == 0; kind++)
+		for (int32_t i = 0, n_tried = 0; i < extractor->n_features; i++)
 		{
-			if (opaque[order[i]] != (pass == 1))
+			const int32_t j = order[i];
+
+			if (opaque[j] && kind != ANY)
 				continue;
-			evidence[count] = (Evidence){.feature = order[i],
-			                             .first = -1,
-			                             .last = -1,
-			                             .contribution = contributions[order[i]]};
-			evidence[count].below_usual =
-			    features[order[i]] < model->head_type->weigh(model->head, order[i]).mean;
-			extractor->method->locate(extractor, sample, &evidence[count++]);
+			if (strengths[j] <= 0 || count == MAX_EVIDENCE || n_tried++ == MAX_LOCATED)
+				break;
+			evidence[count] = (Evidence){
+			    .feature = j,
+			    .first = -1,
+			    .last = -1,
+			    .contribution = contributions[j],
+			    .below_usual = features[j] < model->head_type->weigh(model->head, j).mean};
+			extractor->method->locate(extractor, sample, &evidence[count]);
+			count += kind != PLACED || evidence[count].first >= 0;
 		}
 	return count;
 }

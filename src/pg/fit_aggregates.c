@@ -3,7 +3,8 @@
  *	  mts_fit, mts_fit_regressor, mts_fit_features and mts_refit.
  *
  * They only collect rows; the final function fits.  It scales the rows where they lie and then
- *frees them, so the aggregates are declared as modifying their state.
+ * frees them, so the aggregates are declared as modifying their state.  Even so, a rescan of
+ * hashed groups calls the final or the serial function again, so each keeps its result.
  */
 #include "postgres.h"
 
@@ -47,6 +48,7 @@ typedef struct FitState
 	uint64 prior_id; /* in the model cache, which saves comparing the bytes for each row */
 	RowStore rows;
 	Writer model;
+	bytea *result; /* once this is set, the rows are gone */
 } FitState;
 
 typedef struct FitCallSite
@@ -60,7 +62,8 @@ build_request(const FitArguments *arguments, const Model *prior)
 {
 	const Method *method = prior != NULL ? prior->extractor.method
 	                                     : method_from_name(text_to_cstring(arguments->source));
-	const Settings given = options_from_jsonb(method, (Jsonb *) arguments->options);
+	const Settings given = options_from_jsonb(method, prior != NULL ? prior->requested : NULL,
+	                                          (Jsonb *) arguments->options);
 
 	return prior != NULL ? model_refit_request(prior, &given)
 	                     : (FitRequest){method, arguments->task, given};
@@ -229,18 +232,24 @@ Datum
 mts_fit_serialize(PG_FUNCTION_ARGS)
 {
 	FitState *state = (FitState *) PG_GETARG_POINTER(ARG_STATE);
+
+	if (state->result != NULL)
+		PG_RETURN_BYTEA_P(state->result);
+
+	/* Outside the allowance, or the leader's own share of the rows would count twice. */
+	MemoryContext caller = MemoryContextSwitchTo(MemoryContextGetParent(state->context));
 	Writer out = state_writer_start();
 
-	state_context(fcinfo);
 	write_int(&out, state->arguments.task);
 	write_int(&out, state->arguments.is_refit);
 	write_value(&out, state->arguments.source);
 	write_value(&out, state->arguments.options);
 	row_store_write(&state->rows, &out);
+	MemoryContextSwitchTo(caller);
 
-	/* The leader's own share of the rows would otherwise count twice against the allowance. */
+	state->result = state_writer_finish(&out);
 	MemoryContextDelete(state->context);
-	PG_RETURN_BYTEA_P(state_writer_finish(&out));
+	PG_RETURN_BYTEA_P(state->result);
 }
 
 PG_FUNCTION_INFO_V1(mts_fit_combine);
@@ -288,17 +297,17 @@ mts_fit_final(PG_FUNCTION_ARGS)
 {
 	FitState *state = (FitState *) PG_GETARG_POINTER(ARG_STATE);
 
-	state_context(fcinfo);
 	if (state->rows.n_rows == 0)
 		PG_RETURN_NULL();
+	if (state->result != NULL)
+		PG_RETURN_BYTEA_P(state->result);
 
 	MemoryContext caller = MemoryContextSwitchTo(state->context);
 
 	run_with_progress(fit_state, state);
+	MemoryContextSwitchTo(fit_context_create(MemoryContextGetParent(state->context)));
+	state->result = model_to_bytea(&state->model);
 	MemoryContextSwitchTo(caller);
-
-	bytea *model = model_to_bytea(&state->model);
-
 	MemoryContextDelete(state->context);
-	PG_RETURN_BYTEA_P(model);
+	PG_RETURN_BYTEA_P(state->result);
 }

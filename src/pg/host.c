@@ -20,8 +20,9 @@
 #define ACTIVITY_INTERVAL_MS 250
 #define NOTICE_INTERVAL_MS 5000
 
-/* Smaller allocations are checked once they add up to this, since a check walks the contexts. */
-#define UNCHECKED_BYTES ((size_t) 32 * 1024)
+/* A check walks the fits' contexts, so allocations are checked once they add up to this for each.
+ */
+#define UNCHECKED_BYTES ((size_t) 8 * 1024)
 
 int fit_memory_kb;
 int thread_setting;
@@ -35,6 +36,7 @@ typedef struct FitContext
 
 static const char fit_context_name[] = "mtsmine fit";
 static dlist_head fit_contexts = DLIST_STATIC_INIT(fit_contexts);
+static size_t n_fit_contexts;
 
 /* The fit whose progress is shown, if statement is not NULL. */
 static struct
@@ -48,6 +50,7 @@ static void
 forget_fit_context(void *arg)
 {
 	dlist_delete(&((FitContext *) arg)->link);
+	n_fit_contexts--;
 }
 
 MemoryContext
@@ -62,6 +65,7 @@ fit_context_create(MemoryContext parent)
 	entry->on_delete = (MemoryContextCallback){.func = forget_fit_context, .arg = entry};
 	MemoryContextRegisterResetCallback(context, &entry->on_delete);
 	dlist_push_head(&fit_contexts, &entry->link);
+	n_fit_contexts++;
 	return context;
 }
 
@@ -96,39 +100,39 @@ check_allowance(size_t size, const char *purpose)
 		                "mtsmine.fit_memory."));
 }
 
-void
-host_require(size_t size, const char *purpose)
-{
-	if (within_fit(CurrentMemoryContext))
-		check_allowance(size, purpose);
-}
-
 static void
-count_allocation(MemoryContext context, size_t size)
+count_allocation(MemoryContext context, size_t size, const char *purpose)
 {
 	static size_t unchecked;
 
 	if (!within_fit(context))
 		return;
 	unchecked += size;
-	if (unchecked >= UNCHECKED_BYTES)
+	if (unchecked >= n_fit_contexts * UNCHECKED_BYTES)
 	{
 		unchecked = 0;
-		check_allowance(size, "the next step");
+		check_allowance(size, purpose);
 	}
+}
+
+void
+host_require(size_t size, const char *purpose)
+{
+	count_allocation(CurrentMemoryContext, size, purpose);
 }
 
 void *
 host_alloc(size_t size)
 {
-	count_allocation(CurrentMemoryContext, size);
+	host_require(size, "the next step");
 	return MemoryContextAllocHuge(CurrentMemoryContext, size);
 }
 
 void *
 host_resize(void *block, size_t size)
 {
-	count_allocation(GetMemoryChunkContext(block), size - Min(size, GetMemoryChunkSpace(block)));
+	count_allocation(GetMemoryChunkContext(block), size - Min(size, GetMemoryChunkSpace(block)),
+	                 "the next step");
 	return repalloc_huge(block, size);
 }
 

@@ -1,7 +1,7 @@
 /*
  * json_builder.h
  *	  Builds a jsonb result.  key names a member of an object, and is NULL for an element of an
- *array.
+ *	  array.
  */
 #ifndef MTS_JSON_BUILDER_H
 #define MTS_JSON_BUILDER_H

@@ -34,16 +34,18 @@ method_from_name(const char *name)
 }
 
 static const OptionSpec *
-find_option(const Method *method, const OptionSpec *specs, const char *name)
+find_option(const Method *method, const Method *requested, const char *name)
 {
+	const Method *const owners[] = {method, requested, NULL};
 	List *names = NIL;
 
-	for (const OptionSpec *spec = specs; spec->name != NULL; spec++)
-	{
-		if (strcmp(spec->name, name) == 0)
-			return spec;
-		names = lappend(names, unconstify(char *, spec->name));
-	}
+	for (const Method *const *owner = owners; *owner != NULL; owner++)
+		for (const OptionSpec *spec = method_options(*owner); spec->name != NULL; spec++)
+		{
+			if (strcmp(spec->name, name) == 0)
+				return spec;
+			names = lappend(names, unconstify(char *, spec->name));
+		}
 	raise_error(ERROR_PARAMETER,
 	            format_text("Perhaps you meant \"%s\". mts_options('%s') lists them all.",
 	                        nearest_word(name, names), method->name),
@@ -99,7 +101,7 @@ value_from_json(const OptionSpec *spec, const JsonbValue *value)
 
 /* A null leaves its option at the default, as jsonb_build_object() makes easy to write. */
 Settings
-options_from_jsonb(const Method *method, Jsonb *options)
+options_from_jsonb(const Method *method, const Method *requested, Jsonb *options)
 {
 	Settings given = {0};
 
@@ -110,7 +112,6 @@ options_from_jsonb(const Method *method, Jsonb *options)
 		            "options must be a JSON object, not %s",
 		            JsonbToCString(NULL, &options->root, 0));
 
-	const OptionSpec *specs = method_options(method);
 	JsonbIterator *iterator = JsonbIteratorInit(&options->root);
 	JsonbIteratorToken token;
 	JsonbValue item;
@@ -121,7 +122,7 @@ options_from_jsonb(const Method *method, Jsonb *options)
 			continue;
 
 		const OptionSpec *spec =
-		    find_option(method, specs, pnstrdup(item.val.string.val, item.val.string.len));
+		    find_option(method, requested, pnstrdup(item.val.string.val, item.val.string.len));
 
 		JsonbIteratorNext(&iterator, &item, true);
 		if (item.type != jbvNull)

@@ -3,10 +3,10 @@
  *	  Keeps the groups of a hash aggregate within work_mem.
  *
  * The executor's own remedy does not suit a state that grows with every row.  It stops admitting
- * groups, but those that it has go on growing, and it writes, reads and hashes every other row once
- * more, which takes several times as long as the aggregate does.  So when memory runs short, a
- *group keeps one small chunk, and appends it to a file whenever it is full.  All groups of a plan
- *node share the file, and each block links to the one before it of the same group.
+ * groups, but those that it has go on growing, and it writes, reads and hashes every other row
+ * once more, which takes several times as long as the aggregate does.  So when memory runs short,
+ * a group keeps one small chunk, and appends it to a file whenever it is full.  All groups of a
+ * plan node share the file, and each block links to the one before it of the same group.
  */
 #include "postgres.h"
 

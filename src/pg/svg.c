@@ -3,10 +3,10 @@
  *	  Draws a series as SVG: a panel for each channel, with a model's evidence marked.
  *
  * From the top come a heading, the panels, their common axis and a key to the evidence.  A span is
- * a translucent band, so that overlaps are darker, under a numbered bar; bars that would overlap go
- * in separate lanes, and neighbouring panels with the same spans share their bars.  The picture has
- *its own background, and so is legible on any page.  Its light colours are attributes, which every
- *renderer knows, and a style sheet swaps them for dark ones.
+ * a translucent band, so that overlaps are darker, under a numbered bar; bars that would overlap
+ * go in separate lanes, and neighbouring panels with the same spans share their bars.  The picture
+ * has its own background, and so is legible on any page.  Its light colours are attributes, which
+ * every renderer knows, and a style sheet swaps them for dark ones.
  */
 #include "postgres.h"
 

@@ -4,14 +4,13 @@
  */
 #include "postgres.h"
 
-#include "nodes/makefuncs.h"
 #include "utils/builtins.h"
 
 #include "base/memory.h"
 #include "pg/aggregate.h"
 #include "pg/caption.h"
+#include "pg/channel_choice.h"
 #include "pg/model_cache.h"
-#include "pg/scalars.h"
 #include "pg/series_datum.h"
 #include "pg/svg.h"
 #include "series/pace.h"
@@ -27,8 +26,6 @@ enum
 #define LEADING_RANKS 3
 
 #define LABEL_WIDTH 30
-
-extern PGDLLEXPORT Datum mts_select(PG_FUNCTION_ARGS);
 
 static const char *
 answer_text(const Model *model, const Series *series, const char *label)
@@ -97,39 +94,18 @@ add_default_panels(Figure *figure, const Schema *schema)
 			figure->panels[figure->n_panels++] = panels[c];
 }
 
-/* Lets mts_select read the argument, on a series of one step whose values are the positions. */
-static Series
-selected_positions(FunctionCallInfo fcinfo, const Channels *channels)
-{
-	double *positions = NEW_ARRAY(double, channels->count);
-	Series probe = series_of(positions, channels->count, 1);
-	List *arguments =
-	    list_make2(makeNullConst(argument_type(fcinfo, SERIES_ARGUMENT), -1, InvalidOid),
-	               makeNullConst(argument_type(fcinfo, CHANNELS_ARGUMENT), -1, InvalidOid));
-	FmgrInfo call = {.fn_mcxt = CurrentMemoryContext,
-	                 .fn_expr = (Node *) makeFuncExpr(InvalidOid, InvalidOid, arguments, InvalidOid,
-	                                                  InvalidOid, COERCE_EXPLICIT_CALL)};
-
-	for (int32 c = 0; c < channels->count; c++)
-		positions[c] = c;
-	probe.channels = *channels;
-	return series_from_datum(CallerFInfoFunctionCall2(mts_select, &call, InvalidOid,
-	                                                  series_to_datum(&probe),
-	                                                  PG_GETARG_DATUM(CHANNELS_ARGUMENT)));
-}
-
 static void
 add_selected_panels(Figure *figure, const Schema *schema, FunctionCallInfo fcinfo)
 {
-	const Series positions = selected_positions(fcinfo, &figure->series->channels);
+	const ChannelChoice choice =
+	    channel_choice_argument(fcinfo, CHANNELS_ARGUMENT, &figure->series->channels);
 
-	if (positions.channels.count > MAX_PANELS)
+	if (choice.count > MAX_PANELS)
 		raise_error(ERROR_LIMIT, "Draw them in several pictures.",
 		            "a picture shows at most %d channels, but %d were selected", MAX_PANELS,
-		            positions.channels.count);
-	for (int32 c = 0; c < positions.channels.count; c++)
-		figure->panels[figure->n_panels++] =
-		    panel_of(figure, schema, (int32) series_value(&positions, c, 0));
+		            choice.count);
+	for (int32 c = 0; c < choice.count; c++)
+		figure->panels[figure->n_panels++] = panel_of(figure, schema, choice.positions[c]);
 }
 
 PG_FUNCTION_INFO_V1(mts_svg);

@@ -117,8 +117,9 @@ start_job(FunctionCallInfo fcinfo, int first)
 	            optional_text(fcinfo, first + ARG_GROUP_BY),
 	            optional_text(fcinfo, first + ARG_ORDER_BY)}};
 
-	job.request = (FitRequest){method, target != NULL ? TASK_REGRESSION : TASK_CLASSIFICATION,
-	                           options_from_jsonb(method, take_refit_option(options, &job.refit))};
+	job.request =
+	    (FitRequest){method, target != NULL ? TASK_REGRESSION : TASK_CLASSIFICATION,
+	                 options_from_jsonb(method, NULL, take_refit_option(options, &job.refit))};
 	model_check_request(&job.request);
 	InitMaterializedSRF(fcinfo, 0);
 	SPI_connect();

@@ -4,7 +4,7 @@
  *
  * There are 84 kernels of 9 taps, one for each way to choose the three that weigh 2; the others
  * weigh -1.  They are split into six banks of 14.  Within a bank all read the same signal at the
- *same dilation, so one pass over it serves them all, and no lane ever has to be added to another.
+ * same dilation, so one pass over it serves them all, and no lane ever has to be added to another.
  */
 #ifndef MTS_BANK_H
 #define MTS_BANK_H

@@ -3,7 +3,7 @@
  *	  Fits rocket: spreads the features over dilations, and draws each bank's channels and biases.
  *
  * Nothing is learned from labels.  A bias is a quantile of its kernel's outputs on one training
- *row.
+ * row.
  */
 #include "rocket/draw.h"
 

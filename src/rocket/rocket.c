@@ -1,8 +1,8 @@
 /*
  * rocket.c
  *	  rocket, after MiniRocket (Dempster, Schmidt and Webb, 2021): convolves a series with small
- *fixed kernels at many dilations, and describes it by the share of outputs above each of many
- *biases.
+ *	  fixed kernels at many dilations, and describes it by the share of outputs above each of many
+ *	  biases.
  */
 #include "rocket/rocket.h"
 

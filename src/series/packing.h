@@ -5,8 +5,8 @@
  * The parts follow each other, and each starts at a multiple of 8 bytes:
  *
  *		PackedHeader
- *		even axis				start, step, offset and divisor, if there is an axis and it is not
- *listed names					each ends with a zero byte, and zeros pad the last
+ *		even axis				start, step, offset and divisor, unless the axis is listed
+ *		names					each ends with a zero byte, and zeros pad the last
  *		places					8 bytes a step, if the axis is listed
  *		values					channel after channel, 4 or 8 bytes each
  *

@@ -1,7 +1,7 @@
 /*
  * stem.c
  *	  STEM (Kang, Chen and Guo, 2023): describes a series by how often runs of motion events occur
- *in it, such as "right, right and up, up".
+ *	  in it, such as "right, right and up, up".
  *
  * Each stream of events has its own tree of runs, and gives an equal share of the features' length.
  */

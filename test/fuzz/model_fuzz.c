@@ -3,7 +3,7 @@
  *	  A libFuzzer target: loads bytes as a model, past the checksum, and uses whatever loads.
  *
  * Its last argument is the folder of its corpus, which is named after a method.  It starts by
- *fitting a few small models of that method into the folder.
+ * fitting a few small models of that method into the folder.
  */
 #include "../unit/fleet.h"
 

@@ -29,6 +29,19 @@ FROM waves, unnest('{ridge,svm,knn}'::text[]) head, unnest('{channel,shared,seri
 SELECT is(mts_describe(mts_refit(m.model, series, label, '{"seed":4}')) -> 'options' @> '{"seed":4,"max_length":2}', true, 'a refit keeps the options')
 FROM (SELECT mts_fit('stem', series, label, '{"max_length":2}') AS model FROM waves) m, waves;
 
+SELECT is(mts_describe(mts_fit_regressor('stem', series, kind, '{"preset":"paper"}')) #>> '{options,head}', 'ridge', 'a preset can regress')
+FROM waves;
+CREATE TABLE fleet AS SELECT mts_rename(series, ARRAY['x', 'y' || id % 2]) AS series, label FROM waves;
+SELECT ok(mts_describe(mts_refit(m.model, series, label, '{"features":1000,"epochs":1}')) @> '{"method":"auto","fitted_by":"grucm"}',
+          'auto hands a fleet to grucm, and a refit takes the options of both')
+FROM (SELECT mts_fit('auto', series, label, '{"features":1000}') AS model FROM fleet) m, fleet;
+CREATE TABLE recordings AS
+SELECT kind, w.first > 100 AS later, w.series FROM generate_series(1, 24) kind, mts_windows(wave(kind, kind, 140), 20, 4) w;
+SELECT cmp_ok(avg((mts_predict_proba(m.model, series) -> kind::text)::float8), '>', 0.8::float8, head || ' learns from one recording a label')
+FROM (SELECT head, mts_fit('auto', series, kind, jsonb_build_object('head', head, 'features', 1000)) AS model
+      FROM recordings, unnest('{ridge,knn}'::text[]) head WHERE NOT later GROUP BY head) m, recordings
+WHERE later GROUP BY head;
+
 SELECT matches(outcome('SELECT ' || call || ' FROM waves, fitted'), expected, call) FROM (VALUES
     ($$mts_fit('stem', series, 'a'::text)$$, '^22000 all 60 rows have the label "a"'),
     ($$mts_fit('stem', series, id / 7.0)$$, '^22000 the labels look like a continuous target'),
@@ -133,6 +146,21 @@ CREATE TABLE in_parallel AS TABLE aggregates;
 SELECT ok(p.model = f.model AND nothing IS NULL, 'parts give the serial bytes, and NULL for no rows') FROM in_parallel p, fitted f;
 SELECT ok(p.score = s.score AND abs((p.errors -> 'r2')::float8 - (s.errors -> 'r2')::float8) < 1e-12, 'and the serial scores')
 FROM in_parallel p, serial_scores s;
+RESET ALL;
+
+-- A rescan of hashed groups calls the final and the serial functions again.
+SET enable_sort = off;
+SET enable_material = off;
+SET enable_memoize = off;
+CREATE VIEW rescans AS
+SELECT count(*) AS n_rows, count(DISTINCT (half, model, score, series)) AS n_different
+FROM generate_series(1, 3) k,
+     LATERAL (SELECT id % 2 AS half, mts_fit('stem', series, label) AS model, mts_score(label, kind) AS score,
+                     mts_agg(id, kind) AS series
+              FROM parted GROUP BY 1 LIMIT k + 1) g;
+SELECT is((n_rows, n_different), (6::bigint, 2::bigint), 'hashed groups can be rescanned') FROM rescans;
+SET enable_partitionwise_aggregate = on;
+SELECT is((n_rows, n_different), (6::bigint, 2::bigint), 'and so can their parts') FROM rescans;
 RESET ALL;
 
 CREATE TABLE toasted WITH (parallel_workers = 2) AS SELECT series FROM (SELECT wave(0, 0, 500) AS series) w, generate_series(1, 5000);
