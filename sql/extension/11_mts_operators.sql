@@ -104,3 +104,6 @@ CREATE OPERATOR CLASS @extschema@.mts_ops DEFAULT FOR TYPE @extschema@.mts USING
     FUNCTION 2 @extschema@.mts_hash_extended(@extschema@.mts, bigint);
 COMMENT ON OPERATOR CLASS @extschema@.mts_ops USING hash IS 'hashes series';
 
+COMMENT ON OPERATOR FAMILY @extschema@.mts_ops USING btree IS 'orders series';
+COMMENT ON OPERATOR FAMILY @extschema@.mts_ops USING hash IS 'hashes series';
+

@@ -4,10 +4,11 @@
  */
 #include "base/numbers.h"
 
-#include <stdlib.h>
-
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "base/random.h"
+
+#define COMPARISONS_BETWEEN_CHECKS 64
 
 /*
  * Quickselect.  Random pivots keep it linear on any input, and the partitions are free of
@@ -56,34 +57,50 @@
 DEFINE_SELECT(select_float, float)
 DEFINE_SELECT(select_double, double)
 
-typedef struct Ranked
+/* A merge sort, because qsort() cannot be cancelled. */
+int32_t *
+order_by(int32_t count, IndexOrder compare, const void *arg)
 {
-	double key;
-	int32_t index;
-} Ranked;
+	int32_t *from = NEW_ARRAY(int32_t, count);
+	int32_t *to = NEW_ARRAY(int32_t, count);
+
+	for (int32_t i = 0; i < count; i++)
+		from[i] = i;
+	for (int64_t width = 1; width < count; width *= 2)
+	{
+		int32_t *merged = to;
+
+		for (int64_t start = 0; start < count; start += 2 * width)
+		{
+			const int64_t middle = LESSER(start + width, count);
+			const int64_t end = LESSER(middle + width, count);
+
+			for (int64_t at = start, a = start, b = middle; at < end; at++)
+			{
+				const bool take_a = b == end || (a < middle && compare(arg, from[a], from[b]) <= 0);
+
+				merged[at] = from[take_a ? a++ : b++];
+				if (at % COMPARISONS_BETWEEN_CHECKS == 0)
+					check_cancel();
+			}
+		}
+		to = from;
+		from = merged;
+	}
+	mem_free(to);
+	return from;
+}
 
 static int
-compare_ranked(const void *left, const void *right)
+by_falling_key(const void *keys, int32_t a, int32_t b)
 {
-	const Ranked *a = left;
-	const Ranked *b = right;
-
-	return a->key != b->key ? COMPARE(b->key, a->key) : COMPARE(a->index, b->index);
+	return COMPARE(((const double *) keys)[b], ((const double *) keys)[a]);
 }
 
 int32_t *
 order_descending(const double *keys, int32_t count)
 {
-	int32_t *order = NEW_ARRAY(int32_t, count);
-	Ranked *ranked = NEW_ARRAY(Ranked, count);
-
-	for (int32_t i = 0; i < count; i++)
-		ranked[i] = (Ranked){keys[i], i};
-	qsort(ranked, count, sizeof(Ranked), compare_ranked);
-	for (int32_t i = 0; i < count; i++)
-		order[i] = ranked[i].index;
-	mem_free(ranked);
-	return order;
+	return order_by(count, by_falling_key, keys);
 }
 
 int32_t

@@ -30,6 +30,10 @@ round_up(int64_t n, int64_t multiple)
 extern float select_float(float *values, int64_t count, int64_t rank);
 extern double select_double(double *values, int64_t count, int64_t rank);
 
+/* The indexes below count in the given order; the lower wins a tie. */
+typedef int (*IndexOrder)(const void *arg, int32_t a, int32_t b);
+extern int32_t *order_by(int32_t count, IndexOrder compare, const void *arg);
+
 /* The indexes of keys from the greatest key to the least; the lower index wins a tie. */
 extern int32_t *order_descending(const double *keys, int32_t count);
 

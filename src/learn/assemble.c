@@ -8,7 +8,6 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "base/parallel.h"
 #include "learn/overlap.h"
 #include "learn/sample.h"
 
@@ -39,8 +38,11 @@ number_labels(RowStore *store, const Schema *earlier, Schema *schema)
 
 /* Values are compared as numbers, so that the order does not depend on their unit or offset. */
 static int
-compare_rows(const StoredRow *a, const StoredRow *b)
+compare_rows(const void *store, int32_t first, int32_t second)
 {
+	const StoredRow *a = ((const RowStore *) store)->rows[first];
+	const StoredRow *b = ((const RowStore *) store)->rows[second];
+
 	if (a->label != b->label)
 		return COMPARE(a->label, b->label);
 	if (a->target != b->target)
@@ -76,38 +78,15 @@ compare_rows(const StoredRow *a, const StoredRow *b)
 	return 0;
 }
 
-/* A merge sort, because qsort() cannot be cancelled. */
 static void
 sort_rows(RowStore *store)
 {
-	const int64_t n = store->n_rows;
-	StoredRow **from = store->rows;
-	StoredRow **to = NEW_ARRAY(StoredRow *, n);
+	const int32_t *order = order_by(store->n_rows, compare_rows, store);
+	StoredRow **sorted = NEW_ARRAY(StoredRow *, store->n_rows);
 
-	for (int64_t width = 1; width < n; width *= 2)
-	{
-		for (int64_t start = 0; start < n; start += 2 * width)
-		{
-			const int64_t middle = LESSER(start + width, n);
-			const int64_t end = LESSER(middle + width, n);
-
-			for (int64_t left = start, right = middle, at = start; at < end; at++)
-			{
-				const bool take_left =
-				    right == end || (left < middle && compare_rows(from[left], from[right]) <= 0);
-
-				to[at] = from[take_left ? left++ : right++];
-				check_cancel();
-			}
-		}
-
-		StoredRow **merged = to;
-
-		to = from;
-		from = merged;
-	}
-	store->rows = from;
-	mem_free(to);
+	for (int32_t i = 0; i < store->n_rows; i++)
+		sorted[i] = store->rows[order[i]];
+	store->rows = sorted;
 }
 
 /*

@@ -4,10 +4,8 @@
  */
 #include "learn/examples.h"
 
-#include "base/memory.h"
 #include "base/numbers.h"
 #include "series/order.h"
-#include "series/pace.h"
 
 static double
 place_number(const Series *series, int64_t step)
@@ -42,37 +40,22 @@ examples_forget_relative_spans(Examples *examples)
 		examples->items[i].first = examples->items[i].last = NAN;
 }
 
+typedef struct ExampleSort
+{
+	const Example *items;
+	ExampleOrder compare;
+} ExampleSort;
+
+static int
+compare_positions(const void *arg, int32_t a, int32_t b)
+{
+	const ExampleSort *sort = arg;
+
+	return sort->compare(&sort->items[a], &sort->items[b]);
+}
+
 int32_t *
 examples_sorted(const Examples *examples, ExampleOrder compare)
 {
-	const Example *items = examples->items;
-	const int32_t count = examples->count;
-	int32_t *from = NEW_ARRAY(int32_t, count);
-	int32_t *to = NEW_ARRAY(int32_t, count);
-
-	for (int32_t i = 0; i < count; i++)
-		from[i] = i;
-	for (int32_t width = 1; width < count; width *= 2)
-	{
-		int32_t *merged = to;
-
-		for (int32_t start = 0; start < count; start += 2 * width)
-		{
-			const int32_t middle = LESSER(start + width, count);
-			const int32_t end = LESSER(middle + width, count);
-
-			for (int32_t at = start, a = start, b = middle; at < end; at++)
-			{
-				const bool take_a =
-				    b == end || (a < middle && compare(&items[from[a]], &items[from[b]]) <= 0);
-
-				check_cancel_at(at);
-				merged[at] = from[take_a ? a++ : b++];
-			}
-		}
-		to = from;
-		from = merged;
-	}
-	mem_free(to);
-	return from;
+	return order_by(examples->count, compare_positions, &(ExampleSort){examples->items, compare});
 }
