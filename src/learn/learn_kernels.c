@@ -170,5 +170,19 @@ add_multiple(float factor, const float *x, int32_t count, float *restrict y)
 		y[j] += factor * x[j];
 }
 
-DEFINE_KERNELS(LearnKernels, learn_kernels) = {scale, add_moments, deviate,     standardize,
-                                               dots,  distances,   add_multiple};
+static double
+weighted_squares(const double *x, const double *weights, int32_t count)
+{
+	VDouble sums = {0};
+	double rest = 0;
+	int64_t j = 0;
+
+	for (; j + DOUBLE_LANES <= count; j += DOUBLE_LANES)
+		sums += vd_load(x + j) * vd_load(x + j) * vd_load(weights + j);
+	for (; j < count; j++)
+		rest += x[j] * x[j] * weights[j];
+	return vd_sum(sums) + rest;
+}
+
+DEFINE_KERNELS(LearnKernels, learn_kernels) = {scale, add_moments, deviate,      standardize,
+                                               dots,  distances,   add_multiple, weighted_squares};

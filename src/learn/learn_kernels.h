@@ -36,6 +36,9 @@ typedef struct LearnKernels
 
 	/* y += factor * x */
 	void (*add_multiple)(float factor, const float *x, int32_t count, float *y);
+
+	/* The sum of weights * x^2. */
+	double (*weighted_squares)(const double *x, const double *weights, int32_t count);
 } LearnKernels;
 
 DECLARE_KERNELS(LearnKernels, learn_kernels);

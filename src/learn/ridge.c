@@ -18,7 +18,7 @@
 #include "learn/linear.h"
 #include "learn/ridge_penalty.h"
 
-#define TILE_FEATURES 512
+#define TILE_FEATURES 256
 #define TILE_ROWS 1024
 
 /* Enough rows to standardise by, to weigh blocks by, and to judge a penalty by. */
@@ -198,9 +198,10 @@ solve_for_rows(const Design *design, const RowOrder *order, const double *gram, 
 static void
 center_intercepts(const Design *design, const double *feature_means, LinearFit *fit)
 {
-	for (int64_t k = 0; k < design->n_columns; k++)
-		for (int64_t j = 0; j < design->n_features; j++)
-			fit->intercepts[k] -= fit->weights[k * design->n_features + j] * feature_means[j];
+	const int32_t p = design->n_features;
+
+	linalg_dgemm(AS_IS, TRANSPOSED, 1, design->n_columns, p, -1, feature_means, p, fit->weights, p,
+	             1, fit->intercepts, design->n_columns);
 }
 
 /* w = Z'x.  One more row of 1/n in x gives the features' means in the same product. */

@@ -19,6 +19,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
+#include "learn/learn_kernels.h"
 
 /* Powers of ten.  A row's standardised features have a mean square length of 1. */
 #define MIN_LOG_ALPHA (-6)
@@ -124,12 +125,9 @@ leave_one_out(const RidgeSystem *system, const Spectrum *spectrum, int32_t n_row
 
 	for (int64_t i = 0; i < system->n_checked; i++)
 	{
-		const double *u = spectrum->coordinates + i * m;
-		double leverage = 1.0 / n_rows;
-
-		for (int64_t j = 0; j < m; j++)
-			leverage += u[j] * u[j] * shrinks[j];
-
+		const double leverage = 1.0 / n_rows + KERNELS(learn_kernels)
+		                                           ->weighted_squares(spectrum->coordinates + i * m,
+		                                                              shrinks, (int32_t) m);
 		const double inflation = 1 / GREATER(1 - leverage, 1e-12);
 
 		for (int64_t at = i * system->n_columns; at < (i + 1) * system->n_columns; at++)
