@@ -1,12 +1,14 @@
 """rocket and auto, and every method side by side."""
 
 import time
+from functools import partial
 
 import cmapss
 import numpy as np
-from harness import AWKWARD, UCR_18, UEA_6, UNSEEN, Bench, report, suite
+from harness import AWKWARD, UCR_18, UEA_6, UNSEEN, Bench, best_seconds, report, suite
 
 CALIBRATION_BINS = 10
+METHODS = ["auto", "rocket", "sjs", "stem", "stlfda", "grucm"]
 
 
 def calibration_error(bench: Bench, method: str) -> float:
@@ -84,3 +86,17 @@ def auto_scale_speed(bench: Bench) -> None:
     )
     report(f"auto, {rows} rows of 3x100, {features} features, two threads", seconds, "s")
     report("    accuracy on other people", bench.score("wisdm_windows WHERE person % 10 = 0"))
+
+
+@suite
+def methods_speed(bench: Bench) -> None:
+    """Every method on the same sets: mean accuracy, and seconds summed over the sets."""
+    for method in METHODS:
+        for group, names in ("UCR-18", UCR_18), ("UEA-6", UEA_6):
+            fit = predict = accuracy = 0.0
+            for name in names:
+                train, test = bench.split(name)
+                fit += best_seconds(partial(bench.fit, method, train), repeats=1)
+                predict += best_seconds(partial(bench.score, test), repeats=1)
+                accuracy += bench.score(test) / len(names)
+            report(f"{method} {group}", accuracy, f"  fit {fit:.2f} s   predict {predict:.2f} s")

@@ -1,7 +1,6 @@
 """GRU-CM: accuracy with absent sensors, and speed beside PyTorch and ONNX Runtime."""
 
 import io
-import time
 from typing import TYPE_CHECKING
 
 import cmapss
@@ -184,9 +183,7 @@ def report_prediction_speed(bench: Bench, table: str, layers: int, hidden: int) 
 def default_fit_seconds(bench: Bench, threads: int) -> float:
     train = dsads_training_rows(bench)
     bench.sql(f"SET mtsmine.threads = {threads}")
-    start = time.perf_counter()
-    bench.fit("grucm", train)
-    seconds = time.perf_counter() - start
+    seconds = best_seconds(lambda: bench.fit("grucm", train), repeats=2)
     bench.sql("SET mtsmine.threads = 1")
     return seconds
 

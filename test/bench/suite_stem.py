@@ -36,7 +36,7 @@ def stem_speed(bench: Bench) -> None:
 def model_speed(bench: Bench) -> None:
     """mts_check finds the model and scales the series, so the difference is an upper bound."""
     rows = 1_000_000
-    bench.fit("stem", bench.table("DSADS_TRAIN"), {"features": 14000})
+    bench.fit("stem", bench.table("DSADS_TRAIN"), {"features": 24000})
     size = bench.number("SELECT octet_length(model) FROM fitted")
     bench.sql(f"CREATE TEMP TABLE tiny AS SELECT '[1]'::mts AS s FROM generate_series(1, {rows})")
     check = bench.sql_seconds("SELECT count(mts_check(model, s)) FROM fitted, tiny")

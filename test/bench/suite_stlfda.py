@@ -117,6 +117,8 @@ def report_prediction(bench: Bench, name: str, test: str) -> None:
     dims, n_stored = model["options"]["dims"], model["details"]["stored_rows"]
     peer = numpy_predict_seconds(arrays_of(bench, test)[0], dims, n_stored)
     report_speed(f"stlfda {name}, predict", best_seconds(lambda: bench.score(test)), "NumPy", peer)
+    fetch = bench.sql_seconds(f"SELECT count(mts_check(model, series)) FROM fitted, {test}")
+    report("    of which fetching and scaling the rows", fetch, "s")
 
 
 def report_fits(bench: Bench, train: str, test: str) -> None:
