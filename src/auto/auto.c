@@ -16,6 +16,7 @@
 
 #define DEFAULT_FEATURES 20000
 #define MIN_FEATURES 200
+#define MAX_AUTO_FEATURES 100000
 
 /* The method for rows whose sensors differ. */
 #define FLEET_METHOD "grucm"
@@ -185,7 +186,7 @@ auto_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 static const OptionSpec auto_options[] = {
     {"features", OPTION_INTEGER, AUTO_VALUE,
      "The most features over all blocks; by default 20,000, and fewer for very many rows.",
-     MIN_FEATURES, MAX_FEATURES / 10},
+     MIN_FEATURES, MAX_AUTO_FEATURES},
     {NULL},
 };
 

@@ -160,7 +160,7 @@ thresholds_fit(Fit *fit)
 	const int32_t *starts = training_set_class_starts(&set);
 	const int32_t capacity = LESSER(MAX_RULES, option_int(fit->options, "features"));
 	Rule *best = NEW_ARRAY(Rule, set.n_classes);
-	Rule rules[MAX_RULES];
+	Rule *rules = NEW_ZEROS(Rule, capacity);
 	int32_t count = 0;
 
 	for (int32_t search = 0; search < n_searches; search++)

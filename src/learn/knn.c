@@ -80,7 +80,8 @@ vote(const Knn *head, const float *distances, double *outputs)
 	float farthest = 0;
 	double total = 0;
 
-	for (int32_t k = 0; k < schema_n_outputs(head->schema); k++)
+	outputs[0] = 0;
+	for (int32_t k = 0; k < n_labels; k++)
 	{
 		outputs[k] = 0;
 		nearest[k] = INFINITY;

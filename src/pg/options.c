@@ -36,11 +36,12 @@ method_from_name(const char *name)
 static const OptionSpec *
 find_option(const Method *method, const Method *requested, const char *name)
 {
-	const Method *const owners[] = {method, requested, NULL};
+	const OptionSpec *const lists[] = {method_options(method),
+	                                   requested != NULL ? method_options(requested) : NULL};
 	List *names = NIL;
 
-	for (const Method *const *owner = owners; *owner != NULL; owner++)
-		for (const OptionSpec *spec = method_options(*owner); spec->name != NULL; spec++)
+	for (size_t i = 0; i < lengthof(lists); i++)
+		for (const OptionSpec *spec = lists[i]; spec != NULL && spec->name != NULL; spec++)
 		{
 			if (strcmp(spec->name, name) == 0)
 				return spec;

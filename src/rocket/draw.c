@@ -16,6 +16,8 @@
 #include "rocket/bank.h"
 
 #define DEFAULT_FEATURES 10000
+#define BIASES_TIMES_CHANNELS 16
+#define MIN_BIASES 2
 
 /* Quantiles are drawn at random anyway, so a few of a row's outputs are as good as all of them. */
 #define QUANTILE_SAMPLES 16
@@ -97,9 +99,9 @@ draw_biases(Draw *draw, const Bank *bank, int32_t kernel, float *biases)
 	}
 }
 
-/* All the kernels at one dilation; half are padded, and the halves swap at the next. */
+/* All the kernels at one dilation; half are padded, and the halves swap each time. */
 static void
-draw_dilation(Draw *draw, int32_t dilation, bool differences, int32_t n_biases)
+draw_banks(Draw *draw, int32_t dilation, bool differences, int32_t n_biases)
 {
 	float *biases = NEW_ARRAY(float, (size_t) n_biases *BANK_KERNELS);
 
@@ -119,6 +121,18 @@ draw_dilation(Draw *draw, int32_t dilation, bool differences, int32_t n_biases)
 		check_cancel();
 	}
 	mem_free(biases);
+}
+
+/* The more channels there are, the more a new sum of them is worth beside another bias. */
+static void
+draw_dilation(Draw *draw, int32_t dilation, bool differences, int32_t n_biases)
+{
+	const int32_t n_channels = draw->set->schema->channels.count;
+	const int32_t per_bank =
+	    n_channels == 1 ? n_biases : GREATER(BIASES_TIMES_CHANNELS / n_channels, MIN_BIASES);
+
+	for (int32_t n_left = n_biases; n_left > 0; n_left -= per_bank)
+		draw_banks(draw, dilation, differences, LESSER(n_left, per_bank));
 }
 
 /*

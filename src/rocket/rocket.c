@@ -33,7 +33,7 @@ rocket_load(Extractor *self, Reader *in)
 	Rocket *rocket = NEW_ALIGNED(Rocket, 1);
 
 	bank_weights(rocket->weights);
-	rocket->n_banks = read_int(in, 1, N_BANK_KINDS * MAX_DILATIONS);
+	rocket->n_banks = read_count(in, 1, MAX_FEATURES / BANK_KERNELS, BANK_KERNELS * sizeof(float));
 	rocket->banks = NEW_ARRAY(Bank, rocket->n_banks);
 	for (int32_t i = 0; i < rocket->n_banks; i++)
 	{
@@ -46,6 +46,8 @@ rocket_load(Extractor *self, Reader *in)
 			    bank.differences ? "rocket_on_differences" : "rocket", .opaque = true};
 		self->blocks[self->n_blocks - 1].count += bank.n_biases * BANK_KERNELS;
 		self->n_features += bank.n_biases * BANK_KERNELS;
+		if (self->n_features > MAX_FEATURES)
+			reader_fail(in, "it has too many features");
 		rocket->max_dilation = GREATER(rocket->max_dilation, bank.dilation);
 	}
 	self->state = rocket;
