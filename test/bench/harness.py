@@ -36,7 +36,13 @@ class Bench:
         self.peer_seconds: dict[str, tuple[float, float, float]] = {}
         self.sql("CREATE EXTENSION IF NOT EXISTS mtsmine")
         self.sql("SET mtsmine.threads = 1; SET max_parallel_workers_per_gather = 0; SET jit = off")
-        self.sql("CREATE TEMP TABLE fitted (model bytea)")
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        """Drops every table, so that suites need not agree on names."""
+        self.sql("DISCARD TEMP; DROP SCHEMA IF EXISTS suite CASCADE; CREATE SCHEMA suite")
+        self.sql("SET search_path = suite, public; CREATE TEMP TABLE fitted (model bytea)")
+        self.loaded.clear()
 
     def sql(self, query: str, *params: object) -> list[tuple[Any, ...]]:
         cursor = self.db.execute(query, params or None)

@@ -29,6 +29,7 @@ def main() -> None:
     for name in chosen:
         print(f"\n== {name}", flush=True)
         harness.SUITES[name](bench)
+        bench.start_afresh()
 
 
 if __name__ == "__main__":

@@ -65,9 +65,7 @@ def auto_speed(bench: Bench) -> None:
 @suite
 def auto_scale_speed(bench: Bench) -> None:
     """200,000 overlapping windows of a watch's accelerometer, with every tenth person held out."""
-    bench.sql(
-        """CREATE TEMP TABLE wisdm (n serial, person int, activity text, x float8, y float8, z float8)"""
-    )
+    bench.sql("CREATE TABLE wisdm (n serial, person int, activity text, x real, y real, z real)")
     with bench.db.cursor().copy("COPY wisdm (person, activity, x, y, z) FROM STDIN CSV") as copy:
         copy.write(bench.text("tables/wisdm/watch_accel.csv.gz").replace(";", ""))
     bench.sql(
