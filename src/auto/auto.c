@@ -25,9 +25,8 @@ typedef struct Part
 {
 	const char *method;
 	const char *size_option;
-	double share; /* of the features, divided by how many each unit of the size option gives */
-	int32_t
-	    halvings; /* of its weight in a classifier, where a few rows can flatter a small block */
+	double share;     /* of the features, divided by how many each unit of the size option gives */
+	int32_t halvings; /* of its weight in a classifier; a few rows can flatter a small block */
 	int32_t min_rows; /* on fewer, it would find rules that hold by luck */
 } Part;
 

@@ -61,19 +61,16 @@ compare_rows(const void *store, int32_t first, int32_t second)
 		if (left->origin != right->origin)
 			return COMPARE(left->origin, right->origin);
 
-		const double left_unit = stored_unit(left);
-		const double right_unit = stored_unit(right);
-
 		for (int64_t at = c * a->length; at < (c + 1) * a->length; at++)
 		{
-			const double x = stored_values(a)[at] * left_unit;
-			const double y = stored_values(b)[at] * right_unit;
+			const double x = stored_values(a)[at] * left->unit;
+			const double y = stored_values(b)[at] * right->unit;
 
 			if (x != y)
 				return COMPARE(x, y);
 		}
-		if (left_unit != right_unit)
-			return COMPARE(left_unit, right_unit);
+		if (left->unit != right->unit)
+			return COMPARE(left->unit, right->unit);
 	}
 	return 0;
 }
@@ -229,6 +226,7 @@ assemble_training_set(RowStore *store, const Method *method, Task task, Scaling 
 	{
 		schema->centers = prior->centers;
 		schema->spreads = prior->spreads;
+		schema->tamed = prior->tamed;
 	}
 	else
 		learn_channel_scales(store, schema);

@@ -19,12 +19,6 @@
 #define MANY_NUMERIC_LABELS 20
 #define FEW_NUMERIC_LABELS 5
 
-double
-stored_unit(const StoredChannel *channel)
-{
-	return channel->exponent == FLAT_CHANNEL ? 0 : ldexp(1, channel->exponent);
-}
-
 static size_t
 row_size(int32_t n_stored, int32_t length)
 {
@@ -154,11 +148,12 @@ row_store_add(RowStore *store, const Series *series, const char *label, double t
 			continue;
 		raise_if_problem(problem_huge_value(raw, length));
 
+		double range;
 		const double unit =
-		    narrow_channel(raw, length, stored_values(row) + (int64_t) stored * length);
+		    narrow_channel(raw, length, stored_values(row) + (int64_t) stored * length, &range);
 
 		row->channels[stored++] =
-		    (StoredChannel){raw[0] + 0.0, unit == 0 ? FLAT_CHANNEL : ilogb(unit), key};
+		    (StoredChannel){raw[0] + 0.0, unit, unit == 0 ? 0 : (float) (range / unit), key};
 	}
 	mem_free(raw);
 }

@@ -16,11 +16,10 @@
 typedef struct StoredChannel
 {
 	double origin;
-	int32_t exponent; /* of the unit, or FLAT_CHANNEL */
-	int32_t key;      /* the number of its name in the store, or else its position */
+	double unit;  /* a power of two, or 0 if the channel is flat */
+	float extent; /* the size of the largest value */
+	int32_t key;  /* the number of its name in the store, or else its position */
 } StoredChannel;
-
-#define FLAT_CHANNEL INT32_MIN
 
 /* Followed by its channels, leaving out those that are wholly missing, and then by their values. */
 typedef struct StoredRow
@@ -57,8 +56,6 @@ stored_values(const StoredRow *row)
 {
 	return (float *) (row->channels + row->n_stored);
 }
-
-extern double stored_unit(const StoredChannel *channel);
 
 /* label is NULL unless the task is classification. */
 extern void row_store_add(RowStore *store, const Series *series, const char *label, double target);

@@ -8,6 +8,7 @@
  */
 #include "learn/sample.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "base/memory.h"
@@ -15,6 +16,8 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "learn/learn_kernels.h"
+
+#define TAME_DEVIATIONS 8
 
 static const Problem no_problem = {0};
 
@@ -98,20 +101,31 @@ problem_shape(const Channels *channels, const Channels *expected)
 }
 
 double
-narrow_channel(const double *values, int32_t length, float *narrowed)
+narrow_channel(const double *values, int32_t length, float *narrowed, double *range)
 {
-	double range = 0;
+	double farthest = 0;
 
 	for (int32_t step = 0; step < length; step++)
-		range = GREATER(range, fabs(values[step] - values[0]));
+		farthest = GREATER(farthest, fabs(values[step] - values[0]));
 
-	const double unit = range < MIN_RAW_RANGE ? 0 : ldexp(1, ilogb(range));
+	const double unit = farthest < MIN_RAW_RANGE ? 0 : ldexp(1, ilogb(farthest));
 	const double gain = unit == 0 ? 0 : 1 / unit;
 
 	/* Adding 0 turns -0 into 0, so that equal rows have equal bytes. */
 	for (int32_t step = 0; step < length; step++)
 		narrowed[step] = (float) ((values[step] - values[0]) * gain) + 0.0F;
+	*range = farthest;
 	return unit;
+}
+
+float
+tame_value(double scaled)
+{
+	const double size = LESSER(fabs(scaled), DBL_MAX);
+
+	return (float) (size <= TAME_DEVIATIONS
+	                    ? scaled
+	                    : copysign(TAME_DEVIATIONS + log1p(size - TAME_DEVIATIONS), scaled));
 }
 
 void
@@ -197,9 +211,15 @@ scale_channel(const Schema *schema, int32_t channel, const double *raw, int32_t 
 
 	if (schema->scaling == SCALE_SERIES)
 	{
-		narrow_channel(raw, length, scaled);
+		double range;
+
+		narrow_channel(raw, length, scaled, &range);
 		normalize_channel(scaled, length);
 	}
+	else if (schema->tamed[channel])
+		for (int32_t step = 0; step < length; step++)
+			scaled[step] =
+			    tame_value((raw[step] - schema->centers[channel]) * schema->gains[channel]);
 	else if (!KERNELS(learn_kernels)
 	              ->scale(&series, NULL, 1, &schema->centers[channel], &schema->gains[channel],
 	                      MAX_SCALED_VALUE, scaled))
@@ -267,7 +287,7 @@ sample_prepare(const Method *method, const Schema *schema, const Series *series,
 	float *values = NEW_SCRATCH(float, n_found * series->length);
 
 	*sample = (Sample){.values = values, .length = (int32_t) series->length};
-	if (n_found == schema->channels.count && schema->scaling != SCALE_SERIES &&
+	if (n_found == schema->channels.count && schema->is_linear &&
 	    KERNELS(learn_kernels)
 	        ->scale(series, sources, n_found, schema->centers, schema->gains, MAX_SCALED_VALUE,
 	                values))

@@ -30,8 +30,12 @@ extern void normalize_channel(float *values, int32_t length);
 /*
  * Writes a channel without missing values as floats v of at most 2 in size, where
  * x = origin + v * unit and origin is the first value.  unit is a power of two, or 0 if it is flat.
+ * range gets the farthest that a value lies from the origin.
  */
-extern double narrow_channel(const double *values, int32_t length, float *narrowed);
+extern double narrow_channel(const double *values, int32_t length, float *narrowed, double *range);
+
+/* A scaled value as it is up to 8 deviations, and growing only with its logarithm beyond. */
+extern float tame_value(double scaled);
 
 /* The problems that training rows can have too. */
 extern Problem problem_absent_channel(const char *channel, bool wholly_missing);

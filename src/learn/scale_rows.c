@@ -4,6 +4,9 @@
  *
  * Sums are taken from one of the channel's own values and in a unit of about its range, so that
  * neither an offset of 1e9 cancels nor a value of 1e200 overflows when squared.
+ *
+ * One glitch, such as a sensor's 65535, would make a deviation so large that all other readings
+ * looked flat.  So a few rows that reach far beyond all the rest are left out of the sums.
  */
 #include "learn/assemble.h"
 
@@ -14,32 +17,89 @@
 #include "base/parallel.h"
 #include "learn/sample.h"
 
+/* Glitches reach this many times as far as any other row, and are in at most one row of so many. */
+#define GLITCH_RATIO 50
+#define ROWS_PER_GLITCH 50
+#define MIN_ROWS_FOR_GLITCH 10
+
 typedef struct ChannelMoments
 {
-	bool seen;
+	int32_t n_rows;
 	double origin;
-	double unit;
+	double unit; /* the greatest reach of a row without a glitch */
 	double count;
 	double mean;
 	double squares; /* about the mean */
+
+	/* The rows that reach beyond a share of the unit, and the greatest reach among the others. */
+	int32_t n_far;
+	double near_reach;
 } ChannelMoments;
 
+/* At least as far as any of a row's values lies from the channel's origin. */
+static double
+reach_of(const StoredChannel *channel, const ChannelMoments *total)
+{
+	return fabs(channel->origin - total->origin) + channel->unit * channel->extent;
+}
+
+/* Rows are sorted by their first values, so one from a third of the way is seldom extreme. */
 static void
 find_units(const RowStore *store, ChannelMoments *moments)
 {
 	for (int32_t i = 0; i < store->n_rows; i++)
-		for (int32_t c = 0; c < store->rows[i]->n_stored; c++)
+	{
+		const StoredRow *row = store->rows[(i + store->n_rows / 3) % store->n_rows];
+
+		for (const StoredChannel *channel = row->channels; channel < row->channels + row->n_stored;
+		     channel++)
 		{
-			const StoredChannel *channel = &store->rows[i]->channels[c];
 			ChannelMoments *total = &moments[channel->key];
 
-			if (!total->seen)
-				*total = (ChannelMoments){.seen = true, .origin = channel->origin};
-
-			const double reach = fabs(channel->origin - total->origin) + stored_unit(channel);
-
-			total->unit = GREATER(total->unit, reach);
+			if (total->n_rows++ == 0)
+				total->origin = channel->origin;
+			total->unit = GREATER(total->unit, reach_of(channel, total));
 		}
+		check_cancel();
+	}
+}
+
+/* Shrinks the units past the largest glitches, and returns whether there were any. */
+static bool
+pass_over_glitches(const RowStore *store, int32_t n_channels, ChannelMoments *moments,
+                   int32_t *tamed)
+{
+	bool found = false;
+
+	for (int32_t i = 0; i < store->n_rows; i++)
+	{
+		const StoredRow *row = store->rows[i];
+
+		for (const StoredChannel *channel = row->channels; channel < row->channels + row->n_stored;
+		     channel++)
+		{
+			ChannelMoments *total = &moments[channel->key];
+			const double reach = reach_of(channel, total);
+			const bool far = reach * GLITCH_RATIO > total->unit;
+
+			total->n_far += far;
+			total->near_reach = GREATER(total->near_reach, far ? 0 : reach);
+		}
+		check_cancel();
+	}
+	for (ChannelMoments *total = moments; total < moments + n_channels; total++)
+	{
+		if (total->n_rows >= MIN_ROWS_FOR_GLITCH &&
+		    total->n_far <= ceil_div(total->n_rows, ROWS_PER_GLITCH) &&
+		    total->near_reach >= MIN_RAW_RANGE)
+		{
+			total->unit = total->near_reach;
+			tamed[total - moments] = found = true;
+		}
+		total->n_far = 0;
+		total->near_reach = 0;
+	}
+	return found;
 }
 
 /* Pools one row's mean and squares with those so far, by Chan's formula. */
@@ -47,7 +107,10 @@ static void
 add_channel(ChannelMoments *total, const StoredChannel *channel, const float *values,
             int32_t length)
 {
-	const double factor = stored_unit(channel) / total->unit;
+	if (total->unit < MIN_RAW_RANGE || reach_of(channel, total) > total->unit)
+		return;
+
+	const double factor = channel->unit / total->unit;
 	double sum = 0;
 	double squares = 0;
 
@@ -89,7 +152,9 @@ learn_channel_scales(const RowStore *store, Schema *schema)
 	ChannelMoments *moments = NEW_ZEROS(ChannelMoments, count);
 	double *centers = NEW_ZEROS(double, count);
 	double *spreads = NEW_ZEROS(double, count);
+	int32_t *tamed = NEW_ZEROS(int32_t, count);
 
+	schema->tamed = tamed;
 	schema->centers = centers;
 	schema->spreads = spreads;
 	if (schema->scaling == SCALE_SERIES)
@@ -100,14 +165,16 @@ learn_channel_scales(const RowStore *store, Schema *schema)
 	}
 
 	find_units(store, moments);
+	while (pass_over_glitches(store, count, moments, tamed))
+		continue;
 	for (int32_t i = 0; i < store->n_rows; i++)
 	{
 		const StoredRow *row = store->rows[i];
 
 		for (int64_t c = 0; c < row->n_stored; c++)
-			if (moments[row->channels[c].key].unit >= MIN_RAW_RANGE)
-				add_channel(&moments[row->channels[c].key], &row->channels[c],
-				            stored_values(row) + c * row->length, row->length);
+
+			add_channel(&moments[row->channels[c].key], &row->channels[c],
+			            stored_values(row) + c * row->length, row->length);
 		check_cancel();
 	}
 	for (int32_t c = 0; c < count; c++)
@@ -120,6 +187,24 @@ learn_channel_scales(const RowStore *store, Schema *schema)
 		share_spread(spreads, count);
 }
 
+static void
+scale_channel(const Schema *schema, const StoredChannel *channel, float *values, int32_t length)
+{
+	const double gain = schema->gains[channel->key];
+	const double offset = channel->origin - schema->centers[channel->key];
+
+	if (schema->scaling == SCALE_SERIES)
+		normalize_channel(values, length);
+	else if (schema->tamed[channel->key])
+		for (int32_t step = 0; step < length; step++)
+			values[step] = tame_value((offset + channel->unit * values[step]) * gain);
+	else if ((fabs(offset) + channel->unit * channel->extent) * gain <= MAX_SCALED_VALUE)
+		for (int32_t step = 0; step < length; step++)
+			values[step] = (float) ((offset + channel->unit * values[step]) * gain);
+	else /* only a scale that came from an earlier model can be this far off */
+		raise_if_problem(problem_far_value(schema, channel->key));
+}
+
 void
 scale_rows(const RowStore *store, const Schema *schema)
 {
@@ -128,25 +213,8 @@ scale_rows(const RowStore *store, const Schema *schema)
 		const StoredRow *row = store->rows[i];
 
 		for (int64_t c = 0; c < row->n_stored; c++)
-		{
-			const StoredChannel *channel = &row->channels[c];
-			const double gain = schema->gains[channel->key];
-			const double offset = (channel->origin - schema->centers[channel->key]) * gain;
-			const double factor = stored_unit(channel) * gain;
-			float *values = stored_values(row) + c * row->length;
-
-			if (schema->scaling == SCALE_SERIES)
-			{
-				normalize_channel(values, row->length);
-				continue;
-			}
-
-			/* Only a scale that came from an earlier model can be this far off. */
-			if (!(fabs(offset) + 2 * factor <= MAX_SCALED_VALUE))
-				raise_if_problem(problem_far_value(schema, channel->key));
-			for (int32_t step = 0; step < row->length; step++)
-				values[step] = (float) (offset + factor * values[step]);
-		}
+			scale_channel(schema, &row->channels[c], stored_values(row) + c * row->length,
+			              row->length);
 		check_cancel();
 	}
 }

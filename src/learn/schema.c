@@ -66,9 +66,11 @@ schema_finish(Schema *schema)
 	double *gains = NEW_ARRAY(double, schema->channels.count);
 
 	schema->channel_positions = (Dictionary){0};
+	schema->is_linear = schema->scaling != SCALE_SERIES;
 	for (int32_t c = 0; c < schema->channels.count; c++)
 	{
 		gains[c] = schema->spreads[c] > 0 ? 1 / schema->spreads[c] : 0;
+		schema->is_linear &= !schema->tamed[c];
 		if (schema->channels.names != NULL)
 			dictionary_add(&schema->channel_positions, schema->channels.names[c]);
 	}
@@ -114,6 +116,7 @@ write_schema(Writer *out, const Schema *schema)
 	write_int(out, schema->scaling);
 	write_doubles(out, schema->centers, channels->count);
 	write_doubles(out, schema->spreads, channels->count);
+	write_ints(out, schema->tamed, channels->count);
 	write_double(out, schema->target_center);
 	write_double(out, schema->target_spread);
 }
@@ -159,6 +162,7 @@ read_schema(Reader *in)
 	schema.scaling = read_int(in, SCALE_CHANNEL, SCALE_SERIES);
 	schema.centers = read_doubles(in, schema.channels.count);
 	schema.spreads = read_doubles(in, schema.channels.count);
+	schema.tamed = read_ints(in, schema.channels.count, 0, 1);
 	schema.target_center = read_double(in);
 	schema.target_spread = read_double(in);
 	schema_finish(&schema);

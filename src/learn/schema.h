@@ -43,11 +43,14 @@ typedef struct Schema
 	Scaling scaling;
 	const double *centers; /* a scaled value is (x - center) / spread; 0 and 1 with SCALE_SERIES */
 	const double *spreads; /* 0 for a channel that never varied, whose scaled values are all 0 */
-	double target_center;  /* regression outputs are (target - center) / spread */
+	const int32_t
+	    *tamed; /* 1 for a channel that had glitches, whose values go through tame_value() */
+	double target_center; /* regression outputs are (target - center) / spread */
 	double target_spread;
 
 	/* Derived by schema_finish(). */
 	const double *gains; /* 1 / spread, or 0 */
+	bool is_linear;      /* centers and gains are all there is to scaling */
 	Dictionary channel_positions;
 } Schema;
 

@@ -27,6 +27,13 @@ FROM methods, waves GROUP BY method;
 SELECT is(mts_predict(mts_fit(method, wave(kind, id, 20 + id), label), wave(1, 0, 33)), 'b', method || ': unequal lengths')
 FROM methods, waves GROUP BY method;
 
+SELECT is(string_agg(mts_predict(model, wave(kind, 99, 24, 1)), '' ORDER BY kind), 'abc', method || ': a glitch of ' || glitch || ' in training')
+FROM (SELECT method, glitch,
+             mts_fit(method, CASE id WHEN 4 THEN (a[:9] || glitch || a[11:])::mts ELSE a::mts END, label) AS model
+      FROM methods, unnest('{65535,-3.4e38}'::float8[]) glitch, waves, LATERAL (SELECT wave(kind, id, 24, 1)::float8[]) w (a)
+      GROUP BY method, glitch) m, generate_series(0, 2) kind
+GROUP BY method, glitch;
+
 CREATE FUNCTION predictions_at(level text) RETURNS text LANGUAGE sql AS $$
     SELECT set_config('mtsmine.simd', level, true);
     SELECT string_agg(DISTINCT kind || mts_predict(model, wave(kind, 99)), ' ') FROM models, generate_series(0, 2) kind

@@ -121,12 +121,11 @@ SELECT cmp_ok(sqrt(avg((mts_predict_value(model, series) - height) ^ 2)), '<', 0
 FROM heights, (SELECT mts_fit_regressor('stlfda', series, height) AS model FROM heights WHERE id % 2 = 1) m
 WHERE id % 2 = 0;
 
--- With one recording a label, no held-out window has anything to match, so nothing shows that a
--- smaller model would do.
+-- With one row a label, no held-out row has anything to match, so nothing shows that a smaller
+-- model would do.
 CREATE TABLE recorded AS
-SELECT label, w.series
-FROM (SELECT label, bump(12, 60, int4range(label % 12 + 1, label % 12 + 2), '[1,60]', 1 + label / 12) AS series
-      FROM generate_series(1, 24) label) r, mts_windows(r.series, 20, 5) w;
+SELECT label, bump(12, 20, int4range(label % 12 + 1, label % 12 + 2), '[1,20]', 1 + label / 12) AS series
+FROM generate_series(1, 24) label;
 SELECT results_eq(
     $$SELECT options -> 'dims', options -> 'sparsity'
       FROM (SELECT mts_describe(mts_fit('stlfda', series, label)) -> 'options' AS options FROM recorded) m$$,
