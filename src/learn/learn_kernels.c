@@ -9,56 +9,124 @@
 #include "base/vector.h"
 
 #define ROW_BLOCK 4
+#define EXPONENT_BITS INT64_C(0x7FF0000000000000)
 
 typedef float HalfFloats __attribute__((vector_size(VECTOR_BYTES / 2)));
 
-/* The last vector of a channel overlaps the one before, since clips have many short channels. */
-VECTOR_INLINE bool
-scale_channels(const Series *series, bool narrow, const int32_t *sources, int32_t n_channels,
-               const double *centers, const double *gains, double limit, float *scaled)
+/*
+ * A channel is walked a vector at a time.  The last vector overlaps the one before, since clips
+ * have many short channels, and a channel shorter than a vector is filled up with its last value.
+ */
+typedef struct Walk
 {
-	const int64_t length = series->length;
-	const int64_t stride = series->stride;
-	const void *values = series->values;
-	VLong all_within = vl_splat(-1);
-	bool within = true;
+	const char *values;
+	bool narrow;
+	int64_t length;
+} Walk;
 
-	for (int32_t c = 0; c < n_channels; c++, scaled += length)
+VECTOR_INLINE Walk
+walk_channel(const Series *series, int64_t channel)
+{
+	const size_t size = series->narrow ? sizeof(float) : sizeof(double);
+
+	return (Walk){(const char *) series->values + channel * series->stride * size, series->narrow,
+	              series->length};
+}
+
+VECTOR_INLINE VDouble
+walk_load(Walk walk, int64_t next)
+{
+	const float *floats = (const float *) walk.values;
+	const double *doubles = (const double *) walk.values;
+	const int64_t step = LESSER(next, walk.length - DOUBLE_LANES);
+	VDouble values = {0};
+
+	if (__builtin_expect(step >= 0, true))
+		return walk.narrow ? vd_load_floats(floats + step) : vd_load(doubles + step);
+	UNROLLED for (int64_t lane = 0; lane < DOUBLE_LANES; lane++)
 	{
-		const int32_t source = sources == NULL ? c : sources[c];
-		const double center = centers[c];
-		const double gain = gains[c];
+		const int64_t at = LESSER(lane, walk.length - 1);
 
-		for (int64_t next = 0; next < length && length >= DOUBLE_LANES; next += DOUBLE_LANES)
-		{
-			const int64_t step = LESSER(next, length - DOUBLE_LANES);
-			const int64_t at = source * stride + step;
-			const VDouble x = narrow ? vd_load_floats((const float *) values + at)
-			                         : vd_load((const double *) values + at);
-			const VDouble y = (x - center) * gain;
-			const HalfFloats rounded = __builtin_convertvector(y, HalfFloats);
-
-			all_within &= vd_abs(y) <= limit;
-			memcpy(scaled + step, &rounded, sizeof(rounded));
-		}
-		for (int64_t step = 0; step < length && length < DOUBLE_LANES; step++)
-		{
-			const double y = (series_value(series, source, step) - center) * gain;
-
-			within &= y >= -limit && y <= limit;
-			scaled[step] = (float) y;
-		}
+		values[lane] = walk.narrow ? floats[at] : doubles[at];
 	}
-	return within && vl_sum(all_within) == -DOUBLE_LANES;
+	return values;
+}
+
+VECTOR_INLINE void
+walk_store(Walk walk, int64_t next, VDouble values, float *results)
+{
+	/* Adding 0 turns -0 into 0, so that equal rows have equal bytes. */
+	const HalfFloats rounded = __builtin_convertvector(values, HalfFloats) + 0.0F;
+	const int64_t step = LESSER(next, walk.length - DOUBLE_LANES);
+
+	if (__builtin_expect(step >= 0, true))
+		memcpy(results + step, &rounded, sizeof(rounded));
+	else
+		for (int64_t lane = 0; lane < walk.length; lane++)
+			results[lane] = rounded[lane];
+}
+
+/* The lanes that are not below the limit in size, which includes NaN. */
+VECTOR_INLINE uint32_t
+lanes_beyond(VDouble values, double limit)
+{
+	return vd_above(vd_splat(limit), vd_abs(values)) ^ ((1U << DOUBLE_LANES) - 1);
 }
 
 static bool
 scale(const Series *series, const int32_t *sources, int32_t n_channels, const double *centers,
       const double *gains, double limit, float *scaled)
 {
-	if (series->narrow)
-		return scale_channels(series, true, sources, n_channels, centers, gains, limit, scaled);
-	return scale_channels(series, false, sources, n_channels, centers, gains, limit, scaled);
+	const Series source = *series;
+	uint32_t beyond = 0;
+
+	for (int32_t c = 0; c < n_channels; c++, scaled += source.length)
+	{
+		const Walk walk = walk_channel(&source, sources == NULL ? c : sources[c]);
+		const double center = centers[c];
+		const double gain = gains[c];
+
+		for (int64_t next = 0; next < walk.length; next += DOUBLE_LANES)
+		{
+			const VDouble values = (walk_load(walk, next) - center) * gain;
+
+			beyond |= lanes_beyond(values, limit);
+			walk_store(walk, next, values, scaled);
+		}
+	}
+	return beyond == 0;
+}
+
+static bool
+narrow(const Series *series, int32_t channel, float *narrowed, double *unit, float *extent)
+{
+	const Walk walk = walk_channel(series, channel);
+	const double origin = series_value(series, channel, 0);
+	VDouble distances = {0};
+	uint32_t beyond = 0;
+	double range = 0;
+
+	for (int64_t next = 0; next < walk.length; next += DOUBLE_LANES)
+	{
+		const VDouble values = walk_load(walk, next);
+
+		beyond |= lanes_beyond(values, MAX_RAW_VALUE);
+		distances = vd_max(distances, vd_abs(values - origin));
+	}
+	if (beyond != 0)
+		return false;
+	UNROLLED for (int lane = 0; lane < DOUBLE_LANES; lane++) range =
+	    GREATER(range, distances[lane]);
+
+	/* Without its fraction, a double is the power of two at or below it. */
+	*unit = range < MIN_RAW_RANGE ? 0 : ((VDouble) ((VLong) vd_splat(range) & EXPONENT_BITS))[0];
+
+	const double gain = *unit == 0 ? 0 : 1 / *unit;
+
+	*extent = (float) (range * gain);
+	for (int64_t next = 0; next < walk.length; next += DOUBLE_LANES)
+		walk_store(walk, next, (walk_load(walk, next) - origin) * gain, narrowed);
+	return true;
 }
 
 static void
@@ -184,5 +252,6 @@ weighted_squares(const double *x, const double *weights, int32_t count)
 	return vd_sum(sums) + rest;
 }
 
-DEFINE_KERNELS(LearnKernels, learn_kernels) = {scale, add_moments, deviate,      standardize,
-                                               dots,  distances,   add_multiple, weighted_squares};
+DEFINE_KERNELS(LearnKernels, learn_kernels) = {scale,     narrow,       add_moments,
+                                               deviate,   standardize,  dots,
+                                               distances, add_multiple, weighted_squares};

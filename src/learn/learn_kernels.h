@@ -6,7 +6,7 @@
 #define MTS_LEARN_KERNELS_H
 
 #include "base/simd.h"
-#include "series/series.h"
+#include "learn/schema.h"
 
 typedef struct LearnKernels
 {
@@ -16,6 +16,14 @@ typedef struct LearnKernels
 	 */
 	bool (*scale)(const Series *series, const int32_t *sources, int32_t n_channels,
 	              const double *centers, const double *gains, double limit, float *scaled);
+
+	/*
+	 * Writes a channel as floats v of at most 2 in size, where x = first value + v * unit.  unit is
+	 * a power of two, or 0 if the channel is flat, and extent is the largest size of v.  Returns
+	 * false if a value is missing or beyond MAX_RAW_VALUE.
+	 */
+	bool (*narrow)(const Series *series, int32_t channel, float *narrowed, double *unit,
+	               float *extent);
 
 	/* Adds x - origins to sums and its square to squares. */
 	void (*add_moments)(const float *x, const float *origins, int32_t count, double *sums,

@@ -20,6 +20,7 @@
 /* Starts are looked up by a hash of this many steps of one channel, rounded to this grid. */
 #define KEY_STEPS 4
 #define KEY_RESOLUTION 512
+#define SURVEYED_ROWS 16
 
 /* The same reading differs between two rows by rounding alone. */
 #define TOLERANCE 1e-4F
@@ -58,7 +59,7 @@ liveliest_channel(const TrainingSet *set)
 {
 	double *changes = NEW_ZEROS(double, set->schema->channels.count);
 
-	for (int32_t i = 0; i < set->n_rows; i += 1 + set->n_rows / 64)
+	for (int32_t i = 0; i < set->n_rows; i += 1 + set->n_rows / SURVEYED_ROWS)
 	{
 		const Sample *row = &set->rows[i];
 

@@ -11,6 +11,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
+#include "learn/learn_kernels.h"
 #include "learn/sample.h"
 
 #define MAX_BLOCK_SIZE ((size_t) 4 << 20)
@@ -107,6 +108,25 @@ has_values(const Series *series, int32_t channel)
 	return false;
 }
 
+static StoredChannel
+store_channel(const Series *series, int32_t channel, float *values)
+{
+	StoredChannel stored = {.origin = series_value(series, channel, 0) + 0.0};
+
+	if (KERNELS(learn_kernels)->narrow(series, channel, values, &stored.unit, &stored.extent))
+		return stored;
+
+	double *raw = NEW_ARRAY(double, series->length);
+	const Series filled = series_of(raw, 1, series->length);
+
+	series_read(series, channel, raw);
+	interpolate_missing(raw, series->length);
+	raise_if_problem(problem_huge_value(raw, series->length));
+	stored = store_channel(&filled, 0, values);
+	mem_free(raw);
+	return stored;
+}
+
 void
 row_store_add(RowStore *store, const Series *series, const char *label, double target)
 {
@@ -121,7 +141,6 @@ row_store_add(RowStore *store, const Series *series, const char *label, double t
 	raise_if_problem(problem_huge_value(&target, 1));
 
 	StoredRow *row = append_row(store, row_size(n_stored, length));
-	double *raw = NEW_ARRAY(double, length);
 
 	*row = (StoredRow){
 	    .target = target + 0.0,
@@ -143,19 +162,12 @@ row_store_add(RowStore *store, const Series *series, const char *label, double t
 		    channels->names != NULL ? dictionary_add(&store->names, channels->names[c]) : c;
 
 		check_cancel();
-		series_read(series, c, raw);
-		if (!interpolate_missing(raw, length))
+		if (!has_values(series, c))
 			continue;
-		raise_if_problem(problem_huge_value(raw, length));
-
-		double range;
-		const double unit =
-		    narrow_channel(raw, length, stored_values(row) + (int64_t) stored * length, &range);
-
-		row->channels[stored++] =
-		    (StoredChannel){raw[0] + 0.0, unit, unit == 0 ? 0 : (float) (range / unit), key};
+		row->channels[stored] =
+		    store_channel(series, c, stored_values(row) + (int64_t) stored * length);
+		row->channels[stored++].key = key;
 	}
-	mem_free(raw);
 }
 
 static void

@@ -50,9 +50,9 @@ Problem
 problem_huge_value(const double *values, int64_t length)
 {
 	for (int64_t step = 0; step < length; step++)
-		if (fabs(values[step]) > MAX_RAW_VALUE)
+		if (fabs(values[step]) >= MAX_RAW_VALUE)
 			return (Problem){ERROR_OUT_OF_RANGE,
-			                 format_text("value %g is beyond %g, the most that a model accepts",
+			                 format_text("value %g is too large for a model, whose limit is %g",
 			                             values[step], MAX_RAW_VALUE),
 			                 "If it marks a missing reading, replace it by NULL."};
 	return no_problem;
@@ -98,24 +98,6 @@ problem_shape(const Channels *channels, const Channels *expected)
 	    format_text("the series has channels of shape %s, but the training rows have %s",
 	                shape_text(channels), shape_text(expected)),
 	    "Give all series one shape, with mts_reshape or mts_select."};
-}
-
-double
-narrow_channel(const double *values, int32_t length, float *narrowed, double *range)
-{
-	double farthest = 0;
-
-	for (int32_t step = 0; step < length; step++)
-		farthest = GREATER(farthest, fabs(values[step] - values[0]));
-
-	const double unit = farthest < MIN_RAW_RANGE ? 0 : ldexp(1, ilogb(farthest));
-	const double gain = unit == 0 ? 0 : 1 / unit;
-
-	/* Adding 0 turns -0 into 0, so that equal rows have equal bytes. */
-	for (int32_t step = 0; step < length; step++)
-		narrowed[step] = (float) ((values[step] - values[0]) * gain) + 0.0F;
-	*range = farthest;
-	return unit;
 }
 
 float
@@ -211,9 +193,10 @@ scale_channel(const Schema *schema, int32_t channel, const double *raw, int32_t 
 
 	if (schema->scaling == SCALE_SERIES)
 	{
-		double range;
+		double unit;
+		float extent;
 
-		narrow_channel(raw, length, scaled, &range);
+		KERNELS(learn_kernels)->narrow(&series, 0, scaled, &unit, &extent);
 		normalize_channel(scaled, length);
 	}
 	else if (schema->tamed[channel])

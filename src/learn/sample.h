@@ -8,10 +8,6 @@
 #include "base/error.h"
 #include "learn/method.h"
 
-/* Differences and sums of such values cannot overflow, nor can the inverse of such a range. */
-#define MAX_RAW_VALUE 1e290
-#define MIN_RAW_RANGE 1e-290
-
 /* Why a series cannot be scored; message is NULL if it can. */
 typedef struct Problem
 {
@@ -26,13 +22,6 @@ extern Problem sample_prepare(const Method *method, const Schema *schema, const 
 
 /* Centres and scales the values by their own mean and deviation; flat ones become 0. */
 extern void normalize_channel(float *values, int32_t length);
-
-/*
- * Writes a channel without missing values as floats v of at most 2 in size, where
- * x = origin + v * unit and origin is the first value.  unit is a power of two, or 0 if it is flat.
- * range gets the farthest that a value lies from the origin.
- */
-extern double narrow_channel(const double *values, int32_t length, float *narrowed, double *range);
 
 /* A scaled value as it is up to 8 deviations, and growing only with its logarithm beyond. */
 extern float tame_value(double scaled);

@@ -11,6 +11,10 @@
 
 #define MAX_LABELS 1000
 
+/* Differences and sums of such values cannot overflow, nor can the inverse of such a range. */
+#define MAX_RAW_VALUE 1e290
+#define MIN_RAW_RANGE 1e-290
+
 /* No scaled value is larger, so sums of squares are safe in floats. */
 #define MAX_SCALED_VALUE 1e9
 

@@ -124,7 +124,7 @@ WHERE id % 2 = 0;
 -- With one row a label, no held-out row has anything to match, so nothing shows that a smaller
 -- model would do.
 CREATE TABLE recorded AS
-SELECT label, bump(12, 20, int4range(label % 12 + 1, label % 12 + 2), '[1,20]', 1 + label / 12) AS series
+SELECT 'c' || label AS label, bump(12, 20, int4range(label % 12 + 1, label % 12 + 2), '[1,20]', 1 + label / 12) AS series
 FROM generate_series(1, 24) label;
 SELECT results_eq(
     $$SELECT options -> 'dims', options -> 'sparsity'
