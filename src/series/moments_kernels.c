@@ -14,7 +14,10 @@
 #include "series/moments.h"
 
 /* Up to this length, summing each window in a lane of its own is faster. */
-#define SHORT_WINDOW 20
+#define SHORT_WINDOW (VECTOR_BYTES == 64 ? 40 : 20)
+
+/* So many vectors of short windows at once hide the latency of their sums. */
+#define SHORT_VECTORS 4
 
 /* A squared distance between unit vectors that is less than this is rounding error. */
 #define UNIT_ROUNDING 1e-29
@@ -118,26 +121,30 @@ slide_group(const double *values, int64_t count, int64_t length, double *offsets
 	}
 }
 
-/* One vector of short windows, each summed about its first value. */
+/* Some vectors of short windows, each summed about its first value. */
 VECTOR_INLINE void
-slide_lanes(const double *values, int64_t length, double *offsets, double *energies)
+slide_lanes(int64_t n_vectors, const double *values, int64_t length, double *offsets,
+            double *energies)
 {
-	const VDouble first = vd_load(values);
-	VDouble plain = {0};
-	VDouble squares = {0};
+	VDouble plain[SHORT_VECTORS] = {0};
+	VDouble squares[SHORT_VECTORS] = {0};
 
 	for (int64_t k = 1; k < length; k++)
+		UNROLLED for (int64_t v = 0; v < n_vectors; v++)
+		{
+			const VDouble deviation =
+			    vd_load(values + v * DOUBLE_LANES + k) - vd_load(values + v * DOUBLE_LANES);
+
+			plain[v] += deviation;
+			squares[v] += deviation * deviation;
+		}
+	UNROLLED for (int64_t v = 0; v < n_vectors; v++)
 	{
-		const VDouble deviation = vd_load(values + k) - first;
+		const VDouble offset = plain[v] * (1.0 / length);
 
-		plain += deviation;
-		squares += deviation * deviation;
+		vd_store(offsets + v * DOUBLE_LANES, offset);
+		vd_store(energies + v * DOUBLE_LANES, squares[v] - offset * plain[v]);
 	}
-
-	const VDouble offset = plain * (1.0 / length);
-
-	vd_store(offsets, offset);
-	vd_store(energies, squares - offset * plain);
 }
 
 static void
@@ -163,18 +170,22 @@ slide(const double *values, int64_t count, int64_t length, double *offsets, doub
 		return;
 	}
 
+	const int64_t block = (int64_t) SHORT_VECTORS * DOUBLE_LANES;
 	const bool is_short = length <= SHORT_WINDOW;
-	const int64_t most = is_short ? DOUBLE_LANES : LESSER((length - 1) / 2, count);
+	const int64_t most =
+	    is_short ? (count < block ? DOUBLE_LANES : block) : LESSER((length - 1) / 2, count);
 	const int64_t group = most / DOUBLE_LANES * DOUBLE_LANES;
 
 	/* The last group overlaps the one before, rather than run past the end. */
 	for (int64_t done = 0; done < count; done += group)
 	{
-		const int64_t size = LESSER(group, round_up(count - done, DOUBLE_LANES));
+		const int64_t size = is_short ? group : LESSER(group, round_up(count - done, DOUBLE_LANES));
 		const int64_t i = LESSER(done, count - size);
 
-		if (is_short)
-			slide_lanes(values + i, length, offsets + i, energies + i);
+		if (is_short && size == block)
+			slide_lanes(SHORT_VECTORS, values + i, length, offsets + i, energies + i);
+		else if (is_short)
+			slide_lanes(1, values + i, length, offsets + i, energies + i);
 		else
 			slide_group(values + i, size, length, offsets + i, energies + i);
 	}
