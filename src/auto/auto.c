@@ -7,6 +7,8 @@
  */
 #include "auto/auto.h"
 
+#include <math.h>
+
 #include "auto/quantiles.h"
 #include "auto/thresholds.h"
 #include "auto/trends.h"
@@ -15,6 +17,9 @@
 #include "base/text.h"
 
 #define DEFAULT_FEATURES 20000
+#define BUDGET_MULTIPLE 2
+#define MAX_RIDGE_WORK 2e12 /* rows * features^2; under a minute of one core */
+#define MIN_AFFORDABLE_FEATURES 1000
 #define MIN_FEATURES 200
 #define MAX_AUTO_FEATURES 100000
 
@@ -65,10 +70,20 @@ auto_delegate(const TrainingSet *set, Writer *facts)
 	return FLEET_METHOD;
 }
 
+/* Accuracy is what auto is for, so it spends more than the others, until rows are very many. */
+static int32_t
+affordable_features(int32_t n_rows)
+{
+	const int64_t generous = (int64_t) BUDGET_MULTIPLE * feature_budget(n_rows);
+	const int64_t within_time = (int64_t) sqrt(MAX_RIDGE_WORK / n_rows);
+
+	return (int32_t) LESSER(generous, GREATER(within_time, MIN_AFFORDABLE_FEATURES));
+}
+
 static void
 auto_fit(Fit *fit)
 {
-	const int32_t affordable = feature_budget(fit->set->n_rows);
+	const int32_t affordable = affordable_features(fit->set->n_rows);
 	const int32_t n_features =
 	    fit_choose_int(fit, "features", LESSER(DEFAULT_FEATURES, affordable));
 	const bool cut = option_is_auto(fit->options, "features") && affordable < DEFAULT_FEATURES;

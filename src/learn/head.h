@@ -9,10 +9,6 @@
 
 #define MAX_NEIGHBORS 100
 
-/* A head holds the features of all rows at once only up to this many, unless it has no other way.
- */
-#define MAX_HELD_FEATURES 32000000
-
 /* What a feature means to a head. */
 typedef struct FeatureWeight
 {

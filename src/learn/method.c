@@ -4,7 +4,6 @@
  */
 #include "learn/method.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -12,10 +11,12 @@
 #include "base/parallel.h"
 #include "learn/head.h"
 
-/* A ridge costs rows * features * the lesser of the two; this many take some 30 s of one core. */
-#define RIDGE_WORK_BUDGET 1.5e12
-#define MAX_DEFAULT_ORDER 4096
-#define MIN_FEATURE_BUDGET 512
+/*
+ * A ridge costs rows * features * the lesser of the two.  Features are cut to keep that to about
+ * half a second, down to a number from which the cost is only linear in the rows.
+ */
+#define RIDGE_WORK_BUDGET 2.5e10
+#define MIN_FEATURE_BUDGET 2304
 
 #define ROWS_PER_TASK 4
 
@@ -187,10 +188,5 @@ extractor_transform_rows(const Extractor *extractor, const Sample *rows, int32_t
 int32_t
 feature_budget(int32_t n_rows)
 {
-	if (n_rows <= MAX_DEFAULT_ORDER)
-		return (int32_t) LESSER(MAX_FEATURES, (double) MAX_HELD_FEATURES * 2 / n_rows);
-
-	const int32_t affordable = (int32_t) sqrt(RIDGE_WORK_BUDGET / n_rows);
-
-	return CLAMP(affordable, MIN_FEATURE_BUDGET, MAX_DEFAULT_ORDER);
+	return (int32_t) CLAMP(RIDGE_WORK_BUDGET / n_rows / n_rows, MIN_FEATURE_BUDGET, MAX_FEATURES);
 }

@@ -21,6 +21,9 @@
 #define TILE_FEATURES 256
 #define TILE_ROWS 1024
 
+/* With more rows than features, the features of all rows are held only up to this many. */
+#define MAX_HELD_FEATURES 32000000
+
 /* Enough rows to standardise by, to weigh blocks by, and to judge a penalty by. */
 #define PILOT_ROWS 1024
 #define WEIGHING_ROWS 512
