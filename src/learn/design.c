@@ -158,6 +158,20 @@ design_read(const Design *design, const int32_t *rows, int32_t count, int32_t fi
 }
 
 void
+design_read_floats(const Design *design, const int32_t *rows, int32_t count, int32_t first,
+                   int32_t width, float *out)
+{
+	for (int64_t i = 0; i < count; i++)
+	{
+		KERNELS(learn_kernels)
+		    ->standardize_floats(design->features + (int64_t) rows[i] * design->n_features + first,
+		                         design->means + first, design->limits + first,
+		                         design->gains + first, width, out + i * width);
+		check_cancel();
+	}
+}
+
+void
 design_read_targets(const Design *design, const int32_t *rows, int32_t count, double *out)
 {
 	const TrainingSet *set = design->set;

@@ -33,6 +33,10 @@ extern Design design_create(const TrainingSet *set, const Extractor *extractor,
 extern void design_read(const Design *design, const int32_t *rows, int32_t count, int32_t first,
                         int32_t width, double *out);
 
+/* The same as floats, from a design that holds its features. */
+extern void design_read_floats(const Design *design, const int32_t *rows, int32_t count,
+                               int32_t first, int32_t width, float *out);
+
 /* count by n_columns targets: 1/2 for a row's class and -1/2 for the others, or its scaled value.
  */
 extern void design_read_targets(const Design *design, const int32_t *rows, int32_t count,

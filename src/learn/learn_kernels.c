@@ -166,6 +166,21 @@ standardize(const float *x, const float *means, const float *limits, const float
 		standardized[j] = (double) clipped(x[j] - means[j], limits[j]) * gains[j];
 }
 
+static void
+standardize_floats(const float *x, const float *means, const float *limits, const float *gains,
+                   int32_t count, float *restrict standardized)
+{
+	for (int64_t j = 0; j < count; j++)
+		standardized[j] = clipped(x[j] - means[j], limits[j]) * gains[j];
+}
+
+static void
+accumulate(const float *x, int32_t count, double *restrict sums)
+{
+	for (int64_t j = 0; j < count; j++)
+		sums[j] += x[j];
+}
+
 /* Several rows, or several parts of one, are summed at once to hide the latency of addition. */
 VECTOR_INLINE void
 compare_block(bool distance, int n_rows, const float *rows, const float *x, int64_t count,
@@ -252,6 +267,6 @@ weighted_squares(const double *x, const double *weights, int32_t count)
 	return vd_sum(sums) + rest;
 }
 
-DEFINE_KERNELS(LearnKernels, learn_kernels) = {scale,     narrow,       add_moments,
-                                               deviate,   standardize,  dots,
-                                               distances, add_multiple, weighted_squares};
+DEFINE_KERNELS(LearnKernels, learn_kernels) = {
+    scale,      narrow, add_moments, deviate,      standardize,     standardize_floats,
+    accumulate, dots,   distances,   add_multiple, weighted_squares};

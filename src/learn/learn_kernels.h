@@ -36,6 +36,11 @@ typedef struct LearnKernels
 	/* The same, times gains. */
 	void (*standardize)(const float *x, const float *means, const float *limits, const float *gains,
 	                    int32_t count, double *standardized);
+	void (*standardize_floats)(const float *x, const float *means, const float *limits,
+	                           const float *gains, int32_t count, float *standardized);
+
+	/* sums += x */
+	void (*accumulate)(const float *x, int32_t count, double *sums);
 
 	/* The dot product, or the squared distance, of x with each of n_rows rows of count floats. */
 	void (*dots)(const float *rows, int32_t n_rows, const float *x, int32_t count, float *results);

@@ -166,6 +166,7 @@ ridge_choose_by_leave_one_out(const RidgeSystem *system, int32_t n_rows)
 		}
 	}
 
+	choice.stiffness = choice.alpha + spectrum.values[LESSER(1, m - 1)];
 	for (int64_t at = 0; at < (int64_t) system->n_columns * m; at++)
 		spectrum.sides[at] /= spectrum.values[at % m] + choice.alpha;
 	linalg_dgemm(AS_IS, AS_IS, system->n_columns, m, m, 1, spectrum.sides, m, spectrum.vectors, m,

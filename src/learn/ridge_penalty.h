@@ -32,6 +32,10 @@ typedef struct RidgeChoice
 	double alpha;
 	double *scores;   /* n_checked by n_columns, each from a fit without that row */
 	double *solution; /* n_columns by order */
+
+	/* By leave-one-out only: the least eigenvalue of G + alpha I, but for the one that centring
+	 * zeroes. */
+	double stiffness;
 } RidgeChoice;
 
 /* By exact leave-one-out error.  The system was built from n_rows rows, the checked ones among

@@ -106,16 +106,13 @@ pose_problem(const Design *design, uint64_t seed)
 	const size_t n_slots = (size_t) parallel_workers(design->n_columns) * n;
 	float *z = NEW_ARRAY(float, (size_t) n *width);
 	float *squares = NEW_ARRAY(float, n);
-	double *standardized = NEW_ARRAY(double, width);
 
-	standardized[width - 1] = 1;
 	for (int32_t i = 0; i < n; i++)
 	{
 		float *row = z + (int64_t) i * width;
 
-		design_read(design, &i, 1, 0, width - 1, standardized);
-		for (int32_t j = 0; j < width; j++)
-			row[j] = (float) standardized[j];
+		design_read_floats(design, &i, 1, 0, width - 1, row);
+		row[width - 1] = 1;
 		KERNELS(learn_kernels)->dots(row, 1, row, width, &squares[i]);
 	}
 	return (SvmProblem){design,

@@ -126,10 +126,11 @@ check_ridge_optimality(int32_t n, int32_t p)
 }
 
 static void
-ridge_is_optimal_on_each_of_its_four_paths(void **state)
+ridge_is_optimal_on_each_of_its_paths(void **state)
 {
 	test_host.threads = 2;
 	check_ridge_optimality(20, 600);
+	check_ridge_optimality(150, 600);
 	check_ridge_optimality(2500, 7);
 	check_ridge_optimality(MAX_EIGEN_ORDER + 1, MAX_EIGEN_ORDER + 20);
 	check_ridge_optimality(MAX_EIGEN_ORDER + 20, MAX_EIGEN_ORDER + 1);
@@ -273,7 +274,7 @@ int
 main(void)
 {
 	const struct CMUnitTest tests[] = {
-	    cmocka_unit_test(ridge_is_optimal_on_each_of_its_four_paths),
+	    cmocka_unit_test(ridge_is_optimal_on_each_of_its_paths),
 	    cmocka_unit_test(leave_one_out_scores_equal_refits),
 	    cmocka_unit_test(a_useless_block_gets_little_weight),
 	    cmocka_unit_test(svm_agrees_with_gradient_descent),
