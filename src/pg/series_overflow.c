@@ -23,6 +23,7 @@
 #define KEPT_CHUNK_SIZE 1024
 #define KEPT_GROUP_SIZE 1400
 
+#define MAX_BLOCK_SIZE ((size_t) 1 << 20)
 #define WRITE_SIZE Min((size_t) 64 * 1024, get_hash_memory_limit() / 16)
 
 typedef struct OverflowFile
@@ -101,16 +102,21 @@ write_block(Overflow *overflow, const Cell *start, const Cell *end)
 {
 	OverflowFile *file = overflow->file;
 	const size_t rows_size = (end - start) * sizeof(Cell);
-	const size_t size = sizeof(Link) + rows_size;
 
-	if (file->pending.len + size >= WRITE_SIZE)
+	if (file->pending.len + sizeof(Link) + rows_size >= WRITE_SIZE)
 		flush(file);
 
 	const off_t offset = file->written + file->pending.len;
 
-	appendBinaryStringInfoNT(&file->pending, (const char *) &overflow->last, sizeof(Link));
+	/* Rows that arrive group by group lengthen one block, which is then one read. */
+	if (overflow->last.size == 0 || overflow->last.size > MAX_BLOCK_SIZE ||
+	    overflow->last.offset + (off_t) overflow->last.size != offset)
+	{
+		appendBinaryStringInfoNT(&file->pending, (const char *) &overflow->last, sizeof(Link));
+		overflow->last = (Link){offset, sizeof(Link)};
+	}
 	appendBinaryStringInfoNT(&file->pending, (const char *) start, (int) rows_size);
-	overflow->last = (Link){offset, size};
+	overflow->last.size += rows_size;
 }
 
 bool
