@@ -16,7 +16,7 @@
  * half a second, down to a number from which the cost is only linear in the rows.
  */
 #define RIDGE_WORK_BUDGET 2.5e10
-#define MIN_FEATURE_BUDGET 2304
+#define MIN_FEATURE_BUDGET 2048
 
 #define ROWS_PER_TASK 4
 
