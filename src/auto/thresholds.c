@@ -16,6 +16,7 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "learn/sample.h"
 
 #define MAX_RULES 64
 #define MAX_SEARCHED_VALUES 1000000
@@ -132,19 +133,25 @@ find_best_cuts(const TrainingSet *set, const int32_t *starts, Rule rule, Rule *b
 	}
 }
 
-/* Keeps rules in falling order of height, without repeats. */
+static bool
+same_cut(const Rule *a, const Rule *b)
+{
+	return a->channel == b->channel && a->statistic == b->statistic && a->threshold == b->threshold;
+}
+
+/* Keeps rules in falling order of height.  A cut that several classes share has the greatest. */
 static void
 offer_rule(Rule *rules, int32_t capacity, int32_t *count, Rule rule)
 {
-	if (*count == capacity && rule.height <= rules[capacity - 1].height)
+	int32_t at = 0;
+
+	while (at < *count && !same_cut(&rules[at], &rule))
+		at++;
+	at = LESSER(at, capacity - 1);
+	if (at == *count)
+		++*count;
+	else if (rule.height <= rules[at].height)
 		return;
-	for (int32_t i = 0; i < *count; i++)
-		if (rules[i].channel == rule.channel && rules[i].statistic == rule.statistic &&
-		    rules[i].threshold == rule.threshold)
-			return;
-
-	int32_t at = *count < capacity ? (*count)++ : capacity - 1;
-
 	for (; at > 0 && rules[at - 1].height < rule.height; at--)
 		rules[at] = rules[at - 1];
 	rules[at] = rule;
@@ -227,9 +234,9 @@ rule_text(const Rule *rule, const Schema *schema, const char *relation)
 	static const char *const names[] = {
 	    [LATEST] = "latest value", [MEAN] = "mean", [MINIMUM] = "minimum", [MAXIMUM] = "maximum"};
 
-	return format_text("%s %s %.6g", names[rule->statistic], relation,
-	                   schema->centers[rule->channel] +
-	                       schema->spreads[rule->channel] * rule->threshold);
+	return format_text("%s %s %.6g%s", names[rule->statistic], relation,
+	                   unscaled_value(schema, rule->channel, rule->threshold),
+	                   schema->scaling == SCALE_SERIES ? " deviations" : "");
 }
 
 static FeatureNote

@@ -28,6 +28,7 @@
 
 /* Bounds the work on repetitive values, where many starts look alike. */
 #define MAX_CANDIDATES 8
+#define MAX_COMPARISONS_PER_VALUE 16
 
 /* Recordings are cut into stretches, so that holding one out never takes a whole label with it. */
 #define MIN_GROUPS 20
@@ -108,7 +109,8 @@ index_starts(const TrainingSet *set)
 
 /* Whether later goes on from row's given step, in values that vary enough to prove it. */
 static bool
-continues(const TrainingSet *set, const Sample *row, int32_t step, const Sample *later)
+continues(const TrainingSet *set, const Sample *row, int32_t step, const Sample *later,
+          int64_t *n_compared)
 {
 	const int32_t shared = LESSER(row->length - step, later->length);
 	const int32_t n_channels = n_channels_of(set, row);
@@ -123,6 +125,7 @@ continues(const TrainingSet *set, const Sample *row, int32_t step, const Sample 
 
 		for (int32_t i = 0; i < shared; i++)
 		{
+			++*n_compared;
 			if (fabsf(x[i] - y[i]) > TOLERANCE * (1 + fabsf(x[i])))
 				return false;
 			n_changes += i > 0 && fabsf(x[i] - x[i - 1]) > 10 * TOLERANCE;
@@ -136,8 +139,12 @@ static int32_t
 find_successor(const TrainingSet *set, const StartIndex *index, int32_t i)
 {
 	const Sample *row = &set->rows[i];
+	const int64_t budget =
+	    (int64_t) MAX_COMPARISONS_PER_VALUE * row->length * set->schema->channels.count;
+	int64_t n_compared = 0;
 
-	for (int32_t step = 1; step <= row->length - GREATER(KEY_STEPS, row->length / 4); step++)
+	for (int32_t step = 1;
+	     n_compared < budget && step <= row->length - GREATER(KEY_STEPS, row->length / 4); step++)
 	{
 		int32_t other = index->heads[key_at(index, row, step)] - 1;
 
@@ -145,7 +152,7 @@ find_successor(const TrainingSet *set, const StartIndex *index, int32_t i)
 		     tries++, other = index->others[other] - 1)
 		{
 			check_cancel();
-			if (other != i && continues(set, row, step, &set->rows[other]))
+			if (other != i && continues(set, row, step, &set->rows[other], &n_compared))
 				return other;
 		}
 	}

@@ -110,6 +110,14 @@ tame_value(double scaled)
 	                    : copysign(TAME_DEVIATIONS + log1p(size - TAME_DEVIATIONS), scaled));
 }
 
+double
+unscaled_value(const Schema *schema, int32_t channel, double scaled)
+{
+	if (schema->tamed[channel] && fabs(scaled) > TAME_DEVIATIONS)
+		scaled = copysign(TAME_DEVIATIONS + expm1(fabs(scaled) - TAME_DEVIATIONS), scaled);
+	return schema->centers[channel] + schema->spreads[channel] * scaled;
+}
+
 void
 normalize_channel(float *values, int32_t length)
 {

@@ -26,6 +26,9 @@ extern void normalize_channel(float *values, int32_t length);
 /* A scaled value as it is up to 8 deviations, and growing only with its logarithm beyond. */
 extern float tame_value(double scaled);
 
+/* The reading that a scaled value stands for. */
+extern double unscaled_value(const Schema *schema, int32_t channel, double scaled);
+
 /* The problems that training rows can have too. */
 extern Problem problem_absent_channel(const char *channel, bool wholly_missing);
 extern Problem problem_no_values(void);

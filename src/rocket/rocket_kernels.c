@@ -10,7 +10,7 @@
 
 /* As many counters as fit in registers beside the weights. */
 #define BIASES_PER_PASS (VECTOR_REGISTERS == 32 ? 10 : 5)
-#define STEPS_BETWEEN_CHECKS 65536
+#define COMPARISONS_BETWEEN_CHECKS 65536
 
 static void
 signal(const Bank *bank, const Sample *sample, float *restrict signal)
@@ -86,7 +86,7 @@ shares(const Bank *bank, const BankWeights weights, const float *signal, Reach r
 					count_pass(n, weights[0] + lane, bank->biases + done * BANK_KERNELS + lane,
 					           signal, reach, rows[0] + lane);
 			}
-			if (reach.count > STEPS_BETWEEN_CHECKS)
+			if ((int64_t) reach.count * bank->n_biases > COMPARISONS_BETWEEN_CHECKS)
 				check_cancel();
 		}
 		for (int64_t b = 0; b < n_biases; b++)

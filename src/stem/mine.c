@@ -75,10 +75,11 @@ make_plan(const Fit *fit)
 	const int32_t max_streams = LESSER(MAX_STREAMS, n_features / MIN_RUNS_PER_STREAM);
 
 	plan.n_mined_groups = CLAMP(max_streams / per_group, 1, plan.n_groups);
-	plan.rows = training_set_sample(
-	    fit->set,
-	    GREATER(MIN_MINED_ROWS, MAX_MINED_STEPS / plan.n_mined_groups / schema->max_length),
-	    fit->seed);
+	plan.rows =
+	    training_set_sample(fit->set,
+	                        GREATER(MIN_MINED_ROWS, MAX_MINED_STEPS / plan.n_mined_groups /
+	                                                    training_set_median_length(fit->set)),
+	                        fit->seed);
 	plan.limits.max_length = option_int(fit->options, "max_length");
 	plan.limits.min_count = fit_choose_int(fit, "min_count", (int32_t) sqrt(plan.rows.n_rows));
 	plan.limits.max_runs = GREATER(1, n_features / (plan.n_mined_groups * per_group));
@@ -123,17 +124,24 @@ typical_move(const Stream *stream, const TrainingSet *set, int32_t channel, doub
 	return wanted - n_below < n_up_to - wanted ? size * (1 - 4 * TIE_MARGIN) : size;
 }
 
+/* Levels go from the least percentile up, in whatever order they were given. */
+static double
+percentile_at(const Fit *fit, int32_t level)
+{
+	const SettingValue *given = option_value(fit->options, "percentiles");
+
+	return select_double(mem_copy(given->list, given->count, sizeof(double)), given->count, level);
+}
+
 static void
 choose_deltas(const Fit *fit, const Plan *plan, Stream *stream)
 {
 	stream->relative = !option_is_auto(fit->options, "delta");
 	for (int32_t c = 0; c < stream->n_channels; c++)
-		stream->deltas[c] =
-		    stream->relative
-		        ? (float) option_real(fit->options, "delta")
-		        : typical_move(stream, &plan->rows, c,
-		                       option_value(fit->options, "percentiles")->list[stream->level],
-		                       fit->seed);
+		stream->deltas[c] = stream->relative
+		                        ? (float) option_real(fit->options, "delta")
+		                        : typical_move(stream, &plan->rows, c,
+		                                       percentile_at(fit, stream->level), fit->seed);
 }
 
 /* (K - 1) / K * (|E| - 1) / |E|, with K the number of classes, or the root of the number of rows.
@@ -146,7 +154,7 @@ published_threshold(const TrainingSet *set, int32_t n_events)
 	return (k - 1) / k * (n_events - 1) / n_events;
 }
 
-/* Mines the rows' events, joined end to end; each very long row gives only its first ones. */
+/* Mines the rows' events, joined end to end; a very long row gives one stretch, from anywhere. */
 static RunTree
 mine_stream(const Plan *plan, const Stream *stream)
 {
@@ -170,11 +178,13 @@ mine_stream(const Plan *plan, const Stream *stream)
 	memset(sequence, n_events, size + stream->scale);
 	for (int32_t i = 0; i < set->n_rows; i++)
 	{
-		const int32_t count = LESSER(stream_length(stream, set->rows[i].length), per_row);
+		const int32_t length = stream_length(stream, set->rows[i].length);
+		const int32_t count = LESSER(length, per_row);
+		const uint64_t first = mix_bits(i) % (length - count + 1);
 
 		work.summed_count = 0;
 		stream_events(stream, &set->rows[i], &work, work.events);
-		memcpy(end, work.events, count);
+		memcpy(end, work.events + first, count);
 		end += count + stream->scale;
 		check_cancel();
 	}

@@ -19,6 +19,21 @@ SELECT is(labels_returned('{t,f}'::boolean[]), '{true,false}', 'booleans');
 SELECT is(labels_returned('{tense,calm}'::mood[]), '{tense,calm}', 'an enum');
 SELECT is(labels_returned('{a,bc}'::char(4)[]), '{a,bc}', 'padded characters');
 
+-- auto's rules and STEM's sample.
+SELECT is(max(feature), 100::real, 'a perfect rule has its full height, with labels ' || direction)
+FROM (SELECT direction, mts_fit('auto', array_fill((i % 3 = 2)::int, '{8}')::mts, direction * (i % 3), '{"features":1000}') AS model
+      FROM generate_series(1, 300) i, unnest('{1,-1}'::int[]) direction GROUP BY direction) m,
+     unnest(mts_transform(model, '[1,1,1,1,1,1,1,1]')) feature
+GROUP BY direction;
+SELECT ok(bool_or(substring(description FROM '^latest value above ([0-9.]+)')::float8 BETWEEN 30000 AND 60000), 'a rule on a glitchy channel is in its unit')
+FROM (SELECT mts_fit('auto', ARRAY[0, 1, CASE WHEN i <= 6 THEN 60000 WHEN i <= 12 THEN 30000 ELSE i % 7 END]::mts, i <= 6, '{"features":1000}') AS model
+      FROM generate_series(1, 1000) i) m, mts_features(model);
+CREATE TABLE late_start AS
+SELECT label, array_agg(CASE WHEN t <= 20500 THEN 0 WHEN label THEN t % 4 ELSE -t % 4 END ORDER BY t)::mts AS series
+FROM unnest('{t,f}'::boolean[]) label, generate_series(1, 24000) t GROUP BY label;
+SELECT ok(bool_or(description = 'U U U'), 'long rows are mined beyond their start')
+FROM (SELECT mts_fit('stem', series, label, '{"scales":1,"percentiles":33}') AS model FROM late_start, generate_series(1, 100)) m, mts_features(model);
+
 -- Rows.
 SELECT ok(mts_fit('stem', series, label) = (SELECT model FROM fitted), 'NULL series and labels are skipped')
 FROM (SELECT series, label FROM waves UNION ALL VALUES (NULL::mts, 'z'), ('[1]', NULL)) r;
