@@ -5,7 +5,7 @@
  * A row held out from a fit tests nothing while its neighbours stay in: penalties come out too low
  * and probabilities too sure.  A fit is not told which device or time a row came from, but the
  * values show it.  Each row is linked to the first row whose start it contains, and the chains of
- * links are the recordings.
+ * links are the recordings.  Copies of a row, as a join that fans out makes, go with the first.
  */
 #include "learn/overlap.h"
 
@@ -54,6 +54,40 @@ n_channels_of(const TrainingSet *set, const Sample *row)
 	return count;
 }
 
+static bool
+same_row(const TrainingSet *set, const Sample *a, const Sample *b)
+{
+	const size_t n_channels = n_channels_of(set, a);
+
+	return a->length == b->length && n_channels == (size_t) n_channels_of(set, b) &&
+	       memcmp(a->values, b->values, n_channels * a->length * sizeof(float)) == 0;
+}
+
+/*
+ * How many rows each stands for: itself and the copies that follow it, which get 0.  Copies that
+ * make up much of a label stay apart, so that it can be both learned and held out.
+ */
+static int32_t *
+count_copies(const TrainingSet *set, const int32_t *starts)
+{
+	int32_t *copies = NEW_ARRAY(int32_t, set->n_rows);
+
+	for (int32_t first = 0, end; first < set->n_rows; first = end)
+	{
+		const int32_t k = set->classes[first];
+
+		for (end = first + 1;
+		     end < starts[k + 1] && same_row(set, &set->rows[first], &set->rows[end]); end++)
+			check_cancel();
+
+		const bool together = (end - first) * MIN_GROUPS_PER_LABEL <= starts[k + 1] - starts[k];
+
+		for (int32_t i = first; i < end; i++)
+			copies[i] = !together ? 1 : i == first ? end - first : 0;
+	}
+	return copies;
+}
+
 /* The channel that changes most often tells starts apart best. */
 static int32_t
 liveliest_channel(const TrainingSet *set)
@@ -88,7 +122,7 @@ key_at(const StartIndex *index, const Sample *row, int32_t step)
 }
 
 static StartIndex
-index_starts(const TrainingSet *set)
+index_starts(const TrainingSet *set, const int32_t *copies)
 {
 	StartIndex index = {liveliest_channel(set), 1023};
 
@@ -97,7 +131,7 @@ index_starts(const TrainingSet *set)
 	index.heads = NEW_ZEROS(int32_t, index.mask + 1);
 	index.others = NEW_ZEROS(int32_t, set->n_rows);
 	for (int32_t i = 0; i < set->n_rows; i++)
-		if (set->rows[i].length >= KEY_STEPS)
+		if (copies[i] > 0 && set->rows[i].length >= KEY_STEPS)
 		{
 			int32_t *head = &index.heads[key_at(&index, &set->rows[i], 0)];
 
@@ -161,20 +195,22 @@ find_successor(const TrainingSet *set, const StartIndex *index, int32_t i)
 
 /* Makes a group of the rows along a chain, and returns the next row.  taken is left all zeros. */
 static int32_t
-take_stretch(const TrainingSet *set, const int32_t *starts, const int32_t *successors,
-             int32_t first, int32_t *groups, int32_t *taken)
+take_stretch(const TrainingSet *set, const int32_t *starts, const int32_t *copies,
+             const int32_t *successors, int32_t first, int32_t *groups, int32_t *taken)
 {
 	int32_t next = first;
 	bool full = false;
 
-	for (int32_t size = 1; next >= 0 && groups[next] < 0 && !full; size++)
+	for (int32_t size = 0; next >= 0 && groups[next] < 0 && !full; next = successors[next])
 	{
 		const int32_t k = set->classes[next];
 
-		groups[next] = first;
-		next = successors[next];
+		for (int32_t copy = 0; copy < copies[next]; copy++)
+			groups[next + copy] = first;
+		size += copies[next];
+		taken[k] += copies[next];
 		full = size * MIN_GROUPS >= set->n_rows ||
-		       ++taken[k] * MIN_GROUPS_PER_LABEL >= starts[k + 1] - starts[k];
+		       taken[k] * MIN_GROUPS_PER_LABEL >= starts[k + 1] - starts[k];
 	}
 	memset(taken, 0, set->n_classes * sizeof(int32_t));
 	return next;
@@ -186,10 +222,11 @@ overlap_groups(const TrainingSet *set)
 	const int32_t n = set->n_rows;
 	int32_t *groups = NEW_ARRAY(int32_t, n);
 	MemoryScope *scope = scope_enter();
-	const StartIndex index = index_starts(set);
+	const int32_t *starts = training_set_class_starts(set);
+	const int32_t *copies = count_copies(set, starts);
+	const StartIndex index = index_starts(set, copies);
 	int32_t *successors = NEW_ARRAY(int32_t, n);
 	bool *is_successor = NEW_ZEROS(bool, n);
-	const int32_t *starts = training_set_class_starts(set);
 	int32_t *taken = NEW_ZEROS(int32_t, set->n_classes);
 	int32_t n_linked = 0;
 
@@ -197,7 +234,8 @@ overlap_groups(const TrainingSet *set)
 	{
 		check_cancel();
 		groups[i] = -1;
-		successors[i] = find_successor(set, &index, i);
+		successors[i] = copies[i] > 0 ? find_successor(set, &index, i) : -1;
+		n_linked += copies[i] == 0;
 		if (successors[i] >= 0)
 		{
 			is_successor[successors[i]] = true;
@@ -209,10 +247,10 @@ overlap_groups(const TrainingSet *set)
 	for (int32_t pass = 0; pass < 2; pass++)
 		for (int32_t first = 0; first < n; first++)
 		{
-			if (pass == 0 && is_successor[first])
+			if (copies[first] == 0 || (pass == 0 && is_successor[first]))
 				continue;
 			for (int32_t i = first; i >= 0 && groups[i] < 0;)
-				i = take_stretch(set, starts, successors, i, groups, taken);
+				i = take_stretch(set, starts, copies, successors, i, groups, taken);
 		}
 	scope_leave(scope);
 	return n_linked >= MIN_LINKED_SHARE * n ? groups : NULL;

@@ -15,16 +15,19 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
+#include "base/random.h"
 #include "learn/sample.h"
 
 /* Glitches reach this many times as far as any other row, and are in at most one row of so many. */
 #define GLITCH_RATIO 50
 #define ROWS_PER_GLITCH 50
 #define MIN_ROWS_FOR_GLITCH 10
+#define ORIGIN_CANDIDATES 5
 
 typedef struct ChannelMoments
 {
 	int32_t n_rows;
+	double candidates[ORIGIN_CANDIDATES];
 	double origin;
 	double unit; /* the greatest reach of a row without a glitch */
 	double count;
@@ -43,21 +46,49 @@ reach_of(const StoredChannel *channel, const ChannelMoments *total)
 	return fabs(channel->origin - total->origin) + channel->unit * channel->extent;
 }
 
-/* Rows are sorted by their first values, so one from a third of the way is seldom extreme. */
+/* A channel's origin is the median of a few rows' first values, so that it is not a glitch. */
 static void
-find_units(const RowStore *store, ChannelMoments *moments)
+gather_candidates(const RowStore *store, ChannelMoments *moments)
 {
+	Random random = random_start(0, 0);
+	int32_t *order = random_permutation(&random, store->n_rows);
+
 	for (int32_t i = 0; i < store->n_rows; i++)
 	{
-		const StoredRow *row = store->rows[(i + store->n_rows / 3) % store->n_rows];
+		const StoredRow *row = store->rows[order[i]];
 
 		for (const StoredChannel *channel = row->channels; channel < row->channels + row->n_stored;
 		     channel++)
 		{
 			ChannelMoments *total = &moments[channel->key];
 
-			if (total->n_rows++ == 0)
-				total->origin = channel->origin;
+			if (total->n_rows < ORIGIN_CANDIDATES)
+				total->candidates[total->n_rows] = channel->origin;
+			total->n_rows++;
+		}
+		check_cancel();
+	}
+	mem_free(order);
+}
+
+static void
+find_units(const RowStore *store, int32_t n_channels, ChannelMoments *moments)
+{
+	for (ChannelMoments *total = moments; total < moments + n_channels; total++)
+	{
+		const int32_t count = LESSER(total->n_rows, ORIGIN_CANDIDATES);
+
+		total->origin = select_double(total->candidates, count, count / 2);
+	}
+	for (int32_t i = 0; i < store->n_rows; i++)
+	{
+		const StoredRow *row = store->rows[i];
+
+		for (const StoredChannel *channel = row->channels; channel < row->channels + row->n_stored;
+		     channel++)
+		{
+			ChannelMoments *total = &moments[channel->key];
+
 			total->unit = GREATER(total->unit, reach_of(channel, total));
 		}
 		check_cancel();
@@ -90,7 +121,7 @@ pass_over_glitches(const RowStore *store, int32_t n_channels, ChannelMoments *mo
 	for (ChannelMoments *total = moments; total < moments + n_channels; total++)
 	{
 		if (total->n_rows >= MIN_ROWS_FOR_GLITCH &&
-		    total->n_far <= ceil_div(total->n_rows, ROWS_PER_GLITCH) &&
+		    total->n_far <= GREATER(total->n_rows / ROWS_PER_GLITCH, 1) &&
 		    total->near_reach >= MIN_RAW_RANGE)
 		{
 			total->unit = total->near_reach;
@@ -164,7 +195,8 @@ learn_channel_scales(const RowStore *store, Schema *schema)
 		return;
 	}
 
-	find_units(store, moments);
+	gather_candidates(store, moments);
+	find_units(store, count, moments);
 	while (pass_over_glitches(store, count, moments, tamed))
 		continue;
 	for (int32_t i = 0; i < store->n_rows; i++)

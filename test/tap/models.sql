@@ -34,6 +34,15 @@ FROM unnest('{t,f}'::boolean[]) label, generate_series(1, 24000) t GROUP BY labe
 SELECT ok(bool_or(description = 'U U U'), 'long rows are mined beyond their start')
 FROM (SELECT mts_fit('stem', series, label, '{"scales":1,"percentiles":33}') AS model FROM late_start, generate_series(1, 100)) m, mts_features(model);
 
+SELECT is(string_agg(mts_predict(model, wave(kind, 99, 24, 1)), '' ORDER BY kind), 'abc', 'a glitch at the first step of row ' || glitchy)
+FROM (SELECT glitchy, mts_fit('stem', CASE id WHEN glitchy THEN (-1e9::float8 || a[2:])::mts ELSE a::mts END, label) AS model
+      FROM generate_series(1, 3) glitchy, waves, LATERAL (SELECT wave(kind, id, 24, 1)::float8[]) w (a) GROUP BY glitchy) m,
+     generate_series(0, 2) kind
+GROUP BY glitchy;
+SELECT cmp_ok(avg(abs((mts_predict_proba(model, wave(0, 1000 + i)) -> 'true')::float8 - 0.5)), '<', 0.1::float8, 'copies of rows do not make noise look certain')
+FROM (SELECT mts_fit('rocket', wave(0, i), i % 2 = 0, '{"features":840}') AS model
+      FROM generate_series(1, 200) i, generate_series(1, 2)) m, generate_series(1, 50) i;
+
 -- Rows.
 SELECT ok(mts_fit('stem', series, label) = (SELECT model FROM fitted), 'NULL series and labels are skipped')
 FROM (SELECT series, label FROM waves UNION ALL VALUES (NULL::mts, 'z'), ('[1]', NULL)) r;
