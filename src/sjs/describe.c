@@ -8,6 +8,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "learn/sample.h"
 #include "sjs/workspace.h"
 
 typedef struct Feature
@@ -74,7 +75,7 @@ pattern_of(const Feature *feature, const Schema *schema)
 		draw_channel(view, excerpt, values);
 		for (size_t step = 0; step < span; step++)
 		{
-			const double value = values[step] * schema->spreads[channel] + schema->centers[channel];
+			const double value = unscaled_value(schema, channel, values[step]);
 
 			values[step] = CLAMP(value, -DBL_MAX, DBL_MAX);
 		}
