@@ -9,64 +9,102 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/parallel.h"
 #include "base/random.h"
 
 #define MIN_SLOTS 8
+#define WORDS_BETWEEN_CHECKS 65536
 
 /* The slot that holds the word, or the empty one where it belongs. */
 static int32_t *
-find_slot(const Dictionary *dictionary, const char *word)
+find_slot(const Dictionary *dictionary, const char *word, size_t length)
 {
 	uint64_t hash = 0;
 
-	for (const char *c = word; *c != '\0'; c++)
-		hash = (hash ^ (uint8_t) *c) * UINT64_C(0x100000001B3);
+	for (size_t i = 0; i < length; i++)
+		hash = (hash ^ (uint8_t) word[i]) * UINT64_C(0x100000001B3);
 	for (hash = mix_bits(hash);; hash++)
 	{
 		int32_t *slot = &dictionary->slots[hash & (dictionary->n_slots - 1)];
 
-		if (*slot == 0 || strcmp(dictionary->words[*slot - 1], word) == 0)
+		if (*slot == 0)
+			return slot;
+
+		const char *held = dictionary->words[*slot - 1];
+
+		if (strncmp(held, word, length) == 0 && held[length] == '\0')
 			return slot;
 	}
+}
+
+/* There must be room. */
+static int32_t
+place_word(Dictionary *dictionary, const char *word)
+{
+	if (dictionary->count % WORDS_BETWEEN_CHECKS == WORDS_BETWEEN_CHECKS - 1)
+		check_cancel();
+	dictionary->words[dictionary->count] = word;
+	*find_slot(dictionary, word, strlen(word)) = dictionary->count + 1;
+	return dictionary->count++;
 }
 
 static void
 grow(Dictionary *dictionary)
 {
 	const int32_t n_slots = GREATER(MIN_SLOTS, 2 * dictionary->n_slots);
-	Dictionary larger = {dictionary->count, NEW_ARRAY(const char *, n_slots / 2), n_slots,
+	Dictionary larger = {0, NEW_ARRAY(const char *, n_slots / 2), n_slots,
 	                     NEW_ZEROS(int32_t, n_slots)};
 
 	for (int32_t i = 0; i < dictionary->count; i++)
-	{
-		larger.words[i] = dictionary->words[i];
-		*find_slot(&larger, larger.words[i]) = i + 1;
-	}
+		place_word(&larger, dictionary->words[i]);
 	mem_free(dictionary->words);
 	mem_free(dictionary->slots);
 	*dictionary = larger;
 }
 
 int32_t
+dictionary_find_bytes(const Dictionary *dictionary, const char *word, size_t length)
+{
+	return dictionary->count == 0 ? -1 : *find_slot(dictionary, word, length) - 1;
+}
+
+int32_t
 dictionary_find(const Dictionary *dictionary, const char *word)
 {
-	return dictionary->count == 0 ? -1 : *find_slot(dictionary, word) - 1;
+	return dictionary_find_bytes(dictionary, word, strlen(word));
+}
+
+int32_t
+dictionary_append(Dictionary *dictionary, const char *word)
+{
+	if (2 * dictionary->count == dictionary->n_slots)
+		grow(dictionary);
+	return place_word(dictionary, word);
 }
 
 int32_t
 dictionary_add(Dictionary *dictionary, const char *word)
 {
-	if (2 * dictionary->count == dictionary->n_slots)
-		grow(dictionary);
+	const int32_t number = dictionary_find(dictionary, word);
 
-	int32_t *slot = find_slot(dictionary, word);
+	return number >= 0 ? number
+	                   : dictionary_append(dictionary, mem_copy(word, strlen(word) + 1, 1));
+}
 
-	if (*slot == 0)
+const char *
+first_repeated_word(const char *const *words, int32_t count)
+{
+	Dictionary seen = {0};
+
+	for (int32_t i = 0; i < count; i++)
 	{
-		dictionary->words[dictionary->count] = mem_copy(word, strlen(word) + 1, 1);
-		*slot = ++dictionary->count;
+		if (dictionary_find(&seen, words[i]) >= 0)
+			return words[i];
+		dictionary_append(&seen, words[i]);
 	}
-	return *slot - 1;
+	mem_free(seen.slots);
+	mem_free(seen.words);
+	return NULL;
 }
 
 static int

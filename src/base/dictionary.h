@@ -5,6 +5,7 @@
 #ifndef MTS_DICTIONARY_H
 #define MTS_DICTIONARY_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* All zeros is an empty dictionary. */
@@ -21,6 +22,15 @@ extern int32_t dictionary_add(Dictionary *dictionary, const char *word);
 
 /* The number of a word, or -1. */
 extern int32_t dictionary_find(const Dictionary *dictionary, const char *word);
+
+/* The same for a word that need not be terminated. */
+extern int32_t dictionary_find_bytes(const Dictionary *dictionary, const char *word, size_t length);
+
+/* Adds a word that the dictionary lacks, without copying it, and returns its number. */
+extern int32_t dictionary_append(Dictionary *dictionary, const char *word);
+
+/* The first word that equals an earlier one, or NULL. */
+extern const char *first_repeated_word(const char *const *words, int32_t count);
 
 /* The same words, numbered in byte order. */
 extern Dictionary dictionary_sorted(const Dictionary *dictionary);

@@ -9,11 +9,11 @@
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 
+#include "base/dictionary.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "pg/channel_choice.h"
 #include "pg/scalars.h"
-#include "series/names.h"
 
 /* The most names that a hint lists. */
 #define HINTED_NAMES 12
@@ -65,17 +65,17 @@ static ChannelChoice
 choose_names(const Channels *channels, const char *const *names, int count)
 {
 	int32_t *chosen = NEW_ARRAY(int32_t, count);
-	NameTable table = {0};
+	Dictionary table = {0};
 	bool named_by_numbers = false;
 
 	for (int32_t c = 0; channels->names != NULL && c < channels->count; c++)
 	{
-		name_table_add(&table, channels->names[c]);
+		dictionary_append(&table, channels->names[c]);
 		named_by_numbers |= isdigit((unsigned char) channels->names[c][0]) != 0;
 	}
 	for (int c = 0; c < count; c++)
 	{
-		chosen[c] = name_table_find(&table, names[c], strlen(names[c]));
+		chosen[c] = dictionary_find(&table, names[c]);
 		if (chosen[c] >= 0)
 			continue;
 

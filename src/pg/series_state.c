@@ -9,6 +9,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "base/dictionary.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "learn/schema.h"
@@ -26,7 +27,7 @@ series_state_create(MemoryContext context, const Assembly *assembly)
 	state->assembly = *assembly;
 	state->readings.width = is_pivot ? NARROW_WIDTH : 1 + assembly->channels.count;
 	if (is_pivot)
-		state->sensors = MemoryContextAllocZero(context, sizeof(NameTable));
+		state->sensors = MemoryContextAllocZero(context, sizeof(Dictionary));
 	return state;
 }
 
@@ -62,7 +63,7 @@ series_state_make_room(FunctionCallInfo fcinfo, SeriesState *state)
 int32_t
 series_state_sensor(SeriesState *state, const char *name, size_t length)
 {
-	int32_t sensor = name_table_find(state->sensors, name, length);
+	int32_t sensor = dictionary_find_bytes(state->sensors, name, length);
 
 	if (unlikely(sensor < 0))
 	{
@@ -72,7 +73,7 @@ series_state_sensor(SeriesState *state, const char *name, size_t length)
 
 		MemoryContext before = enter_state(state);
 
-		sensor = name_table_add(state->sensors, pnstrdup(name, length));
+		sensor = dictionary_append(state->sensors, pnstrdup(name, length));
 		MemoryContextSwitchTo(before);
 	}
 	return sensor;
@@ -119,12 +120,12 @@ check_channels(const SeriesState *state, const Channels *channels)
 
 /* The state's number for each sensor of another. */
 static int32_t *
-adopt_sensors(SeriesState *state, const NameTable *sensors)
+adopt_sensors(SeriesState *state, const Dictionary *sensors)
 {
 	int32_t *numbers = NEW_ARRAY(int32_t, sensors->count);
 
 	for (int32_t s = 0; s < sensors->count; s++)
-		numbers[s] = series_state_sensor(state, sensors->names[s], strlen(sensors->names[s]));
+		numbers[s] = series_state_sensor(state, sensors->words[s], strlen(sensors->words[s]));
 	return numbers;
 }
 
@@ -186,7 +187,7 @@ mts_agg_serialize(PG_FUNCTION_ARGS)
 	const SeriesState *state = series_state_argument(fcinfo, 0);
 	const Readings readings = overflow_restore(state->overflow, &state->readings);
 	const Channels *channels = &state->assembly.channels;
-	const char *const *names = state->sensors != NULL ? state->sensors->names : channels->names;
+	const char *const *names = state->sensors != NULL ? state->sensors->words : channels->names;
 	ShippedState shipped = {state->assembly};
 	StringInfoData out;
 
@@ -226,7 +227,7 @@ mts_agg_deserialize(PG_FUNCTION_ARGS)
 	{
 		names[n] = at;
 		if (state->sensors != NULL)
-			name_table_add(state->sensors, at);
+			dictionary_append(state->sensors, at);
 	}
 	if (state->sensors == NULL && shipped.n_names > 0)
 		state->assembly.channels.names = names;
@@ -242,14 +243,14 @@ compare_names(const void *a, const void *b, void *unused)
 
 /* Makes a channel of each sensor, in byte order. */
 static void
-place_sensors(const NameTable *sensors, Assembly *assembly)
+place_sensors(const Dictionary *sensors, Assembly *assembly)
 {
-	const char **names = mem_copy(sensors->names, sensors->count, sizeof(char *));
+	const char **names = mem_copy(sensors->words, sensors->count, sizeof(char *));
 	int32_t *positions = NEW_ARRAY(int32_t, sensors->count);
 
 	qsort_interruptible(names, sensors->count, sizeof(char *), compare_names, NULL);
 	for (int32_t c = 0; c < sensors->count; c++)
-		positions[name_table_find(sensors, names[c], strlen(names[c]))] = c;
+		positions[dictionary_find(sensors, names[c])] = c;
 	assembly->channels = channels_of_shape(&sensors->count, 1);
 	assembly->channels.names = names;
 	assembly->positions = positions;

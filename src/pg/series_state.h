@@ -7,18 +7,18 @@
 
 #include "fmgr.h"
 
+#include "base/dictionary.h"
 #include "pg/compat.h"
 #include "pg/series_overflow.h"
-#include "series/names.h"
 #include "series/readings.h"
 
 /* A state has at least one row, and all its parts lie in the context that it lies in. */
 typedef struct SeriesState
 {
 	Readings readings;
-	Assembly assembly;  /* without positions, and for a pivot without channels */
-	NameTable *sensors; /* of a pivot, in the order of arrival; else NULL */
-	Overflow *overflow; /* the rows before those in memory, or NULL */
+	Assembly assembly;   /* without positions, and for a pivot without channels */
+	Dictionary *sensors; /* of a pivot, in the order of arrival; else NULL */
+	Overflow *overflow;  /* the rows before those in memory, or NULL */
 } SeriesState;
 
 static inline SeriesState *

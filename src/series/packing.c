@@ -7,10 +7,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/dictionary.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "series/decimal.h"
-#include "series/names.h"
 #include "series/pace.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the binary form is little-endian");
@@ -253,7 +253,7 @@ series_unpack_checked(const PackedHeader *header, size_t size)
 	const Axis *axis = &series.axis;
 
 	require(channels->names == NULL ||
-	            first_repeated_name(channels->names, channels->count) == NULL,
+	            first_repeated_word(channels->names, channels->count) == NULL,
 	        "two channels have one name");
 	if (has_even_axis(header))
 		require(axis->kind == AXIS_NUMBER

@@ -7,9 +7,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/dictionary.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "series/names.h"
 #include "series/pace.h"
 
 Series
@@ -49,7 +49,7 @@ channels_set_names(Channels *channels, const char *const *names, int32_t n_names
 		            "the number of names is %d, but the number of channels is %d", n_names,
 		            channels->count);
 
-	const char *repeated = first_repeated_name(names, n_names);
+	const char *repeated = first_repeated_word(names, n_names);
 
 	if (repeated != NULL)
 		raise_error(ERROR_PARAMETER, "Give each channel a name of its own.",

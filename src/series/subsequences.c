@@ -7,10 +7,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/dictionary.h"
 #include "base/error.h"
 #include "base/numbers.h"
 #include "series/moments.h"
-#include "series/names.h"
 #include "series/pace.h"
 
 /* Between these, sums of squared differences stay far within the range of a double. */
@@ -42,7 +42,7 @@ check_subsequence_length(int64_t length, const char *what, const Series *series,
 void
 match_channels(const Channels *a, const Channels *b, int32_t *counterparts)
 {
-	NameTable table = {0};
+	Dictionary table = {0};
 
 	if (a->count != b->count)
 		raise_error(ERROR_DATA, "Pick the same channels from both with mts_select().",
@@ -57,9 +57,9 @@ match_channels(const Channels *a, const Channels *b, int32_t *counterparts)
 		while (table.count < b->count)
 		{
 			check_cancel_at(table.count);
-			name_table_add(&table, b->names[table.count]);
+			dictionary_append(&table, b->names[table.count]);
 		}
-		counterparts[c] = name_table_find(&table, a->names[c], strlen(a->names[c]));
+		counterparts[c] = dictionary_find(&table, a->names[c]);
 		if (counterparts[c] < 0)
 			raise_error(ERROR_DATA, "Channels are matched by name; change names with mts_rename().",
 			            "only one of the two series has a channel named \"%s\"", a->names[c]);
