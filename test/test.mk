@@ -5,7 +5,7 @@ SERVER = PG_CONFIG='$(PG_CONFIG)' test/server.sh
 export DATA_SET
 export PATH := $(PATH):$(CURDIR)/build/tools/bin
 
-.PHONY: demo psql bench test lint format tidy unit fuzz tap regress recipes clean-build
+.PHONY: demo psql bench test lint format tidy unit tap regress recipes clean-build
 
 demo:
 	@test/setup.sh
@@ -66,21 +66,6 @@ unit: $(addprefix unit-,$(UNIT))
 unit-%: build/asan/%_test
 	$<
 
-# Fuzzes the model format of each method, with clang's libFuzzer.
-FUZZ ?= auto stem sjs stlfda grucm rocket
-FUZZ_SECONDS ?= 60
-
-$(eval $(call compile_rules,build/fuzz,clang $$(COMMON_FLAGS) -w $$(SANITIZE) -fsanitize=fuzzer-no-link))
-
-build/fuzz/model_fuzz: \
-		$(call objects,build/fuzz,test/fuzz/model_fuzz.c $(CORE_SOURCES) $(UNIT_SUPPORT))
-	clang $(SANITIZE) -fsanitize=fuzzer $^ -lcmocka $(CORE_LIBS) -o $@
-
-fuzz: $(addprefix fuzz-,$(FUZZ))
-fuzz-%: build/fuzz/model_fuzz
-	mkdir -p build/corpus/$*
-	$< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -artifact_prefix=build/corpus/$*- build/corpus/$*
-
 TAP ?= $(patsubst test/tap/%.sql,%,$(wildcard test/tap/*.sql))
 tap: all
 	$(SERVER) test/tap/run.sh $(TAP)
@@ -91,6 +76,8 @@ regress: all
 
 recipes: all
 	PG_CONFIG='$(PG_CONFIG)' test/recipes/run.sh
+
+include $(wildcard test/*/*.mk)
 
 clean: clean-build
 clean-build:

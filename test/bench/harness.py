@@ -23,6 +23,8 @@ UEA_6 = ["BasicMotions", "Epilepsy", "ERing", "Libras", "NATOPS", "RacketSports"
 AWKWARD = ["PLAID", "PickupGestureWiimoteZ", "JapaneseVowels", "DodgerLoopGame", "PenDigits"]
 UNSEEN = ["ArrowHead", "ECG5000", "OSULeaf"]
 
+METHODS = ["auto", "rocket", "sjs", "stem", "stlfda", "grucm"]
+
 Options = dict[str, Any]
 
 
@@ -31,17 +33,21 @@ class Bench:
 
     def __init__(self, data: Path) -> None:
         self.data = data
-        self.db = psycopg.connect(autocommit=True, cursor_factory=psycopg.ClientCursor)
         self.loaded: set[str] = set()
         self.peer_seconds: dict[str, tuple[float, float, float]] = {}
-        self.sql("CREATE EXTENSION IF NOT EXISTS mtsmine")
-        self.sql("SET mtsmine.threads = 1; SET max_parallel_workers_per_gather = 0; SET jit = off")
         self.start_afresh()
+
+    def connect(self) -> None:
+        """Takes a new backend, which holds no memory from earlier work."""
+        self.db = psycopg.connect(autocommit=True, cursor_factory=psycopg.ClientCursor)
+        self.sql("CREATE EXTENSION IF NOT EXISTS mtsmine SCHEMA public")
+        self.sql("SET mtsmine.threads = 1; SET max_parallel_workers_per_gather = 0; SET jit = off")
+        self.sql("SET search_path = suite, public; CREATE TEMP TABLE fitted (model bytea)")
 
     def start_afresh(self) -> None:
         """Drops every table, so that suites need not agree on names."""
-        self.sql("DISCARD TEMP; DROP SCHEMA IF EXISTS suite CASCADE; CREATE SCHEMA suite")
-        self.sql("SET search_path = suite, public; CREATE TEMP TABLE fitted (model bytea)")
+        self.connect()
+        self.sql("DROP SCHEMA IF EXISTS suite CASCADE; CREATE SCHEMA suite")
         self.loaded.clear()
 
     def sql(self, query: str, *params: object) -> list[tuple[Any, ...]]:
@@ -149,6 +155,11 @@ def report(what: str, value: float, unit: str = "") -> None:
 def report_speed(what: str, seconds: float, peer: str, peer_seconds: float) -> None:
     ratio = peer_seconds / seconds
     report(what, seconds, f"s   {peer} {peer_seconds:.4g} s   {ratio:.2f} times as fast")
+
+
+def report_floor(what: str, seconds: float, floor: str, floor_seconds: float) -> None:
+    ratio = seconds / floor_seconds
+    report(what, seconds * 1e3, f"ms {ratio:6.2f} times {floor}, {floor_seconds * 1e3:.4g} ms")
 
 
 Suite = Callable[[Bench], None]

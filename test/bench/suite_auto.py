@@ -5,10 +5,9 @@ from functools import partial
 
 import cmapss
 import numpy as np
-from harness import AWKWARD, UCR_18, UEA_6, UNSEEN, Bench, best_seconds, report, suite
+from harness import AWKWARD, METHODS, UCR_18, UEA_6, UNSEEN, Bench, best_seconds, report, suite
 
 CALIBRATION_BINS = 10
-METHODS = ["auto", "rocket", "sjs", "stem", "stlfda", "grucm"]
 
 
 def calibration_error(bench: Bench, method: str) -> float:
