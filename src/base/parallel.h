@@ -31,4 +31,21 @@ extern void parallel_for(const char *stage, int64_t n_tasks, ParallelTask run, v
  */
 extern void check_cancel(void);
 
+/* Checks whenever the work done reaches another multiple of period, which it must not step over. */
+static inline void
+check_cancel_every(int64_t done, int64_t period)
+{
+	if (done % period == 0 && done > 0)
+		check_cancel();
+}
+
+#define CANCEL_PERIOD 65536
+
+/* For a loop of very short turns, which could not afford a call in each.  turn counts up by one. */
+static inline void
+check_cancel_at(int64_t turn)
+{
+	check_cancel_every(turn + 1, CANCEL_PERIOD);
+}
+
 #endif

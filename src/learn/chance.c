@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-#include "series/pace.h"
+#include "base/parallel.h"
 
 /* Any tilt gives a bound, so a coarse search for the best is safe. */
 #define TILTS_PER_DOUBLING 4

@@ -11,8 +11,8 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/parallel.h"
 #include "series/order.h"
-#include "series/pace.h"
 
 static int
 by_group_and_time(const Example *a, const Example *b)

@@ -12,9 +12,9 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/parallel.h"
 #include "base/random.h"
 #include "learn/coverage.h"
-#include "series/pace.h"
 
 /* With 5 probes, 4 bytes a row take 1 stranger in 16,000 for seen, and 1 byte a row takes 2%. */
 #define N_PROBES 5

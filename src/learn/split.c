@@ -11,9 +11,9 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "learn/coverage.h"
-#include "series/pace.h"
 
 #define HELD_OUT_PART 5
 

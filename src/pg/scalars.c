@@ -13,10 +13,10 @@
 #include "utils/timestamp.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "pg/compat.h"
 #include "pg/scalars.h"
 #include "series/decimal.h"
-#include "series/pace.h"
 
 /*
  * The short form of numeric: a header word and then digits to base 10000.  It is private to

@@ -14,10 +14,10 @@
 #include "utils/tuplestore.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "pg/series_datum.h"
 #include "pg/span.h"
 #include "series/join.h"
-#include "series/pace.h"
 #include "series/picker.h"
 #include "series/search.h"
 #include "series/subsequences.h"

@@ -7,11 +7,11 @@
 #include "utils/builtins.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "pg/channel_choice.h"
 #include "pg/scalars.h"
 #include "pg/series_datum.h"
 #include "pg/span.h"
-#include "series/pace.h"
 
 PG_FUNCTION_INFO_V1(mts_length);
 Datum

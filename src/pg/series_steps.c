@@ -9,10 +9,10 @@
 #include "utils/timestamp.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "pg/clock_change.h"
 #include "pg/series_datum.h"
 #include "pg/span.h"
-#include "series/pace.h"
 #include "series/resample.h"
 
 static TimestampTz

@@ -9,11 +9,11 @@
 #include "utils/lsyscache.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "pg/compat.h"
 #include "pg/scalars.h"
 #include "pg/series_datum.h"
 #include "series/order.h"
-#include "series/pace.h"
 
 /* The binary form is the packed one without its length word, and names in the client's encoding. */
 static void

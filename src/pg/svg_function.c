@@ -7,13 +7,13 @@
 #include "utils/builtins.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "pg/aggregate.h"
 #include "pg/caption.h"
 #include "pg/channel_choice.h"
 #include "pg/model_cache.h"
 #include "pg/series_datum.h"
 #include "pg/svg.h"
-#include "series/pace.h"
 
 enum
 {

@@ -11,7 +11,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "series/pace.h"
+#include "base/parallel.h"
 
 double
 share_of_range(double value, double low, double high)

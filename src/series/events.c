@@ -10,7 +10,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "series/pace.h"
+#include "base/parallel.h"
 
 #define DEFAULT_SHARE_OF_RANGE 0.02
 

@@ -18,9 +18,9 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/parallel.h"
 #include "series/join_kernels.h"
 #include "series/moments.h"
-#include "series/pace.h"
 #include "series/subsequences.h"
 
 /* A strip stays in the second-level cache, unless starting its diagonals would cost too much. */

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "series/pace.h"
+#include "base/parallel.h"
 
 static int
 compare_shapes(const Series *a, const Series *b)

@@ -10,8 +10,8 @@
 #include "base/dictionary.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/parallel.h"
 #include "series/decimal.h"
-#include "series/pace.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the binary form is little-endian");
 

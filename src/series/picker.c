@@ -8,7 +8,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "series/pace.h"
+#include "base/parallel.h"
 
 #define LEAF_WINDOWS 64
 

@@ -12,9 +12,9 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/parallel.h"
 #include "series/bins.h"
 #include "series/order.h"
-#include "series/pace.h"
 
 /* PostgreSQL rounds blocks up to this size to a power of two, so chunks come in those sizes. */
 #define ROUNDED_BLOCK_LIMIT 8192

@@ -5,8 +5,8 @@
 #include "series/resample.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "series/bins.h"
-#include "series/pace.h"
 
 /* The readings of one channel that are not missing. */
 typedef struct Present

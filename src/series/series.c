@@ -9,8 +9,8 @@
 
 #include "base/dictionary.h"
 #include "base/numbers.h"
+#include "base/parallel.h"
 #include "base/text.h"
-#include "series/pace.h"
 
 Series
 series_of(const double *values, int32_t n_channels, int64_t length)

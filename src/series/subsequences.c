@@ -10,8 +10,8 @@
 #include "base/dictionary.h"
 #include "base/error.h"
 #include "base/numbers.h"
+#include "base/parallel.h"
 #include "series/moments.h"
-#include "series/pace.h"
 
 /* Between these, sums of squared differences stay far within the range of a double. */
 #define SAFE_EXPONENT 440

@@ -16,9 +16,9 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "series/decimal.h"
-#include "series/pace.h"
 #include "series/readings.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"

@@ -115,13 +115,6 @@ normalising_gain(VFloat power)
 }
 
 VECTOR_INLINE void
-check_cancel_at(int32_t position)
-{
-	if (position > 0 && position % WINDOWS_BETWEEN_CANCELS == 0)
-		check_cancel();
-}
-
-VECTOR_INLINE void
 cut_batch(const Windows *windows, int32_t first, int32_t count)
 {
 	for (int32_t at = 0; at < count; at += FLOAT_LANES)
@@ -206,7 +199,7 @@ scan(const Windows *windows, const Bank *bank, bool in_full, Running *results, f
 	{
 		const int32_t count = LESSER(WINDOW_BATCH, windows->n_positions - first);
 
-		check_cancel_at(first);
+		check_cancel_every(first, WINDOWS_BETWEEN_CANCELS);
 		cut_batch(windows, first, count);
 		for (size_t v = 0; v < BANK_VECTORS; v += TILE_VECTORS)
 			scan_batch(windows, first, count, bank->weights + v * FLOAT_LANES, in_full,
@@ -266,7 +259,7 @@ profile(const View *view, const Sample *sample, const Bank *bank, int32_t lane, 
 		const VFloat gain = view->normalised ? normalising_gain(power) : vf_splat(1);
 		VFloat product = {0};
 
-		check_cancel_at(first);
+		check_cancel_every(first, WINDOWS_BETWEEN_CANCELS);
 		for (int64_t k = 0; k < windows.n_taps; k++)
 			product +=
 			    vf_load(windows.taps + k * WINDOW_BATCH) * bank->weights[k * bank->width + lane];
