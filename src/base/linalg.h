@@ -11,9 +11,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The largest orders that linalg_eigen() and linalg_svd() finish within the time of a cancel. */
+/* The largest order that linalg_eigen() finishes within the time of a cancel. */
 #define MAX_EIGEN_ORDER 700
-#define MAX_SVD_ORDER 300
 
 typedef enum Transpose
 {

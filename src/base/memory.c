@@ -6,10 +6,11 @@
 
 #include <string.h>
 
+#include "base/numbers.h"
 #include "base/parallel.h"
 
-/* Touching new pages is slow enough that a huge block must be cleared a piece at a time. */
-#define CLEAR_PIECE ((size_t) 16 << 20)
+/* Touching new pages is slow enough that a huge block must be filled a piece at a time. */
+#define PIECE ((size_t) 16 << 20)
 
 static size_t
 checked_size(size_t count, size_t size)
@@ -35,9 +36,9 @@ mem_alloc_zero(size_t count, size_t size)
 	char *block = host_alloc(total);
 	size_t done = 0;
 
-	for (; total - done > CLEAR_PIECE; done += CLEAR_PIECE)
+	for (; total - done > PIECE; done += PIECE)
 	{
-		memset(block + done, 0, CLEAR_PIECE);
+		memset(block + done, 0, PIECE);
 		check_cancel();
 	}
 	memset(block + done, 0, total - done);
@@ -49,7 +50,19 @@ mem_copy(const void *source, size_t count, size_t size)
 {
 	void *block = mem_alloc(count, size);
 
-	return count == 0 ? block : memcpy(block, source, count * size);
+	mem_copy_to(block, source, count * size);
+	return block;
+}
+
+void
+mem_copy_to(void *target, const void *source, size_t size)
+{
+	for (size_t done = 0; done < size; done += PIECE)
+	{
+		if (done > 0)
+			check_cancel();
+		memcpy((char *) target + done, (const char *) source + done, LESSER(PIECE, size - done));
+	}
 }
 
 void *

@@ -19,6 +19,9 @@ extern void *mem_alloc_zero(size_t count, size_t size) __attribute__((returns_no
 extern void *mem_copy(const void *source, size_t count, size_t size)
     __attribute__((returns_nonnull));
 
+/* A memcpy() that can be cancelled, for sizes that the user decides. */
+extern void mem_copy_to(void *target, const void *source, size_t size);
+
 /* The block stays in the scope that allocated it. */
 extern void *mem_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
 extern void mem_free(void *block);

@@ -11,9 +11,26 @@
 #define COMPARISONS_BETWEEN_CHECKS 64
 
 /*
- * Quickselect.  Random pivots keep it linear on any input, and the partitions are free of
- * branches, which on measurements would be mispredicted half of the time.  The second partition
- * sets aside the values equal to the pivot, or a flat series would take quadratic time.
+ * Moves the values between split and high that pass the test to the front, and split past them.  It
+ * is free of branches, which on measurements would be mispredicted half of the time.
+ */
+#define PARTITION(type, test)                                                                      \
+	for (int64_t i = split; i < high;)                                                             \
+	{                                                                                              \
+		for (const int64_t end = LESSER(i + CANCEL_PERIOD, high); i < end; i++)                    \
+		{                                                                                          \
+			const type value = values[i];                                                          \
+			values[i] = values[split];                                                             \
+			values[split] = value;                                                                 \
+			split += (test);                                                                       \
+		}                                                                                          \
+		if (i < high)                                                                              \
+			check_cancel();                                                                        \
+	}
+
+/*
+ * Quickselect.  Random pivots keep it linear on any input.  The second partition sets aside the
+ * values equal to the pivot, or a flat series would take quadratic time.
  */
 #define DEFINE_SELECT(name, type)                                                                  \
 	type name(type values[], int64_t count, int64_t rank)                                          \
@@ -25,13 +42,7 @@
 		{                                                                                          \
 			const type pivot = values[low + random_below(&random, high - low)];                    \
 			int64_t split = low;                                                                   \
-			for (int64_t i = low; i < high; i++)                                                   \
-			{                                                                                      \
-				const type value = values[i];                                                      \
-				values[i] = values[split];                                                         \
-				values[split] = value;                                                             \
-				split += value < pivot;                                                            \
-			}                                                                                      \
+			PARTITION(type, value < pivot)                                                         \
 			if (rank < split)                                                                      \
 			{                                                                                      \
 				high = split;                                                                      \
@@ -39,13 +50,7 @@
 			}                                                                                      \
 			if (split == low)                                                                      \
 			{                                                                                      \
-				for (int64_t i = low; i < high; i++)                                               \
-				{                                                                                  \
-					const type value = values[i];                                                  \
-					values[i] = values[split];                                                     \
-					values[split] = value;                                                         \
-					split += !(value > pivot);                                                     \
-				}                                                                                  \
+				PARTITION(type, !(value > pivot))                                                  \
 				if (rank < split)                                                                  \
 					return pivot;                                                                  \
 			}                                                                                      \
