@@ -25,7 +25,11 @@ WARNINGS = -Wall -Wextra -Wmissing-prototypes -Wstrict-prototypes -Wvla -Wno-unu
 COMMON_FLAGS = -std=gnu11 -Isrc -pthread -ffp-contract=off $(WARNINGS)
 CORE_LIBS = -lfftw3 -lm -ldl -pthread
 
-OBJS = $(call objects,build/obj,$(SOURCES))
+# Each server has its own folder of objects, so that a change of PG_CONFIG cannot mix them.
+SERVER_ID := $(firstword $(shell $(PG_CONFIG) --version --includedir-server 2>/dev/null | cksum))
+OBJECT_DIR = build/obj-$(SERVER_ID)
+
+OBJS = $(call objects,$(OBJECT_DIR),$(SOURCES))
 DATA_built = build/$(EXTENSION)--$(EXTVERSION).sql
 PG_CFLAGS = $(COMMON_FLAGS) -fvisibility=hidden
 PG_CPPFLAGS = '-DPGDLLEXPORT=__attribute__((visibility("default")))'
@@ -55,11 +59,33 @@ $1/%.$(level).o: %.c
 )
 endef
 
-$(eval $(call compile_rules,build/obj,$$(CC) $$(CFLAGS) $$(CPPFLAGS) -fPIC))
+$(eval $(call compile_rules,$(OBJECT_DIR),$$(CC) $$(CFLAGS) $$(CPPFLAGS) -fPIC))
+
+# PGXS links in the top folder, so the library is linked again when the server has changed.
+$(MODULE_big).so: build/linked-for-$(SERVER_ID)
+# FORCE is needed because .SECONDARY makes a missing file no reason to build.
+build/linked-for-$(SERVER_ID): $(if $(wildcard build/linked-for-$(SERVER_ID)),,FORCE)
+	@mkdir -p $(@D)
+	@rm -f build/linked-for-*
+	@touch $@
 
 $(DATA_built): $(sort $(wildcard sql/extension/*.sql))
 	@mkdir -p $(@D)
 	cat $^ > $@
 
+.PHONY: FORCE dist deb
+DIST = $(EXTENSION)-$(EXTVERSION)
+
+# The archive holds the last commit, without changes that are not committed.
+dist:
+	@mkdir -p build
+	git archive --prefix=$(DIST)/ -o build/$(DIST).tar.gz HEAD
+
+deb: dist
+	rm -rf build/deb
+	mkdir build/deb
+	tar -xzf build/$(DIST).tar.gz -C build/deb
+	cd build/deb/$(DIST) && unset MAKEFLAGS && pg_buildext updatecontrol && dpkg-buildpackage -b -uc
+
 include test/test.mk
--include $(wildcard build/*/*/*/*.d)
+-include $(wildcard build/*/src/*/*.d build/*/test/*/*.d)

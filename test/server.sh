@@ -7,6 +7,7 @@
 #
 # The server listens on a private socket only, and nothing is installed system-wide.
 # SERVER_OPTIONS adds arguments for postgres, such as "-c shared_preload_libraries=pg_cron".
+# INSTALLED names a folder into which mtsmine was installed or unpacked, to use instead of the build.
 # COMMAND finds the server through PGHOST, PGUSER and PGDATABASE, and its log at $PGHOST/log.
 set -euo pipefail
 
@@ -55,7 +56,11 @@ finish() {
 }
 trap finish EXIT
 
-MAKEFLAGS='' make -s -C "$root" install DESTDIR="$home/install" PG_CONFIG="$pg_config" >/dev/null
+if [ -n "${INSTALLED:-}" ]; then
+	cp -RT "$INSTALLED" "$home/install"
+else
+	MAKEFLAGS='' make -s -C "$root" install DESTDIR="$home/install" PG_CONFIG="$pg_config" >/dev/null
+fi
 [ "$(id -u)" != 0 ] || chown -R postgres: "$home"
 
 unset "${!PG@}"

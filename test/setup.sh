@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs the Debian or Ubuntu packages that are missing for building and running mtsmine, and
-# with --tests those for testing it. It creates no cluster and restarts none.
+# with --tests those for testing it, or else the packages named. It creates no cluster and restarts
+# none.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -44,7 +45,10 @@ if [ -z "$major" ]; then
 fi
 install_missing "postgresql-$major" "postgresql-server-dev-$major"
 
-[ "${1:-}" = --tests ] || exit 0
+if [ "${1:-}" != --tests ]; then
+	install_missing "$@"
+	exit
+fi
 
 install_missing "postgresql-$major-pgtap" "postgresql-$major-cron" libcmocka-dev clang-format \
 	libtap-parser-sourcehandler-pgtap-perl clang-tidy shellcheck python3

@@ -29,6 +29,7 @@ test:
 	@$(SUBMAKE) WERROR=-Werror -Otarget unit
 	@$(SUBMAKE) tap
 	@$(SUBMAKE) regress recipes
+	@echo 'Not run here: test-versions, test-aarch64, test-nehalem and test-install.'
 
 C_FILES = $(sort $(wildcard src/*/*.[ch] test/*/*.[ch]))
 TIDY_FLAGS = $(COMMON_FLAGS) -D_GNU_SOURCE -DSIMD_SUFFIX=baseline -isystem $(includedir_server)
@@ -54,17 +55,19 @@ build/tidy/%.ok: % .clang-tidy
 SANITIZE = -g -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 UNIT ?= $(patsubst test/unit/%_test.c,%,$(wildcard test/unit/*_test.c))
 UNIT_SUPPORT = $(filter-out %_test.c,$(wildcard test/unit/*.c))
+UNIT_DIR = build/asan
+UNIT_FLAGS = $(SANITIZE)
 
-$(eval $(call compile_rules,build/asan,$$(CC) $$(COMMON_FLAGS) -D_GNU_SOURCE $$(SANITIZE)))
+$(eval $(call compile_rules,$(UNIT_DIR),$$(CC) $$(COMMON_FLAGS) -D_GNU_SOURCE $$(UNIT_FLAGS)))
 
-build/asan/%_test: build/asan/test/unit/%_test.o \
-		$(call objects,build/asan,$(CORE_SOURCES) $(UNIT_SUPPORT))
-	$(CC) $(SANITIZE) $^ -lcmocka $(CORE_LIBS) -o $@
+$(UNIT_DIR)/%_test: $(UNIT_DIR)/test/unit/%_test.o \
+		$(call objects,$(UNIT_DIR),$(CORE_SOURCES) $(UNIT_SUPPORT))
+	$(CC) $(UNIT_FLAGS) $^ -lcmocka $(CORE_LIBS) -o $@
 
 .SECONDARY:
 unit: $(addprefix unit-,$(UNIT))
-unit-%: build/asan/%_test
-	$<
+unit-%: $(UNIT_DIR)/%_test
+	$(EMULATOR) $<
 
 TAP ?= $(patsubst test/tap/%.sql,%,$(wildcard test/tap/*.sql))
 tap: all
@@ -75,7 +78,7 @@ regress: all
 	$(SERVER) test/regress.sh $(top_builddir)/src/test/regress/pg_regress $(EXAMPLES)
 
 recipes: all
-	PG_CONFIG='$(PG_CONFIG)' test/recipes/run.sh
+	PG_CONFIG='$(PG_CONFIG)' test/recipes/run.sh $(RECIPES)
 
 include $(wildcard test/*/*.mk)
 

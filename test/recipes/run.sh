@@ -1,15 +1,19 @@
 #!/usr/bin/env bash
-# Runs the named tests of this folder, or all. They restart, dump or copy their server, so each gets
-# its own.
+# Runs the named tests of this folder, or all that need only one version of PostgreSQL. They restart,
+# dump or copy their server, so each gets its own.
 set -euo pipefail
 cd "$(dirname "$0")"
 
-[ $# -gt 0 ] || set -- cron restore standby
+extensions=$("${PG_CONFIG:-pg_config}" --sharedir)/extension
+declare -A needs=([cron]=pg_cron [vector]=vector)
+declare -A options=([cron]='-c shared_preload_libraries=pg_cron -c cron.use_background_workers=on')
+
+[ $# -gt 0 ] || set -- cron restore shards standby trusted vector
 for name; do
-	options=
-	if [ "$name" = cron ]; then
-		options='-c shared_preload_libraries=pg_cron -c cron.use_background_workers=on'
+	if [ -n "${needs[$name]:-}" ] && [ ! -f "$extensions/${needs[$name]}.control" ]; then
+		echo "recipe $name ... SKIPPED: the extension \"${needs[$name]}\" is not in $extensions"
+		continue
 	fi
-	SERVER_OPTIONS=$options ../server.sh "./$name.sh"
+	SERVER_OPTIONS=${options[$name]:-} ../server.sh "./$name.sh"
 	echo "recipe $name ... ok"
 done

@@ -3,7 +3,7 @@ CREATE FUNCTION simd_levels() RETURNS SETOF text LANGUAGE plpgsql AS $$
 DECLARE
     level text;
 BEGIN
-    LOAD '$libdir/mtsmine';
+    PERFORM mts_length('[1]');  -- loads the library, which defines the setting
     FOREACH level IN ARRAY ARRAY['baseline', 'avx2', 'avx512'] LOOP
         BEGIN
             PERFORM set_config('mtsmine.simd', level, true);

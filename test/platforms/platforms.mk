@@ -1,0 +1,38 @@
+# Other versions of PostgreSQL and other CPUs. Each target fetches what it needs into build/.
+.PHONY: test-versions test-pg18 test-aarch64 test-nehalem
+
+# When make runs as root, the user postgres must be able to reach this folder.
+PG18 ?= $(CURDIR)/build/pg18
+
+test-versions:
+	@test/setup.sh --tests
+	@$(SUBMAKE) WERROR=-Werror tap
+	@$(SUBMAKE) regress recipes
+	@$(SUBMAKE) test-pg18
+
+test-pg18:
+	@test/setup.sh --tests
+	@test/platforms/fetch_pg18.sh '$(PG18)' '$(shell $(PG_CONFIG) --sharedir)'
+	@$(SUBMAKE) PG_CONFIG='$(PG18)/bin/pg_config' WERROR=-Werror tap
+	@$(SUBMAKE) PG_CONFIG='$(PG18)/bin/pg_config' regress recipes
+	@NEW_PG_CONFIG='$(PG18)/bin/pg_config' $(SUBMAKE) recipes RECIPES=upgrade
+
+# OpenBLAS must find out for itself what the emulated CPU can do.
+QEMU_FLAGS = -U OPENBLAS_CORETYPE
+ARM_ROOT = $(CURDIR)/build/arm64-root
+ARM_LIBS = $(ARM_ROOT)/usr/lib/aarch64-linux-gnu
+ARM_FLAGS = -isystem $(ARM_ROOT)/usr/include -L$(ARM_LIBS) \
+	-isystem $(ARM_ROOT)/usr/include/aarch64-linux-gnu/openblas-pthread
+ARM_QEMU = qemu-aarch64 $(QEMU_FLAGS) -cpu neoverse-n1 -L /usr/aarch64-linux-gnu \
+	-E LD_LIBRARY_PATH=$(ARM_LIBS):$(ARM_LIBS)/openblas-pthread
+
+test-aarch64:
+	@test/setup.sh qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+	@test/platforms/fetch_arm64.sh '$(ARM_ROOT)'
+	@$(SUBMAKE) -Otarget unit WERROR=-Werror UNIT_DIR=build/aarch64 CC=aarch64-linux-gnu-gcc \
+		UNIT_FLAGS='-O2 $(ARM_FLAGS)' EMULATOR='$(ARM_QEMU)'
+
+test-nehalem:
+	@test/setup.sh qemu-user libcmocka-dev
+	@$(SUBMAKE) -Otarget unit WERROR=-Werror UNIT_DIR=build/nehalem UNIT_FLAGS=-O2 \
+		EMULATOR='qemu-x86_64 $(QEMU_FLAGS) -cpu Nehalem'
