@@ -1,26 +1,33 @@
 -- Training with validation.
 
-CREATE FUNCTION @extschema@.mts_train(name text, source regclass, method text DEFAULT 'auto',
-    series text DEFAULT 'series', label text DEFAULT 'label', target text DEFAULT NULL,
-    group_by text DEFAULT NULL, order_by text DEFAULT NULL,
-    deploy text DEFAULT 'if_better', options jsonb DEFAULT NULL)
-RETURNS TABLE (version integer, deployed boolean, metrics jsonb, live_metrics jsonb, reason text)
-AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE PARALLEL UNSAFE COST 1000000 ROWS 1;
-COMMENT ON FUNCTION @extschema@.mts_train(name text, source regclass, method text,
-    series text, label text, target text,
-    group_by text, order_by text,
-    deploy text, options jsonb)
-IS 'fits, validates and stores a version of a named model, and deploys it if it deserves that';
+CREATE FUNCTION @extschema@.mts_train(
+    name pg_catalog.text, source pg_catalog.regclass, method pg_catalog.text DEFAULT 'auto',
+    series pg_catalog.text DEFAULT 'series', label pg_catalog.text DEFAULT 'label',
+    target pg_catalog.text DEFAULT NULL, group_by pg_catalog.text DEFAULT NULL,
+    order_by pg_catalog.text DEFAULT NULL, deploy pg_catalog.text DEFAULT 'if_better',
+    options pg_catalog.jsonb DEFAULT NULL
+)
+RETURNS TABLE (
+    version integer, deployed boolean, metrics pg_catalog.jsonb, live_metrics pg_catalog.jsonb,
+    reason pg_catalog.text
+)
+AS 'MODULE_PATHNAME' LANGUAGE C VOLATILE PARALLEL UNSAFE COST 1000000 ROWS 1;
+COMMENT ON FUNCTION @extschema@.mts_train(
+    pg_catalog.text, pg_catalog.regclass, pg_catalog.text, pg_catalog.text, pg_catalog.text,
+    pg_catalog.text, pg_catalog.text, pg_catalog.text, pg_catalog.text, pg_catalog.jsonb
+) IS 'fits, validates and stores a version of a named model, and deploys it if it deserves that';
 
-CREATE FUNCTION @extschema@.mts_cross_validate(source regclass, method text DEFAULT 'auto',
-    series text DEFAULT 'series', label text DEFAULT 'label', target text DEFAULT NULL,
-    group_by text DEFAULT NULL, order_by text DEFAULT NULL,
-    folds integer DEFAULT 5, options jsonb DEFAULT NULL)
-RETURNS TABLE (fold integer, metrics jsonb, fit_seconds float8)
-AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE PARALLEL UNSAFE COST 1000000 ROWS 5;
-COMMENT ON FUNCTION @extschema@.mts_cross_validate(source regclass, method text,
-    series text, label text, target text,
-    group_by text, order_by text,
-    folds integer, options jsonb)
-IS 'scores a method on each fold of a table or view, and stores nothing';
+CREATE FUNCTION @extschema@.mts_cross_validate(
+    source pg_catalog.regclass, method pg_catalog.text DEFAULT 'auto',
+    series pg_catalog.text DEFAULT 'series', label pg_catalog.text DEFAULT 'label',
+    target pg_catalog.text DEFAULT NULL, group_by pg_catalog.text DEFAULT NULL,
+    order_by pg_catalog.text DEFAULT NULL, folds integer DEFAULT 5,
+    options pg_catalog.jsonb DEFAULT NULL
+)
+RETURNS TABLE (fold integer, metrics pg_catalog.jsonb, fit_seconds pg_catalog.float8)
+AS 'MODULE_PATHNAME' LANGUAGE C VOLATILE PARALLEL UNSAFE COST 1000000 ROWS 5;
+COMMENT ON FUNCTION @extschema@.mts_cross_validate(
+    pg_catalog.regclass, pg_catalog.text, pg_catalog.text, pg_catalog.text, pg_catalog.text,
+    pg_catalog.text, pg_catalog.text, integer, pg_catalog.jsonb
+) IS 'scores a method on each fold of a table or view, and stores nothing';
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Dumps named models and restores them, as a superuser and as the database's owner.
+# A database's owner, who is no superuser, creates the extension, trains, dumps and restores. Then a
+# superuser dumps and restores.
 set -euo pipefail
 # shellcheck source=/dev/null
 . ./support.sh
@@ -10,14 +11,9 @@ contents() {
 		-c 'SELECT * FROM predicted ORDER BY 1, 2'
 }
 
-create_database() {
-	sql -U postgres -c "CREATE DATABASE $1 OWNER keeper" -c "\\connect $1" -c 'CREATE EXTENSION mtsmine'
-}
-
-sql -c 'CREATE ROLE keeper LOGIN'
-create_database original
+sql -c 'CREATE ROLE keeper LOGIN' -c 'CREATE ROLE reader' -c 'CREATE DATABASE original OWNER keeper'
 export PGUSER=keeper
-sql -o /dev/null -d original -f pumps.sql -f - <<'SQL'
+sql -o /dev/null -d original -c 'CREATE EXTENSION mtsmine' -f pumps.sql -f - <<'SQL'
 SELECT mts_train('pump', 'examples', 'stem', group_by => 'device', options => '{"refit": true}');
 SELECT mts_save('pump', mts_fit('rocket', series, label)) FROM examples;
 SELECT mts_rollback('pump');
@@ -25,15 +21,21 @@ CREATE MATERIALIZED VIEW predicted AS SELECT device, end_time, mts_predict('pump
 SQL
 before=$(contents original)
 
-for PGUSER in postgres keeper; do
-	copy=copy_by_$PGUSER
-	flags=()
-	[ "$PGUSER" = postgres ] || flags=(--no-acl --no-comments)
-	create_database "$copy"
-	pg_dump -Fc original | pg_restore --exit-on-error "${flags[@]}" -d "$copy"
+# restore COPY [PG_RESTORE ARGUMENT...]
+restore() {
+	sql -U postgres -c "CREATE DATABASE $1 OWNER keeper"
+	pg_dump -Fc original | pg_restore --exit-on-error -d "$@"
 
-	expect "$copy" "$before" "$(contents "$copy")"
-	expect "a third version in $copy, judged by the record of the first" '3|t' "$(sql -U keeper -d "$copy" -c "
+	expect "$1" "$before" "$(contents "$1")"
+	expect "a third version in $1, judged by the record of the first" '3|t' "$(sql -U keeper -d "$1" -c "
 		SELECT version, reason LIKE '%version 1 was trained on all held-out rows%'
 		FROM mts_train('pump', 'examples', 'stem', group_by => 'device')")"
-done
+}
+
+restore by_owner
+
+# Grants on mts_models are made as pg_database_owner, and only a superuser can replay them.
+sql -d original -c 'GRANT SELECT ON mts_models TO reader'
+restore by_owner_without_grants --no-acl
+PGUSER=postgres restore by_superuser
+expect 'the grant' t "$(sql -d by_superuser -c "SELECT has_table_privilege('reader', 'mts_models', 'SELECT')")"
