@@ -7,11 +7,8 @@ set -euo pipefail
 sql -o /dev/null -c 'CREATE EXTENSION mtsmine' -f pumps.sql \
 	-c "SELECT mts_save('pump', mts_fit('stem', series, label)) FROM examples"
 
-standby=$PGHOST/standby
-on_standby=(-p 5433)
-as_server pg_basebackup -D "$standby" --write-recovery-conf --checkpoint=fast --no-sync
-trap 'as_server pg_ctl stop -s -D "$standby" -m immediate' EXIT
-as_server pg_ctl start -s -w -D "$standby" -l "$standby/log" -o "${on_standby[*]}"
+start_copy standby --write-recovery-conf
+on_standby=(-h "$PGHOST/standby")
 
 expect 'predictions on the standby' 't|t' "$(sql "${on_standby[@]}" -c "
 	SELECT pg_is_in_recovery(), bool_and(mts_predict('pump', series) = label) FROM examples")"

@@ -30,3 +30,21 @@ await() {
 	tail "$PGHOST/log" >&2
 	exit 1
 }
+
+# start_copy NAME [PG_BASEBACKUP ARGUMENT...] runs a copy of the server until the script ends. Its
+# files and its socket are in $PGHOST/NAME.
+copies=()
+start_copy() {
+	local copy=$PGHOST/$1
+	as_server pg_basebackup -D "$copy" --checkpoint=fast --no-sync "${@:2}"
+	copies+=("$copy")
+	trap stop_copies EXIT
+	as_server pg_ctl start -s -w -D "$copy" -l "$copy/log" -o "-k $copy"
+}
+
+stop_copies() {
+	local copy
+	for copy in "${copies[@]}"; do
+		as_server pg_ctl stop -s -D "$copy" -m immediate || true
+	done
+}
