@@ -1,6 +1,6 @@
 /*
  * aggregate.c
- *	  What the aggregates over models and predictions share.
+ *	  What all aggregates share.
  */
 #include "postgres.h"
 
@@ -18,16 +18,6 @@ state_context(FunctionCallInfo fcinfo)
 	if (!AggCheckCallContext(fcinfo, &context))
 		elog(ERROR, "aggregate function called in non-aggregate context");
 	return context;
-}
-
-void *
-call_site_cache(FunctionCallInfo fcinfo, Size size)
-{
-	FmgrInfo *flinfo = fcinfo->flinfo;
-
-	if (flinfo->fn_extra == NULL)
-		flinfo->fn_extra = MemoryContextAllocZero(flinfo->fn_mcxt, size);
-	return flinfo->fn_extra;
 }
 
 Writer
@@ -50,14 +40,19 @@ state_writer_finish(const Writer *out)
 	return (bytea *) out->data;
 }
 
+Reader
+reader_of_bytea(const bytea *bytes)
+{
+	return (Reader){(const uint8 *) VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes)};
+}
+
 PG_FUNCTION_INFO_V1(mts_state_reader);
 Datum
 mts_state_reader(PG_FUNCTION_ARGS)
 {
-	const bytea *bytes = PG_GETARG_BYTEA_PP(0);
 	Reader *in = NEW(Reader);
 
 	state_context(fcinfo);
-	*in = (Reader){(const uint8 *) VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes), 0};
+	*in = reader_of_bytea(PG_GETARG_BYTEA_PP(0));
 	PG_RETURN_POINTER(in);
 }

@@ -12,6 +12,7 @@
 #include "base/dictionary.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "pg/call.h"
 #include "pg/channel_choice.h"
 #include "pg/scalars.h"
 

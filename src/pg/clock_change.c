@@ -48,25 +48,31 @@ next_skip(const StoredSeries *stored, int64_t step, Skip *skip)
 	return false;
 }
 
-/* The first step, from low on, that is not before a zoneless time. */
+typedef struct Moment
+{
+	const StoredSeries *stored;
+	Timestamp time;
+} Moment;
+
+static bool
+reaches_moment(const void *arg, int64_t step)
+{
+	const Moment *moment = arg;
+
+	return stored_series_place(moment->stored, step).time >= moment->time;
+}
+
+/* The first step, from low on, that is not before a zoneless time.  Most often there is none. */
 static int64_t
 first_step_from(const StoredSeries *stored, int64_t low, Timestamp time)
 {
-	int64_t high = stored->outline.length;
+	const Moment moment = {stored, time};
+	const int64_t length = stored->outline.length;
 
 	CHECK_FOR_INTERRUPTS();
-	if (stored_series_place(stored, high - 1).time < time)
-		return high;
-	while (low < high)
-	{
-		const int64_t middle = low + (high - low) / 2;
-
-		if (stored_series_place(stored, middle).time < time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return reaches_moment(&moment, length - 1)
+	           ? first_step_where(low, length, reaches_moment, &moment)
+	           : length;
 }
 
 int64_t
@@ -82,7 +88,7 @@ void
 warn_of_skipped_times(const Series *series)
 {
 	static TimestampTz warned_statement;
-	const StoredSeries stored = {.outline = *series, .has_places = true};
+	const StoredSeries stored = {.outline = *series};
 	char text[PLACE_TEXT_SIZE];
 	Skip skip;
 

@@ -15,6 +15,7 @@
 
 #include "base/memory.h"
 #include "pg/aggregate.h"
+#include "pg/call.h"
 #include "pg/compat.h"
 #include "pg/host.h"
 #include "pg/label.h"
@@ -210,21 +211,36 @@ mts_refit_transition(PG_FUNCTION_ARGS)
 	return accumulate(fcinfo, prior->model->schema.task, prior, ARG_LABEL + 1);
 }
 
+/* The options travel as text, since the server takes the bytes of a jsonb value on trust. */
 static void
-write_value(Writer *out, const struct varlena *value)
+write_arguments(Writer *out, const FitArguments *arguments)
 {
-	const int32 size = value == NULL ? 0 : (int32) VARSIZE(value);
+	Jsonb *options = (Jsonb *) arguments->options;
 
-	write_int(out, size);
-	write_bytes(out, value, size);
+	write_int(out, arguments->task);
+	write_int(out, arguments->is_refit);
+	write_int(out, (int32) VARSIZE_ANY_EXHDR(arguments->source));
+	write_bytes(out, VARDATA_ANY(arguments->source), VARSIZE_ANY_EXHDR(arguments->source));
+	write_text(out, options != NULL ? JsonbToCString(NULL, &options->root, 0) : "");
 }
 
-static const struct varlena *
-read_value(Reader *in)
+static FitArguments
+read_arguments(Reader *in)
 {
-	const int32 size = read_int(in, 0, PG_INT32_MAX);
+	FitArguments arguments = {.task = read_int(in, TASK_CLASSIFICATION, TASK_FEATURES)};
 
-	return size == 0 ? NULL : mem_copy(read_bytes(in, size), size, 1);
+	arguments.is_refit = read_int(in, 0, 1);
+
+	const int32 size = read_int(in, 1, PG_INT32_MAX);
+
+	arguments.source = cstring_to_text_with_len((const char *) read_bytes(in, size), size);
+
+	const char *options = read_text(in);
+
+	if (*options != '\0')
+		arguments.options =
+		    PG_DETOAST_DATUM(DirectFunctionCall1(jsonb_in, CStringGetDatum(options)));
+	return arguments;
 }
 
 PG_FUNCTION_INFO_V1(mts_fit_serialize);
@@ -240,10 +256,7 @@ mts_fit_serialize(PG_FUNCTION_ARGS)
 	MemoryContext caller = MemoryContextSwitchTo(MemoryContextGetParent(state->context));
 	Writer out = state_writer_start();
 
-	write_int(&out, state->arguments.task);
-	write_int(&out, state->arguments.is_refit);
-	write_value(&out, state->arguments.source);
-	write_value(&out, state->arguments.options);
+	write_arguments(&out, &state->arguments);
 	row_store_write(&state->rows, &out);
 	MemoryContextSwitchTo(caller);
 
@@ -261,11 +274,8 @@ mts_fit_combine(PG_FUNCTION_ARGS)
 	if (!PG_ARGISNULL(1))
 	{
 		Reader *in = (Reader *) PG_GETARG_POINTER(1);
-		FitArguments arguments = {.task = read_int(in, TASK_CLASSIFICATION, TASK_FEATURES)};
+		const FitArguments arguments = read_arguments(in);
 
-		arguments.is_refit = read_int(in, 0, 1);
-		arguments.source = read_value(in);
-		arguments.options = read_value(in);
 		if (state == NULL)
 			state = create_state(fcinfo, &arguments);
 		check_same_arguments(state, &arguments);
@@ -287,6 +297,7 @@ fit_state(void *arg)
 	    build_request(&state->arguments,
 	                  state->arguments.is_refit ? model_from_bytea(state->arguments.source) : NULL);
 
+	model_check_request(&request);
 	state->model = writer_start();
 	model_fit(&request, &state->rows, &state->model);
 }

@@ -9,6 +9,7 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
+#include "pg/call.h"
 #include "pg/label.h"
 
 /* A cast can differ from the output function: true::text is "true", but it prints as "t". */
@@ -18,7 +19,7 @@ prepare_reader(FunctionCallInfo fcinfo, int argument, LabelReader *reader)
 	if (OidIsValid(reader->type))
 		return;
 
-	const Oid type = getBaseType(get_fn_expr_argtype(fcinfo->flinfo, argument));
+	const Oid type = argument_type(fcinfo, argument);
 	Oid function;
 	bool is_varlena;
 

@@ -19,7 +19,7 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
-#include "pg/aggregate.h"
+#include "pg/call.h"
 #include "pg/compat.h"
 #include "pg/model_cache.h"
 #include "pg/model_datum.h"

@@ -7,6 +7,7 @@
 #include "port/pg_crc32c.h"
 
 #include "base/random.h"
+#include "pg/aggregate.h"
 #include "pg/compat.h"
 #include "pg/model_datum.h"
 
@@ -62,7 +63,7 @@ model_to_bytea(const Writer *fields)
 const Model *
 model_from_bytea(const bytea *value)
 {
-	Reader in = {(const uint8 *) VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value), 0};
+	Reader in = reader_of_bytea(value);
 	Envelope envelope;
 
 	if (in.size < sizeof(envelope.magic) ||

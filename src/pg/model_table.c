@@ -17,6 +17,7 @@
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
+#include "pg/call.h"
 #include "pg/compat.h"
 #include "pg/model_table.h"
 #include "pg/suggest.h"
@@ -30,23 +31,6 @@
 /* Every statement takes the name and a number; the one that inserts takes more. */
 static Oid parameter_types[] = {TEXTOID, INT4OID, BYTEAOID, JSONBOID, JSONBOID, BYTEAOID, TEXTOID};
 #define N_COMMON_PARAMETERS 2
-
-const char *
-extension_object(FunctionCallInfo fcinfo, const char *name)
-{
-	return quote_qualified_identifier(
-	    get_namespace_name(get_func_namespace(fcinfo->flinfo->fn_oid)), name);
-}
-
-Datum
-required_argument(FunctionCallInfo fcinfo, int argument, const char *what)
-{
-	if (PG_ARGISNULL(argument))
-		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
-		        errmsg("the argument \"%s\" must not be NULL", what),
-		        errhint("If it comes from a subquery or an aggregate, check that there are rows."));
-	return PG_GETARG_DATUM(argument);
-}
 
 NamedModel
 named_model(FunctionCallInfo fcinfo, const char *name)

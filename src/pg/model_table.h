@@ -37,12 +37,6 @@ typedef struct NewVersion
 /* Raises an error if the name could not be stored.  fcinfo is a call of one of our functions. */
 extern NamedModel named_model(FunctionCallInfo fcinfo, const char *name);
 
-/* An object of the extension, qualified and quoted. */
-extern const char *extension_object(FunctionCallInfo fcinfo, const char *name);
-
-/* Raises an error that names the argument if it is NULL. */
-extern Datum required_argument(FunctionCallInfo fcinfo, int argument, const char *what);
-
 /* Raises now the errors that storing would raise after a long fit. */
 extern void check_can_store(const NamedModel *named, const char *function);
 

@@ -14,6 +14,7 @@
 #include "pg/compat.h"
 #include "pg/json_builder.h"
 #include "pg/model_cache.h"
+#include "pg/number_array.h"
 #include "pg/series_datum.h"
 #include "pg/span.h"
 
@@ -57,7 +58,6 @@ mts_predict_value(PG_FUNCTION_ARGS)
 	PG_RETURN_FLOAT8(model_predict_value(model_of_call(fcinfo), &series));
 }
 
-/* The array is filled directly: construct_array() would take longer than many transforms. */
 PG_FUNCTION_INFO_V1(mts_transform);
 Datum
 mts_transform(PG_FUNCTION_ARGS)
@@ -65,13 +65,8 @@ mts_transform(PG_FUNCTION_ARGS)
 	const Series series = PG_GETARG_SERIES(1);
 	const Model *model = model_of_call(fcinfo);
 	const int32 count = model->extractor.n_features;
-	const Size size = ARR_OVERHEAD_NONULLS(1) + count * sizeof(float);
-	ArrayType *array = palloc(size);
+	ArrayType *array = number_array_create(FLOAT4OID, 1, &count);
 
-	*array = (ArrayType){.ndim = 1, .elemtype = FLOAT4OID};
-	SET_VARSIZE(array, size);
-	ARR_DIMS(array)[0] = count;
-	ARR_LBOUND(array)[0] = 1;
 	memcpy(ARR_DATA_PTR(array), model_transform(model, &series), count * sizeof(float));
 	PG_RETURN_ARRAYTYPE_P(array);
 }

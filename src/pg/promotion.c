@@ -13,6 +13,7 @@
 #include "base/memory.h"
 #include "learn/chance.h"
 #include "learn/seen.h"
+#include "pg/aggregate.h"
 #include "pg/compat.h"
 #include "pg/model_cache.h"
 #include "pg/promotion.h"
@@ -125,9 +126,8 @@ rows_new_to_live(const Candidate *candidate, NullableDatum seen)
 	if (seen.isnull)
 		return mem_copy(candidate->held_out, examples->count, sizeof(bool));
 
-	const bytea *record = DatumGetByteaPP(seen.value);
-	bool *flags = seen_flags(
-	    &(Reader){(const uint8 *) VARDATA_ANY(record), VARSIZE_ANY_EXHDR(record)}, examples);
+	Reader record = reader_of_bytea(DatumGetByteaPP(seen.value));
+	bool *flags = seen_flags(&record, examples);
 
 	for (int32 i = 0; i < examples->count; i++)
 		flags[i] = candidate->held_out[i] && !flags[i];

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "access/tupmacs.h"
+#include "common/int.h"
 #include "common/shortest_dec.h"
 #include "utils/builtins.h"
 #include "utils/date.h"
@@ -29,19 +30,8 @@
 #define NUMERIC_WEIGHT_MASK 0x003F
 #define NUMERIC_BASE 10000
 #define NUMERIC_BASE_DIGITS 4
-#define NUMERIC_DIGITS_IN_UINT64 4
 
 #define DIGITS "0123456789"
-
-Oid
-argument_type(FunctionCallInfo fcinfo, int argument)
-{
-	const Oid type = get_fn_expr_argtype(fcinfo->flinfo, argument);
-
-	if (!OidIsValid(type))
-		elog(ERROR, "could not determine the type of argument %d", argument + 1);
-	return getBaseType(type);
-}
 
 bool
 is_text_type(Oid type)
@@ -65,34 +55,42 @@ is_value_type(Oid type)
 	       type == INT8OID || type == NUMERICOID || type == BOOLOID;
 }
 
-/* The server's own cast prints the number and parses it again, which takes ten times as long. */
-static bool
-short_numeric_to_double(const struct varlena *numeric, double *value)
+bool
+short_numeric_to_double(Datum datum, double *value)
 {
-	uint16 words[1 + NUMERIC_DIGITS_IN_UINT64];
+	const struct varlena *numeric = (const struct varlena *) DatumGetPointer(datum);
+	uint16 header;
 
 	if (VARATT_IS_EXTERNAL(numeric) || VARATT_IS_COMPRESSED(numeric))
 		return false;
 
-	const int n_words = VARSIZE_ANY_EXHDR(numeric) / sizeof(uint16);
+	const int n_digits = (int) (VARSIZE_ANY_EXHDR(numeric) / sizeof(uint16)) - 1;
 	const char *data = VARDATA_ANY(numeric);
-	uint64 digits = 0;
 
-	memcpy(words, data, sizeof(uint16));
-	if (n_words > (int) lengthof(words) || (words[0] & NUMERIC_FORM_MASK) != NUMERIC_FORM_SHORT)
+	memcpy(&header, data, sizeof(header));
+	if ((header & NUMERIC_FORM_MASK) != NUMERIC_FORM_SHORT)
 		return false;
-	for (int w = 1; w < n_words; w++)
-	{
-		memcpy(&words[w], data + w * sizeof(uint16), sizeof(uint16));
-		digits = digits * NUMERIC_BASE + words[w];
-	}
 
 	/* The weight is the power of the base of the first digit, in two's complement. */
-	const int weight = (words[0] & NUMERIC_WEIGHT_MASK) - (words[0] & NUMERIC_WEIGHT_SIGN);
+	const int weight = (header & NUMERIC_WEIGHT_MASK) - (header & NUMERIC_WEIGHT_SIGN);
+	int exponent = NUMERIC_BASE_DIGITS * (weight + 1 - n_digits);
+	uint64 digits = 0;
 
-	if (!decimal_to_double(digits, NUMERIC_BASE_DIGITS * (weight - (n_words - 2)), value))
+	for (int d = 1; d <= n_digits; d++)
+	{
+		uint16 digit;
+		uint64 base = NUMERIC_BASE;
+
+		memcpy(&digit, data + d * sizeof(uint16), sizeof(digit));
+		for (; d == n_digits && digit % 10 == 0 && base > 1; base /= 10, exponent++)
+			digit /= 10;
+		if (pg_mul_u64_overflow(digits, base, &digits) ||
+		    pg_add_u64_overflow(digits, digit, &digits))
+			return false;
+	}
+	if (!decimal_to_double(digits, exponent, value))
 		return false;
-	*value *= 1 - 2 * ((words[0] & NUMERIC_NEGATIVE) != 0);
+	*value *= 1 - 2 * ((header & NUMERIC_NEGATIVE) != 0);
 	return true;
 }
 
@@ -116,7 +114,7 @@ number_from_datum(Datum datum, Oid type)
 		case BOOLOID:
 			return DatumGetBool(datum);
 		default:
-			if (short_numeric_to_double((const struct varlena *) DatumGetPointer(datum), &value))
+			if (short_numeric_to_double(datum, &value))
 				return value;
 			return DatumGetFloat8(DirectFunctionCall1(numeric_float8, datum));
 	}

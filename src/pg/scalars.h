@@ -20,14 +20,18 @@
 /* The room that place_to_text() needs. */
 #define PLACE_TEXT_SIZE (MAXDATELEN + 2)
 
-extern Oid argument_type(FunctionCallInfo fcinfo, int argument);
-
 /* Whether it is a string type, or a bare literal. */
 extern bool is_text_type(Oid type);
 extern char *text_from_datum(Datum datum, Oid type);
 
 /* Whether it is a numeric type or boolean. */
 extern bool is_value_type(Oid type);
+
+/*
+ * Converts a numeric of up to 19 digits, or returns false.  The server's own cast prints the number
+ * and parses it again, which takes ten times as long.
+ */
+extern bool short_numeric_to_double(Datum datum, double *value);
 
 /* The same result as a cast to float8. */
 extern double number_from_datum(Datum datum, Oid type);

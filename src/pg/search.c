@@ -9,12 +9,13 @@
 #include "catalog/pg_type.h"
 #include "funcapi.h"
 #include "miscadmin.h"
-#include "utils/array.h"
+
 #include "utils/memutils.h"
 #include "utils/tuplestore.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "pg/call.h"
+#include "pg/number_array.h"
 #include "pg/series_datum.h"
 #include "pg/span.h"
 #include "series/join.h"
@@ -55,15 +56,12 @@ static Search *
 cached_search(FunctionCallInfo fcinfo, const struct varlena *query, bool znorm,
               int64_t series_length)
 {
-	QueryCache *cache = fcinfo->flinfo->fn_extra;
+	QueryCache *cache = call_site_cache(fcinfo, sizeof(QueryCache));
 
-	if (cache == NULL)
-	{
-		cache = MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt, sizeof(QueryCache));
+	if (cache->context == NULL)
 		cache->context =
 		    AllocSetContextCreate(fcinfo->flinfo->fn_mcxt, "mtsmine query", ALLOCSET_DEFAULT_SIZES);
-		fcinfo->flinfo->fn_extra = cache;
-	}
+
 	if (cache->search != NULL && cache->znorm == znorm && VARSIZE(cache->query) == VARSIZE(query) &&
 	    memcmp(cache->query, query, VARSIZE(query)) == 0 &&
 	    search_suits(cache->search, series_length))
@@ -116,37 +114,13 @@ query_argument(FunctionCallInfo fcinfo, const Series *series, bool znorm, int64_
 {
 	const struct varlena *query = PG_GETARG_VARLENA_P(0);
 
-	*length = series_from_datum(PointerGetDatum(query)).length;
+	*length = stored_series_open(PointerGetDatum(query)).outline.length;
 	check_subsequence_length(*length, "the query", series, "the series");
 
 	Search *search = cached_search(fcinfo, query, znorm, series->length);
 
 	search_require_whole_query(search);
 	return search;
-}
-
-/* Turns the NaNs of a vector into NULLs, in place.  It must have room for the bitmap. */
-static void
-nan_to_null(ArrayType *array, int count)
-{
-	const double *values = (const double *) ARR_DATA_PTR(array);
-	double *kept = (double *) ARR_DATA_PTR(array);
-	bits8 *bitmap = palloc0((count + 7) / 8);
-	size_t n_kept = 0;
-
-	for (int i = 0; i < count; i++)
-	{
-		check_cancel_at(i);
-		if (isnan(values[i]))
-			continue;
-		bitmap[i / 8] |= 1 << (i % 8);
-		kept[n_kept++] = values[i];
-	}
-	array->dataoffset = ARR_OVERHEAD_WITHNULLS(1, count);
-	memmove(ARR_DATA_PTR(array), kept, n_kept * sizeof(double));
-	memset(kept, 0, ARR_DATA_PTR(array) - (char *) kept);
-	memcpy((char *) array + ARR_OVERHEAD_NONULLS(1), bitmap, (count + 7) / 8);
-	SET_VARSIZE(array, array->dataoffset + n_kept * sizeof(double));
 }
 
 PG_FUNCTION_INFO_V1(mts_distance_profile);
@@ -157,14 +131,10 @@ mts_distance_profile(PG_FUNCTION_ARGS)
 	int64_t length;
 	Search *search = query_argument(fcinfo, &series, PG_GETARG_BOOL(2), &length);
 	const int count = (int) (series.length - length + 1);
-	ArrayType *array = palloc(ARR_OVERHEAD_WITHNULLS(1, count) + count * sizeof(double));
+	ArrayType *array = number_array_create(FLOAT8OID, 1, &count);
 
-	*array = (ArrayType){.ndim = 1, .elemtype = FLOAT8OID};
-	SET_VARSIZE(array, ARR_OVERHEAD_NONULLS(1) + count * sizeof(double));
-	ARR_DIMS(array)[0] = count;
-	ARR_LBOUND(array)[0] = 1;
 	if (search_profile(search, &series, (double *) ARR_DATA_PTR(array)))
-		nan_to_null(array, count);
+		number_array_drop_nans(array);
 	PG_RETURN_ARRAYTYPE_P(array);
 }
 

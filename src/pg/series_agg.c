@@ -12,6 +12,7 @@
 
 #include "base/memory.h"
 #include "pg/aggregate.h"
+#include "pg/call.h"
 #include "pg/label.h"
 #include "pg/scalars.h"
 #include "pg/series_state.h"

@@ -46,105 +46,129 @@ is_worth_slicing(Datum datum)
 	return !VARATT_EXTERNAL_IS_COMPRESSED(pointer) && (size_t) pointer.va_rawsize > 2 * FETCH_COST;
 }
 
-/* Copies bytes of the packed form, of which TOAST holds all but the length word. */
-static void
-fetch(Datum datum, size_t offset, size_t size, void *bytes)
+/* Aligned bytes of the packed form.  TOAST holds all but the length word. */
+static const char *
+stored_bytes(const StoredSeries *stored, size_t offset, size_t size)
 {
-	for (size_t done = 0; done < size; done += FETCH_PIECE)
+	if (stored->whole != NULL)
+		return stored->whole + offset;
+
+	char *bytes = mem_alloc(size, 1);
+
+	for (size_t done = offset == 0 ? VARHDRSZ : 0; done < size; done += FETCH_PIECE)
 	{
 		const size_t piece = Min(size - done, FETCH_PIECE);
-		struct varlena *slice = PG_DETOAST_DATUM_SLICE(datum, offset + done - VARHDRSZ, piece);
+		struct varlena *slice =
+		    PG_DETOAST_DATUM_SLICE(stored->datum, offset + done - VARHDRSZ, piece);
 
-		memcpy((char *) bytes + done, VARDATA(slice), piece);
+		memcpy(bytes + done, VARDATA(slice), piece);
 		pfree(slice);
 		CHECK_FOR_INTERRUPTS();
 	}
-}
-
-static PackedHeader *
-fetch_start(Datum datum, size_t size)
-{
-	char *start = palloc0(size);
-
-	fetch(datum, VARHDRSZ, size - VARHDRSZ, start + VARHDRSZ);
-	return (PackedHeader *) start;
+	return bytes;
 }
 
 StoredSeries
 stored_series_open(Datum datum)
 {
-	if (!is_worth_slicing(datum))
-		return (StoredSeries){.outline = series_from_datum(datum), .has_places = true};
+	StoredSeries stored = {
+	    .datum = datum,
+	    .whole = is_worth_slicing(datum) ? NULL : (const char *) PG_DETOAST_DATUM(datum),
+	};
+	const PackedHeader *header =
+	    (const PackedHeader *) stored_bytes(&stored, 0, TOAST_MAX_CHUNK_SIZE);
 
-	const PackedHeader *header = fetch_start(datum, TOAST_MAX_CHUNK_SIZE);
-	const PackedLayout layout = packed_layout(header);
-
-	if (layout.places > TOAST_MAX_CHUNK_SIZE)
-		header = fetch_start(datum, layout.places);
-	return (StoredSeries){.outline = series_unpack_outline(header),
-	                      .datum = datum,
-	                      .layout = layout,
-	                      .has_places = !(header->flags & PACKED_LISTED)};
+	stored.layout = packed_layout(header);
+	if (stored.layout.places > TOAST_MAX_CHUNK_SIZE)
+		header = (const PackedHeader *) stored_bytes(&stored, 0, stored.layout.places);
+	stored.outline = series_unpack_outline(header);
+	stored.lacks_places = header->flags & PACKED_LISTED;
+	return stored;
 }
 
-static Place *
-fetch_places(const StoredSeries *stored, int64_t first, int64_t count)
+static const Place *
+stored_places(const StoredSeries *stored, int64_t first, int64_t count)
 {
-	Place *places = NEW_ARRAY(Place, count);
-
-	fetch(stored->datum, stored->layout.places + first * sizeof(Place), count * sizeof(Place),
-	      places);
-	return places;
+	return (const Place *) stored_bytes(stored, stored->layout.places + first * sizeof(Place),
+	                                    count * sizeof(Place));
 }
 
 Place
 stored_series_place(const StoredSeries *stored, int64_t step)
 {
-	return stored->has_places ? axis_place(&stored->outline.axis, step)
-	                          : *fetch_places(stored, step, 1);
+	return stored->lacks_places ? *stored_places(stored, step, 1)
+	                            : axis_place(&stored->outline.axis, step);
 }
 
 void
-stored_series_fetch_axis(StoredSeries *stored)
+stored_series_find_median_step(StoredSeries *stored)
 {
-	if (!stored->has_places)
-		stored->outline.axis.places = fetch_places(stored, 0, stored->outline.length);
-	stored->has_places = true;
+	if (!stored->lacks_places || stored->outline.axis.median_step > 0)
+		return;
+	stored->outline.axis.places = stored_places(stored, 0, stored->outline.length);
+	stored->lacks_places = false;
+}
+
+/* Steps of the channels at some positions, or of all channels if positions is NULL. */
+static Series
+read_part(const StoredSeries *stored, const int32_t *positions, int32_t n_channels, int64_t first,
+          int64_t count)
+{
+	const Series *outline = &stored->outline;
+	const ValueType type = stored->layout.value_type;
+	const size_t channel_size = (size_t) outline->length << type;
+	const size_t part_size = (size_t) count << type;
+	const size_t start = stored->layout.values + ((size_t) first << type);
+	const size_t reach = (outline->channels.count - 1) * channel_size + part_size;
+
+	/* Where little lies between the parts, one fetch takes them all. */
+	const char *all =
+	    reach < n_channels * (part_size + FETCH_COST) ? stored_bytes(stored, start, reach) : NULL;
+	const size_t value_size = outline->narrow ? sizeof(float) : sizeof(double);
+	char *values = mem_alloc(n_channels * count, value_size);
+	Series part = {outline->channels,
+	               count,
+	               outline->narrow,
+	               values,
+	               count,
+	               axis_from_step(&outline->axis, first)};
+
+	for (int32_t c = 0; c < n_channels; c++)
+	{
+		const size_t at = (positions != NULL ? positions[c] : c) * channel_size;
+
+		unpack_values(all != NULL ? all + at : stored_bytes(stored, start + at, part_size), type,
+		              count, values + c * count * value_size);
+	}
+	if (stored->lacks_places)
+		part.axis.places = stored_places(stored, first, count);
+	return part;
 }
 
 Series
 stored_series_slice(const StoredSeries *stored, int64_t first, int64_t count)
 {
-	Series series = stored->outline;
+	return read_part(stored, NULL, stored->outline.channels.count, first, count);
+}
 
-	if (series.values != NULL)
-		return series_slice(&series, first, count);
+Series
+stored_series_select(const StoredSeries *stored, const int32_t *positions, int32_t count)
+{
+	const Channels *all = &stored->outline.channels;
 
-	const size_t value_size = series.narrow ? sizeof(float) : sizeof(double);
-	const size_t start = stored->layout.values + first * value_size;
-	const int32_t n_channels = series.channels.count;
+	check_series_size(count, stored->outline.length);
 
-	/* Where little lies between the stretches of two channels, one fetch takes them all. */
-	const bool at_once = (series.length - count) * value_size < FETCH_COST;
-	const int64_t stride = at_once ? series.length : count;
-	const int64_t n_values = (n_channels - 1) * stride + count;
-	char *values = mem_alloc(n_values, value_size);
+	Series selected = read_part(stored, positions, count, 0, stored->outline.length);
 
-	if (at_once)
-		fetch(stored->datum, start, n_values * value_size, values);
-	else
-		for (int32_t c = 0; c < n_channels; c++)
-			fetch(stored->datum, start + c * series.length * value_size, count * value_size,
-			      values + c * count * value_size);
+	selected.axis.median_step = stored->outline.axis.median_step;
+	selected.channels = channels_of_shape(&count, 1);
+	if (all->names != NULL)
+	{
+		const char **names = NEW_ARRAY(const char *, count);
 
-	if (!stored->has_places)
-		series.axis.places = fetch_places(stored, first, count);
-	else if (series.axis.places != NULL)
-		series.axis.places += first;
-	else
-		series.axis.offset += first;
-	series.length = count;
-	series.values = values;
-	series.stride = stride;
-	return series;
+		for (int32_t c = 0; c < count; c++)
+			names[c] = all->names[positions[c]];
+		channels_set_names(&selected.channels, names, count);
+	}
+	return selected;
 }

@@ -7,7 +7,7 @@
 #include "utils/builtins.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "pg/call.h"
 #include "pg/channel_choice.h"
 #include "pg/scalars.h"
 #include "pg/series_datum.h"
@@ -118,25 +118,9 @@ PG_FUNCTION_INFO_V1(mts_select);
 Datum
 mts_select(PG_FUNCTION_ARGS)
 {
-	const Series series = PG_GETARG_SERIES(0);
-	const ChannelChoice choice = channel_choice_argument(fcinfo, 1, &series.channels);
-	const int32_t count = choice.count;
+	const StoredSeries stored = stored_series_open(PG_GETARG_DATUM(0));
+	const ChannelChoice choice = channel_choice_argument(fcinfo, 1, &stored.outline.channels);
+	const Series selected = stored_series_select(&stored, choice.positions, choice.count);
 
-	check_series_size(count, series.length);
-
-	double *values = NEW_ARRAY(double, count *series.length);
-	const char **names = NEW_ARRAY(const char *, count);
-	Series selected = series_of(values, count, series.length);
-
-	for (int32_t c = 0; c < count; c++)
-	{
-		check_cancel();
-		series_read(&series, choice.positions[c], values + c * series.length);
-		if (series.channels.names != NULL)
-			names[c] = series.channels.names[choice.positions[c]];
-	}
-	if (series.channels.names != NULL)
-		channels_set_names(&selected.channels, names, count);
-	selected.axis = series.axis;
 	PG_RETURN_SERIES(&selected);
 }

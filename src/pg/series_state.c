@@ -1,19 +1,16 @@
 /*
  * series_state.c
- *	  Keeps, combines, ships and finishes the state of the aggregates that build a series.
+ *	  Keeps and finishes the state of the aggregates that build a series.
  */
 #include "postgres.h"
 
 #include "common/shortest_dec.h"
-#include "libpq/pqformat.h"
-#include "miscadmin.h"
 #include "utils/memutils.h"
 
 #include "base/dictionary.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "learn/schema.h"
-#include "pg/aggregate.h"
 #include "pg/scalars.h"
 #include "pg/series_datum.h"
 #include "pg/series_state.h"
@@ -110,149 +107,17 @@ series_state_check_name(const SeriesState *state, int32_t channel, const char *n
 		            channel + 1, held, pnstrdup(name, length));
 }
 
-static void
-check_channels(const SeriesState *state, const Channels *channels)
-{
-	series_state_check_shape(state, channels);
-	for (int32_t c = 0; channels->names != NULL && c < channels->count; c++)
-		series_state_check_name(state, c, channels->names[c], strlen(channels->names[c]));
-}
-
-/* The state's number for each sensor of another. */
-static int32_t *
-adopt_sensors(SeriesState *state, const Dictionary *sensors)
-{
-	int32_t *numbers = NEW_ARRAY(int32_t, sensors->count);
-
-	for (int32_t s = 0; s < sensors->count; s++)
-		numbers[s] = series_state_sensor(state, sensors->words[s], strlen(sensors->words[s]));
-	return numbers;
-}
-
-static void
-add_rows(FunctionCallInfo fcinfo, SeriesState *state, const SeriesState *other)
-{
-	const Readings readings = overflow_restore(other->overflow, &other->readings);
-	const int32_t *numbers = other->sensors != NULL ? adopt_sensors(state, other->sensors) : NULL;
-
-	for (const Chunk *chunk = readings.first; chunk != NULL; chunk = chunk->next)
-		for (const Cell *row = chunk->cells; row < chunk_rows_end(&readings, chunk);
-		     row += readings.width)
-		{
-			Cell *copy =
-			    memcpy(series_state_add_row(fcinfo, state), row, readings.width * sizeof(Cell));
-
-			CHECK_FOR_INTERRUPTS();
-			if (numbers != NULL)
-				copy[NARROW_CHANNEL].value = numbers[(int32_t) row[NARROW_CHANNEL].value];
-		}
-}
-
-PG_FUNCTION_INFO_V1(mts_agg_combine);
-Datum
-mts_agg_combine(PG_FUNCTION_ARGS)
-{
-	SeriesState *state = series_state_argument(fcinfo, 0);
-	const SeriesState *other = series_state_argument(fcinfo, 1);
-
-	if (other == NULL)
-	{
-		fcinfo->isnull = state == NULL;
-		PG_RETURN_POINTER(state);
-	}
-	if (state == NULL)
-	{
-		state = series_state_create(state_context(fcinfo), &other->assembly);
-		if (other->assembly.channels.names != NULL)
-			series_state_copy_names(state, other->assembly.channels.names);
-	}
-	series_state_check_step(state, other->assembly.step);
-	check_channels(state, &other->assembly.channels);
-	add_rows(fcinfo, state, other);
-	PG_RETURN_POINTER(state);
-}
-
-/* What a shipped state starts with.  The names follow, each terminated, and then the rows. */
-typedef struct ShippedState
-{
-	Assembly assembly;
-	int32_t n_names;
-} ShippedState;
-
-/* Only another process of the same server reads these bytes, so they are in its own layout. */
-PG_FUNCTION_INFO_V1(mts_agg_serialize);
-Datum
-mts_agg_serialize(PG_FUNCTION_ARGS)
-{
-	const SeriesState *state = series_state_argument(fcinfo, 0);
-	const Readings readings = overflow_restore(state->overflow, &state->readings);
-	const Channels *channels = &state->assembly.channels;
-	const char *const *names = state->sensors != NULL ? state->sensors->words : channels->names;
-	ShippedState shipped = {state->assembly};
-	StringInfoData out;
-
-	if (names != NULL)
-		shipped.n_names = state->sensors != NULL ? state->sensors->count : channels->count;
-	shipped.assembly.channels.names = NULL;
-	pq_begintypsend(&out);
-	appendBinaryStringInfo(&out, (const char *) &shipped, sizeof(shipped));
-	for (int32_t n = 0; n < shipped.n_names; n++)
-		appendBinaryStringInfo(&out, names[n], (int) strlen(names[n]) + 1);
-	enlargeStringInfo(&out, (int) readings_size(&readings));
-	for (const Chunk *chunk = readings.first; chunk != NULL; chunk = chunk->next)
-	{
-		CHECK_FOR_INTERRUPTS();
-		appendBinaryStringInfo(
-		    &out, (const char *) chunk->cells,
-		    (int) ((chunk_rows_end(&readings, chunk) - chunk->cells) * sizeof(Cell)));
-	}
-	PG_RETURN_BYTEA_P(pq_endtypsend(&out));
-}
-
-PG_FUNCTION_INFO_V1(mts_agg_deserialize);
-Datum
-mts_agg_deserialize(PG_FUNCTION_ARGS)
-{
-	const bytea *bytes = PG_GETARG_BYTEA_PP(0);
-	const char *at = VARDATA_ANY(bytes) + sizeof(ShippedState);
-	ShippedState shipped;
-
-	state_context(fcinfo);
-	memcpy(&shipped, VARDATA_ANY(bytes), sizeof(shipped));
-
-	SeriesState *state = series_state_create(CurrentMemoryContext, &shipped.assembly);
-	const char **names = NEW_ARRAY(const char *, shipped.n_names);
-
-	for (int32_t n = 0; n < shipped.n_names; n++, at += strlen(at) + 1)
-	{
-		names[n] = at;
-		if (state->sensors != NULL)
-			dictionary_append(state->sensors, at);
-	}
-	if (state->sensors == NULL && shipped.n_names > 0)
-		state->assembly.channels.names = names;
-	readings_append(&state->readings, at, VARDATA_ANY(bytes) + VARSIZE_ANY_EXHDR(bytes));
-	PG_RETURN_POINTER(state);
-}
-
-static int
-compare_names(const void *a, const void *b, void *unused)
-{
-	return strcmp(*(const char *const *) a, *(const char *const *) b);
-}
-
 /* Makes a channel of each sensor, in byte order. */
 static void
 place_sensors(const Dictionary *sensors, Assembly *assembly)
 {
-	const char **names = mem_copy(sensors->words, sensors->count, sizeof(char *));
+	const Dictionary sorted = dictionary_sorted(sensors);
 	int32_t *positions = NEW_ARRAY(int32_t, sensors->count);
 
-	qsort_interruptible(names, sensors->count, sizeof(char *), compare_names, NULL);
 	for (int32_t c = 0; c < sensors->count; c++)
-		positions[dictionary_find(sensors, names[c])] = c;
+		positions[dictionary_find(sensors, sorted.words[c])] = c;
 	assembly->channels = channels_of_shape(&sensors->count, 1);
-	assembly->channels.names = names;
+	assembly->channels.names = sorted.words;
 	assembly->positions = positions;
 }
 

@@ -91,26 +91,29 @@ mts_slice(PG_FUNCTION_ARGS)
 	                    Min(PG_GETARG_INT64(2), stored.outline.length));
 }
 
+typedef struct TimeEdge
+{
+	const StoredSeries *stored;
+	const RangeBound *bound;
+} TimeEdge;
+
+static bool
+passes_edge(const void *arg, int64_t step)
+{
+	const TimeEdge *edge = arg;
+	const TimestampTz limit = DatumGetTimestampTz(edge->bound->val);
+	const TimestampTz time = time_at(edge->stored, step);
+
+	return time > limit || (time == limit && edge->bound->lower == edge->bound->inclusive);
+}
+
 /* The first step past the edge that a bound makes, among rising times from low up to high. */
 static int64_t
 step_at_bound(const StoredSeries *stored, int64_t low, int64_t high, const RangeBound *bound)
 {
 	if (bound->infinite)
 		return bound->lower ? low : high;
-
-	const TimestampTz edge = DatumGetTimestampTz(bound->val);
-
-	while (low < high)
-	{
-		const int64_t middle = low + (high - low) / 2;
-		const TimestampTz time = time_at(stored, middle);
-
-		if (time < edge || (time == edge && bound->lower != bound->inclusive))
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return first_step_where(low, high, passes_edge, &(TimeEdge){stored, bound});
 }
 
 /* The steps of a series whose times lie in a range, of which there are count. */
@@ -185,7 +188,7 @@ mts_tail(PG_FUNCTION_ARGS)
 	const Extent length = extent_argument(fcinfo, 1, "length");
 
 	if (length.is_interval)
-		stored_series_fetch_axis(&stored);
+		stored_series_find_median_step(&stored);
 
 	const int64_t first = stored.outline.length - extent_steps(length, &stored.outline, "length");
 

@@ -18,6 +18,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "learn/row_store.h"
+#include "pg/call.h"
 #include "pg/host.h"
 #include "pg/model_table.h"
 #include "pg/scalars.h"

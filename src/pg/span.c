@@ -9,6 +9,7 @@
 #include "utils/timestamp.h"
 
 #include "base/error.h"
+#include "pg/call.h"
 #include "pg/scalars.h"
 #include "pg/span.h"
 #include "series/decimal.h"

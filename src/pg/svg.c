@@ -14,6 +14,7 @@
 
 #include "lib/stringinfo.h"
 #include "pgtime.h"
+#include "utils/builtins.h"
 
 #include "base/numbers.h"
 #include "pg/axis_ticks.h"
@@ -232,6 +233,20 @@ y_of_step(const Canvas *canvas, int32 channel, const Trace *trace, int64 step)
 	return y_of_share(canvas, share_of_range(value, trace->low, trace->high));
 }
 
+/* A coordinate to a tenth of a pixel.  A trace has thousands, and "%.1f" takes ten times as long.
+ */
+static void
+append_coordinate(StringInfo out, char before, double pixels)
+{
+	const int32 tenths = (int32) rint(pixels * 10);
+	char text[MAXINT8LEN] = {before};
+	int length = 1 + pg_ltoa(tenths / 10, text + 1);
+
+	text[length++] = '.';
+	text[length++] = (char) ('0' + tenths % 10);
+	appendBinaryStringInfo(out, text, length);
+}
+
 /* A column of several readings is a vertical stroke, and a reading that joins none is a dot. */
 static void
 draw_trace(Canvas *canvas, const ColumnGrid *grid, int32 channel, const Trace *trace)
@@ -254,11 +269,11 @@ draw_trace(Canvas *canvas, const ColumnGrid *grid, int32 channel, const Trace *t
 		const double y = y_of_step(canvas, channel, trace, column->first);
 		int32 next = i + 1;
 
-		appendStringInfo(&canvas->out, "%c%.1f %.1f", column->joined ? 'L' : 'M', x, y);
+		append_coordinate(&canvas->out, column->joined ? 'L' : 'M', x);
+		append_coordinate(&canvas->out, ' ', y);
 		for (int32 k = 1; k < COUNT_OF(steps); k++)
 			if (steps[k] != steps[k - 1])
-				appendStringInfo(&canvas->out, "V%.1f",
-				                 y_of_step(canvas, channel, trace, steps[k]));
+				append_coordinate(&canvas->out, 'V', y_of_step(canvas, channel, trace, steps[k]));
 		while (next < grid->count && trace->columns[next].n_readings == 0)
 			next++;
 		if (column->lowest == column->highest && !column->joined &&

@@ -8,7 +8,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "pg/aggregate.h"
+#include "pg/call.h"
 #include "pg/caption.h"
 #include "pg/channel_choice.h"
 #include "pg/model_cache.h"

@@ -13,6 +13,7 @@
 #include "learn/seen.h"
 #include "learn/split.h"
 #include "pg/aggregate.h"
+#include "pg/call.h"
 #include "pg/compat.h"
 #include "pg/json_builder.h"
 #include "pg/model_datum.h"
@@ -101,8 +102,7 @@ take_refit_option(Jsonb *options, bool *refit)
 	                                          CStringGetTextDatum(REFIT_OPTION)));
 }
 
-/* Checks the arguments, of which the source is at first, then connects to SPI and reads the rows.
- */
+/* Checks the arguments, of which the source is at first, connects to SPI and reads the rows. */
 static Job
 start_job(FunctionCallInfo fcinfo, int first)
 {

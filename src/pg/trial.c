@@ -12,6 +12,7 @@
 #include "utils/memutils.h"
 
 #include "base/memory.h"
+#include "pg/call.h"
 #include "pg/host.h"
 #include "pg/model_datum.h"
 #include "pg/model_table.h"

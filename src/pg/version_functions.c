@@ -7,6 +7,7 @@
 #include "utils/builtins.h"
 #include "utils/datum.h"
 
+#include "pg/call.h"
 #include "pg/compat.h"
 #include "pg/model_cache.h"
 #include "pg/model_lookup.h"

@@ -27,7 +27,22 @@ axis_spacing(const Axis *axis, int64_t step)
 	return place_distance(axis->kind, axis->places[step - 1], axis->places[step]);
 }
 
-static bool
+int64_t
+first_step_where(int64_t low, int64_t high, StepTest reached, const void *arg)
+{
+	while (low < high)
+	{
+		const int64_t middle = low + (high - low) / 2;
+
+		if (reached(arg, middle))
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	return low;
+}
+
+bool
 place_is_valid(AxisKind kind, Place place)
 {
 	return kind == AXIS_NUMBER ? isfinite(place.at)
@@ -148,6 +163,8 @@ axis_median_step(const Axis *axis, int64_t length)
 {
 	if (axis->kind == AXIS_NONE || length < 2)
 		return 0;
+	if (axis->median_step > 0)
+		return axis->median_step;
 	if (axis->places == NULL)
 		return axis_spacing(axis, 1);
 

@@ -43,6 +43,7 @@ typedef struct Axis
 	Place step;
 	int64_t offset;
 	double divisor;
+	double median_step; /* of a list of places, if it is known; else 0 */
 } Axis;
 
 static inline bool
@@ -62,6 +63,20 @@ axis_place(const Axis *axis, int64_t step)
 	const double at = axis->start.at + (double) (axis->offset + step) * axis->step.at;
 
 	return (Place){.at = axis->divisor > 0 ? at / axis->divisor : at};
+}
+
+/* The axis of a slice that starts at a step. */
+static inline Axis
+axis_from_step(const Axis *axis, int64_t first)
+{
+	Axis rest = *axis;
+
+	if (rest.places != NULL)
+		rest.places += first;
+	else
+		rest.offset += first;
+	rest.median_step = 0;
+	return rest;
 }
 
 static inline int
@@ -88,6 +103,13 @@ is_gap(AxisKind kind, Place from, Place to, double max_gap)
 
 	return place_distance(kind, from, to) - rounding > max_gap;
 }
+
+/* The first step from low up to high for which reached() holds, as it does from there on. */
+typedef bool (*StepTest)(const void *arg, int64_t step);
+extern int64_t first_step_where(int64_t low, int64_t high, StepTest reached, const void *arg);
+
+/* Whether it is finite, or a time that PostgreSQL can show. */
+extern bool place_is_valid(AxisKind kind, Place place);
 
 /* Whether the places are in range and rise strictly. */
 extern bool axis_is_valid(const Axis *axis, int64_t length);

@@ -58,22 +58,18 @@ usual_steps(const Series *series)
 	return fmin(fmax(rint(extent / axis_median_step(axis, series->length)), n_steps), INT32_MAX);
 }
 
-static int64_t
-first_step_from(const Series *series, double share)
+typedef struct ColumnEdge
 {
-	int64_t low = 0;
-	int64_t high = series->length;
+	const Series *series;
+	double share;
+} ColumnEdge;
 
-	while (low < high)
-	{
-		const int64_t middle = low + (high - low) / 2;
+static bool
+reaches_edge(const void *arg, int64_t step)
+{
+	const ColumnEdge *edge = arg;
 
-		if (share_of_axis(series, middle) < share)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return !(share_of_axis(edge->series, step) < edge->share);
 }
 
 ColumnGrid
@@ -84,10 +80,13 @@ column_grid(const Series *series, int32_t max_count)
 	int64_t *starts = NEW_ZEROS(int64_t, grid.count + 1);
 	int64_t *gaps;
 
-	/* The grid overhangs each end by half a step, so that jitter moves no reading to a neighbour.
-	 */
+	/* The grid overhangs each end by half a step, so that jitter moves no reading across. */
 	for (int32_t i = 1; i < grid.count; i++)
-		starts[i] = first_step_from(series, (i * (n_steps + 1) / grid.count - 0.5) / n_steps);
+	{
+		const ColumnEdge edge = {series, (i * (n_steps + 1) / grid.count - 0.5) / n_steps};
+
+		starts[i] = first_step_where(starts[i - 1], series->length, reaches_edge, &edge);
+	}
 	starts[grid.count] = series->length;
 	grid.starts = starts;
 	grid.n_gaps = axis_find_gaps(&series->axis, series->length, 0, &gaps);

@@ -1,15 +1,38 @@
 /*
  * decimal.c
- *	  Clinger's fast path: when the digits and the power of ten are both exact as doubles, their
- *	  product or quotient is the nearest double to the decimal.  Most readings are that short.
+ *	  The nearest double to a decimal of up to 19 digits, without strtod()'s long arithmetic.
+ *
+ * When the digits and the power of ten are both exact as doubles, their product or quotient is the
+ * answer (Clinger, 1990).  Most readings are that short.  A printed double has 17 digits, which are
+ * too many, but one division of integers gives all the bits that rounding needs.
  */
 #include "series/decimal.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 
 #define MAX_EXACT_POWER 22
 #define DIGITS_IN_UINT64 19
+
+/*
+ * digits / 10^k is digits / 5^k * 2^-k.  The dividend is shifted so that the quotient has 63 or 64
+ * bits, and its last bit is set if there is a remainder, so that it rounds as the exact one would.
+ */
+static double
+long_decimal_to_double(uint64_t digits, int32_t k)
+{
+	uint64_t divisor = 1;
+
+	for (int32_t i = 0; i < k; i++)
+		divisor *= 5;
+
+	const int32_t shift = 63 + __builtin_clzll(digits) - __builtin_clzll(divisor);
+	const unsigned __int128 dividend = (unsigned __int128) digits << shift;
+	const uint64_t quotient = (uint64_t) (dividend / divisor);
+
+	return ldexp((double) (quotient | ((uint64_t) dividend != quotient * divisor)), -shift - k);
+}
 
 bool
 decimal_to_double(uint64_t digits, int32_t exponent, double *value)
@@ -18,10 +41,13 @@ decimal_to_double(uint64_t digits, int32_t exponent, double *value)
 	    1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
 	    1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
-	if (digits > MAX_EXACT_INTEGER || abs(exponent) > MAX_EXACT_POWER)
+	if (abs(exponent) > MAX_EXACT_POWER || (digits > MAX_EXACT_INTEGER && exponent > 0))
 		return false;
-	*value =
-	    exponent < 0 ? (double) digits / powers[-exponent] : (double) digits * powers[exponent];
+	if (digits > MAX_EXACT_INTEGER)
+		*value = long_decimal_to_double(digits, -exponent);
+	else
+		*value =
+		    exponent < 0 ? (double) digits / powers[-exponent] : (double) digits * powers[exponent];
 	return true;
 }
 
@@ -44,14 +70,19 @@ scan_double(const char *text, double *value)
 	uint64_t digits = 0;
 	const int64_t n_whole = scan_digits(at, &digits);
 	int64_t n_fraction = 0;
+	int64_t n_leading_zeros = 0;
 
 	at += n_whole;
 	if (*at == '.')
 	{
+		if (n_whole == 1 && digits == 0)
+			for (n_leading_zeros = 1; at[n_leading_zeros] == '0';)
+				n_leading_zeros++;
 		n_fraction = scan_digits(at + 1, &digits);
 		at += 1 + n_fraction;
 	}
-	if (n_whole > 0 && n_whole + n_fraction <= DIGITS_IN_UINT64 && *at != 'e' && *at != 'E' &&
+	if (n_whole > 0 && n_whole + n_fraction - n_leading_zeros <= DIGITS_IN_UINT64 &&
+	    n_fraction <= MAX_EXACT_POWER && *at != 'e' && *at != 'E' &&
 	    decimal_to_double(digits, (int32_t) -n_fraction, value))
 	{
 		*value *= 1 - 2 * negative;

@@ -11,7 +11,7 @@
 /* Every whole number up to this is a double. */
 #define MAX_EXACT_INTEGER (INT64_C(1) << 53)
 
-/* Computes digits * 10^exponent, if one multiplication or division rounds it correctly. */
+/* Computes digits * 10^exponent, correctly rounded, unless that takes long arithmetic. */
 extern bool decimal_to_double(uint64_t digits, int32_t exponent, double *value);
 
 /* As strtod(), but skips no white space.  Returns the end of the number, or text if none. */

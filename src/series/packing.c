@@ -18,6 +18,12 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the binary form is li
 /* PostgreSQL's limit for one value, less room for the row around it. */
 #define MAX_PACKED_SIZE 1000000000
 
+/* From this length on, the median step is stored, which saves fetching the whole axis for it. */
+#define LONG_AXIS 1024
+
+/* The most values that go to a kernel at once. */
+#define RUN_LENGTH 4096
+
 typedef struct EvenAxis
 {
 	Place start;
@@ -46,31 +52,61 @@ PackedLayout
 packed_layout(const PackedHeader *header)
 {
 	const size_t length = header->length;
-	const size_t value_size = header->flags & PACKED_NARROW ? sizeof(float) : sizeof(double);
-	PackedLayout layout;
+	const bool listed = header->flags & PACKED_LISTED;
+	PackedLayout layout = {.value_type = header->flags & PACKED_VALUE_TYPE};
 
-	layout.names = sizeof(PackedHeader) + (has_even_axis(header) ? sizeof(EvenAxis) : 0);
+	layout.names = sizeof(PackedHeader) + (listed                  ? sizeof(double)
+	                                       : has_even_axis(header) ? sizeof(EvenAxis)
+	                                                               : 0);
 	layout.places = layout.names + header->names_size;
-	layout.values = layout.places + (header->flags & PACKED_LISTED ? length * sizeof(Place) : 0);
-	layout.size = layout.values + count_channels(header) * length * value_size;
+	layout.values = layout.places + (listed ? length * sizeof(Place) : 0);
+	layout.size = layout.values + (count_channels(header) * length << layout.value_type);
 	return layout;
 }
 
-static bool
-fits_floats(const Series *series)
+/* Values that lie together in memory. */
+typedef struct Run
 {
-	for (int32_t c = 0; !series->narrow && c < series->channels.count; c++)
-	{
-		const double *values = (const double *) series->values + c * series->stride;
+	int64_t first; /* counting channel after channel */
+	int32_t count;
+	const void *values;
+} Run;
 
-		for (int64_t step = 0; step < series->length; step++)
-		{
-			check_cancel_at(c * series->length + step);
-			if (islessgreater((double) (float) values[step], values[step]))
-				return false;
-		}
-	}
+/* Moves on to the next run, from zeros at first, or returns false after the last. */
+static bool
+next_run(const Series *series, Run *run)
+{
+	const int64_t n_values = series->channels.count * series->length;
+	const int64_t first = run->first + run->count;
+
+	if (first == n_values)
+		return false;
+
+	const int64_t stretch = series->stride == series->length ? n_values : series->length;
+	const int64_t at = first / stretch * series->stride + first % stretch;
+
+	if (first % CANCEL_PERIOD < run->count)
+		check_cancel();
+	*run = (Run){first, (int32_t) LESSER(stretch - first % stretch, RUN_LENGTH),
+	             (const char *) series->values +
+	                 (at << (series->narrow ? VALUES_FLOAT : VALUES_DOUBLE))};
 	return true;
+}
+
+static ValueType
+narrowest_type(const Series *series)
+{
+	const ValueType widest = series->narrow ? VALUES_FLOAT : VALUES_DOUBLE;
+	ValueType type = VALUES_UINT8;
+
+	for (Run run = {0}; type < widest && next_run(series, &run);)
+	{
+		const ValueType needed =
+		    KERNELS(packing_kernels)->narrowest_type(run.values, series->narrow, run.count);
+
+		type = GREATER(type, needed);
+	}
+	return type;
 }
 
 static size_t
@@ -84,22 +120,22 @@ measure_names(const Channels *channels)
 }
 
 static void
-pack_values(const Series *series, bool narrow, char *packed)
+pack_axis(const Axis *axis, PackedHeader *packed)
 {
-	for (int32_t c = 0; c < series->channels.count; c++)
-	{
-		const int64_t first = c * series->length;
+	if (has_even_axis(packed))
+		*(EvenAxis *) (packed + 1) =
+		    (EvenAxis){axis->start, axis->step, axis->offset, axis->divisor};
+	if (axis->places == NULL)
+		return;
 
-		if (c > 0 && first % CANCEL_PERIOD < series->length)
-			check_cancel();
-		if (!narrow)
-			series_read(series, c, (double *) packed + first);
-		else
-			for (int64_t step = 0; step < series->length; step++)
-			{
-				check_cancel_at(step);
-				((float *) packed)[first + step] = (float) series_value(series, c, step);
-			}
+	Place *places = (Place *) ((char *) packed + packed_layout(packed).places);
+
+	*(double *) (packed + 1) =
+	    packed->length >= LONG_AXIS ? axis_median_step(axis, packed->length) : 0;
+	for (int64_t step = 0; step < packed->length; step++)
+	{
+		check_cancel_at(step);
+		places[step] = axis->places[step];
 	}
 }
 
@@ -111,11 +147,11 @@ series_pack(const Series *series)
 	check_series_size(channels->count, series->length);
 
 	const Axis axis = axis_compact(&series->axis, series->length);
-	const bool narrow = fits_floats(series);
+	const ValueType type = narrowest_type(series);
 	const size_t names_size = measure_names(channels);
 	PackedHeader header = {
 	    .version = PACKED_VERSION,
-	    .flags = (narrow ? PACKED_NARROW : 0) | (axis.places != NULL ? PACKED_LISTED : 0),
+	    .flags = type | (axis.places != NULL ? PACKED_LISTED : 0),
 	    .axis_kind = axis.kind,
 	    .rank = channels->rank,
 	    .length = (int32_t) series->length,
@@ -135,17 +171,13 @@ series_pack(const Series *series)
 	char *name = memset(packed + layout.names, 0, names_size);
 
 	memcpy(packed, &header, sizeof(header));
-	if (has_even_axis(&header))
-		*(EvenAxis *) (packed + sizeof(header)) =
-		    (EvenAxis){axis.start, axis.step, axis.offset, axis.divisor};
+	pack_axis(&axis, (PackedHeader *) packed);
 	for (int32_t c = 0; channels->names != NULL && c < channels->count; c++)
 		name = stpcpy(name, channels->names[c]) + 1;
-	for (int64_t step = 0; axis.places != NULL && step < series->length; step++)
-	{
-		check_cancel_at(step);
-		((Place *) (packed + layout.places))[step] = axis.places[step];
-	}
-	pack_values(series, narrow, packed + layout.values);
+	for (Run run = {0}; next_run(series, &run);)
+		KERNELS(packing_kernels)
+		    ->pack(run.values, series->narrow, run.count, type,
+		           packed + layout.values + (run.first << type));
 	return (PackedHeader *) packed;
 }
 
@@ -158,7 +190,7 @@ series_unpack_outline(const PackedHeader *header)
 
 	Series series = {.channels = {.count = count_channels(header), .rank = header->rank},
 	                 .length = header->length,
-	                 .narrow = header->flags & PACKED_NARROW,
+	                 .narrow = (header->flags & PACKED_VALUE_TYPE) != VALUES_DOUBLE,
 	                 .stride = header->length,
 	                 .axis = {.kind = header->axis_kind}};
 
@@ -170,6 +202,8 @@ series_unpack_outline(const PackedHeader *header)
 		series.axis =
 		    (Axis){header->axis_kind, NULL, even->start, even->step, even->offset, even->divisor};
 	}
+	if (header->flags & PACKED_LISTED)
+		series.axis.median_step = *(const double *) (header + 1);
 	if (header->names_size > 0)
 	{
 		const char **names = NEW_ARRAY(const char *, series.channels.count);
@@ -182,6 +216,19 @@ series_unpack_outline(const PackedHeader *header)
 	return series;
 }
 
+void
+unpack_values(const void *packed, ValueType type, int64_t count, void *values)
+{
+	for (int64_t done = 0; done < count; done += RUN_LENGTH)
+	{
+		check_cancel();
+		KERNELS(packing_kernels)
+		    ->unpack((const char *) packed + (done << type), type,
+		             (int32_t) LESSER(count - done, RUN_LENGTH),
+		             (char *) values + (done << GREATER(type, VALUES_FLOAT)));
+	}
+}
+
 Series
 series_unpack(const PackedHeader *header)
 {
@@ -191,6 +238,14 @@ series_unpack(const PackedHeader *header)
 	if (header->flags & PACKED_LISTED)
 		series.axis.places = (const Place *) ((const char *) header + layout.places);
 	series.values = (const char *) header + layout.values;
+	if (layout.value_type < VALUES_FLOAT)
+	{
+		const int64_t count = series.channels.count * series.length;
+		float *values = NEW_SCRATCH(float, count);
+
+		unpack_values(series.values, layout.value_type, count, values);
+		series.values = values;
+	}
 	return series;
 }
 
@@ -209,7 +264,7 @@ check_header(const PackedHeader *header, size_t size)
 
 	require(size >= sizeof(PackedHeader), "it is cut short");
 	require(header->version == PACKED_VERSION, "its format is unknown");
-	require(header->flags <= (PACKED_NARROW | PACKED_LISTED), "it has unknown flags");
+	require(header->flags <= (PACKED_VALUE_TYPE | PACKED_LISTED), "it has unknown flags");
 	require(header->axis_kind <= AXIS_NUMBER &&
 	            (header->axis_kind != AXIS_NONE || !(header->flags & PACKED_LISTED)),
 	        "its kind of axis is unknown");
@@ -248,9 +303,11 @@ series_unpack_checked(const PackedHeader *header, size_t size)
 	check_header(header, size);
 	check_names_end(header);
 
-	const Series series = series_unpack(header);
+	Series series = series_unpack(header);
 	const Channels *channels = &series.channels;
 	const Axis *axis = &series.axis;
+
+	series.axis.median_step = 0; /* finding it again is no dearer than checking it */
 
 	require(channels->names == NULL ||
 	            first_repeated_word(channels->names, channels->count) == NULL,

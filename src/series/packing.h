@@ -5,10 +5,11 @@
  * The parts follow each other, and each starts at a multiple of 8 bytes:
  *
  *		PackedHeader
- *		even axis				start, step, offset and divisor, unless the axis is listed
+ *		even axis				start, step, offset and divisor; or for a listed axis,
+ *		median step				which is 0 in a short series
  *		names					each ends with a zero byte, and zeros pad the last
  *		places					8 bytes a step, if the axis is listed
- *		values					channel after channel, 4 or 8 bytes each
+ *		values					channel after channel, 1, 2, 4 or 8 bytes each
  *
  * What describes a series comes first, so that it can be read without the rest.
  */
@@ -17,12 +18,13 @@
 
 #include <stddef.h>
 
+#include "series/packing_kernels.h"
 #include "series/series.h"
 
 #define PACKED_VERSION 1
 
-#define PACKED_NARROW 0x01 /* the values are floats */
-#define PACKED_LISTED 0x02 /* the axis has a place for each step; the other bits are 0 */
+#define PACKED_VALUE_TYPE 0x03 /* a ValueType */
+#define PACKED_LISTED 0x04     /* the axis has a place for each step; the other bits are 0 */
 
 typedef struct PackedHeader
 {
@@ -43,18 +45,22 @@ typedef struct PackedLayout
 	size_t places;
 	size_t values;
 	size_t size;
+	ValueType value_type;
 } PackedLayout;
 
 extern PackedLayout packed_layout(const PackedHeader *header);
 
-/* The smallest form: floats if all values fit, and an even axis as a step. */
+/* The smallest form: the narrowest type that holds every value, and an even axis as a step. */
 extern PackedHeader *series_pack(const Series *series);
 
-/* A view of the block, which must be aligned for doubles. */
+/* A view of the block, which must be aligned for doubles.  Whole numbers are copied, as floats. */
 extern Series series_unpack(const PackedHeader *header);
 
 /* The same without listed places or values, from a block that need only reach past the names. */
 extern Series series_unpack_outline(const PackedHeader *header);
+
+/* Copies packed values: doubles as they are, and those of the other types as floats. */
+extern void unpack_values(const void *packed, ValueType type, int64_t count, void *values);
 
 /* A view of untrusted bytes, or ERROR_BAD_BYTES.  The encoding of names is left to the caller. */
 extern Series series_unpack_checked(const PackedHeader *header, size_t size);

@@ -85,10 +85,7 @@ series_slice(const Series *series, int64_t first, int64_t count)
 	slice.length = count;
 	slice.values =
 	    (const char *) series->values + first * (series->narrow ? sizeof(float) : sizeof(double));
-	if (slice.axis.places != NULL)
-		slice.axis.places += first;
-	else
-		slice.axis.offset += first;
+	slice.axis = axis_from_step(&series->axis, first);
 	return slice;
 }
 

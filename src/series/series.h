@@ -44,8 +44,7 @@ series_value(const Series *series, int32_t channel, int64_t step)
 	                      : ((const double *) series->values)[at];
 }
 
-/* The value a share of the way along.  Equal ends must give it exactly, and to - from may overflow.
- */
+/* The value a share of the way along.  Equal ends give it exactly, and to - from may overflow. */
 static inline double
 value_between(double from, double to, double share)
 {

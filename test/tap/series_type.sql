@@ -26,7 +26,11 @@ FROM (VALUES
     ('', '22P02'), ('5', '22P02'), ('[1,2', '22P02'), ('{1,2}', '22P02'), ('{}', '22P02'),
     ('[1,"2"]', '22P02'), ('[1,[2]]', '22P02'), ('[[1],2]', '22P02'), ('[[1,2],[3]]', '22P02'),
     ('[[],[[]]]', '22P02'), ('[[[1]],[]]', '22P02'), ('[1e999]', '22003'), ('[[[[[[1]]]]]]', '54000'),
-    (repeat('[', 100000), '54001'),
+    (repeat('[', 100000), '54000'),
+    ('[1 2]', '22P02'), ('[1,]', '22P02'), ('[,1]', '22P02'), ('[1,,2]', '22P02'), ('[1:2]', '22P02'),
+    ('[1]]', '22P02'), ('[1],', '22P02'), ('[1],[2]', '22P02'), ('[1}', '22P02'), ('[[1][2]]', '22P02'),
+    ('[1.]', '22P02'), ('[true]', '22P02'), ('{"values",[1]}', '22P02'), ('{"values"}', '22P02'),
+    ('{"values":[1],}', '22P02'), ('{"values":[1]:"time":[1]}', '22P02'), ('{"values":[1]', '22P02'),
     ('{"value":[1]}', '22P02'), ('{"values":[1],"values":[2]}', '22P02'),
     ('{"channels":["\u0000"],"values":[1]}', '22P02'),
     ('{"channels":["x"],"values":[[1],[2]]}', '22023'),
@@ -36,6 +40,14 @@ FROM (VALUES
     ('{"time":["2027-01-01 00:00 EST"],"values":[1]}', '22P02'),
     ('{"time":["2027-01-01","2027-01-02T00:00Z"],"values":[1,2]}', '22P02')
 ) bad (json, code);
+
+SELECT throws_ok(format('SELECT %L::jsonb::mts', json), code, NULL, 'refuses the jsonb ' || json)
+FROM (VALUES
+    ('5', '22P02'), ('null', '22P02'), ('"[1]"', '22P02'), ('{}', '22P02'), ('[true]', '22P02'),
+    ('[{}]', '22P02'), ('[[1],2]', '22P02'), ('{"values":1}', '22P02'), ('[1e999]', '22003')
+) bad (json, code);
+SELECT is(json::mts::jsonb, json::jsonb, 'the cast agrees with the server''s parser: ' || json) FROM samples;
+SELECT throws_ok($$SELECT array_fill(0, '{5000001}')::mts::jsonb$$, '54000');
 
 -- Casts
 SELECT is('{1,NULL,3}'::float8[]::mts::text, '[1,null,3]', 'a NULL element is a step');
@@ -62,7 +74,7 @@ SELECT current_setting('data_directory') || '/series.copy' AS file \gset
 COPY sent TO :'file' (FORMAT binary);
 COPY received FROM :'file' (FORMAT binary);
 SELECT bag_eq('SELECT series::text, events FROM received', 'SELECT series::text, events FROM sent');
-COPY (SELECT substr(mts_send('[1,2]'), 1, 30), 'U'::text) TO :'file' (FORMAT binary);
+COPY (SELECT substr(mts_send('[1,2]'), 1, 29), 'U'::text) TO :'file' (FORMAT binary);
 SELECT throws_ok(format('COPY received FROM %L (FORMAT binary)', :'file'), '22P03', NULL, 'cut short');
 
 -- Equality, ordering and hashing
@@ -84,7 +96,29 @@ SELECT isnt('[1]'::mts, mts_rename('[1]', '{x}'), 'names count');
 
 -- Storage
 SELECT is(pg_column_size(mts_set_time(array_fill(0.5, '{1000}')::mts, now(), '1 s')), 64 + 4000, 'floats and a step');
-SELECT is(pg_column_size(array_fill(0.1, '{1000}')::mts), 32 + 8000, 'doubles');
+SELECT is(pg_column_size((array_fill(0::float8, '{4999}') || last)::mts), 32 + 5000 * bytes, 'the size with ' || last)
+FROM (VALUES
+    (255::float8, 1), (256, 2), (-1, 2), (32767, 2), (-32768, 2), (32768, 4), (-32769, 4), (0.5, 4), ('-0', 4),
+    ('NaN', 4), (0.1, 8), (1e39, 8), (1 + 1e-12, 8)
+) sizes (last, bytes);
+
+-- Parts of long stored series, of each type of value, against the same parts of arrays
+CREATE TABLE long_series AS
+SELECT scale, numbers, jsonb_build_object('time', times, 'values', numbers)::mts AS series
+FROM (VALUES (1::float8), (-100), (0.5), (0.1)) scales (scale),
+    LATERAL (SELECT array_agg(channel) AS numbers FROM (
+        SELECT array_agg(i * c % 251 * scale + 0 ORDER BY i) AS channel
+        FROM generate_series(1, 3) c, generate_series(1, 20000) i GROUP BY c ORDER BY c) channels) n,
+    (SELECT jsonb_agg(timestamp '2027-01-01' + (2 * i + (i % 7 = 0)::int) * interval '1 s') AS times
+     FROM generate_series(1, 20000) i) t;
+SELECT ok(mts_slice(series, 3, 9)::float8[] = numbers[:][3:9]
+    AND mts_slice(series, 2, 19999)::float8[] = numbers[:][2:19999]
+    AND mts_select(series, '{3,1}')::float8[] = numbers[3:3] || numbers[1:1]
+    AND mts_tail(series, '10 s')::float8[] = numbers[:][19996:]
+    AND mts_tail(mts_slice(series, 6, 8), '2 s')::float8[] = numbers[:][7:8]
+    AND mts_tail(mts_select(series, 2), '10 s') = mts_select(mts_slice(series, 19996, 20000), 2),
+    'parts of a series of multiples of ' || scale)
+FROM long_series;
 
 -- Events
 SELECT is(mts_sce(series::mts)::text, events, 'events of ' || series) FROM (VALUES

@@ -228,6 +228,29 @@ numbers_parse_as_strtod_does(void **state)
 	}
 }
 
+/* Odd numbers above 2^53 lie halfway between two doubles, and their halves and quarters too. */
+static void
+long_numbers_round_as_strtod_does(void **state)
+{
+	static const char *const fractions[] = {"", ".0", ".001", ".5", ".499", ".501", ".25", ".75"};
+	Random random = random_start(7, 0);
+
+	for (int32_t trial = 0; trial < 40000; trial++)
+	{
+		const unsigned long long bits = random_bits(&random);
+		char text[80];
+		double actual;
+
+		if (trial % 2 == 0)
+			snprintf(text, sizeof(text), "%llu%s", bits >> (10 + trial / 16 % 3),
+			         fractions[trial / 2 % COUNT_OF(fractions)]);
+		else
+			snprintf(text, sizeof(text), "0.%0*llu", 17 + trial % 7, bits >> (trial % 11));
+		scan_double(text, &actual);
+		assert_true(actual == strtod(text, NULL));
+	}
+}
+
 static AxisKind
 parse_number_place(const char *text, Place *place)
 {
@@ -284,6 +307,7 @@ main(void)
 	    cmocka_unit_test(resampling_keeps_a_line),
 	    cmocka_unit_test(written_events_parse_as_they_are),
 	    cmocka_unit_test(numbers_parse_as_strtod_does),
+	    cmocka_unit_test(long_numbers_round_as_strtod_does),
 	    cmocka_unit_test(damaged_files_are_refused_or_harmless),
 	};
 

@@ -1,0 +1,47 @@
+/*
+ * call.c
+ *	  What a SQL function can learn from its call.
+ */
+#include "postgres.h"
+
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+
+#include "pg/call.h"
+
+Oid
+argument_type(FunctionCallInfo fcinfo, int argument)
+{
+	const Oid type = get_fn_expr_argtype(fcinfo->flinfo, argument);
+
+	if (!OidIsValid(type))
+		elog(ERROR, "could not determine the type of argument %d", argument + 1);
+	return getBaseType(type);
+}
+
+Datum
+required_argument(FunctionCallInfo fcinfo, int argument, const char *what)
+{
+	if (PG_ARGISNULL(argument))
+		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+		        errmsg("the argument \"%s\" must not be NULL", what),
+		        errhint("If it comes from a subquery or an aggregate, check that there are rows."));
+	return PG_GETARG_DATUM(argument);
+}
+
+void *
+call_site_cache(FunctionCallInfo fcinfo, Size size)
+{
+	FmgrInfo *flinfo = fcinfo->flinfo;
+
+	if (flinfo->fn_extra == NULL)
+		flinfo->fn_extra = MemoryContextAllocZero(flinfo->fn_mcxt, size);
+	return flinfo->fn_extra;
+}
+
+const char *
+extension_object(FunctionCallInfo fcinfo, const char *name)
+{
+	return quote_qualified_identifier(
+	    get_namespace_name(get_func_namespace(fcinfo->flinfo->fn_oid)), name);
+}

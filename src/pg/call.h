@@ -1,0 +1,22 @@
+/*
+ * call.h
+ *	  What a SQL function can learn from its call.
+ */
+#ifndef MTS_CALL_H
+#define MTS_CALL_H
+
+#include "fmgr.h"
+
+/* The base type, if the argument is of a domain. */
+extern Oid argument_type(FunctionCallInfo fcinfo, int argument);
+
+/* Raises an error that names the argument if it is NULL. */
+extern Datum required_argument(FunctionCallInfo fcinfo, int argument, const char *what);
+
+/* Zeroed memory that lasts as long as the call site. */
+extern void *call_site_cache(FunctionCallInfo fcinfo, Size size);
+
+/* An object in the schema of the called function, qualified and quoted. */
+extern const char *extension_object(FunctionCallInfo fcinfo, const char *name);
+
+#endif
