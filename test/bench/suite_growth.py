@@ -142,3 +142,41 @@ def forms_speed(bench: Bench, rows: int = 2000) -> None:
     for method in METHODS:
         report_forms(bench, method, rows)
     bench.sql("SELECT mts_drop('forms')")
+
+
+@suite
+def fits_speed(bench: Bench) -> None:
+    """The other ways to fit, beside mts_fit on the same rows."""
+    store_walks(bench, "walks", USUAL)
+    for method in METHODS:
+        options = '{"epochs": 5}' if method == "grucm" else "{}"
+        fit = f"mts_fit('{method}', series, label, '{options}')"
+        floor = quick_seconds(lambda f=fit: bench.sql(f"SELECT length({f}) FROM walks"))
+        bench.sql(f"TRUNCATE fitted; INSERT INTO fitted SELECT {fit} FROM walks")
+        source = f"'walks', '{method}', options => '{options}'"
+        queries = {
+            "mts_fit_regressor": f"SELECT length({fit.replace('fit', 'fit_regressor')}) FROM walks",
+            "mts_refit": "SELECT length(mts_refit(model, series, label)) FROM fitted, walks",
+            "20 groups": f"SELECT length({fit}) FROM walks GROUP BY id / 25",
+            "mts_train": f"SELECT mts_train('fits', {source})",
+            "mts_cross_validate": f"SELECT mts_cross_validate({source})",
+        }
+        for head in () if method == "grucm" else ("ridge", "svm", "knn"):
+            with_head = fit.replace("{}", f'{{"head": "{head}"}}')
+            queries[f"head {head}"] = f"SELECT length({with_head}) FROM walks"
+        for what, query in queries.items():
+            seconds = quick_seconds(lambda q=query: bench.sql(q))
+            report_floor(f"{method}, {what}", seconds, "mts_fit", floor)
+
+    bench.fit("auto", "walks")
+    bench.sql("CREATE TABLE copies (model bytea)")
+    report_floor(
+        "mts_save, mts_deploy and mts_prune",
+        bench.sql_seconds(
+            "SELECT mts_save('fits', model) FROM fitted;"
+            "SELECT mts_deploy('fits', mts_version('fits')), mts_prune('fits', 2)"
+        ),
+        "INSERT",
+        bench.sql_seconds("INSERT INTO copies SELECT model FROM fitted"),
+    )
+    bench.sql("SELECT mts_drop('fits')")

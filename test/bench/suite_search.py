@@ -89,6 +89,27 @@ def search_kinds_speed(bench: Bench) -> None:
         report(f"ORDER BY <->, {length} in rows of 128", seconds / SHORT_ROWS * 1e6, "us a row")
 
 
+@suite
+def search_small_speed(bench: Bench, rows: int = 200) -> None:
+    """Many small searches, where the cost of a call counts."""
+    import stumpy
+
+    for points, length in (16, 4), (500, 50):
+        values = walk(points)
+        store(bench, "haystack", values)
+        many = f"FROM (SELECT series FROM haystack, generate_series(1, {rows}) OFFSET 0) many"
+        join = best_seconds(partial(stumpy.stump, values, length))
+        search = best_seconds(partial(stumpy.match, values[:length], values, max_matches=3))
+        for call, peer_name, peer in (
+            (f"mts_matrix_profile(series, {length})", "stump", join),
+            (f"mts_motifs(series, {length})", "stump", join),
+            (f"mts_discords(series, {length})", "stump", join),
+            (f"mts_matches(mts_slice(series, 1, {length}), series)", "match", search),
+        ):
+            ours = bench.sql_seconds(f"SELECT count(*) {many}, {call}") / rows
+            report_speed(f"{call.split('(')[0]}, {points} points", ours, peer_name, peer)
+
+
 def unfold(values: np.ndarray, length: int, znorm: bool) -> np.ndarray:
     windows = sliding_window_view(values, length)
     if not znorm:
