@@ -13,7 +13,6 @@
 #include "base/random.h"
 
 #define MIN_SLOTS 8
-#define WORDS_BETWEEN_CHECKS 65536
 
 /* The slot that holds the word, or the empty one where it belongs. */
 static int32_t *
@@ -41,8 +40,7 @@ find_slot(const Dictionary *dictionary, const char *word, size_t length)
 static int32_t
 place_word(Dictionary *dictionary, const char *word)
 {
-	if (dictionary->count % WORDS_BETWEEN_CHECKS == WORDS_BETWEEN_CHECKS - 1)
-		check_cancel();
+	check_cancel_at(dictionary->count);
 	dictionary->words[dictionary->count] = word;
 	*find_slot(dictionary, word, strlen(word)) = dictionary->count + 1;
 	return dictionary->count++;

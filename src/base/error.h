@@ -17,6 +17,7 @@ typedef enum ErrorCode
 	ERROR_BAD_TEXT,      /* 22P02: text cannot be parsed */
 	ERROR_BAD_BYTES,     /* 22P03: a model or a binary series is damaged */
 	ERROR_UNSUPPORTED,   /* 0A000: the method cannot do this */
+	ERROR_NO_MEMORY,     /* 53200: the system has no more to give */
 	ERROR_LIMIT,         /* 54000: past a stated limit */
 	ERROR_LIBRARY        /* 58000: a library is missing or has failed */
 } ErrorCode;

@@ -23,6 +23,10 @@
 #define THREADS_VARIABLE "OPENBLAS_NUM_THREADS"
 #define LIBRARY_HINT "Install the pthread build of OpenBLAS on the server (libopenblas0-pthread)."
 
+/* What the library's code takes, and each of its work buffers, with some to spare. */
+#define LIBRARY_BYTES ((size_t) 64 << 20)
+#define BUFFER_BYTES ((size_t) 132 << 20)
+
 #define TILE 512
 #define TILE_DEPTH 2048
 
@@ -38,6 +42,9 @@ typedef void Dgesvd(const char *jobu, const char *jobvt, const int *m, const int
 static struct
 {
 	bool loaded;
+	int32_t n_buffers;
+	void *(*take_buffer)(int position);
+	void (*return_buffer)(void *buffer);
 	__typeof__(cblas_sgemm) *sgemm;
 	__typeof__(cblas_dgemm) *dgemm;
 	__typeof__(cblas_ssyrk) *ssyrk;
@@ -82,11 +89,10 @@ find_function(void *library, const char *name)
 	return function;
 }
 
-void
-linalg_load(void)
+static void
+load_library(void)
 {
-	if (blas.loaded)
-		return;
+	require_system_room(LIBRARY_BYTES, "OpenBLAS");
 
 	void *library = open_without_threads();
 	int (*threading_model)(void) = find_function(library, "openblas_get_parallel");
@@ -96,6 +102,8 @@ linalg_load(void)
 		raise_error(ERROR_LIBRARY, LIBRARY_HINT, "%s is the %s build, which is unsafe here",
 		            LIBRARY_FILE, threading_model() == 0 ? "serial" : "OpenMP");
 
+	blas.take_buffer = find_function(library, "blas_memory_alloc");
+	blas.return_buffer = find_function(library, "blas_memory_free");
 	blas.sgemm = find_function(library, "cblas_sgemm");
 	blas.dgemm = find_function(library, "cblas_dgemm");
 	blas.ssyrk = find_function(library, "cblas_ssyrk");
@@ -105,6 +113,33 @@ linalg_load(void)
 	blas.dsyevd = find_function(library, "dsyevd_");
 	blas.dgesvd = find_function(library, "dgesvd_");
 	blas.loaded = true;
+}
+
+/*
+ * Each call in progress takes a buffer from a pool that never shrinks.  If the pool is empty and
+ * the system refuses another, OpenBLAS tries again for ever.  So the pool is filled beforehand.
+ */
+static void
+reserve_buffers(int32_t count)
+{
+	void *buffers[MAX_WORKERS];
+
+	for (; blas.n_buffers < count; blas.n_buffers++)
+	{
+		require_system_room(BUFFER_BYTES, "one thread's work area in OpenBLAS");
+		for (int32_t i = 0; i <= blas.n_buffers; i++)
+			buffers[i] = blas.take_buffer(0);
+		for (int32_t i = 0; i <= blas.n_buffers; i++)
+			blas.return_buffer(buffers[i]);
+	}
+}
+
+void
+linalg_load(void)
+{
+	if (!blas.loaded)
+		load_library();
+	reserve_buffers(parallel_workers(MAX_WORKERS));
 }
 
 static enum CBLAS_TRANSPOSE

@@ -20,7 +20,8 @@ typedef enum Transpose
 	TRANSPOSED
 } Transpose;
 
-/* Loads the library.  Call it on the main thread before anything below. */
+/* Readies the library for as many threads as a loop may have.  Each fit calls it before the rest.
+ */
 extern void linalg_load(void);
 
 /* These allocate nothing and raise no error, so parallel tasks may call them. */

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/numbers.h"
 #include "base/parallel.h"
@@ -94,4 +95,23 @@ void *
 mem_alloc_scratch(size_t count, size_t size)
 {
 	return align_block(mem_alloc(checked_size(count, size) + VECTOR_ALIGNMENT, 1));
+}
+
+/* Pages that are never touched cost nothing, but count against ulimit -v and strict overcommit. */
+bool
+system_has_room(size_t size)
+{
+	void *trial = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	return trial != MAP_FAILED && munmap(trial, size) == 0;
+}
+
+void
+require_system_room(size_t size, const char *purpose)
+{
+	if (!system_has_room(size))
+		raise_error(
+		    ERROR_NO_MEMORY,
+		    "Lower mtsmine.threads, or check the server's ulimit -v and vm.overcommit_ratio.",
+		    "out of memory: the system refuses %zu kB for %s", size / 1024, purpose);
 }

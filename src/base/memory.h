@@ -32,6 +32,13 @@ extern void *mem_alloc_aligned(size_t count, size_t size) __attribute__((returns
 /* The same, not zeroed. */
 extern void *mem_alloc_scratch(size_t count, size_t size) __attribute__((returns_nonnull));
 
+/*
+ * Whether the process can get size more bytes from the system.  OpenBLAS, FFTW and the C library's
+ * threads allocate for themselves, and spin or abort if that fails, so their callers ask first.
+ */
+extern bool system_has_room(size_t size);
+extern void require_system_room(size_t size, const char *purpose);
+
 #define NEW(type) ((type *) mem_alloc_zero(1, sizeof(type)))
 #define NEW_ARRAY(type, count) ((type *) mem_alloc(count, sizeof(type)))
 #define NEW_ZEROS(type, count) ((type *) mem_alloc_zero(count, sizeof(type)))

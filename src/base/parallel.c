@@ -16,10 +16,12 @@
 #include <stdbool.h>
 #include <time.h>
 
-#include "base/host.h"
+#include "base/memory.h"
 #include "base/numbers.h"
 
-#define MAX_WORKERS 64
+/* Beyond its stack, a thread allocates in the C library and OpenBLAS, which must not fail. */
+#define STACK_BYTES ((size_t) 8 << 20)
+#define THREAD_BYTES (STACK_BYTES + ((size_t) 4 << 20))
 
 /* The main thread yields this often for the last tasks before it takes to sleeping. */
 #define YIELDS_BEFORE_SLEEP 2000
@@ -99,9 +101,12 @@ start_threads(Loop *loop, int32_t count)
 {
 	sigset_t all;
 	sigset_t saved;
+	pthread_attr_t attributes;
 
-	if (count == 0)
+	if (count == 0 || !system_has_room(count * THREAD_BYTES))
 		return;
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, STACK_BYTES);
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &saved);
 	for (; loop->n_threads < count; loop->n_threads++)
@@ -110,10 +115,11 @@ start_threads(Loop *loop, int32_t count)
 
 		worker->loop = loop;
 		worker->index = loop->n_threads + 1;
-		if (pthread_create(&worker->thread, NULL, thread_main, worker) != 0)
+		if (pthread_create(&worker->thread, &attributes, thread_main, worker) != 0)
 			break;
 	}
 	pthread_sigmask(SIG_SETMASK, &saved, NULL);
+	pthread_attr_destroy(&attributes);
 }
 
 static void

@@ -7,6 +7,8 @@
 
 #include <stdint.h>
 
+#define MAX_WORKERS 64
+
 /*
  * One piece of a parallel loop.  It may run on another thread, so it must not allocate, raise an
  * error or call the host.  worker, below parallel_workers(), picks its work area.  Results may

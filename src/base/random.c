@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "base/parallel.h"
 
 /* The Box-Muller transform. */
 double
@@ -22,6 +23,8 @@ random_shuffle(Random *random, int32_t *items, int32_t count)
 {
 	for (int32_t i = count - 1; i > 0; i--)
 	{
+		check_cancel_at(count - i);
+
 		const int64_t other = random_below(random, i + 1);
 		const int32_t item = items[i];
 

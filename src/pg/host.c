@@ -20,8 +20,7 @@
 #define ACTIVITY_INTERVAL_MS 250
 #define NOTICE_INTERVAL_MS 5000
 
-/* A check walks the fits' contexts, so allocations are checked once they add up to this for each.
- */
+/* A check walks the fits' contexts, so one is made only after this much for each context. */
 #define UNCHECKED_BYTES ((size_t) 8 * 1024)
 
 int fit_memory_kb;
@@ -172,6 +171,7 @@ host_raise(ErrorCode code, const char *message, const char *hint)
 	    [ERROR_BAD_TEXT] = ERRCODE_INVALID_TEXT_REPRESENTATION,
 	    [ERROR_BAD_BYTES] = ERRCODE_INVALID_BINARY_REPRESENTATION,
 	    [ERROR_UNSUPPORTED] = ERRCODE_FEATURE_NOT_SUPPORTED,
+	    [ERROR_NO_MEMORY] = ERRCODE_OUT_OF_MEMORY,
 	    [ERROR_LIMIT] = ERRCODE_PROGRAM_LIMIT_EXCEEDED,
 	    [ERROR_LIBRARY] = ERRCODE_SYSTEM_ERROR,
 	};

@@ -25,6 +25,16 @@ TestHost test_host;
 
 static MemoryScope *current_scope;
 static jmp_buf *error_handler;
+static _Thread_local bool on_main_thread;
+
+static void
+count_allocation(void)
+{
+	if (!on_main_thread)
+		abort();
+	if (test_host.allocations_until_failure > 0 && --test_host.allocations_until_failure == 0)
+		host_raise(ERROR_NO_MEMORY, "out of memory", "");
+}
 
 static void *
 link_block(Block *block, Block *previous)
@@ -49,12 +59,15 @@ unlink_block(void *data)
 void *
 host_alloc(size_t size)
 {
+	count_allocation();
 	return link_block(malloc(sizeof(Block) + size), &current_scope->ring);
 }
 
 void *
 host_resize(void *block, size_t size)
 {
+	count_allocation();
+
 	Block *old = unlink_block(block);
 	Block *previous = old->previous;
 
@@ -77,6 +90,8 @@ host_require(size_t size, const char *purpose)
 MemoryScope *
 scope_enter(void)
 {
+	count_allocation();
+
 	MemoryScope *scope = malloc(sizeof(MemoryScope));
 
 	if (scope == NULL)
@@ -197,8 +212,9 @@ host_thread_limit(void)
 void
 test_host_reset(void)
 {
-	unwind_to(NULL);
-	scope_enter();
+	on_main_thread = true;
 	error_handler = NULL;
 	test_host = (TestHost){.threads = 1};
+	unwind_to(NULL);
+	scope_enter();
 }

@@ -19,12 +19,12 @@
 #include "base/numbers.h"
 #include "base/random.h"
 
-/* The host's settings and its last error.  They are reset, and all memory freed, after each test.
- */
+/* The host's settings and last error.  They are reset, and all memory freed, after each test. */
 typedef struct TestHost
 {
 	int32_t threads;
-	int64_t checks_until_cancel; /* 0 for never; a cancel raises the message "cancelled" */
+	int64_t checks_until_cancel;       /* 0 for never; a cancel raises the message "cancelled" */
+	int64_t allocations_until_failure; /* 0 for never; a failure raises ERROR_NO_MEMORY */
 	ErrorCode error_code;
 	char error_message[512];
 } TestHost;
