@@ -40,6 +40,7 @@ lint: tidy
 	ruff check --quiet test
 	ruff format --quiet --check test
 	python3 test/check_examples.py
+	python3 test/check_includes.py
 
 format:
 	clang-format -i $(C_FILES)

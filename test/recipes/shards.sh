@@ -51,3 +51,16 @@ expect_same 'SELECT * FROM predicted ORDER BY 1, 2' \
 # What the manual says stays on the coordinator.
 expect_remote "SELECT mts_predict('pump', series) FROM windows" 'SELECT series FROM public.windows'
 expect_remote "SELECT mts_fit('auto', series, label) FROM windows" 'SELECT series, label FROM public.windows'
+
+# A regressor has no text label, so it ships only with its method in a column.
+for host in "$PGHOST"{/shard1,/shard2,}; do
+	sql -h "$host" -c 'ALTER TABLE windows ADD method text, ADD target float8'
+done
+sql -c "UPDATE windows SET method = 'stem', target = length(label)"
+expect_remote 'SELECT device, mts_fit_regressor(method, series, target) FROM windows GROUP BY device' \
+	'SELECT device, public.mts_fit_regressor(method, series, target) FROM public.windows GROUP BY 1'
+expect_same 'SELECT device, mts_fit_regressor(method, series, target) FROM windows GROUP BY device ORDER BY 1' \
+	"SELECT device, mts_fit_regressor('stem', series, length(label)) FROM examples GROUP BY device ORDER BY 1"
+expect 'regressors that ship with a constant method' 0 "$(sql -c "
+	EXPLAIN (VERBOSE) SELECT mts_fit_regressor('stem', series, target) FROM windows GROUP BY device" |
+	grep -c 'Remote SQL.*mts_fit')"
