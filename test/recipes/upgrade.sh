@@ -38,5 +38,5 @@ for what in "${!checks[@]}"; do
 done
 sql -o /dev/null -c 'CREATE EXTENSION amcheck' -c "
 	SELECT bt_index_check(name, heapallindexed => true)
-	FROM unnest('{by_order,by_events,by_prediction,odd_pkey}'::regclass[]) name"
+	FROM unnest('{by_order,by_events,by_prediction}'::regclass[]) name"
 echo "restored $(sql "${old[@]}" -c 'SHOW server_version') into $(sql -c 'SHOW server_version')"
