@@ -17,6 +17,8 @@
 static void
 number_labels(RowStore *store, const Schema *earlier, Schema *schema)
 {
+	if (store->labels.count == 0)
+		raise_error(ERROR_BAD_BYTES, "Run the fit again.", "the training rows have no labels");
 	row_store_check_labels(store);
 	for (int32_t k = 0; earlier != NULL && k < earlier->n_labels; k++)
 		dictionary_add(&store->labels, earlier->labels[k]);

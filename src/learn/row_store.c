@@ -178,16 +178,22 @@ write_dictionary(Writer *out, const Dictionary *dictionary)
 		write_text(out, dictionary->words[i]);
 }
 
-/* Adds the words that were written, and gives the number that each of them now has. */
-static int32_t *
+/* The number that each word of another store has in this one. */
+typedef struct Renumbering
+{
+	int32_t count;
+	int32_t *numbers;
+} Renumbering;
+
+static Renumbering
 merge_dictionary(Dictionary *dictionary, Reader *in)
 {
-	const int32_t count = read_int(in, 0, INT32_MAX);
-	int32_t *numbers = NEW_ZEROS(int32_t, count + 1);
+	Renumbering result = {read_count(in, 0, INT32_MAX, sizeof(int32_t))};
 
-	for (int32_t i = 0; i < count; i++)
-		numbers[i] = dictionary_add(dictionary, read_text(in));
-	return numbers;
+	result.numbers = NEW_ZEROS(int32_t, result.count + 1);
+	for (int32_t i = 0; i < result.count; i++)
+		result.numbers[i] = dictionary_add(dictionary, read_text(in));
+	return result;
 }
 
 void
@@ -205,24 +211,91 @@ row_store_write(const RowStore *store, Writer *out)
 	}
 }
 
+static bool
+is_flag(const bool *flag)
+{
+	return *(const uint8_t *) flag <= 1;
+}
+
+static bool
+header_is_sound(const StoredRow *row, int32_t n_labels)
+{
+	int64_t n_channels = 1;
+
+	for (int32_t mode = 0; mode < MAX_CHANNEL_RANK; mode++)
+	{
+		if (mode < row->rank ? row->shape[mode] < 1 : row->shape[mode] != 0)
+			return false;
+		n_channels *= GREATER(row->shape[mode], 1);
+		if (n_channels > MAX_CHANNELS)
+			return false;
+	}
+	return row->rank >= 1 && row->rank <= MAX_CHANNEL_RANK && row->n_channels == n_channels &&
+	       row->n_stored >= 1 && row->n_stored <= n_channels && row->length >= 1 &&
+	       row->length * n_channels <= MAX_SERIES_VALUES && row->axis_kind <= AXIS_NUMBER &&
+	       is_flag(&row->evenly_spaced) && is_flag(&row->named) && row->step >= 0 &&
+	       fabs(row->target) <= MAX_RAW_VALUE && row->label >= 0 &&
+	       row->label < GREATER(n_labels, 1);
+}
+
+/* Whether store_channel() could have made this. */
+static bool
+channel_is_sound(const StoredChannel *channel, const float *values, int32_t length)
+{
+	bool sound = fabs(channel->origin) <= MAX_RAW_VALUE && channel->unit >= 0 &&
+	             channel->unit <= 2 * MAX_RAW_VALUE && channel->extent <= 2;
+
+	for (int32_t step = 0; step < length; step++)
+		sound &= fabsf(values[step]) <= channel->extent;
+	return sound;
+}
+
+/* Renumbers a row's channels.  last_rows has, for each name, the last row that had it. */
+static bool
+adopt_channels(StoredRow *row, const Renumbering *names, const StoredRow **last_rows)
+{
+	for (int64_t c = 0; c < row->n_stored; c++)
+	{
+		StoredChannel *channel = &row->channels[c];
+		const int32_t least = row->named || c == 0 ? 0 : channel[-1].key + 1;
+
+		if (channel->key < least || channel->key >= (row->named ? names->count : row->n_channels) ||
+		    !channel_is_sound(channel, stored_values(row) + c * row->length, row->length))
+			return false;
+		check_cancel();
+		if (!row->named)
+			continue;
+		channel->key = names->numbers[channel->key];
+		if (last_rows[channel->key] == row)
+			return false;
+		last_rows[channel->key] = row;
+	}
+	return true;
+}
+
 void
 row_store_merge(RowStore *store, Reader *in)
 {
-	const int32_t *labels = merge_dictionary(&store->labels, in);
-	const int32_t *names = merge_dictionary(&store->names, in);
+	const Renumbering labels = merge_dictionary(&store->labels, in);
+	const Renumbering names = merge_dictionary(&store->names, in);
+	const StoredRow **last_rows = NEW_ZEROS(const StoredRow *, store->names.count);
 
 	while (in->at < in->size)
 	{
+		Reader ahead = *in;
 		StoredRow header;
 
-		memcpy(&header, in->data + in->at, sizeof(header));
+		memcpy(&header, read_bytes(&ahead, sizeof(header)), sizeof(header));
+		if (!header_is_sound(&header, labels.count))
+			reader_fail(in, "a training row is malformed");
 
 		const size_t size = row_size(header.n_stored, header.length);
-		StoredRow *row = memcpy(append_row(store, size), read_bytes(in, size), size);
+		const uint8_t *bytes = read_bytes(in, size);
+		StoredRow *row = memcpy(append_row(store, size), bytes, size);
 
-		row->label = labels[row->label];
-		for (int32_t c = 0; c < row->n_stored && row->named; c++)
-			row->channels[c].key = names[row->channels[c].key];
-		check_cancel();
+		row->label = labels.numbers[row->label];
+		if (!adopt_channels(row, &names, last_rows))
+			reader_fail(in, "a training row's channels are malformed");
 	}
+	mem_free(last_rows);
 }

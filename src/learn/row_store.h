@@ -60,7 +60,7 @@ stored_values(const StoredRow *row)
 /* label is NULL unless the task is classification. */
 extern void row_store_add(RowStore *store, const Series *series, const char *label, double target);
 
-/* For parallel plans.  The bytes are only good within one build, and are trusted. */
+/* For parallel plans.  The bytes are only good within one build. */
 extern void row_store_write(const RowStore *store, Writer *out);
 extern void row_store_merge(RowStore *store, Reader *in);
 
