@@ -128,9 +128,18 @@ design_create(const TrainingSet *set, const Extractor *extractor, const float *f
 }
 
 void
-design_read(const Design *design, const int32_t *rows, int32_t count, int32_t first, int32_t width,
-            double *out)
+design_stream(Design *design, const TrainingSet *set)
 {
+	mem_free((void *) design->features);
+	design->features = NULL;
+	design->set = set;
+}
+
+void
+design_read(const Design *design, const int32_t *rows, int32_t count, int32_t first, int32_t width,
+            Tile out)
+{
+	const LearnKernels *kernels = KERNELS(learn_kernels);
 	const int64_t p = design->n_features;
 	MemoryScope *scope = scope_enter();
 	float *computed = NULL;
@@ -146,29 +155,18 @@ design_read(const Design *design, const int32_t *rows, int32_t count, int32_t fi
 	}
 	for (int64_t i = 0; i < count; i++)
 	{
-		const float *features =
-		    computed != NULL ? computed + i * p : design->features + rows[i] * p;
+		const float *x =
+		    (computed != NULL ? computed + i * p : design->features + rows[i] * p) + first;
 
-		KERNELS(learn_kernels)
-		    ->standardize(features + first, design->means + first, design->limits + first,
-		                  design->gains + first, width, out + i * width);
+		if (out.floats != NULL)
+			kernels->standardize_floats(x, design->means + first, design->limits + first,
+			                            design->gains + first, width, out.floats + i * out.stride);
+		else
+			kernels->standardize(x, design->means + first, design->limits + first,
+			                     design->gains + first, width, out.doubles + i * out.stride);
 		check_cancel();
 	}
 	scope_leave(scope);
-}
-
-void
-design_read_floats(const Design *design, const int32_t *rows, int32_t count, int32_t first,
-                   int32_t width, float *out)
-{
-	for (int64_t i = 0; i < count; i++)
-	{
-		KERNELS(learn_kernels)
-		    ->standardize_floats(design->features + (int64_t) rows[i] * design->n_features + first,
-		                         design->means + first, design->limits + first,
-		                         design->gains + first, width, out + i * width);
-		check_cancel();
-	}
 }
 
 void

@@ -7,13 +7,18 @@
 
 #include "learn/method.h"
 
+/* A head that can do without holds the features of all rows only up to this many. */
+#define MAX_HELD_FEATURES 32000000
+
+/* Enough rows to standardise by. */
+#define PILOT_ROWS 1024
+
 /* A standardised feature is gain * (x - mean), with the difference clipped to the limit. */
 typedef struct Design
 {
 	const TrainingSet *set;
 	const Extractor *extractor;
-	const float
-	    *features; /* n_rows by n_features; or NULL, and they are computed as they are read */
+	const float *features; /* n_rows by n_features; NULL after design_stream() */
 	int32_t n_features;
 	int32_t n_columns; /* of targets: one a class, but only one for two classes or for regression */
 	float *means;
@@ -29,16 +34,22 @@ extern float *design_extract(const TrainingSet *set, const Extractor *extractor)
 extern Design design_create(const TrainingSet *set, const Extractor *extractor,
                             const float *features);
 
+/* Frees the features.  From now on the rows are those of set, and are transformed as needed. */
+extern void design_stream(Design *design, const TrainingSet *set);
+
+/* Room for rows of either floats or doubles. */
+typedef struct Tile
+{
+	int64_t stride;
+	float *floats;
+	double *doubles;
+} Tile;
+
 /* count by width standardised features, from first on, of the listed rows. */
 extern void design_read(const Design *design, const int32_t *rows, int32_t count, int32_t first,
-                        int32_t width, double *out);
+                        int32_t width, Tile out);
 
-/* The same as floats, from a design that holds its features. */
-extern void design_read_floats(const Design *design, const int32_t *rows, int32_t count,
-                               int32_t first, int32_t width, float *out);
-
-/* count by n_columns targets: 1/2 for a row's class and -1/2 for the others, or its scaled value.
- */
+/* count by n_columns targets: 1/2 for a row's class and -1/2 for others, or its scaled value. */
 extern void design_read_targets(const Design *design, const int32_t *rows, int32_t count,
                                 double *out);
 

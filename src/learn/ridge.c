@@ -14,11 +14,7 @@
 #include "base/text.h"
 #include "learn/ridge_forms.h"
 
-/* With more rows than features, the features of all rows are held only up to this many. */
-#define MAX_HELD_FEATURES 32000000
-
-/* Enough rows to standardise by, and to weigh blocks by. */
-#define PILOT_ROWS 1024
+/* Enough rows to weigh blocks by, unless they are related. */
 #define WEIGHING_ROWS 512
 #define N_FOLDS 5
 
@@ -28,12 +24,16 @@
 /* On fewer rows it would save less than a second try costs. */
 #define MIN_ROUGH_ROWS 128
 
-/* Leaving out one row is no test while related rows stay in, so those call for a hold-out too. */
+/*
+ * Leaving out one row is no test while related rows stay in, so those call for a hold-out too.  So
+ * do rows so many that one fold has all that would be checked.
+ */
 static RowOrder
 order_rows(const TrainingSet *set, int32_t system_order, uint64_t seed)
 {
 	const int32_t n = set->n_rows;
-	const bool hold_out = system_order > MAX_EIGEN_ORDER || set->groups != NULL;
+	const bool hold_out =
+	    system_order > MAX_EIGEN_ORDER || set->groups != NULL || n > N_FOLDS * MAX_CHECKED_ROWS;
 	const int32_t *folds = training_set_folds(set, N_FOLDS, seed);
 	RowOrder order = {n, 0, NEW_ARRAY(int32_t, n)};
 
@@ -122,10 +122,10 @@ ridge_fit(const Fit *request, const Extractor *extractor, Writer *out)
 	const TrainingSet pilot = held ? *set : training_set_sample(set, PILOT_ROWS, request->seed);
 	const RowOrder order = order_rows(set, LESSER(n, p), request->seed);
 	const bool all_weigh = n <= p && n <= (set->groups != NULL ? PILOT_ROWS : MAX_EIGEN_ORDER);
-	float *features = design_extract(&pilot, extractor);
-	Design design = design_create(&pilot, extractor, features);
+	Design design = design_create(&pilot, extractor, design_extract(&pilot, extractor));
 	const double *gram = NULL;
 	LinearFit fit;
+
 	if (extractor->n_blocks > 1)
 	{
 		const RowOrder weighing = all_weigh
@@ -136,14 +136,11 @@ ridge_fit(const Fit *request, const Extractor *extractor, Writer *out)
 		gram = weigh_blocks(&design, &weighing, request->facts);
 	}
 	if (!held)
-	{
-		mem_free(features);
-		design.set = set;
-		design.features = NULL;
-	}
+		design_stream(&design, set);
 
 	const double alpha = n > p ? fit_by_features(&design, &order, &fit)
 	                           : fit_by_rows(&design, &order, all_weigh ? gram : NULL, &fit);
+
 	write_setting(request->facts, "ridge_penalty", (SettingValue) NUMBER_VALUE(alpha));
 	linear_write(&design, &fit, out);
 }

@@ -5,6 +5,9 @@
  * With no more rows than features that is Z Z', and w = Z' (Z Z' + alpha I)^-1 y.  Otherwise it is
  * Z'Z, which is summed over tiles of rows whose features are computed and then dropped, and
  * w = (Z'Z + alpha I)^-1 Z'y.
+ *
+ * On many rows the Gram matrix is most of the work, so Z is rounded to 16 bits.  Both factors of w
+ * must then come from the rounded Z, or a small penalty would magnify their disagreement.
  */
 #include "learn/ridge_forms.h"
 
@@ -16,12 +19,10 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "learn/learn_kernels.h"
+#include "learn/rounded.h"
 
 #define TILE_FEATURES 256
-#define TILE_ROWS 1024
-
-/* Enough rows to judge a penalty by. */
-#define MAX_CHECKED_ROWS 2000
+#define TILE_ROWS MAX_ROUNDED_ROWS
 
 RowOrder
 thinned(RowOrder order, int32_t at_most)
@@ -37,6 +38,13 @@ thinned(RowOrder order, int32_t at_most)
 		thin.n_held_out += position >= order.count - order.n_held_out;
 	}
 	return thin;
+}
+
+/* Leaving one row out would also magnify the rounding. */
+static bool
+is_rounded(const RowOrder *order)
+{
+	return order->count > PILOT_ROWS && order->n_held_out > 0;
 }
 
 static double *
@@ -106,6 +114,15 @@ center_gram(double *gram, int64_t n)
 			gram[i * n + j] += overall - means[i] - means[j];
 }
 
+/* A tile of Z', rounded.  tile has room for as many floats. */
+static void
+round_features(const Design *design, const RowOrder *order, int32_t first, int32_t width,
+               float *tile, Rounded *rounded)
+{
+	design_read(design, order->rows, order->count, first, width, (Tile){width, .floats = tile});
+	rounded_fill(rounded, TRANSPOSED, tile, width);
+}
+
 /* Tiles of 4-byte products are summed as doubles, so the error does not grow with the features. */
 static void
 add_rough_gram(int64_t n, int32_t width, const float *tile, float *product, double *gram)
@@ -121,23 +138,32 @@ row_gram(const Design *design, const RowOrder *order, int32_t first, int32_t cou
 	const int32_t n = order->count;
 	double *gram = NEW_ZEROS(double, (size_t) n *n);
 	MemoryScope *scope = scope_enter();
-	void *tile = NEW_SCRATCH(double, (size_t) n *TILE_FEATURES);
+	const bool rounds = is_rounded(order);
+	const int32_t tile_width = rounds ? MAX_ROUNDED_ROWS : (1 + rough) * TILE_FEATURES;
+	void *tile = mem_alloc_scratch((size_t) n * tile_width,
+	                               rounds || rough ? sizeof(float) : sizeof(double));
 	float *product = rough ? NEW_SCRATCH(float, (size_t) n *n) : NULL;
-	const int32_t tile_width = rough ? 2 * TILE_FEATURES : TILE_FEATURES;
+	Rounded rounded = rounded_create(rounds ? n : 0);
 
 	for (int32_t done = 0; done < count; done += tile_width)
 	{
 		const int32_t width = LESSER(tile_width, count - done);
 
 		host_progress("fitting the ridge", (double) (first + done) / design->n_features);
-		if (rough)
+		if (rounds)
 		{
-			design_read_floats(design, order->rows, n, first + done, width, tile);
+			round_features(design, order, first + done, width, tile, &rounded);
+			rounded_add_gram(&rounded, gram);
+		}
+		else if (rough)
+		{
+			design_read(design, order->rows, n, first + done, width, (Tile){width, .floats = tile});
 			add_rough_gram(n, width, tile, product, gram);
 		}
 		else
 		{
-			design_read(design, order->rows, n, first + done, width, tile);
+			design_read(design, order->rows, n, first + done, width,
+			            (Tile){width, .doubles = tile});
 			linalg_add_gram(AS_IS, n, width, 1, tile, width, gram, n);
 		}
 	}
@@ -154,25 +180,27 @@ solve_for_rows(const Design *design, const RowOrder *order, const double *gram, 
 	const int32_t n_columns = design->n_columns;
 	double *means = target_means(design, order->rows, n);
 	const double *targets = centered_targets(design, order->rows, n, means);
-	const RidgeSystem whole = {n, n_columns, gram, n,      NULL, transposed(targets, n, n_columns),
-	                           n, NULL,      0,    targets};
+	const RidgeSystem whole = {.order = n,
+	                           .n_columns = n_columns,
+	                           .gram = gram,
+	                           .gram_stride = n,
+	                           .sides = transposed(targets, n, n_columns),
+	                           .n_checked = n,
+	                           .targets = targets};
 	RidgeChoice choice;
 
 	if (order->n_held_out == 0)
 		choice = ridge_choose_by_leave_one_out(&whole, n);
 	else
 	{
-		const RidgeSystem part = {n_kept,
-		                          n_columns,
-		                          gram,
-		                          n,
-		                          NULL,
-		                          transposed(targets, n_kept, n_columns),
-		                          order->n_held_out,
-		                          gram + (int64_t) n_kept * n,
-		                          n,
-		                          targets + (int64_t) n_kept * n_columns};
+		RidgeSystem part = whole;
 
+		part.order = n_kept;
+		part.sides = transposed(targets, n_kept, n_columns);
+		part.n_checked = order->n_held_out;
+		part.basis = gram + (int64_t) n_kept * n;
+		part.basis_stride = n;
+		part.targets = targets + (int64_t) n_kept * n_columns;
 		choice = ridge_choose_by_hold_out(&part);
 		choice.solution = ridge_solve(&whole, choice.alpha);
 	}
@@ -200,7 +228,10 @@ weights_from_rows(const Design *design, const RowOrder *order, double *solution,
 	const int32_t n = order->count;
 	const int32_t p = design->n_features;
 	const int32_t n_columns = design->n_columns;
+	const bool rounds = is_rounded(order);
 	double *tile = NEW_ARRAY(double, (size_t) n *TILE_FEATURES);
+	float *unrounded = rounds ? NEW_ARRAY(float, (size_t) n *MAX_ROUNDED_ROWS) : NULL;
+	Rounded rounded = rounded_create(rounds ? n : 0);
 
 	/* One more row of 1/n in x gives the features' means in the same product. */
 	solution = mem_resize(solution, n_columns + 1, n * sizeof(double));
@@ -211,82 +242,116 @@ weights_from_rows(const Design *design, const RowOrder *order, double *solution,
 	{
 		const int32_t width = LESSER(TILE_FEATURES, p - first);
 
-		design_read(design, order->rows, n, first, width, tile);
+		if (rounds && first % MAX_ROUNDED_ROWS == 0)
+			round_features(design, order, first, LESSER(MAX_ROUNDED_ROWS, p - first), unrounded,
+			               &rounded);
+		if (rounds)
+			rounded_read_transposed(&rounded, first % MAX_ROUNDED_ROWS, width, tile);
+		else
+			design_read(design, order->rows, n, first, width, (Tile){width, .doubles = tile});
 		linalg_dgemm(AS_IS, AS_IS, n_columns + 1, width, n, 1, solution, n, tile, width, 0,
 		             fit->weights + first, p);
+		check_cancel();
 	}
 	center_intercepts(design, fit->weights + (int64_t) n_columns * p, fit);
 }
 
-/* Sums over rows of z z', and of [y 1]' z with y centred on target_means. */
+/* The sum over rows of v v', where v is a row's features, then its targets, then 1. */
 typedef struct FeatureSums
 {
-	int32_t n_rows;
-	const double *target_means;
+	int32_t width;
+	bool rounds;
 	double *gram;
-	double *cross; /* n_columns + 1 by n_features */
-	double *target_sums;
 } FeatureSums;
 
 static void
-add_rows(const Design *design, const int32_t *rows, int32_t count, FeatureSums *sums)
+read_rows(const Design *design, const int32_t *rows, int32_t count, Tile out)
 {
-	const int32_t p = design->n_features;
-	const int32_t n_columns = design->n_columns;
-	double *tile = NEW_ARRAY(double, (size_t) LESSER(count, TILE_ROWS) * p);
+	double rest[MAX_LABELS + 1];
 
-	for (int32_t done = 0; done < count; done += TILE_ROWS)
+	design_read(design, rows, count, 0, design->n_features, out);
+	rest[design->n_columns] = 1;
+	for (int64_t i = 0; i < count; i++)
 	{
-		MemoryScope *scope = scope_enter();
-		const int32_t height = LESSER(TILE_ROWS, count - done);
-		double *sides =
-		    mem_resize(transposed(centered_targets(design, rows + done, height, sums->target_means),
-		                          height, n_columns),
-		               n_columns + 1, height * sizeof(double));
-
-		for (int64_t i = 0; i < height; i++)
-		{
-			sides[(int64_t) n_columns * height + i] = 1;
-			for (int64_t k = 0; k < n_columns; k++)
-				sums->target_sums[k] += sides[k * height + i];
-		}
-		host_progress("fitting the ridge", (double) sums->n_rows / design->set->n_rows);
-		design_read(design, rows + done, height, 0, p, tile);
-		linalg_add_gram(TRANSPOSED, p, height, 1, tile, p, sums->gram, p);
-		for (int32_t first = 0; first < p; first += TILE_FEATURES)
-		{
-			linalg_dgemm(AS_IS, AS_IS, n_columns + 1, LESSER(TILE_FEATURES, p - first), height, 1,
-			             sides, height, tile + first, p, 1, sums->cross + first, p);
-			check_cancel();
-		}
-		sums->n_rows += height;
-		scope_leave(scope);
+		design_read_targets(design, rows + i, 1, rest);
+		for (int64_t k = 0, at = i * out.stride + design->n_features; k <= design->n_columns; k++)
+			if (out.floats != NULL)
+				out.floats[at + k] = (float) rest[k];
+			else
+				out.doubles[at + k] = rest[k];
 	}
-	mem_free(tile);
+}
+
+/* Rows are dealt to the tiles in turn.  A tile of one class would give it a rounding of its own. */
+static void
+add_rows(const Design *design, const int32_t *rows, int32_t count, const FeatureSums *sums)
+{
+	MemoryScope *scope = scope_enter();
+	const int32_t width = sums->width;
+	const int64_t n_tiles = ceil_div(count, TILE_ROWS);
+	void *tile = mem_alloc((size_t) LESSER(count, TILE_ROWS) * width,
+	                       sums->rounds ? sizeof(float) : sizeof(double));
+	Rounded rounded = rounded_create(sums->rounds ? width : 0);
+	int32_t dealt[TILE_ROWS];
+
+	for (int64_t t = 0; t < n_tiles; t++)
+	{
+		int32_t height = 0;
+
+		for (int64_t i = t; i < count; i += n_tiles)
+			dealt[height++] = rows[i];
+		host_progress("fitting the ridge", (double) t / (double) n_tiles);
+		if (sums->rounds)
+		{
+			read_rows(design, dealt, height, (Tile){width, .floats = tile});
+			rounded_fill(&rounded, AS_IS, tile, height);
+			rounded_add_gram(&rounded, sums->gram);
+		}
+		else
+		{
+			read_rows(design, dealt, height, (Tile){width, .doubles = tile});
+			linalg_add_gram(TRANSPOSED, width, height, 1, tile, width, sums->gram, width);
+		}
+	}
+	scope_leave(scope);
+}
+
+/* The products with the 1: the sums of the features and of the targets, and the number of rows. */
+static const double *
+totals_of(const FeatureSums *sums)
+{
+	return sums->gram + (int64_t) (sums->width - 1) * sums->width;
 }
 
 /* The centred system of the rows summed so far, with the given rows to check it on. */
 static RidgeSystem
-feature_system(const Design *design, const FeatureSums *sums, const int32_t *checked,
-               int32_t n_checked)
+feature_system(const Design *design, const FeatureSums *sums, const double *target_means,
+               const int32_t *checked, int32_t n_checked)
 {
 	const int32_t p = design->n_features;
-	const double *feature_sums = sums->cross + (int64_t) design->n_columns * p;
+	const double *totals = totals_of(sums);
+	const double n_rows = totals[sums->width - 1];
 	double *shift = NEW_ZEROS(double, p);
-	double *sides = mem_copy(sums->cross, design->n_columns, p * sizeof(double));
+	double *sides = NEW_ARRAY(double, (size_t) design->n_columns *p);
 	double *basis = NEW_ARRAY(double, (size_t) n_checked *p);
 
-	shift_rows(shift, 1, p, 1 / sqrt(sums->n_rows), feature_sums);
+	shift_rows(shift, 1, p, 1 / sqrt(n_rows), totals);
 	for (int64_t k = 0; k < design->n_columns; k++)
-		shift_rows(sides + k * p, 1, p, -sums->target_sums[k] / sums->n_rows, feature_sums);
-	design_read(design, checked, n_checked, 0, p, basis);
-	shift_rows(basis, n_checked, p, -1.0 / sums->n_rows, feature_sums);
-	return (RidgeSystem){
-	    p,          design->n_columns,
-	    sums->gram, p,
-	    shift,      sides,
-	    n_checked,  basis,
-	    p,          centered_targets(design, checked, n_checked, sums->target_means)};
+		for (int64_t j = 0; j < p; j++)
+			sides[k * p + j] =
+			    sums->gram[(p + k) * sums->width + j] - totals[p + k] / n_rows * totals[j];
+	design_read(design, checked, n_checked, 0, p, (Tile){p, .doubles = basis});
+	shift_rows(basis, n_checked, p, -1 / n_rows, totals);
+	return (RidgeSystem){.order = p,
+	                     .n_columns = design->n_columns,
+	                     .gram = sums->gram,
+	                     .gram_stride = sums->width,
+	                     .shift = shift,
+	                     .sides = sides,
+	                     .n_checked = n_checked,
+	                     .basis = basis,
+	                     .basis_stride = p,
+	                     .targets = centered_targets(design, checked, n_checked, target_means)};
 }
 
 double
@@ -294,34 +359,33 @@ fit_by_features(const Design *design, const RowOrder *order, LinearFit *fit)
 {
 	const int32_t n = order->count;
 	const int32_t n_kept = n - order->n_held_out;
-	const size_t p = design->n_features;
+	const int32_t width = design->n_features + design->n_columns + 1;
 	double *means = target_means(design, order->rows, n);
-	FeatureSums sums = {0, means, NEW_ZEROS(double, p *p),
-	                    NEW_ZEROS(double, (design->n_columns + 1) * p),
-	                    NEW_ZEROS(double, design->n_columns)};
+	const FeatureSums sums = {width, is_rounded(order), NEW_ZEROS(double, (size_t) width *width)};
 	const RowOrder held_out = {order->n_held_out, 0, order->rows + n_kept};
 	const RowOrder checked = thinned(held_out.count == 0 ? *order : held_out, MAX_CHECKED_ROWS);
 	RidgeChoice choice;
 
 	add_rows(design, order->rows, n_kept, &sums);
 
-	RidgeSystem system = feature_system(design, &sums, checked.rows, checked.count);
+	RidgeSystem system = feature_system(design, &sums, means, checked.rows, checked.count);
 
 	if (order->n_held_out == 0)
 		choice = ridge_choose_by_leave_one_out(&system, n);
 	else
 	{
 		choice = ridge_choose_by_hold_out(&system);
+		mem_free((void *) system.basis);
 		add_rows(design, held_out.rows, held_out.count, &sums);
-		system = feature_system(design, &sums, checked.rows, 0);
+		system = feature_system(design, &sums, means, checked.rows, 0);
 		choice.solution = ridge_solve(&system, choice.alpha);
 	}
 	shift_rows(choice.scores, checked.count, design->n_columns, 1, means);
 	*fit = (LinearFit){choice.solution, means, checked.count, checked.rows, choice.scores};
 
-	double *feature_means = NEW_ZEROS(double, p);
+	double *feature_means = NEW_ZEROS(double, design->n_features);
 
-	shift_rows(feature_means, 1, (int32_t) p, 1.0 / n, sums.cross + design->n_columns * p);
+	shift_rows(feature_means, 1, design->n_features, 1.0 / n, totals_of(&sums));
 	center_intercepts(design, feature_means, fit);
 	return choice.alpha;
 }
@@ -330,8 +394,9 @@ void
 ridge_require_memory(int64_t n, int64_t p, int64_t n_held)
 {
 	const int64_t order = LESSER(n, p);
-	const int64_t tile = n <= p ? n * TILE_FEATURES : LESSER(n, TILE_ROWS + MAX_CHECKED_ROWS) * p;
+	const int64_t tile = n <= p ? n * LESSER(n, TILE_ROWS) : LESSER(n, MAX_CHECKED_ROWS) * p;
 
-	host_require(n_held * p * sizeof(float) + (2 * order * order + tile) * sizeof(double),
+	/* The Gram matrix, its factor, and half of that again as floats. */
+	host_require(n_held * p * sizeof(float) + (9 * order * order / 4 + tile) * sizeof(double),
 	             format_text("a ridge on %d rows of %d features", (int32_t) n, (int32_t) p));
 }

@@ -8,6 +8,9 @@
 #include "learn/linear.h"
 #include "learn/ridge_penalty.h"
 
+/* Enough rows to judge a penalty by. */
+#define MAX_CHECKED_ROWS 2000
+
 /* The rows of a fit.  If some are held out, they come last. */
 typedef struct RowOrder
 {
@@ -37,8 +40,7 @@ extern void weights_from_rows(const Design *design, const RowOrder *order, doubl
 /* Fits through Z'Z, and returns the penalty. */
 extern double fit_by_features(const Design *design, const RowOrder *order, LinearFit *fit);
 
-/* Refuses at the start a fit of n rows by p features that could not finish, with n_held rows held.
- */
+/* Refuses at the start a fit to n rows of p features, n_held of them held, that is too large. */
 extern void ridge_require_memory(int64_t n, int64_t p, int64_t n_held);
 
 #endif

@@ -6,8 +6,8 @@
  * the fitted scores f = sum of u (V'b) / (e + alpha), and the leverage
  * h = 1/n + sum of u^2 / (e + alpha).  Left out, it would score y - (y - f) / (1 - h).
  *
- * A decomposition cannot be cancelled, so a large system is factored in tiles, once for each of a
- * few penalties, and judged on rows held out.
+ * A decomposition cannot be cancelled, so a large system is solved for each of a few penalties,
+ * which are judged on rows held out.
  */
 #include "learn/ridge_penalty.h"
 
@@ -26,24 +26,6 @@
 #define MAX_LOG_ALPHA 3
 #define FIRST_LOG_ALPHA (-1)
 #define STEPS_PER_DECADE 2
-
-/* Right-hand sides in one library call, so that it can be cancelled. */
-#define SIDES_PER_CALL 64
-
-static void
-copy_gram(const RidgeSystem *system, double alpha, double *matrix)
-{
-	for (int64_t i = 0; i < system->order; i++)
-	{
-		double *row = memcpy(matrix + i * system->order, system->gram + i * system->gram_stride,
-		                     (i + 1) * sizeof(double));
-
-		for (int64_t j = 0; system->shift != NULL && j <= i; j++)
-			row[j] -= system->shift[i] * system->shift[j];
-		row[i] += alpha;
-		check_cancel();
-	}
-}
 
 static double
 squared_error(const RidgeSystem *system, const double *scores)
@@ -86,7 +68,7 @@ decompose(const RidgeSystem *system)
 	                     NEW_ARRAY(double, (size_t) system->n_columns *m),
 	                     NEW_ARRAY(double, (size_t) system->n_checked *m)};
 
-	copy_gram(system, 0, spectrum.vectors);
+	ridge_matrix(system, 0, spectrum.vectors);
 	linalg_eigen(m, spectrum.vectors, spectrum.values);
 	for (int32_t j = 0; j < m; j++)
 		spectrum.values[j] = GREATER(spectrum.values[j], 0);
@@ -175,34 +157,11 @@ ridge_choose_by_leave_one_out(const RidgeSystem *system, int32_t n_rows)
 	return choice;
 }
 
-double *
-ridge_solve(const RidgeSystem *system, double alpha)
-{
-	const int32_t m = system->order;
-	double *solution = mem_copy(system->sides, system->n_columns, m * sizeof(double));
-	double *factor = NEW_ARRAY(double, (size_t) m *m);
-
-	copy_gram(system, alpha, factor);
-	if (!linalg_cholesky(m, factor))
-		raise_error(ERROR_OUT_OF_RANGE, "Look for extreme values in the series.",
-		            "the ridge's system of order %d cannot be solved with a penalty of %g", m,
-		            alpha);
-	for (int64_t k = 0; k < system->n_columns; k += SIDES_PER_CALL)
-	{
-		const int32_t count = (int32_t) LESSER(SIDES_PER_CALL, system->n_columns - k);
-
-		linalg_solve_lower(AS_IS, m, factor, m, count, solution + k * m, m);
-		linalg_solve_lower(TRANSPOSED, m, factor, m, count, solution + k * m, m);
-		check_cancel();
-	}
-	mem_free(factor);
-	return solution;
-}
-
 /* Keeps the penalty if its error is the least so far. */
 static bool
-try_penalty(const RidgeSystem *system, int32_t log_alpha, RidgeChoice *choice, double *least)
+try_penalty(RidgeSolver *solver, int32_t log_alpha, RidgeChoice *choice, double *least)
 {
+	const RidgeSystem *system = solver->system;
 	const size_t n_scores = (size_t) system->n_checked * system->n_columns;
 	const double alpha = pow(10, log_alpha);
 	MemoryScope *scope = scope_enter();
@@ -210,7 +169,8 @@ try_penalty(const RidgeSystem *system, int32_t log_alpha, RidgeChoice *choice, d
 
 	host_progress("choosing the penalty",
 	              (double) abs(log_alpha - FIRST_LOG_ALPHA) / (MAX_LOG_ALPHA - MIN_LOG_ALPHA));
-	score_rows(system, system->basis, system->basis_stride, ridge_solve(system, alpha), scores);
+	score_rows(system, system->basis, system->basis_stride, ridge_solve_roughly(solver, alpha),
+	           scores);
 
 	const double error = squared_error(system, scores);
 	const bool better = choice->alpha == 0 || error < *least * (1 - 1e-3);
@@ -230,14 +190,17 @@ RidgeChoice
 ridge_choose_by_hold_out(const RidgeSystem *system)
 {
 	RidgeChoice choice = {0, NEW_ARRAY(double, (size_t) system->n_checked * system->n_columns)};
+	MemoryScope *scope = scope_enter();
+	RidgeSolver solver = ridge_solver_create(system);
 	double least = 0;
 	int32_t log_alpha = FIRST_LOG_ALPHA;
 
-	while (log_alpha >= MIN_LOG_ALPHA && try_penalty(system, log_alpha, &choice, &least))
+	while (log_alpha >= MIN_LOG_ALPHA && try_penalty(&solver, log_alpha, &choice, &least))
 		log_alpha--;
 	if (log_alpha == FIRST_LOG_ALPHA - 1)
 		for (log_alpha = FIRST_LOG_ALPHA + 1; log_alpha <= MAX_LOG_ALPHA; log_alpha++)
-			if (!try_penalty(system, log_alpha, &choice, &least))
+			if (!try_penalty(&solver, log_alpha, &choice, &least))
 				break;
+	scope_leave(scope);
 	return choice;
 }

@@ -7,8 +7,8 @@
  *	  where z is a row's standardised features followed by a 1.
  *
  * The solver is dual coordinate descent (Hsieh and others, 2008).  With w = sum of a y z, the
- * dual's gradient for one row is y w.z - 1 + a / 2C, and each step is the exact minimum along a >=
- * 0. Cross-validation chooses C and supplies the scores for calibration.
+ * dual's gradient for one row is y w.z - 1 + a / 2C, and each step is the exact minimum that keeps
+ * a from being negative.  Cross-validation chooses C and supplies the scores for calibration.
  */
 #include <math.h>
 #include <string.h>
@@ -24,6 +24,12 @@
 #define MAX_VALIDATION_ROWS 2000
 #define MAX_EPOCHS 300
 #define GRADIENT_TOLERANCE 0.02
+
+/* Among more rows than this, those well beyond the margin are set aside until the rest settle. */
+#define MAX_ROWS_ALWAYS_VISITED 700
+#define MIN_IDLE_GRADIENT 0.1
+
+#define TILE_ROWS 256
 
 static const double costs[] = {1, 16, 256};
 
@@ -45,47 +51,87 @@ typedef struct SvmProblem
 	int32_t *visits;
 } SvmProblem;
 
+/* The state of the descent for one column. */
+typedef struct Descent
+{
+	int32_t label;
+	float *w;
+	double *duals;
+	int32_t *visits;
+	int32_t n_active; /* the visits that are not set aside, which come first */
+} Descent;
+
+/* Takes a step for each active row, and returns the greatest gradient that led to one. */
+static double
+run_epoch(const SvmProblem *problem, Descent *descent)
+{
+	const LearnKernels *kernels = KERNELS(learn_kernels);
+	const double damping = 1 / (2 * problem->cost);
+	const int32_t n_visits = descent->n_active;
+	int32_t *visits = descent->visits;
+	double violation = 0;
+
+	descent->n_active = 0;
+	for (int32_t v = 0; v < n_visits; v++)
+	{
+		const int32_t visit = visits[v];
+		const int32_t row = problem->used[visit];
+		const float *z = problem->z + (int64_t) row * problem->width;
+		const double y = problem->design->set->classes[row] == descent->label ? 1 : -1;
+		const double dual = descent->duals[visit];
+		float score;
+
+		check_cancel();
+		kernels->dots(z, 1, descent->w, problem->width, &score);
+
+		const double gradient = y * score - 1 + dual * damping;
+		const double next = GREATER(dual - gradient / (problem->squares[row] + damping), 0);
+
+		if (dual > 0 || gradient < MIN_IDLE_GRADIENT || problem->n_used <= MAX_ROWS_ALWAYS_VISITED)
+		{
+			visits[v] = visits[descent->n_active];
+			visits[descent->n_active++] = visit;
+		}
+		if (next == dual)
+			continue;
+		violation = GREATER(violation, fabs(gradient));
+		kernels->add_multiple((float) ((next - dual) * y), z, problem->width, descent->w);
+		descent->duals[visit] = next;
+	}
+	return violation;
+}
+
+/* It ends when an epoch over all rows changes little. */
 static void
 solve_column(void *arg, int64_t column, int32_t worker)
 {
 	const SvmProblem *problem = arg;
-	const LearnKernels *kernels = KERNELS(learn_kernels);
 	const int32_t n = problem->n_used;
-	const int32_t label = problem->design->n_columns == 1 ? 1 : (int32_t) column;
-	const double damping = 1 / (2 * problem->cost);
-	float *w =
-	    memset(problem->weights + column * problem->width, 0, problem->width * sizeof(float));
-	double *duals = memset(problem->duals + (int64_t) worker * n, 0, n * sizeof(double));
-	int32_t *visits = problem->visits + (int64_t) worker * n;
 	Random random = random_start(problem->seed, column);
-	double violation = INFINITY;
+	Descent descent = {
+	    problem->design->n_columns == 1 ? 1 : (int32_t) column,
+	    memset(problem->weights + column * problem->width, 0, problem->width * sizeof(float)),
+	    memset(problem->duals + (int64_t) worker * n, 0, n * sizeof(double)),
+	    problem->visits + (int64_t) worker * n, n};
+	int32_t next_review = 4;
 
 	for (int32_t i = 0; i < n; i++)
-		visits[i] = i;
-	for (int32_t epoch = 0; epoch < MAX_EPOCHS && violation > GRADIENT_TOLERANCE; epoch++)
+		descent.visits[i] = i;
+	for (int32_t epoch = 0; epoch < MAX_EPOCHS; epoch++)
 	{
-		violation = 0;
-		random_shuffle(&random, visits, n);
-		for (int32_t v = 0; v < n; v++)
-		{
-			const int32_t row = problem->used[visits[v]];
-			const float *z = problem->z + (int64_t) row * problem->width;
-			const double y = problem->design->set->classes[row] == label ? 1 : -1;
-			double *dual = &duals[visits[v]];
-			float score;
+		const bool visits_all = descent.n_active == n;
 
-			check_cancel();
-			kernels->dots(z, 1, w, problem->width, &score);
+		random_shuffle(&random, descent.visits, descent.n_active);
 
-			const double gradient = y * score - 1 + *dual * damping;
-			const double next = GREATER(*dual - gradient / (problem->squares[row] + damping), 0);
+		const bool settled = run_epoch(problem, &descent) <= GRADIENT_TOLERANCE;
 
-			if (next == *dual)
-				continue;
-			violation = GREATER(violation, fabs(gradient));
-			kernels->add_multiple((float) ((next - *dual) * y), z, problem->width, w);
-			*dual = next;
-		}
+		if (settled && visits_all)
+			break;
+
+		/* Rows also come back at doubling intervals, in case the rest never settle. */
+		if (settled || epoch == next_review)
+			descent.n_active = n;
+		next_review *= epoch == next_review ? 2 : 1;
 	}
 }
 
@@ -106,14 +152,21 @@ pose_problem(const Design *design, uint64_t seed)
 	const size_t n_slots = (size_t) parallel_workers(design->n_columns) * n;
 	float *z = NEW_ARRAY(float, (size_t) n *width);
 	float *squares = NEW_ARRAY(float, n);
+	int32_t rows[TILE_ROWS];
 
-	for (int32_t i = 0; i < n; i++)
+	for (int32_t first = 0; first < n; first += TILE_ROWS)
 	{
-		float *row = z + (int64_t) i * width;
+		const int32_t count = LESSER(TILE_ROWS, n - first);
 
-		design_read_floats(design, &i, 1, 0, width - 1, row);
-		row[width - 1] = 1;
-		KERNELS(learn_kernels)->dots(row, 1, row, width, &squares[i]);
+		for (int32_t i = 0; i < count; i++)
+			rows[i] = first + i;
+		design_read(design, rows, count, 0, width - 1,
+		            (Tile){width, .floats = z + (int64_t) first * width});
+		for (int64_t i = first; i < first + count; i++)
+		{
+			z[(i + 1) * width - 1] = 1;
+			KERNELS(learn_kernels)->dots(z + i * width, 1, z + i * width, width, &squares[i]);
+		}
 	}
 	return (SvmProblem){design,
 	                    seed,
@@ -162,10 +215,16 @@ svm_fit(const Fit *request, const Extractor *extractor, Writer *out)
 {
 	const TrainingSet *set = &request->head_rows;
 	const int64_t p = extractor->n_features;
+	const bool held = p * set->n_rows <= MAX_HELD_FEATURES;
+	const TrainingSet pilot = held ? *set : training_set_sample(set, PILOT_ROWS, request->seed);
 
-	host_require(2 * p * set->n_rows * sizeof(float), "the SVM's features");
+	host_require(p * (set->n_rows + pilot.n_rows) * sizeof(float), "the SVM's features");
 
-	const Design design = design_create(set, extractor, design_extract(set, extractor));
+	Design design = design_create(&pilot, extractor, design_extract(&pilot, extractor));
+
+	if (!held)
+		design_stream(&design, set);
+
 	const int32_t *folds = training_set_folds(set, N_FOLDS, request->seed);
 	Random random = random_start(request->seed, MAX_LABELS);
 	const int32_t *shuffled = random_permutation(&random, set->n_rows);
