@@ -6,8 +6,6 @@
  */
 #include "learn/linear.h"
 
-#include <math.h>
-
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "learn/calibrate.h"
@@ -77,6 +75,7 @@ calibrate(const Design *design, const LinearFit *fit)
 	                          design->set->schema->n_labels);
 }
 
+/* The fields: means, deviations, the weights of each column, intercepts. */
 void
 linear_write(const Design *design, const LinearFit *fit, Writer *out)
 {
@@ -138,12 +137,23 @@ linear_decide(const void *state, const float *features, double *outputs)
 	columns_to_outputs(head->schema, columns, outputs);
 }
 
+/* Two labels share one column, with opposite signs. */
+static const float *
+output_weights(const Linear *head, int64_t output)
+{
+	return head->weights + (head->n_columns == 1 ? 0 : output * head->n_features);
+}
+
+static double
+output_sign(const Linear *head, int32_t output)
+{
+	return head->schema->n_labels == 2 && output == 0 ? -1 : 1;
+}
+
 static double
 output_weight(const Linear *head, int32_t output, int32_t feature)
 {
-	if (head->schema->n_labels == 2)
-		return (2.0 * output - 1) * head->weights[feature];
-	return head->weights[(int64_t) output * head->n_features + feature];
+	return output_sign(head, output) * output_weights(head, output)[feature];
 }
 
 void
@@ -152,10 +162,13 @@ linear_attribute(const void *state, const float *features, int32_t output, int32
 {
 	const Linear *head = state;
 	const float *offsets = feature_offsets(head, features);
+	const float *own = output_weights(head, output);
+	const float *other = output_weights(head, GREATER(rival, 0));
+	const double own_sign = output_sign(head, output);
+	const double other_sign = rival < 0 ? 0 : output_sign(head, rival);
 
 	for (int32_t j = 0; j < head->n_features; j++)
-		contributions[j] = offsets[j] * (output_weight(head, output, j) -
-		                                 (rival < 0 ? 0 : output_weight(head, rival, j)));
+		contributions[j] = offsets[j] * (own_sign * own[j] - other_sign * other[j]);
 }
 
 FeatureWeight
