@@ -73,32 +73,78 @@ lanes_beyond(VDouble values, double limit)
 	return vd_above(vd_splat(limit), vd_abs(values)) ^ ((1U << DOUBLE_LANES) - 1);
 }
 
+VECTOR_INLINE void
+scale_vector(bool narrow, const char *values, int64_t step, double center, double gain,
+             float *scaled)
+{
+	const VDouble x = narrow ? vd_load_floats((const float *) values + step)
+	                         : vd_load((const double *) values + step);
+	const HalfFloats rounded = __builtin_convertvector((x - center) * gain + 0.0, HalfFloats);
+
+	memcpy(scaled + step, &rounded, sizeof(rounded));
+}
+
+/* For channels of at least one vector.  A clip has hundreds of them, so each test here counts. */
+VECTOR_INLINE void
+scale_channels(bool narrow, const Series *series, const int32_t *sources, int64_t n_channels,
+               const double *centers, const double *gains, float *scaled)
+{
+	const char *start = series->values;
+	const int64_t stride = series->stride * (int64_t) (narrow ? sizeof(float) : sizeof(double));
+	const int64_t length = series->length;
+	const int64_t last = length - DOUBLE_LANES;
+
+	for (int64_t c = 0; c < n_channels; c++, scaled += length)
+	{
+		const char *values = start + (sources == NULL ? c : sources[c]) * stride;
+		const double center = centers[c];
+		const double gain = gains[c];
+
+		for (int64_t step = 0; step < last; step += DOUBLE_LANES)
+			scale_vector(narrow, values, step, center, gain, scaled);
+		scale_vector(narrow, values, last, center, gain, scaled);
+	}
+}
+
+/* As integers, the sizes of floats keep their order, and NaN comes after all of them. */
+static bool
+all_below(const float *values, int64_t count, float limit)
+{
+	int32_t greatest = 0;
+
+	for (int64_t i = 0; i < count; i++)
+	{
+		int32_t bits;
+
+		memcpy(&bits, values + i, sizeof(bits));
+		greatest = GREATER(greatest, bits & INT32_MAX);
+	}
+	return greatest < ((VInt) vf_splat(limit))[0];
+}
+
 static bool
 scale(const Series *series, const int32_t *sources, int32_t n_channels, const double *centers,
       const double *gains, double limit, float *scaled)
 {
-	const Series source = *series;
-	uint32_t beyond = 0;
-
-	for (int32_t c = 0; c < n_channels; c++, scaled += source.length)
-	{
-		const Walk walk = walk_channel(&source, sources == NULL ? c : sources[c]);
-		const double center = centers[c];
-		const double gain = gains[c];
-
-		for (int64_t next = 0; next < walk.length; next += DOUBLE_LANES)
+	if (series->length < DOUBLE_LANES)
+		for (int32_t c = 0; c < n_channels; c++)
 		{
-			const VDouble values = (walk_load(walk, next) - center) * gain;
+			const Walk walk = walk_channel(series, sources == NULL ? c : sources[c]);
 
-			beyond |= lanes_beyond(values, limit);
-			walk_store(walk, next, values, scaled);
+			walk_store(walk, 0, (walk_load(walk, 0) - centers[c]) * gains[c],
+			           scaled + c * walk.length);
 		}
-	}
-	return beyond == 0;
+	else if (series->narrow && sources == NULL)
+		scale_channels(true, series, NULL, n_channels, centers, gains, scaled);
+	else if (series->narrow)
+		scale_channels(true, series, sources, n_channels, centers, gains, scaled);
+	else
+		scale_channels(false, series, sources, n_channels, centers, gains, scaled);
+	return all_below(scaled, n_channels * series->length, (float) limit);
 }
 
 static bool
-narrow(const Series *series, int32_t channel, float *narrowed, double *unit, float *extent)
+narrow_channel(const Series *series, int32_t channel, float *narrowed, double *unit, float *extent)
 {
 	const Walk walk = walk_channel(series, channel);
 	const double origin = series_value(series, channel, 0);
@@ -115,8 +161,10 @@ narrow(const Series *series, int32_t channel, float *narrowed, double *unit, flo
 	}
 	if (beyond != 0)
 		return false;
-	UNROLLED for (int lane = 0; lane < DOUBLE_LANES; lane++) range =
-	    GREATER(range, distances[lane]);
+	UNROLLED for (int lane = 0; lane < DOUBLE_LANES; lane++)
+	{
+		range = GREATER(range, distances[lane]);
+	}
 
 	/* Without its fraction, a double is the power of two at or below it. */
 	*unit = range < MIN_RAW_RANGE ? 0 : ((VDouble) ((VLong) vd_splat(range) & EXPONENT_BITS))[0];
@@ -268,5 +316,15 @@ weighted_squares(const double *x, const double *weights, int32_t count)
 }
 
 DEFINE_KERNELS(LearnKernels, learn_kernels) = {
-    scale,      narrow, add_moments, deviate,      standardize,     standardize_floats,
-    accumulate, dots,   distances,   add_multiple, weighted_squares};
+    .scale = scale,
+    .narrow = narrow_channel,
+    .add_moments = add_moments,
+    .deviate = deviate,
+    .standardize = standardize,
+    .standardize_floats = standardize_floats,
+    .accumulate = accumulate,
+    .dots = dots,
+    .distances = distances,
+    .add_multiple = add_multiple,
+    .weighted_squares = weighted_squares,
+};

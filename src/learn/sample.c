@@ -10,6 +10,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/numbers.h"
@@ -161,6 +162,16 @@ check_length_and_rate(const Schema *schema, const Series *series)
 	return no_problem;
 }
 
+static bool
+same_names(const Channels *a, const Channels *b)
+{
+	bool same = a->count == b->count;
+
+	for (int32_t c = 0; same && c < a->count; c++)
+		same = strcmp(a->names[c], b->names[c]) == 0;
+	return same;
+}
+
 /* For each channel of the schema, its position in the series or -1; NULL if it is the same. */
 static Problem
 match_channels(const Method *method, const Schema *schema, const Channels *channels,
@@ -178,6 +189,8 @@ match_channels(const Method *method, const Schema *schema, const Channels *chann
 		           ? no_problem
 		           : problem_channel_count(channels->count, expected->count);
 	}
+	if (same_names(channels, expected))
+		return no_problem;
 
 	*sources = NEW_ARRAY(int32_t, expected->count);
 	for (int32_t c = 0; c < expected->count; c++)
@@ -270,10 +283,10 @@ sample_prepare(const Method *method, const Schema *schema, const Series *series,
 	if (problem.message != NULL)
 		return problem;
 
-	int32_t n_found = 0;
+	int32_t n_found = schema->channels.count;
 
-	for (int32_t c = 0; c < schema->channels.count; c++)
-		n_found += sources == NULL || sources[c] >= 0;
+	for (int32_t c = 0; sources != NULL && c < schema->channels.count; c++)
+		n_found -= sources[c] < 0;
 
 	float *values = NEW_SCRATCH(float, n_found * series->length);
 
