@@ -23,6 +23,11 @@
 #define INSERTION_SORT_LENGTH 8
 #define STEPS_BETWEEN_CHECKS 65536
 
+static const OptionSpec options[] = {
+    {"features", OPTION_INTEGER, NUMBER_VALUE(2000), "The most features.", 1, MAX_FEATURES},
+    {NULL},
+};
+
 typedef struct Quantiles
 {
 	int32_t n_channels;  /* spread evenly, if the features would not go round all of them */
@@ -47,6 +52,7 @@ lay_out(Quantiles *plan)
 	return (int64_t) plan->n_channels * N_SIGNALS * plan->level_starts[plan->depth];
 }
 
+/* The fields: the number of channels, the depth, the quantiles of the whole. */
 static void
 quantiles_fit(Fit *fit)
 {
@@ -279,14 +285,9 @@ quantiles_locate(const Extractor *self, const Sample *sample, Evidence *evidence
 	    format_text("%s %s", evidence->below_usual ? "low" : "high", statistic.name);
 }
 
-static const OptionSpec quantiles_options[] = {
-    {"features", OPTION_INTEGER, NUMBER_VALUE(2000), "The most features.", 1, MAX_FEATURES},
-    {NULL},
-};
-
 const Method quantiles_method = {
     .name = "quantiles",
-    .options = quantiles_options,
+    .options = options,
     .fit = quantiles_fit,
     .load = quantiles_load,
     .scratch_size = quantiles_scratch_size,

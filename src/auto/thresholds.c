@@ -5,7 +5,7 @@
  * In sensor logs one such rule often decides the label, while the other channels drift from day to
  * day and mislead any feature that mixes them in.  For each class and each simple statistic of
  * each channel, the threshold is the one that explains the greatest share q of the class's
- * variance. The best rules become features of height q / (1 - q), so a ridge leans on a rule that
+ * variance.  The best rules become features of height q / (1 - q), so a ridge leans on a rule that
  * nearly suffices.
  */
 #include "auto/thresholds.h"
@@ -29,6 +29,11 @@
 /* Keeps the height of a perfect rule finite. */
 #define MIN_UNEXPLAINED 0.01
 
+static const OptionSpec options[] = {
+    {"features", OPTION_INTEGER, NUMBER_VALUE(MAX_RULES), "The most rules.", 1, MAX_FEATURES},
+    {NULL},
+};
+
 typedef enum Statistic
 {
 	LATEST,
@@ -44,6 +49,7 @@ typedef struct Rule
 	Statistic statistic;
 	double threshold;
 	double height;
+	int32_t measured_by; /* once loaded, the first rule on the same statistic of the channel */
 } Rule;
 
 static double
@@ -99,8 +105,7 @@ try_cut(const Scan *scan, int32_t cut, int32_t first, int32_t end)
 	}
 }
 
-/* A class's best cut is next to one of its own rows, so each run of equal values tries only those.
- */
+/* A class's best cut is next to one of its own rows, so a run of equal values tries only those. */
 static void
 find_best_cuts(const TrainingSet *set, const int32_t *starts, Rule rule, Rule *best)
 {
@@ -134,9 +139,9 @@ find_best_cuts(const TrainingSet *set, const int32_t *starts, Rule rule, Rule *b
 }
 
 static bool
-same_cut(const Rule *a, const Rule *b)
+same_measure(const Rule *a, const Rule *b)
 {
-	return a->channel == b->channel && a->statistic == b->statistic && a->threshold == b->threshold;
+	return a->channel == b->channel && a->statistic == b->statistic;
 }
 
 /* Keeps rules in falling order of height.  A cut that several classes share has the greatest. */
@@ -145,7 +150,8 @@ offer_rule(Rule *rules, int32_t capacity, int32_t *count, Rule rule)
 {
 	int32_t at = 0;
 
-	while (at < *count && !same_cut(&rules[at], &rule))
+	while (at < *count &&
+	       !(same_measure(&rules[at], &rule) && rules[at].threshold == rule.threshold))
 		at++;
 	at = LESSER(at, capacity - 1);
 	if (at == *count)
@@ -157,6 +163,7 @@ offer_rule(Rule *rules, int32_t capacity, int32_t *count, Rule rule)
 	rules[at] = rule;
 }
 
+/* The fields: the number of rules, then the channel, statistic, threshold and height of each. */
 static void
 thresholds_fit(Fit *fit)
 {
@@ -193,7 +200,7 @@ thresholds_fit(Fit *fit)
 static void
 thresholds_load(Extractor *self, Reader *in)
 {
-	Rule *rules = NEW_ARRAY(Rule, MAX_RULES);
+	Rule *rules = NEW_ZEROS(Rule, MAX_RULES);
 
 	self->n_features = read_int(in, 1, MAX_RULES);
 	for (int32_t i = 0; i < self->n_features; i++)
@@ -204,6 +211,8 @@ thresholds_load(Extractor *self, Reader *in)
 		rules[i].height = read_double(in);
 		if (fabs(rules[i].height) > 2 / MIN_UNEXPLAINED)
 			reader_fail(in, "a rule is too high");
+		while (!same_measure(&rules[rules[i].measured_by], &rules[i]))
+			rules[i].measured_by++;
 	}
 	self->state = rules;
 	self->blocks[self->n_blocks++] =
@@ -220,11 +229,17 @@ static void
 thresholds_transform(const Extractor *self, const Sample *sample, void *scratch, float *features)
 {
 	const Rule *rules = self->state;
+	double values[MAX_RULES];
 
 	for (int32_t i = 0; i < self->n_features; i++)
 	{
-		features[i] = measure(&rules[i], sample) > rules[i].threshold ? (float) rules[i].height : 0;
-		check_cancel();
+		if (rules[i].measured_by == i)
+		{
+			values[i] = measure(&rules[i], sample);
+			check_cancel();
+		}
+		features[i] =
+		    (float) rules[i].height * (float) (values[rules[i].measured_by] > rules[i].threshold);
 	}
 }
 
@@ -260,14 +275,9 @@ thresholds_locate(const Extractor *self, const Sample *sample, Evidence *evidenc
 	    rule_text(rule, self->schema, measure(rule, sample) > rule->threshold ? "above" : "below");
 }
 
-static const OptionSpec thresholds_options[] = {
-    {"features", OPTION_INTEGER, NUMBER_VALUE(MAX_RULES), "The most rules.", 1, MAX_FEATURES},
-    {NULL},
-};
-
 const Method thresholds_method = {
     .name = "thresholds",
-    .options = thresholds_options,
+    .options = options,
     .fit = thresholds_fit,
     .load = thresholds_load,
     .scratch_size = thresholds_scratch_size,

@@ -30,6 +30,11 @@
 /* The deviation of w.s, where that of b is 1. */
 #define MIXING_GAIN 1.5
 
+static const OptionSpec options[] = {
+    {"features", OPTION_INTEGER, NUMBER_VALUE(1000), "The most features.", 1, MAX_FEATURES},
+    {NULL},
+};
+
 typedef struct Trends
 {
 	int32_t n_groups;
@@ -108,6 +113,7 @@ fit_group(const Trends *trends, const TrainingSet *rows, int32_t group, Random *
 			*weights++ = (float) (scale * gains[j] * (2 * random_uniform(random) - 1));
 }
 
+/* The fields: groups, channels of a group, features of a group, means, weights, biases. */
 static void
 trends_fit(Fit *fit)
 {
@@ -221,14 +227,9 @@ trends_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 	evidence->description = names[strongest % N_STATISTICS][statistics[strongest] > 0];
 }
 
-static const OptionSpec trends_options[] = {
-    {"features", OPTION_INTEGER, NUMBER_VALUE(1000), "The most features.", 1, MAX_FEATURES},
-    {NULL},
-};
-
 const Method trends_method = {
     .name = "trends",
-    .options = trends_options,
+    .options = options,
     .fit = trends_fit,
     .load = trends_load,
     .scratch_size = trends_scratch_size,

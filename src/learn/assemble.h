@@ -9,8 +9,8 @@
 
 /*
  * The values are scaled where they lie, so the store is of no further use.  With prior, the
- * channels and their scale are its own, and for a method that fine-tunes so are the labels and
- * target scale.
+ * channels and their scale are its own; for a method that fine-tunes, so are the labels and the
+ * target's scale.
  */
 extern TrainingSet assemble_training_set(RowStore *store, const Method *method, Task task,
                                          Scaling scaling, const Schema *prior);

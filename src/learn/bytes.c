@@ -9,6 +9,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/parallel.h"
 #include "base/simd.h"
 #include "base/text.h"
 
@@ -38,7 +39,7 @@ write_bytes(Writer *out, const void *data, size_t size)
 	if (size == 0)
 		return;
 	writer_reserve(out, size);
-	memcpy(out->data + out->size, data, size);
+	mem_copy_to(out->data + out->size, data, size);
 	out->size += size;
 }
 
@@ -201,7 +202,10 @@ read_ints(Reader *in, int64_t count, int32_t min, int32_t max)
 	int32_t *values = mem_copy(read_items(in, count, sizeof(int32_t)), count, sizeof(int32_t));
 
 	for (int64_t i = 0; i < count; i++)
+	{
+		check_cancel_at(i);
 		check_int(in, values[i], min, max);
+	}
 	return values;
 }
 
@@ -211,9 +215,12 @@ read_floats(Reader *in, int64_t count)
 	const uint8_t *items = read_items(in, count, sizeof(float));
 	float *values = NEW_ALIGNED(float, count + MAX_LANES);
 
-	memcpy(values, items, count * sizeof(float));
+	mem_copy_to(values, items, count * sizeof(float));
 	for (int64_t i = 0; i < count; i++)
+	{
+		check_cancel_at(i);
 		check_finite(in, values[i]);
+	}
 	return values;
 }
 
@@ -223,6 +230,9 @@ read_doubles(Reader *in, int64_t count)
 	double *values = mem_copy(read_items(in, count, sizeof(double)), count, sizeof(double));
 
 	for (int64_t i = 0; i < count; i++)
+	{
+		check_cancel_at(i);
 		check_finite(in, values[i]);
+	}
 	return values;
 }

@@ -4,8 +4,7 @@
  *	  held-out rows.
  *
  * If every held-out row is right, the best factor is infinite.  So, as in Platt's method, each
- * row's own class gets a probability of (n + 1) / (n + 2), and the rest goes to its strongest
- * rival.
+ * row's own class gets a probability of (n + 1) / (n + 2), and its strongest rival the rest.
  */
 #include "learn/calibrate.h"
 

@@ -20,8 +20,7 @@
 
 typedef struct Method Method;
 
-/* Consecutive features of one kind.  The ridge head weights each block by how well it does alone.
- */
+/* Consecutive features of one kind.  The ridge weights each block by how well it does alone. */
 typedef struct FeatureBlock
 {
 	const char *name;
@@ -109,8 +108,7 @@ struct Method
 	const Setting *defaults; /* where it departs from the defaults of the shared options; or NULL */
 	const Setting *paper_preset; /* or NULL */
 
-	/* If not NULL, it may name another method to take these rows, and must if any lacks a channel.
-	 */
+	/* May name another method to take these rows, and must if any lacks a channel; or NULL. */
 	const char *(*delegate)(const TrainingSet *set, Writer *facts);
 
 	void (*fit)(Fit *fit);

@@ -16,8 +16,7 @@ typedef enum OptionType
 	OPTION_INTEGERS /* a list; one bare integer is a list of one */
 } OptionType;
 
-/* An option whose default is AUTO_VALUE also accepts "auto".  A table ends with a nameless entry.
- */
+/* An option whose default is AUTO_VALUE accepts "auto".  A table ends with a nameless entry. */
 typedef struct OptionSpec
 {
 	const char *name;

@@ -172,5 +172,11 @@ ridge_validation_loss(const TrainingSet *set, const float *features, int32_t n_f
 	return loss;
 }
 
-const HeadType ridge_head = {"ridge",       ridge_fit,        linear_load,
-                             linear_decide, linear_attribute, linear_weigh};
+const HeadType ridge_head = {
+    .name = "ridge",
+    .fit = ridge_fit,
+    .load = linear_load,
+    .decide = linear_decide,
+    .attribute = linear_attribute,
+    .weigh = linear_weigh,
+};

@@ -80,8 +80,7 @@ row_store_check_labels(const RowStore *store)
 	    (count > MAX_LABELS || (whole ? many && seldom_repeated : many || seldom_repeated)))
 		raise_error(ERROR_DATA,
 		            "To predict a number, use mts_fit_regressor, or target => in mts_train. If "
-		            "they are classes, prefix them, "
-		            "as in 'c' || label.",
+		            "they are classes, prefix them, as in 'c' || label.",
 		            "the labels look like a continuous target: %d different numbers in %d rows",
 		            count, store->n_rows);
 	if (count > MAX_LABELS)
@@ -291,8 +290,9 @@ row_store_merge(RowStore *store, Reader *in)
 
 		const size_t size = row_size(header.n_stored, header.length);
 		const uint8_t *bytes = read_bytes(in, size);
-		StoredRow *row = memcpy(append_row(store, size), bytes, size);
+		StoredRow *row = append_row(store, size);
 
+		mem_copy_to(row, bytes, size);
 		row->label = labels.numbers[row->label];
 		if (!adopt_channels(row, &names, last_rows))
 			reader_fail(in, "a training row's channels are malformed");

@@ -204,7 +204,6 @@ learn_channel_scales(const RowStore *store, Schema *schema)
 		const StoredRow *row = store->rows[i];
 
 		for (int64_t c = 0; c < row->n_stored; c++)
-
 			add_channel(&moments[row->channels[c].key], &row->channels[c],
 			            stored_values(row) + c * row->length, row->length);
 		check_cancel();

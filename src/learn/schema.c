@@ -9,8 +9,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-/* Wide enough for jitter and dropped readings, and narrow enough to catch a rate half as high
- * again. */
+/* Wide enough for jitter and dropped readings, but catches a rate half as high again. */
 #define STEP_TOLERANCE 1.4
 
 int32_t

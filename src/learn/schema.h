@@ -47,9 +47,8 @@ typedef struct Schema
 	Scaling scaling;
 	const double *centers; /* a scaled value is (x - center) / spread; 0 and 1 with SCALE_SERIES */
 	const double *spreads; /* 0 for a channel that never varied, whose scaled values are all 0 */
-	const int32_t
-	    *tamed; /* 1 for a channel that had glitches, whose values go through tame_value() */
-	double target_center; /* regression outputs are (target - center) / spread */
+	const int32_t *tamed;  /* 1 for a channel with glitches, whose values pass tame_value() */
+	double target_center;  /* regression outputs are (target - center) / spread */
 	double target_spread;
 
 	/* Derived by schema_finish(). */

@@ -195,35 +195,32 @@ deal_by_label(const Units *units, int32_t n_folds, int32_t *folds)
 }
 
 /* With n_folds of 0, fold 1 is the held-out fifth and fold 0 the rest. */
-static int32_t *
-assign(const Examples *examples, int32_t n_folds)
+int32_t *
+split_assign_folds(const Examples *examples, int32_t n_folds)
 {
 	int32_t *folds = NEW_ARRAY(int32_t, examples->count);
 	MemoryScope *scope = scope_enter();
 	const Units units = find_units(examples, GREATER(n_folds, 2));
 	int32_t *unit_folds = NEW_ZEROS(int32_t, units.count);
 
-	if (n_folds == 0)
-		(kinds[units.kind].consecutive ? hold_out_newest : hold_out_by_label)(&units, unit_folds);
+	if (kinds[units.kind].consecutive && n_folds == 0)
+		hold_out_newest(&units, unit_folds);
+	else if (kinds[units.kind].consecutive)
+		cut_into_blocks(&units, n_folds, unit_folds);
+	else if (n_folds == 0)
+		hold_out_by_label(&units, unit_folds);
 	else
-		(kinds[units.kind].consecutive ? cut_into_blocks : deal_by_label)(&units, n_folds,
-		                                                                  unit_folds);
+		deal_by_label(&units, n_folds, unit_folds);
 	for (int32_t i = 0; i < examples->count; i++)
 		folds[i] = unit_folds[units.unit_of[i]];
 	scope_leave(scope);
 	return folds;
 }
 
-int32_t *
-split_assign_folds(const Examples *examples, int32_t n_folds)
-{
-	return assign(examples, n_folds);
-}
-
 Split
 split_hold_out(const Examples *examples)
 {
-	return split_for_fold(examples, assign(examples, 0), 1);
+	return split_for_fold(examples, split_assign_folds(examples, 0), 1);
 }
 
 Split

@@ -263,5 +263,11 @@ svm_fit(const Fit *request, const Extractor *extractor, Writer *out)
 	linear_write(&design, &best, out);
 }
 
-const HeadType svm_head = {"svm",         svm_fit,          linear_load,
-                           linear_decide, linear_attribute, linear_weigh};
+const HeadType svm_head = {
+    .name = "svm",
+    .fit = svm_fit,
+    .load = linear_load,
+    .decide = linear_decide,
+    .attribute = linear_attribute,
+    .weigh = linear_weigh,
+};

@@ -30,8 +30,7 @@ typedef struct TrainingSet
 
 extern int32_t training_set_median_length(const TrainingSet *set);
 
-/* Class k has rows starts[k] to starts[k + 1] - 1; in a subset or a fine-tuning it may have none.
- */
+/* Class k has rows starts[k] to starts[k + 1] - 1; in a subset or a fine-tuning, maybe none. */
 extern int32_t *training_set_class_starts(const TrainingSet *set);
 
 /* The rows whose flag is set, in the same order.  Their values are shared, not copied. */

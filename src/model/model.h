@@ -64,8 +64,7 @@ typedef struct Explanation
 /* The evidence for label, or for the model's own answer if that is NULL. */
 extern Explanation model_explain(const Model *model, const Series *series, const char *label);
 
-/* Names the channels of some evidence as the model does, or as the series does if it has no names.
- */
+/* Names the channels of some evidence as the model does, or failing that as the series does. */
 extern const char *model_evidence_channels(const Model *model, const Series *series,
                                            const Evidence *evidence);
 
