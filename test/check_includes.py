@@ -12,7 +12,7 @@ ABOVE_METHODS = ["auto", "model", "pg"]
 def may_include(path: Path, header: str) -> bool:
     folder, target = path.parent.name, header.split("/")[0]
     if header == "base/vector.h":
-        return "_kernels" in path.name
+        return "_kernels" in path.name or path.suffix == ".h"
     if not (SOURCE / header).exists():
         return folder == "pg"  # one of PostgreSQL's
     if target == folder or path == SOURCE / "model" / "table.c":

@@ -49,7 +49,8 @@ def report_search(bench: Bench) -> None:
         suite_search.store(bench, "needle", suite_search.walk(length, seed=1))
         report_levels(bench, f"distance profile, query of {length}", lambda: bench.sql(profile))
     suite_search.store(bench, "haystack", suite_search.walk(suite_search.JOIN_POINTS[0]))
-    join = f"SELECT max(distance) FROM haystack, mts_matrix_profile(series, {suite_search.JOIN_LENGTH})"
+    length = suite_search.JOIN_LENGTH
+    join = f"SELECT max(distance) FROM haystack, mts_matrix_profile(series, {length})"
     report_levels(bench, "matrix profile of 16,384 points", lambda: bench.sql(join))
 
 
