@@ -11,6 +11,7 @@
 
 #include "base/dictionary.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "pg/call.h"
 #include "pg/channel_choice.h"
@@ -71,11 +72,13 @@ choose_names(const Channels *channels, const char *const *names, int count)
 
 	for (int32_t c = 0; channels->names != NULL && c < channels->count; c++)
 	{
+		check_cancel_at(c);
 		dictionary_append(&table, channels->names[c]);
 		named_by_numbers |= isdigit((unsigned char) channels->names[c][0]) != 0;
 	}
 	for (int c = 0; c < count; c++)
 	{
+		check_cancel_at(c);
 		chosen[c] = dictionary_find(&table, names[c]);
 		if (chosen[c] >= 0)
 			continue;

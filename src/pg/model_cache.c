@@ -19,6 +19,7 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
+#include "base/memory.h"
 #include "pg/call.h"
 #include "pg/compat.h"
 #include "pg/model_cache.h"
@@ -119,8 +120,8 @@ add_entry(const bytea *bytes)
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	CacheEntry *entry = palloc0(sizeof(CacheEntry));
 
-	entry->cached = (CachedModel){++last_id, memcpy(palloc(VARSIZE(bytes)), bytes, VARSIZE(bytes)),
-	                              model_from_bytea(bytes)};
+	entry->cached =
+	    (CachedModel){++last_id, mem_copy(bytes, VARSIZE(bytes), 1), model_from_bytea(bytes)};
 	entry->context = context;
 	entry->size = MemoryContextMemAllocated(context, true);
 	MemoryContextSwitchTo(caller);

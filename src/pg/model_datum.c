@@ -4,8 +4,10 @@
  */
 #include "postgres.h"
 
+#include "miscadmin.h"
 #include "port/pg_crc32c.h"
 
+#include "base/memory.h"
 #include "base/random.h"
 #include "pg/aggregate.h"
 #include "pg/compat.h"
@@ -22,6 +24,8 @@
 #define NOISE_SIZE 1024
 #define LARGE_MODEL_SIZE 16384
 
+#define CHECKSUM_PIECE ((size_t) 16 << 20)
+
 typedef struct Envelope
 {
 	char magic[4];
@@ -36,7 +40,11 @@ checksum(const char *data, size_t size)
 	pg_crc32c crc;
 
 	INIT_CRC32C(crc);
-	COMP_CRC32C(crc, data, size);
+	for (size_t done = 0; done < size; done += CHECKSUM_PIECE)
+	{
+		CHECK_FOR_INTERRUPTS();
+		COMP_CRC32C(crc, data + done, Min(size - done, CHECKSUM_PIECE));
+	}
 	FIN_CRC32C(crc);
 	return crc;
 }
@@ -54,7 +62,7 @@ model_to_bytea(const Writer *fields)
 	SET_VARSIZE(value, size);
 	for (int i = 0; i < envelope.noise_size; i++)
 		body[i] = (char) random_bits(&random);
-	memcpy(body + envelope.noise_size, fields->data, fields->size);
+	mem_copy_to(body + envelope.noise_size, fields->data, fields->size);
 	envelope.checksum = checksum(body, envelope.noise_size + fields->size);
 	memcpy(VARDATA(value), &envelope, sizeof(Envelope));
 	return value;

@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+#include "miscadmin.h"
+
 #include "base/memory.h"
 #include "learn/schema.h"
 #include "pg/aggregate.h"
@@ -122,6 +124,7 @@ add_confusion_matrix(JsonBuilder *json, const Confusion *confusion)
 	{
 		const double *counts = confusion->counts + row * confusion->capacity;
 
+		CHECK_FOR_INTERRUPTS();
 		json_open_object(json, confusion->labels.words[row]);
 		for (int32 column = 0; column < confusion->labels.count; column++)
 			if (counts[column] > 0)
@@ -155,6 +158,7 @@ mts_score_final(PG_FUNCTION_ARGS)
 		double actual = 0;
 		double predicted = 0;
 
+		CHECK_FOR_INTERRUPTS();
 		for (int64 other = 0; other < sorted.count; other++)
 		{
 			actual += confusion->counts[k * confusion->capacity + other];

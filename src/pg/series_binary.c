@@ -42,7 +42,7 @@ mts_recv(PG_FUNCTION_ARGS)
 	const int size = message->len - message->cursor;
 	char *aligned = mem_alloc(VARHDRSZ + (size_t) size, 1);
 
-	pq_copymsgbytes(message, aligned + VARHDRSZ, size);
+	mem_copy_to(aligned + VARHDRSZ, pq_getmsgbytes(message, size), size);
 
 	Series series = series_unpack_checked((const PackedHeader *) aligned, VARHDRSZ + (size_t) size);
 

@@ -9,6 +9,7 @@
 
 #include "base/dictionary.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "learn/schema.h"
 #include "pg/scalars.h"
@@ -115,7 +116,10 @@ place_sensors(const Dictionary *sensors, Assembly *assembly)
 	int32_t *positions = NEW_ARRAY(int32_t, sensors->count);
 
 	for (int32_t c = 0; c < sensors->count; c++)
+	{
+		check_cancel();
 		positions[dictionary_find(sensors, sorted.words[c])] = c;
+	}
 	assembly->channels = channels_of_shape(&sensors->count, 1);
 	assembly->channels.names = sorted.words;
 	assembly->positions = positions;

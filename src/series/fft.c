@@ -8,7 +8,14 @@
 
 #include <fftw3.h>
 
-#include "base/error.h"
+#include "base/memory.h"
+
+/* FFTW ends the process if it cannot allocate.  It does so only to plan, and less than this. */
+static void
+require_room_to_plan(int64_t size)
+{
+	require_system_room(((size_t) 4 << 20) + 32 * size, "a plan of FFTW");
+}
 
 static fftw_plan
 checked_plan(fftw_plan plan, int64_t size)
@@ -27,7 +34,10 @@ fft_forward(int64_t size, double *values, double *spectrum)
 	fftw_complex *bins = (fftw_complex *) spectrum;
 
 	if (*plan == NULL)
+	{
+		require_room_to_plan(size);
 		*plan = checked_plan(fftw_plan_dft_r2c_1d((int) size, values, bins, FFTW_ESTIMATE), size);
+	}
 	fftw_execute_dft_r2c(*plan, values, bins);
 }
 
@@ -39,6 +49,9 @@ fft_inverse(int64_t size, double *spectrum, double *values)
 	fftw_complex *bins = (fftw_complex *) spectrum;
 
 	if (*plan == NULL)
+	{
+		require_room_to_plan(size);
 		*plan = checked_plan(fftw_plan_dft_c2r_1d((int) size, bins, values, FFTW_ESTIMATE), size);
+	}
 	fftw_execute_dft_c2r(*plan, bins, values);
 }

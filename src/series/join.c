@@ -374,6 +374,9 @@ check_join_size(const Join *join)
 		            "the limit is %.3g",
 		            (long long) join->rows.count, (long long) join->columns.count, cells,
 		            MAX_JOIN_CELLS);
+	if (join->n_channels > MAX_JOIN_CHANNELS)
+		raise_error(ERROR_LIMIT, hint, "a series in a join may have at most %d channels, not %d",
+		            MAX_JOIN_CHANNELS, join->n_channels);
 	if (n_steps * join->n_channels > MAX_JOIN_VALUES)
 		raise_error(ERROR_LIMIT, hint, "a series in a join may have at most %d values, not %lld",
 		            MAX_JOIN_VALUES, (long long) n_steps * join->n_channels);

@@ -9,6 +9,7 @@
 
 /* Pairs of windows times channels, which is some minutes' work; and the values of either side. */
 #define MAX_JOIN_CELLS 2e12
+#define MAX_JOIN_CHANNELS 50000
 #define MAX_JOIN_VALUES 20000000
 
 typedef struct MatrixProfile

@@ -92,7 +92,7 @@ END $$;
 
 SET max_parallel_workers_per_gather = 2;
 SET parallel_setup_cost = 0;
-SET parallel_tuple_cost = 0;
+SET parallel_tuple_cost = 0.02;
 SET min_parallel_table_scan_size = 0;
 SET enable_partitionwise_aggregate = on;
 SELECT alike(plan_of('TABLE built')::text, '%"Partial Mode": "Partial"%', 'the plan is parallel');
@@ -103,13 +103,14 @@ SELECT ok(wide IS NULL AND narrow IS NULL, 'or NULL without rows') FROM nothing;
 SELECT throws_ok('CREATE TABLE renamed AS SELECT mts_agg(ts, part::text, x) FROM readings WHERE device = 1', '22000');
 RESET ALL;
 
--- Memory, for groups of 32 bytes a row.
+-- Memory, for groups of 32 bytes a row.  The executor's own entry for a group is counted too.
 SET max_parallel_workers_per_gather = 0;
 SET enable_sort = off;
 SET work_mem = '64MB';
 SELECT cmp_ok((plan_of(format(
         'SELECT mts_agg(i, 0.5::float8, i, i) FROM generate_series(1, 200000) i GROUP BY i %% %s', groups
-    )) ->> 'Peak Memory Usage')::int, '<=', 2 * 200000 * 32 / 1024, format('%s groups hold under twice their rows', groups))
+    )) ->> 'Peak Memory Usage')::int, '<=', (2 * 200000 * 32 + 64 * groups) / 1024,
+    format('%s groups hold under twice their rows', groups))
 FROM unnest('{2,200,2000}'::int[]) groups;
 
 -- With little memory, groups move their rows to a file.
