@@ -8,6 +8,7 @@
 #include "stlfda/describe.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "base/memory.h"
 #include "base/numbers.h"
@@ -18,8 +19,7 @@
 #define MAX_LISTED_RUNS 12
 #define MAX_LISTED_CHANNELS 8
 
-/* In a dense column of this size or more, squared weights above this share of their mean stand out.
- */
+/* In a dense column of at least this size, squares above this share of their mean stand out. */
 #define MIN_SUMMARIZED_SIZE 5
 #define HEAVY_SHARE 0.75
 
@@ -42,29 +42,38 @@ column_index(const Projection *projection, int32_t feature, int32_t mode)
 	return (int32_t) (feature / later % projection->factors[mode].dims);
 }
 
-static double *
-feature_filter(const Projection *projection, int32_t feature)
+static const float *
+feature_column(const Projection *projection, int32_t feature, int32_t mode)
 {
-	double *filter = NEW_ARRAY(double, tensor_size(&projection->format));
+	const Factor *factor = &projection->factors[mode];
+
+	return factor->columns + (int64_t) column_index(projection, feature, mode) * factor->size;
+}
+
+/* The outer product of the feature's columns in the first n_modes modes. */
+static double *
+outer_product(const Projection *projection, int32_t feature, int32_t n_modes)
+{
+	double *product = NEW_ARRAY(double, size_product(projection->format.sizes, 0, n_modes));
 	int64_t count = 1;
 
-	filter[0] = 1;
-	for (int32_t mode = 0; mode < projection->format.order; mode++)
+	product[0] = 1;
+	for (int32_t mode = 0; mode < n_modes; mode++)
 	{
 		const int32_t size = projection->format.sizes[mode];
-		const float *column = projection->factors[mode].columns +
-		                      (int64_t) column_index(projection, feature, mode) * size;
+		const float *column = feature_column(projection, feature, mode);
 
 		for (int64_t i = count - 1; i >= 0; i--)
 			for (int32_t j = size - 1; j >= 0; j--)
-				filter[i * size + j] = filter[i] * column[j];
+				product[i * size + j] = product[i] * column[j];
 		count *= size;
 	}
-	return filter;
+	return product;
 }
 
+/* The one column of a flattened tensor is the whole filter. */
 static Footprint
-filter_footprint(const TensorFormat *format, const double *filter)
+flat_footprint(const TensorFormat *format, const float *filter)
 {
 	Footprint footprint = {NEW_ZEROS(double, format->n_channels),
 	                       NEW_ZEROS(double, format->length)};
@@ -72,35 +81,69 @@ filter_footprint(const TensorFormat *format, const double *filter)
 	for (int32_t channel = 0; channel < format->n_channels; channel++)
 		for (int32_t step = 0; step < format->length; step++, filter++)
 		{
-			footprint.channels[channel] += *filter * *filter;
-			footprint.steps[step] += *filter * *filter;
-			footprint.total += *filter * *filter;
+			const double square = (double) *filter * *filter;
+
+			footprint.channels[channel] += square;
+			footprint.steps[step] += square;
+			footprint.total += square;
 		}
 	return footprint;
+}
+
+/* Otherwise a filter is a weight for each channel times one for each step, and need not be made. */
+static Footprint
+feature_footprint(const Projection *projection, int32_t feature)
+{
+	const TensorFormat *format = &projection->format;
+	const float *by_step = feature_column(projection, feature, format->order - 1);
+
+	if (format->order == 1)
+		return flat_footprint(format, by_step);
+
+	double *channels = outer_product(projection, feature, format->order - 1);
+	double *steps = NEW_ARRAY(double, format->length);
+	double over_channels = 0;
+	double over_steps = 0;
+
+	for (int32_t channel = 0; channel < format->n_channels; channel++)
+		over_channels += channels[channel] * channels[channel];
+	for (int32_t step = 0; step < format->length; step++)
+	{
+		over_steps += (double) by_step[step] * by_step[step];
+		steps[step] = over_channels * by_step[step] * by_step[step];
+	}
+	for (int32_t channel = 0; channel < format->n_channels; channel++)
+		channels[channel] *= channels[channel] * over_steps;
+	return (Footprint){channels, steps, over_channels * over_steps};
 }
 
 /* The positions of the weights above a floor, as in "2-5, 9". */
 static const char *
 runs_text(const double *weights, int32_t size, double floor)
 {
-	const char *text = NULL;
+	char text[MAX_LISTED_RUNS * sizeof(", 2147483647-2147483647")] = "";
+	int32_t used = 0;
 	int32_t n_runs = 0;
 	int32_t n_unlisted = 0;
 
 	for (int32_t first = 0, end; first < size; first = end + 1)
 	{
+		const char *separator = n_runs > 0 ? ", " : "";
+
 		for (end = first; end < size && weights[end] > floor;)
 			end++;
 		if (end == first)
 			continue;
 		if (n_runs++ >= MAX_LISTED_RUNS)
 			n_unlisted += end - first;
+		else if (end == first + 1)
+			used += snprintf(text + used, sizeof(text) - used, "%s%d", separator, end);
 		else
-			text = join_text(text, ", ",
-			                 end == first + 1 ? format_text("%d", end)
-			                                  : format_text("%d-%d", first + 1, end));
+			used +=
+			    snprintf(text + used, sizeof(text) - used, "%s%d-%d", separator, first + 1, end);
 	}
-	return n_unlisted > 0 ? format_text("%s and %d more", text, n_unlisted) : text;
+	return n_unlisted > 0 ? format_text("%s and %d more", text, n_unlisted)
+	                      : mem_copy(text, used + 1, 1);
 }
 
 /* The positions that are kept or, if that is all of them, those that stand out. */
@@ -123,8 +166,7 @@ positions_text(const double *weights, int32_t size)
 	return format_text("mostly %s", runs_text(weights, size, floor));
 }
 
-/* The heaviest channels, up to a share of the total and a limit on their number, which it returns.
- */
+/* Lists the heaviest channels, up to a share of the total and a limit, and returns how many. */
 static int32_t
 heaviest_channels(const Channels *channels, const Footprint *footprint, double share, int32_t limit,
                   int32_t *heaviest)
@@ -216,8 +258,7 @@ feature_text(const Extractor *self, int32_t feature, const Footprint *footprint)
 	    footprint_text(&self->schema->channels, projection->format.length, footprint));
 }
 
-/* Turns a filter into a series in the user's units, which strays one deviation from the mean at
- * most. */
+/* A filter as a series in the user's units, which strays at most one deviation from the mean. */
 static Series
 filter_pattern(const Schema *schema, const TensorFormat *format, double *filter)
 {
@@ -246,8 +287,8 @@ FeatureNote
 stlfda_describe_feature(const Extractor *self, int32_t feature)
 {
 	const Projection *projection = self->state;
-	double *filter = feature_filter(projection, feature);
-	const Footprint footprint = filter_footprint(&projection->format, filter);
+	double *filter = outer_product(projection, feature, projection->format.order);
+	const Footprint footprint = feature_footprint(projection, feature);
 
 	return (FeatureNote){feature_text(self, feature, &footprint),
 	                     filter_pattern(self->schema, &projection->format, filter)};
@@ -280,19 +321,17 @@ stlfda_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 {
 	const Projection *projection = self->state;
 	const int32_t length = projection->format.length;
-	double *filter = feature_filter(projection, evidence->feature);
-	const Footprint footprint = filter_footprint(&projection->format, filter);
+	const Footprint footprint = feature_footprint(projection, evidence->feature);
 
-	mem_free(filter);
 	evidence->description = feature_text(self, evidence->feature, &footprint);
 	evidence->n_channels = heaviest_channels(&self->schema->channels, &footprint, MAIN_SHARE,
 	                                         MAX_EVIDENCE_CHANNELS, evidence->channels);
 	evidence->first = evidence->last = -1;
 	if (footprint.total == 0)
 		return;
+	find_main_steps(&footprint, length, evidence);
 
 	/* The sample's own steps, if it was resampled. */
-	find_main_steps(&footprint, length, evidence);
 	evidence->first = (int32_t) ((int64_t) evidence->first * sample->length / length);
 	evidence->last =
 	    (int32_t) ceil_div((int64_t) (evidence->last + 1) * sample->length, length) - 1;

@@ -99,24 +99,38 @@ cholesky_with_ridge(double *matrix, int32_t size, double ridge)
 	return lower;
 }
 
-/* Fills up to dims generalised eigenvectors, and returns how many are more than rounding error. */
-static int32_t
-find_dense(const Pencil *pencil, int32_t dims, double *columns, double *ratios)
+/* The rows of A and then, as one more row, their eigenvalues in ascending order. */
+static double *
+whitened_eigenvectors(const Pencil *pencil, Memo memo)
 {
 	const int32_t size = pencil->size;
-	const double noise = NOISE_SHARE * trace(pencil->between, size);
-	double *half = mem_copy(pencil->between, (size_t) size * size, sizeof(double));
-	double *whitened = NEW_ARRAY(double, (size_t) size *size);
-	double *values = NEW_ARRAY(double, size);
-	int32_t count = 0;
+	const size_t count = (size_t) size * size;
+	double *whitened = NEW_ARRAY(double, count + size);
+
+	if (memo_recall(memo, whitened, (count + size) * sizeof(double)))
+		return whitened;
+
+	double *half = mem_copy(pencil->between, count, sizeof(double));
 
 	linalg_solve_lower(AS_IS, size, pencil->lower, size, size, half, size);
 	for (int64_t i = 0; i < size; i++)
 		for (int64_t j = 0; j < size; j++)
 			whitened[i * size + j] = half[j * size + i];
 	linalg_solve_lower(AS_IS, size, pencil->lower, size, size, whitened, size);
-	linalg_eigen(size, whitened, values);
+	linalg_eigen(size, whitened, whitened + count);
+	memo_keep(memo, whitened, (count + size) * sizeof(double));
+	return whitened;
+}
 
+/* Fills up to dims generalised eigenvectors, and returns how many are more than rounding error. */
+static int32_t
+find_dense(const Pencil *pencil, int32_t dims, Memo memo, double *columns, double *ratios)
+{
+	const int32_t size = pencil->size;
+	const double noise = NOISE_SHARE * trace(pencil->between, size);
+	double *whitened = whitened_eigenvectors(pencil, memo);
+	const double *values = whitened + (int64_t) size * size;
+	int32_t count = 0;
 	const int32_t last = GREATER(size - dims, 0);
 
 	linalg_solve_lower(TRANSPOSED, size, pencil->lower, size, size - last,
@@ -236,7 +250,8 @@ scale_columns(const Pencil *pencil, const double *columns, int32_t count, bool w
 }
 
 void
-find_discriminants(const Scatter *scatter, int32_t full_size, const ModeGoal *goal, float *columns)
+find_discriminants(const Scatter *scatter, int32_t full_size, const ModeGoal *goal, Memo memo,
+                   float *columns)
 {
 	const int32_t size = scatter->size;
 	const double separation = trace(scatter->between, size);
@@ -252,7 +267,7 @@ find_discriminants(const Scatter *scatter, int32_t full_size, const ModeGoal *go
 	                       cholesky_with_ridge(within, size, ridge)};
 	double *found = NEW_ARRAY(double, (size_t) goal->dims *size);
 	double *ratios = NEW_ARRAY(double, goal->dims);
-	const int32_t count = find_dense(&pencil, goal->dims, found, ratios);
+	const int32_t count = find_dense(&pencil, goal->dims, memo_given(memo, ridge), found, ratios);
 
 	if (count == 0)
 		return;

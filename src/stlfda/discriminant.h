@@ -5,6 +5,7 @@
 #ifndef MTS_STLFDA_DISCRIMINANT_H
 #define MTS_STLFDA_DISCRIMINANT_H
 
+#include "stlfda/memo.h"
 #include "stlfda/scatter.h"
 
 /* Each position counts this much less than the one before, so that no tie hangs on rounding. */
@@ -21,13 +22,13 @@ typedef struct ModeGoal
 
 /*
  * Fills dims columns of the scatter's size, the best first.  Those for which the rows offer no
- * direction are zero.  The scatter may have been reduced from a mode of full_size.
+ * direction are zero.  The scatter may have been reduced from a mode of full_size.  The memo stands
+ * for those two.
  */
 extern void find_discriminants(const Scatter *scatter, int32_t full_size, const ModeGoal *goal,
-                               float *columns);
+                               Memo memo, float *columns);
 
-/* Adds a positive ridge to the diagonal, and more while rounding leaves it indefinite.  Returns L.
- */
+/* Adds a positive ridge to the diagonal, and more while it is indefinite.  Returns L. */
 extern const double *cholesky_with_ridge(double *matrix, int32_t size, double ridge);
 
 #endif

@@ -17,7 +17,7 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 #include "base/random.h"
-#include "stlfda/projection.h"
+#include "learn/learn_kernels.h"
 
 /* A basis has this many directions more than the columns that are wanted. */
 #define SPARE_DIRECTIONS 56
@@ -31,6 +31,15 @@
 /* The multiplications in one library call, and the rows in one triangular solve. */
 #define TILE_WORK 500000000
 #define TILE_ROWS 4096
+
+/* What is remembered of some fibres.  They are negative, so that no goal is taken for one. */
+enum
+{
+	MEMO_BASIS = -1,
+	MEMO_BETWEEN = -2,
+	MEMO_WITHIN = -3,
+	MEMO_EIGENVECTORS = -4
+};
 
 static int64_t
 fibre_count(const Fibres *fibres)
@@ -78,8 +87,7 @@ mix_fibres(const Fibres *fibres, const Fibres *shares, float *basis)
 	}
 }
 
-/* Centres the shares over the rows, which centres the fibres that they mix, and magnifies class
- * means. */
+/* Centres the shares, and so the fibres that they mix, and magnifies class means. */
 static void
 emphasize_means(const Fibres *shares, const Affinities *affinities)
 {
@@ -92,10 +100,11 @@ emphasize_means(const Fibres *shares, const Affinities *affinities)
 	for (int32_t k = 0; k < affinities->n_classes; k++)
 	{
 		fibres_mean(shares, starts[k], starts[k + 1] - starts[k], mean);
+		for (int64_t i = 0; i < width; i++)
+			mean[i] = MEAN_EMPHASIS * (mean[i] - overall[i]) - overall[i];
 		for (int32_t row = starts[k]; row < starts[k + 1]; row++)
-			for (int64_t i = 0; i < width; i++)
-				shares->values[row * width + i] +=
-				    MEAN_EMPHASIS * (mean[i] - overall[i]) - overall[i];
+			KERNELS(learn_kernels)
+			    ->add_multiple(1, mean, (int32_t) width, shares->values + row * width);
 	}
 }
 
@@ -136,18 +145,14 @@ orthonormalize(float *basis, int32_t size, int32_t rank)
 	scope_leave(scope);
 }
 
-/* Returns the basis, and leaves the fibres' coordinates in it. */
-static const float *
+/* Fills the basis, and leaves the fibres' coordinates in it. */
+static void
 find_basis(const Fibres *fibres, const Affinities *affinities, uint64_t seed,
-           const Fibres *coordinates)
+           const Fibres *coordinates, float *basis)
 {
 	const int32_t rank = coordinates->size;
 	const bool spans_all = rank >= fibre_count(fibres);
 	Random random = random_start(seed, 0);
-
-	host_require((size_t) fibres->size * rank * sizeof(float), "the basis of a large mode");
-
-	float *basis = NEW_ARRAY(float, (size_t) fibres->size *rank);
 
 	for (int64_t fibre = 0; fibre < fibre_count(fibres); fibre++)
 	{
@@ -166,42 +171,87 @@ find_basis(const Fibres *fibres, const Affinities *affinities, uint64_t seed,
 		orthonormalize(basis, fibres->size, rank);
 		take_coordinates(fibres, basis, coordinates);
 	}
-	return basis;
+}
+
+static bool
+recall_scatter(Memo memo, int32_t size, Scatter *scatter)
+{
+	const size_t count = (size_t) size * size;
+
+	*scatter = (Scatter){size, NEW_ARRAY(double, count), NEW_ARRAY(double, count)};
+	return memo_recall(memo_given(memo, MEMO_BETWEEN), scatter->between, count * sizeof(double)) &&
+	       memo_recall(memo_given(memo, MEMO_WITHIN), scatter->within, count * sizeof(double));
+}
+
+static Scatter
+keep_scatter(Memo memo, Scatter scatter)
+{
+	const size_t count = (size_t) scatter.size * scatter.size;
+
+	memo_keep(memo_given(memo, MEMO_BETWEEN), scatter.between, count * sizeof(double));
+	memo_keep(memo_given(memo, MEMO_WITHIN), scatter.within, count * sizeof(double));
+	return scatter;
 }
 
 static void
-fit_directly(const Fibres *fibres, const Affinities *affinities, const ModeGoal *goal,
-             int32_t full_size, float *columns)
+fit_directly(Unfolding *unfolding, const Affinities *affinities, const ModeGoal *goal, Memo memo,
+             float *columns)
 {
-	const Scatter scatter = scatter_of(fibres, affinities);
+	Scatter scatter;
 
-	find_discriminants(&scatter, full_size, goal, columns);
+	if (!recall_scatter(memo, unfolding->fibres.size, &scatter))
+		scatter = keep_scatter(memo, scatter_of(unfolded_fibres(unfolding), affinities));
+	find_discriminants(&scatter, scatter.size, goal, memo_given(memo, MEMO_EIGENVECTORS), columns);
+}
+
+/* Fills a basis of that rank, and returns the scatter in it. */
+static Scatter
+reduce_mode(Unfolding *unfolding, const Affinities *affinities, int32_t rank, uint64_t seed,
+            Memo memo, float *basis)
+{
+	const size_t n_bytes = sizeof(float) * unfolding->fibres.size * rank;
+	Scatter scatter;
+
+	if (recall_scatter(memo, rank, &scatter) && memo_recall(memo, basis, n_bytes))
+		return scatter;
+
+	const Fibres *fibres = unfolded_fibres(unfolding);
+	const Fibres coordinates = fibres_alloc(fibres->n_rows, fibres->per_row, rank);
+
+	find_basis(fibres, affinities, seed, &coordinates, basis);
+	scatter = keep_scatter(memo, scatter_of(&coordinates, affinities));
+	memo_keep(memo, basis, n_bytes);
+	mem_free(coordinates.values);
+	return scatter;
 }
 
 /* The columns are dense, whatever the goal. */
 static void
-fit_in_basis(const Fibres *fibres, const Affinities *affinities, const ModeGoal *goal,
-             uint64_t seed, float *columns)
+fit_in_basis(Unfolding *unfolding, const Affinities *affinities, const ModeGoal *goal,
+             uint64_t seed, Memo memo, float *columns)
 {
-	MemoryScope *scope = scope_enter();
-	const int32_t size = fibres->size;
-	const int64_t n_fibres = fibre_count(fibres);
+	const int32_t size = unfolding->fibres.size;
+	const int64_t n_fibres = fibre_count(&unfolding->fibres);
 	const int64_t wanted = n_fibres <= MAX_DIRECT_SIZE ? n_fibres : goal->dims + SPARE_DIRECTIONS;
 	const int32_t rank = (int32_t) LESSER(wanted, size);
-	const Fibres coordinates = fibres_alloc(fibres->n_rows, fibres->per_row, rank);
-	const float *basis = find_basis(fibres, affinities, seed, &coordinates);
+
+	host_require((size_t) size * rank * sizeof(float), "the basis of a large mode");
+	memo = memo_given(memo_given(memo, MEMO_BASIS), rank);
+
+	float *basis = NEW_ARRAY(float, (size_t) size *rank);
 	float *reduced = NEW_ARRAY(float, (size_t) goal->dims *rank);
+	const Scatter scatter = reduce_mode(unfolding, affinities, rank, seed, memo, basis);
 	ModeGoal dense = *goal;
 
 	dense.sparsity = 0;
-	fit_directly(&coordinates, affinities, &dense, size, reduced);
+	find_discriminants(&scatter, size, &dense, memo_given(memo, MEMO_EIGENVECTORS), reduced);
 	for (int64_t at = 0; at < size; at += TILE_ROWS)
 	{
 		linalg_sgemm(AS_IS, TRANSPOSED, goal->dims, (int32_t) LESSER(TILE_ROWS, size - at), rank, 1,
 		             reduced, rank, basis + at * rank, rank, 0, columns + at, size);
 		check_cancel();
 	}
-	scope_leave(scope);
+	mem_free(basis);
 }
 
 /* The count positions where the columns weigh most, ascending. */
@@ -238,21 +288,21 @@ fit_on_shortlist(const Fibres *fibres, const Affinities *affinities, const ModeG
 {
 	const int32_t size = fibres->size;
 	const int32_t *positions = heaviest_positions(columns, goal->dims, size, count);
-	const Fibres listed = fibres_alloc(fibres->n_rows, fibres->per_row, count);
+	Unfolding listed = {fibres_alloc(fibres->n_rows, fibres->per_row, count)};
 	float *short_columns = NEW_ARRAY(float, (size_t) goal->dims *count);
 
 	for (int64_t fibre = 0; fibre < fibre_count(fibres); fibre++)
 	{
 		for (int32_t i = 0; i < count; i++)
-			listed.values[fibre * count + i] = fibres->values[fibre * size + positions[i]];
+			listed.fibres.values[fibre * count + i] = fibres->values[fibre * size + positions[i]];
 		check_cancel();
 	}
 
 	/* A longer shortlist has just the positions that are to be kept. */
 	if (count > MAX_DIMS)
-		fit_in_basis(&listed, affinities, goal, seed, short_columns);
+		fit_in_basis(&listed, affinities, goal, seed, (Memo){0}, short_columns);
 	else
-		fit_directly(&listed, affinities, goal, count, short_columns);
+		fit_directly(&listed, affinities, goal, (Memo){0}, short_columns);
 
 	memset(columns, 0, (size_t) goal->dims * size * sizeof(float));
 	for (int64_t j = 0; j < goal->dims; j++)
@@ -261,18 +311,19 @@ fit_on_shortlist(const Fibres *fibres, const Affinities *affinities, const ModeG
 }
 
 void
-fit_mode(const Fibres *fibres, const Affinities *affinities, const ModeGoal *goal, uint64_t seed,
-         float *columns)
+fit_mode(Unfolding *unfolding, const Affinities *affinities, const ModeGoal *goal, uint64_t seed,
+         Memo memo, float *columns)
 {
+	const int32_t size = unfolding->fibres.size;
 	const int32_t direct_size = GREATER(MAX_DIRECT_SIZE, goal->dims);
 
-	if (fibres->size <= direct_size)
+	if (size <= direct_size)
 	{
-		fit_directly(fibres, affinities, goal, fibres->size, columns);
+		fit_directly(unfolding, affinities, goal, memo, columns);
 		return;
 	}
-	fit_in_basis(fibres, affinities, goal, seed, columns);
-	if (goal->sparsity > 0 && goal->sparsity < fibres->size)
-		fit_on_shortlist(fibres, affinities, goal, GREATER(direct_size, goal->sparsity), seed,
-		                 columns);
+	fit_in_basis(unfolding, affinities, goal, seed, memo, columns);
+	if (goal->sparsity > 0 && goal->sparsity < size)
+		fit_on_shortlist(unfolded_fibres(unfolding), affinities, goal,
+		                 GREATER(direct_size, goal->sparsity), seed, columns);
 }

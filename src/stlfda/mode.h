@@ -6,12 +6,13 @@
 #define MTS_STLFDA_MODE_H
 
 #include "stlfda/discriminant.h"
+#include "stlfda/unfold.h"
 
 /* Modes up to this size are solved from their own scatter. */
 #define MAX_DIRECT_SIZE 128
 
-/* Fills goal->dims columns of the fibres' size. */
-extern void fit_mode(const Fibres *fibres, const Affinities *affinities, const ModeGoal *goal,
-                     uint64_t seed, float *columns);
+/* Fills goal->dims columns of the fibres' size.  The memo stands for the fibres. */
+extern void fit_mode(Unfolding *unfolding, const Affinities *affinities, const ModeGoal *goal,
+                     uint64_t seed, Memo memo, float *columns);
 
 #endif

@@ -61,7 +61,6 @@ pack_by_column(Factor *factor)
 static void
 pack_by_row(Factor *factor)
 {
-	const int64_t stride = round_up(factor->dims, MAX_LANES);
 	int32_t *positions = NEW_ZEROS(int32_t, factor->size);
 
 	/* At first it holds a flag for each position. */
@@ -75,12 +74,12 @@ pack_by_row(Factor *factor)
 		if (positions[position])
 			positions[factor->n_rows++] = position;
 
-	float *weights = NEW_ALIGNED(float, (factor->n_rows + 1) * stride);
+	float *weights = NEW_ALIGNED(float, (int64_t) factor->n_rows * factor->dims + MAX_LANES);
 
 	for (int64_t column = 0; column < factor->dims; column++)
 	{
 		for (int32_t row = 0; row < factor->n_rows; row++)
-			weights[row * stride + column] =
+			weights[(int64_t) row * factor->dims + column] =
 			    factor->columns[column * factor->size + positions[row]];
 		check_cancel();
 	}
@@ -123,38 +122,63 @@ projection_work_size(const Projection *projection)
 	       round_up(projection_n_features(projection) + MAX_LANES, MAX_LANES);
 }
 
+static bool
+changes_mode(const Projection *projection, int32_t mode, int32_t spared)
+{
+	const Factor *factor = &projection->factors[mode];
+
+	return mode != spared && factor->columns != NULL &&
+	       (factor->size > 1 || factor->columns[0] != 1);
+}
+
+/* A sample has no padding, so a product of short runs cannot read it in place. */
+static bool
+is_read_in_place(const Projection *projection, const Sample *sample, int32_t mode)
+{
+	const TensorFormat *format = &projection->format;
+
+	if (sample->length != format->length || format->gains != NULL)
+		return false;
+	for (int32_t other = 0; other < format->order - 1; other++)
+		if (changes_mode(projection, other, mode))
+			return size_product(format->sizes, other + 1, format->order) >= MAX_LANES;
+	return true;
+}
+
 const float *
 project_other_modes(const Projection *projection, const Sample *sample, int32_t mode, float *work)
 {
 	const TensorKernels *kernels = KERNELS(tensor_kernels);
 	const TensorFormat *format = &projection->format;
-	float *tensor = work;
-	float *product = work + part_size(projection);
+	const float *tensor = sample->values;
 	int64_t outer = 1;
 
-	tensor_of_sample(format, sample, tensor);
+	if (!is_read_in_place(projection, sample, mode))
+	{
+		tensor_of_sample(format, sample, work);
 
-	/* Stale padding would change no result, but subnormal numbers in it would be slow. */
-	memset(tensor + tensor_size(format), 0, MAX_LANES * sizeof(float));
+		/* Stale padding would change no result, but subnormal numbers in it would be slow. */
+		memset(work + tensor_size(format), 0, MAX_LANES * sizeof(float));
+		tensor = work;
+	}
 	for (int32_t other = 0; other < format->order; other++)
 	{
 		const Factor *factor = &projection->factors[other];
-		float *source = tensor;
+		const int64_t inner = size_product(format->sizes, other + 1, format->order);
+		float *product = tensor == work ? work + part_size(projection) : work;
 
-		if (other == mode || factor->columns == NULL)
+		if (!changes_mode(projection, other, mode))
 		{
 			outer *= factor->size;
 			continue;
 		}
 		if (other == format->order - 1)
-			kernels->multiply_last_mode(factor, outer, source, product);
+			kernels->multiply_last_mode(factor, outer, tensor, product);
 		else
-			kernels->multiply_inner_mode(factor, outer,
-			                             size_product(format->sizes, other + 1, format->order),
-			                             source, product);
+			kernels->multiply_inner_mode(factor, outer, inner, tensor, product);
 		outer *= factor->dims;
+		memset(product + outer * inner, 0, MAX_LANES * sizeof(float));
 		tensor = product;
-		product = source;
 	}
 	return tensor;
 }
@@ -181,6 +205,21 @@ project_last_mode(const Projection *projection, const float *partial, float *wor
 	kernels->amplify(&gain, 1, n_features, features);
 }
 
+static const float *
+read_weights(Reader *in, int64_t count)
+{
+	const float *weights = read_floats(in, count);
+
+	for (int64_t i = 0; i < count; i++)
+		if (fabsf(weights[i]) > MAX_WEIGHT)
+			reader_fail(in, "a weight is too large");
+	return weights;
+}
+
+/*
+ * Stored: the length; whether it is flattened, normalized and balanced; the gains, if it is
+ * balanced; and for each mode its dims and its columns.
+ */
 void
 write_projection(Writer *out, const Projection *projection)
 {
@@ -198,17 +237,6 @@ write_projection(Writer *out, const Projection *projection)
 		write_int(out, factor->dims);
 		write_floats(out, factor->columns, (int64_t) factor->dims * factor->size);
 	}
-}
-
-static const float *
-read_weights(Reader *in, int64_t count)
-{
-	const float *weights = read_floats(in, count);
-
-	for (int64_t i = 0; i < count; i++)
-		if (fabsf(weights[i]) > MAX_WEIGHT)
-			reader_fail(in, "a weight is too large");
-	return weights;
 }
 
 Projection

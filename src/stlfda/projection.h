@@ -18,7 +18,7 @@ typedef struct Factor
 
 	/*
 	 * The same without its zeros.  In the last mode, these are the n_rows positions that any column
-	 * uses, each with its dims weights padded to MAX_LANES.  In the others, column j has the
+	 * uses, each with its dims weights.  In the others, column j has the
 	 * positions and weights from starts[j] to starts[j + 1] - 1.
 	 */
 	int32_t n_rows;
@@ -53,7 +53,7 @@ projection_n_features(const Projection *projection)
 /* The floats of work area that the next two need. */
 extern size_t projection_work_size(const Projection *projection);
 
-/* Projects all modes but one.  The result lies in work. */
+/* Projects all modes but one.  The result lies in work, or is the sample's own values. */
 extern const float *project_other_modes(const Projection *projection, const Sample *sample,
                                         int32_t mode, float *work);
 

@@ -67,8 +67,7 @@ squared_distances(const Sample *rows, int32_t count, const TensorFormat *format,
 	mem_free(gram);
 }
 
-/* Replaces squared distances by the Laplacian.  common_width is the root of t, or 0 to scale
- * locally. */
+/* Turns squared distances into the Laplacian.  common_width is the root of t, or 0 if local. */
 static void
 make_laplacian(float *matrix, int32_t count, double common_width)
 {

@@ -16,6 +16,8 @@
 #define MAX_ROWS 5000
 #define MAX_COPIED_VALUES 32000000
 
+#define MAX_PATCHED_STEPS 12
+
 void
 shift_values(const Shifts *shifts, int32_t copy, const float *values, int64_t n_runs,
              int32_t length, float *shifted)
@@ -24,11 +26,21 @@ shift_values(const Shifts *shifts, int32_t copy, const float *values, int64_t n_
 	const int32_t notch = copy % 2 == 1 ? (copy + 1) / 2 : -copy / 2;
 	const int64_t offset =
 	    (lround(notch * shifts->range * length / (shifts->count + 1)) + length) % length;
+	const int64_t count = n_runs * length;
 
-	for (int64_t run = 0; run < n_runs; run++, values += length, shifted += length)
+	/* A short shift moves all runs at once, and then patches the start of each. */
+	if (offset <= MAX_PATCHED_STEPS)
 	{
-		memcpy(shifted + offset, values, (length - offset) * sizeof(float));
-		memcpy(shifted, values + length - offset, offset * sizeof(float));
+		memcpy(shifted + offset, values, (count - offset) * sizeof(float));
+		for (int64_t step = 0; step < offset; step++)
+			for (int64_t at = step; at < count; at += length)
+				shifted[at] = values[at + length - offset];
+		return;
+	}
+	for (int64_t at = 0; at < count; at += length)
+	{
+		memcpy(shifted + at + offset, values + at, (length - offset) * sizeof(float));
+		memcpy(shifted + at, values + at + length - offset, offset * sizeof(float));
 	}
 }
 

@@ -5,6 +5,11 @@
  * A series is a tensor.  One matrix in each mode projects it to a small tensor in which near rows
  * of a class stay near and other classes move away.  Few entries of the matrices need be non-zero,
  * and those say which sensors, pixels and steps matter.
+ *
+ * plan.c reads the options, and choose.c settles those that are "auto" through validate.c.  sweep.c
+ * fits one mode after another: unfold.c lays out its fibres, mode.c reduces it if it is large,
+ * scatter.c sums its scatter, and discriminant.c finds its columns.  projection.c stores and
+ *applies the result, and describe.c puts it into words.
  */
 #include "stlfda/stlfda.h"
 

@@ -5,16 +5,17 @@
 #ifndef MTS_STLFDA_SWEEP_H
 #define MTS_STLFDA_SWEEP_H
 
+#include "stlfda/memo.h"
 #include "stlfda/plan.h"
 #include "stlfda/projection.h"
 #include "stlfda/scatter.h"
 
-/* What all plans of one format and one kind of affinity can share on the same rows. */
+/* What plans can share on the same rows, if their format, affinity, weighting and seed agree. */
 typedef struct Groundwork
 {
 	const TrainingSet *set;
 	Affinities affinities;
-	Scatter first_scatter; /* of the first mode that is fitted; of size 0 if that mode is large */
+	Memo memo; /* it remembers nothing unless the caller starts it */
 } Groundwork;
 
 extern Groundwork lay_groundwork(const TrainingSet *set, const Plan *plan);

@@ -2,83 +2,135 @@
  * tensor_kernels.c
  *	  Mode products that touch only the non-zero weights.
  *
- * Results are written in ascending order, so that what a vector spills past the end of one run is
- * overwritten by the next.
+ * The last vector of a run overlaps the one before.  Runs that are shorter than a vector are
+ *written in ascending order, so that what spills past the end of one is overwritten by the next.
  */
 #include "stlfda/tensor_kernels.h"
 
 #include "base/numbers.h"
 #include "base/vector.h"
 
-/* Independent sums, which hide the latency of a fused multiply-add and share one weight. */
+/* Independent sums hide the latency of a fused multiply-add, and share a weight and a position. */
+#define WIDE_BLOCK 8
 #define BLOCK 4
+#define FIBRE_BLOCK 3
 
-/* The first n_sums vectors of one column's weighted sum of slices. */
+/* One column's weighted sum of slices, for the vectors at n_sums offsets. */
 VECTOR_INLINE void
-sum_slices(const Factor *factor, int32_t column, const float *slices, int64_t inner, int32_t n_sums,
-           VFloat *sums)
+sum_slices(const Factor *factor, int32_t column, const float *slices, int64_t inner,
+           const int64_t *offsets, const int n_sums, VFloat *sums)
 {
-	UNROLLED for (int64_t i = 0; i < n_sums; i++) sums[i] = vf_splat(0);
+	UNROLLED for (int i = 0; i < n_sums; i++) sums[i] = vf_splat(0);
 	for (int32_t term = factor->starts[column]; term < factor->starts[column + 1]; term++)
 	{
 		const float *slice = slices + factor->positions[term] * inner;
 		const float weight = factor->weights[term];
 
-		UNROLLED for (int64_t i = 0; i < n_sums; i++) sums[i] +=
-		    weight * vf_load(slice + i * FLOAT_LANES);
+		UNROLLED for (int i = 0; i < n_sums; i++) sums[i] += weight * vf_load(slice + offsets[i]);
 	}
+}
+
+/* n_sums vectors of each run of one slab, from the given place.  Returns the floats covered. */
+VECTOR_INLINE int64_t
+multiply_long_runs(const Factor *factor, int64_t inner, int64_t at, const int n_sums,
+                   const float *tensor, float *product)
+{
+	int64_t offsets[WIDE_BLOCK];
+	VFloat sums[WIDE_BLOCK];
+
+	UNROLLED for (int64_t i = 0; i < n_sums; i++) offsets[i] =
+	    LESSER(at + i * FLOAT_LANES, inner - FLOAT_LANES);
+	for (int32_t column = 0; column < factor->dims; column++, product += inner)
+	{
+		sum_slices(factor, column, tensor, inner, offsets, n_sums, sums);
+		UNROLLED for (int i = 0; i < n_sums; i++) vf_store(product + offsets[i], sums[i]);
+	}
+	return (int64_t) n_sums * FLOAT_LANES;
+}
+
+/* Up to BLOCK slabs whose runs are shorter than a vector. */
+static void
+multiply_short_runs(const Factor *factor, int64_t n_slabs, int64_t inner, const float *tensor,
+                    float *product)
+{
+	int64_t offsets[BLOCK];
+	VFloat runs[MAX_DIMS][BLOCK];
+
+	UNROLLED for (int64_t i = 0; i < BLOCK; i++) offsets[i] =
+	    LESSER(i, n_slabs - 1) * factor->size * inner;
+	for (int32_t column = 0; column < factor->dims; column++)
+	{
+		VFloat sums[BLOCK];
+
+		sum_slices(factor, column, tensor, inner, offsets, BLOCK, sums);
+		UNROLLED for (int i = 0; i < BLOCK; i++) runs[column][i] = sums[i];
+	}
+	for (int64_t slab = 0; slab < n_slabs; slab++)
+		for (int32_t column = 0; column < factor->dims; column++, product += inner)
+			vf_store(product, runs[column][slab]);
 }
 
 static void
 multiply_inner_mode(const Factor *factor, int64_t outer, int64_t inner, const float *tensor,
                     float *product)
 {
-	const int64_t block = (int64_t) BLOCK * FLOAT_LANES;
-	VFloat sums[BLOCK];
+	const Factor f = *factor;
 
-	for (int64_t slab = 0; slab < outer; slab++, tensor += factor->size * inner)
-		for (int32_t column = 0; column < factor->dims; column++, product += inner)
-		{
-			int64_t at = 0;
+	for (int64_t slab = 0; slab < outer; slab += inner < FLOAT_LANES ? BLOCK : 1)
+	{
+		const float *from = tensor + slab * f.size * inner;
+		float *to = product + slab * f.dims * inner;
 
-			for (; at + block - FLOAT_LANES < inner; at += block)
-			{
-				sum_slices(factor, column, tensor + at, inner, BLOCK, sums);
-				UNROLLED for (int64_t i = 0; i < BLOCK; i++)
-				    vf_store(product + at + i * FLOAT_LANES, sums[i]);
-			}
-			for (; at < inner; at += FLOAT_LANES)
-			{
-				sum_slices(factor, column, tensor + at, inner, 1, sums);
-				vf_store(product + at, sums[0]);
-			}
-		}
+		if (inner < FLOAT_LANES)
+			multiply_short_runs(&f, LESSER(outer - slab, BLOCK), inner, from, to);
+		else
+			for (int64_t at = 0; at < inner;)
+				at += inner - at > (int64_t) BLOCK * FLOAT_LANES
+				          ? multiply_long_runs(&f, inner, at, WIDE_BLOCK, from, to)
+				          : multiply_long_runs(&f, inner, at, BLOCK, from, to);
+	}
 }
 
-/* One vector of columns, from the given one, for one fibre. */
-VECTOR_INLINE VFloat
-project_fibre(const Factor *factor, const float *fibre, int32_t column)
+/* One vector of columns, from the given one, for n_fibres fibres. */
+VECTOR_INLINE void
+project_fibres(const Factor *factor, const float *fibres, const int n_fibres, int32_t column,
+               float *product)
 {
-	const int64_t stride = round_up(factor->dims, MAX_LANES);
+	const int64_t size = factor->size;
+	const int64_t dims = factor->dims;
 	const float *weights = factor->weights + column;
-	VFloat sums[BLOCK] = {0};
+	VFloat sums[FIBRE_BLOCK][BLOCK] = {0};
 	int64_t row = 0;
 
 	for (; row + BLOCK <= factor->n_rows; row += BLOCK)
-		UNROLLED for (int32_t i = 0; i < BLOCK; i++) sums[i] +=
-		    fibre[factor->positions[row + i]] * vf_load(weights + (row + i) * stride);
+		UNROLLED for (int i = 0; i < BLOCK; i++)
+		{
+			UNROLLED for (int f = 0; f < n_fibres; f++) sums[f][i] +=
+			    fibres[f * size + factor->positions[row + i]] * vf_load(weights + (row + i) * dims);
+		}
 	for (; row < factor->n_rows; row++)
-		sums[0] += fibre[factor->positions[row]] * vf_load(weights + row * stride);
-	return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+		UNROLLED for (int f = 0; f < n_fibres; f++) sums[f][0] +=
+		    fibres[f * size + factor->positions[row]] * vf_load(weights + row * dims);
+	UNROLLED for (int f = 0; f < n_fibres; f++) vf_store(
+	    product + f * dims + column, (sums[f][0] + sums[f][1]) + (sums[f][2] + sums[f][3]));
 }
 
 static void
 multiply_last_mode(const Factor *factor, int64_t outer, const float *tensor, float *product)
 {
-	for (int64_t fibre = 0; fibre < outer; fibre++)
-		for (int32_t column = 0; column < factor->dims; column += FLOAT_LANES)
-			vf_store(product + fibre * factor->dims + column,
-			         project_fibre(factor, tensor + fibre * factor->size, column));
+	const Factor f = *factor;
+
+	for (int32_t next = 0; next < f.dims; next += FLOAT_LANES)
+	{
+		const int32_t column = CLAMP(f.dims - FLOAT_LANES, 0, next);
+		int64_t fibre = 0;
+
+		for (; fibre + FIBRE_BLOCK <= outer; fibre += FIBRE_BLOCK)
+			project_fibres(&f, tensor + fibre * f.size, FIBRE_BLOCK, column,
+			               product + fibre * f.dims);
+		for (; fibre < outer; fibre++)
+			project_fibres(&f, tensor + fibre * f.size, 1, column, product + fibre * f.dims);
+	}
 }
 
 VECTOR_INLINE float

@@ -2,7 +2,8 @@
  * tensor_kernels.h
  *	  Products of a tensor with a sparse matrix along one mode, and other inner loops.
  *
- * The products read and write whole vectors, so both tensors need MAX_LANES floats of padding.
+ * The products work in whole vectors.  So a product needs MAX_LANES floats of padding, and so does
+ * the tensor of an inner mode where inner is less than that.
  */
 #ifndef MTS_STLFDA_TENSOR_KERNELS_H
 #define MTS_STLFDA_TENSOR_KERNELS_H

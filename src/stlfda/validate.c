@@ -196,7 +196,10 @@ validation_losses(Validation *validation, const Plan *plan)
 		Groundwork *groundwork = &fold->groundwork[plan->format.gains != NULL];
 
 		if (groundwork->set == NULL)
+		{
 			*groundwork = lay_groundwork(&fold->fitted, plan);
+			groundwork->memo = memo_start();
+		}
 
 		MemoryScope *scope = scope_enter();
 		const Projection projection = fit_projection(groundwork, &quick, validation->seed);

@@ -27,8 +27,7 @@ typedef struct Validation
 /* Of a large set, only some folds are used.  If each class is one row or one group, none is. */
 extern Validation validation_start(const TrainingSet *set, uint64_t seed);
 
-/* A loss for each held-out row: near 0 if its nearest neighbour is clearly right, near 1 if wrong.
- */
+/* A loss for each held-out row: near 0 if its neighbour is clearly right, near 1 if wrong. */
 extern const double *validation_losses(Validation *validation, const Plan *plan);
 
 #endif
