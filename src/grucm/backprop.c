@@ -20,6 +20,13 @@
 /* The weights' gradients are added up over this many steps at once, while those are in cache. */
 #define BLOCK_STEPS 16
 
+/* More weights on the readings than this do not stay in cache, and serve several steps at once. */
+#define MAX_CACHED_WEIGHTS 100000
+#define STEPS_PER_WEIGHT 4
+
+/* From this many sensors on, it pays to sum all edges once and take the absent ones away. */
+#define MIN_SENSORS_FOR_ALL_EDGES 128
+
 size_t
 gru_backprop_scratch(const Network *network, int32_t max_length)
 {
@@ -34,7 +41,9 @@ Backprop
 gru_backprop(const Network *network, int32_t max_length)
 {
 	const size_t size = (size_t) 3 * network->width * network->width;
-	Backprop backprop = {network, max_length, {NEW_ALIGNED(float, gru_terms_size(network))}};
+	Backprop backprop = {
+	    network, max_length,
+	    gru_allocate_terms(network, network->shape.n_sensors >= MIN_SENSORS_FOR_ALL_EDGES)};
 
 	for (int32_t i = 0; i < network->shape.n_layers; i++)
 	{
@@ -45,14 +54,16 @@ gru_backprop(const Network *network, int32_t max_length)
 	return backprop;
 }
 
-/* In strips of as many rows as the weights are padded to. */
+/* One part of the weights, in strips of as many rows as they are padded to. */
 static void
-transpose(const Network *network, const Affine *map, float *transposed)
+transpose(const Network *network, const Affine *map, int32_t part, float *transposed)
 {
 	const float *weights = network->parameters + map->weights;
 	const int64_t width = map->width;
+	const int64_t n_strips = ceil_div(map->n_inputs, PRODUCT_ROWS);
 
-	for (int64_t strip = 0; strip < map->n_inputs; strip += PRODUCT_ROWS)
+	for (int64_t strip = n_strips * part / REFRESH_PARTS * PRODUCT_ROWS;
+	     strip < n_strips * (part + 1) / REFRESH_PARTS * PRODUCT_ROWS; strip += PRODUCT_ROWS)
 		for (int64_t j = 0; j < width; j++)
 			for (int64_t i = 0; i < PRODUCT_ROWS; i++)
 				transposed[j * network->width + strip + i] = weights[(strip + i) * width + j];
@@ -60,17 +71,25 @@ transpose(const Network *network, const Affine *map, float *transposed)
 }
 
 void
-gru_backprop_refresh(Backprop *backprop)
+gru_backprop_refresh_part(Backprop *backprop, int32_t part)
 {
 	const Network *network = backprop->network;
 
-	gru_compute_terms(network, backprop->terms.terms);
+	if (part == 0)
+		gru_compute_terms(network, &backprop->terms);
 	for (int32_t i = 0; i < network->shape.n_layers; i++)
 	{
 		if (i > 0)
-			transpose(network, &network->layers[i].input, backprop->transposed_inputs[i]);
-		transpose(network, &network->layers[i].recurrent, backprop->transposed_recurrents[i]);
+			transpose(network, &network->layers[i].input, part, backprop->transposed_inputs[i]);
+		transpose(network, &network->layers[i].recurrent, part, backprop->transposed_recurrents[i]);
 	}
+}
+
+void
+gru_backprop_refresh(Backprop *backprop)
+{
+	for (int32_t part = 0; part < REFRESH_PARTS; part++)
+		gru_backprop_refresh_part(backprop, part);
 }
 
 /* The rows of one step times a map's weights, plus a bias. */
@@ -83,6 +102,26 @@ step_product(const Network *network, const Affine *map, FloatRows rows, FloatRow
 	                 .a = {rows.values, rows.stride, 1},
 	                 .b = {network->parameters + map->weights, map->width},
 	                 .start = bias};
+}
+
+/* Sets the first layer's gates to the product with the readings, for several steps from this one.
+ */
+static void
+multiply_readings(const Group *group, int64_t step, float *gates)
+{
+	const Network *network = group->network;
+	const Affine *map = &network->layers[0].input;
+	const LayerTrace *trace = &group->layers[0];
+	const int64_t gate_stride = gru_gate_stride(network->width);
+	const FloatRows readings = {trace->inputs + step * GROUP_ROWS * trace->input_stride,
+	                            trace->input_stride};
+	Product product = step_product(network, map, readings, (FloatRows){gates, gate_stride});
+
+	product.m *= (int32_t) LESSER(group->n_steps - step, STEPS_PER_WEIGHT);
+	for (int64_t row = 0; row < product.m; row++)
+		memcpy(gates + row * gate_stride, group->first_biases + row % GROUP_ROWS * map->width,
+		       map->width * sizeof(float));
+	KERNELS(gru_matrix_kernels)->multiply(&product, gates, gate_stride);
 }
 
 static void
@@ -115,7 +154,10 @@ layer_forward(const Group *group, int32_t index)
 		if (index > 0)
 			matrix->mask(group->layers[index - 1].states + (step + 1) * slab, trace->dropout, slab,
 			             inputs);
-		matrix->multiply(&from_input, gates, gate_stride);
+		if (index > 0 || layer->input.n_inputs * layer->input.width <= MAX_CACHED_WEIGHTS)
+			matrix->multiply(&from_input, gates, gate_stride);
+		else if (step % STEPS_PER_WEIGHT == 0)
+			multiply_readings(group, step, gates);
 		matrix->multiply(&from_state, group->from_state, layer->recurrent.width);
 		KERNELS(gru_cell_kernels)
 		    ->step_group(network->width, gates, group->from_state, before, before + slab);

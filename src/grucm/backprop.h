@@ -43,6 +43,10 @@ extern Backprop gru_backprop(const Network *network, int32_t max_length);
 /* Call this whenever the parameters have changed. */
 extern void gru_backprop_refresh(Backprop *backprop);
 
+/* The same, in parts that can run side by side. */
+#define REFRESH_PARTS 4
+extern void gru_backprop_refresh_part(Backprop *backprop, int32_t part);
+
 /* The size of the aligned work area of each of the next two. */
 extern size_t gru_backprop_scratch(const Network *network, int32_t max_length);
 

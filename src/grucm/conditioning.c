@@ -69,16 +69,6 @@ gru_terms_size(const Network *network)
 }
 
 void
-gru_compute_terms(const Network *network, float *terms)
-{
-	if (network->shape.conditioning != CONDITION_GNN)
-		return;
-	for (int32_t sensor = 0; sensor < network->shape.n_sensors; sensor++)
-		gru_apply(network, &network->terms, network->parameters + vector_at(network, sensor),
-		          terms + term_at(network, sensor, OWN_TERM));
-}
-
-void
 gru_terms_backward(const Network *network, const float *d_terms, float *gradient)
 {
 	float d_vector[GRU_MAX_EMBEDDING] = {0};
@@ -105,22 +95,36 @@ sum_edges_to(const Network *network, const SensorTerms *terms, int32_t sensor,
 }
 
 SensorTerms
-gru_fixed_terms(const Network *network)
+gru_allocate_terms(const Network *network, bool all_edges)
+{
+	const size_t n_edges = (size_t) network->shape.n_sensors * network->node.width;
+
+	return (SensorTerms){NEW_ALIGNED(float, gru_terms_size(network)),
+	                     all_edges ? NEW_ALIGNED(float, n_edges) : NULL};
+}
+
+void
+gru_compute_terms(const Network *network, const SensorTerms *terms)
 {
 	const int32_t n_sensors = network->shape.n_sensors;
-	const int64_t width = network->node.width;
-	const SensorSet all = gru_sensor_set(NULL, n_sensors, NEW_ARRAY(int32_t, n_sensors));
-	const SensorTerms terms = {NEW_ALIGNED(float, gru_terms_size(network)),
-	                           NEW_ALIGNED(float, n_sensors *width)};
+	int32_t room[GRU_MAX_SENSORS];
 
-	gru_compute_terms(network, terms.terms);
+	if (network->shape.conditioning != CONDITION_GNN)
+		return;
+	for (int32_t sensor = 0; sensor < n_sensors; sensor++)
+		gru_apply(network, &network->terms, network->parameters + vector_at(network, sensor),
+		          terms->terms + term_at(network, sensor, OWN_TERM));
+	if (terms->all_edges == NULL)
+		return;
+
+	const SensorSet all = gru_sensor_set(NULL, n_sensors, room);
+
 	for (int32_t sensor = 0; sensor < n_sensors; sensor++)
 	{
-		check_cancel();
-		sum_edges_to(network, &terms, sensor, all.sensors, n_sensors,
-		             terms.all_edges + sensor * width);
+		check_cancel_every(sensor, SENSORS_PER_CANCEL_CHECK);
+		sum_edges_to(network, terms, sensor, all.sensors, n_sensors,
+		             terms->all_edges + (int64_t) sensor * network->node.width);
 	}
-	return terms;
 }
 
 /* The scaled sum of a sensor's edges in a set.  When few are absent, it takes theirs away. */
@@ -165,8 +169,7 @@ find_context(const Network *network, const SensorTerms *terms, SensorSet set, Co
 	{
 		const int32_t sensor = set.sensors[member];
 
-		if (member % SENSORS_PER_CANCEL_CHECK == 0)
-			check_cancel();
+		check_cancel_every(member, SENSORS_PER_CANCEL_CHECK);
 		if (graph)
 		{
 			gather_edges(network, terms, set, sensor, edges);

@@ -33,10 +33,10 @@ extern SensorSet gru_sensor_set(const bool *flags, int32_t n_sensors, int32_t *r
 
 /* The floats in SensorTerms.terms, and in its gradient. */
 extern int64_t gru_terms_size(const Network *network);
-extern void gru_compute_terms(const Network *network, float *terms);
 
-/* Allocates the terms of a network that will not change, with all_edges. */
-extern SensorTerms gru_fixed_terms(const Network *network);
+/* all_edges makes a set quicker if it lacks few sensors. */
+extern SensorTerms gru_allocate_terms(const Network *network, bool all_edges);
+extern void gru_compute_terms(const Network *network, const SensorTerms *terms);
 
 extern void gru_condition(const Network *network, const SensorTerms *terms, SensorSet set,
                           Context *context, float *bias);

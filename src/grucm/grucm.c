@@ -6,87 +6,95 @@
  * present tells the GRU which readings are real.  See Gupta, Narwariya, Malhotra, Vig and Shroff,
  * "Handling Variable-Dimensional Time Series with Graph Neural Networks", arXiv 2007.00411.
  *
- * network.h has the model, train.c and backprop.c learn it, and predictor.c runs it.
+ * network.h has the model, and conditioning.c its graph network.  recipe.c settles the options that
+ * are "auto", start.c sets the first parameters, train.c runs the epochs, optimizer.c a batch, and
+ * backprop.c its gradient.  predictor.c runs the result, and describe.c puts it into words.
  */
 #include "grucm/grucm.h"
 
-#include <string.h>
-
 #include "base/memory.h"
-#include "base/parallel.h"
-#include "base/text.h"
-#include "grucm/explain.h"
+#include "grucm/describe.h"
 #include "grucm/frames.h"
 #include "grucm/predictor.h"
+#include "grucm/start.h"
 #include "grucm/train.h"
 
 #define MAX_CALIBRATION 1e6
 
-/* A sensor that never leaves its mean gets no gradient, and must not keep its random weights. */
+static const char *const schedules[] = {"one_cycle", "constant", NULL};
+
+static const OptionSpec options[] = {
+    {"conditioning", OPTION_CHOICE, TEXT_VALUE("gnn"),
+     "How the GRU is told which sensors are present.", .choices = gru_conditionings},
+    {"layers", OPTION_INTEGER, NUMBER_VALUE(1), "Layers of the GRU.", 1, GRU_MAX_LAYERS},
+    {"hidden", OPTION_INTEGER, AUTO_VALUE, "Units in a layer.", 1, GRU_MAX_HIDDEN},
+    {"embedding", OPTION_INTEGER, AUTO_VALUE, "Length of a sensor's vector.", 1, GRU_MAX_EMBEDDING},
+    {"stride", OPTION_INTEGER, AUTO_VALUE, "Readings that are summed up in one step of the GRU.", 1,
+     GRU_MAX_STRIDE},
+    {"readout", OPTION_CHOICE, AUTO_VALUE,
+     "What the answer is read from: the mean state over time, the last state, or both.",
+     .choices = gru_readouts},
+    {"epochs", OPTION_INTEGER, AUTO_VALUE, "The most passes over the rows.", 1, 10000},
+    {"batch_size", OPTION_INTEGER, AUTO_VALUE, "Rows in one update.", 1, 4096},
+    {"one_set_batches", OPTION_BOOLEAN, BOOLEAN_VALUE(false),
+     "Whether a batch holds only rows with the same sensors."},
+    {"schedule", OPTION_CHOICE, TEXT_VALUE("one_cycle"),
+     "How the learning rate changes; constant also selects the paper's epochs, batch size and "
+     "rate.",
+     .choices = schedules},
+    {"learning_rate", OPTION_REAL, AUTO_VALUE, "Adam's learning rate, at its peak.", 1e-8, 1000},
+    {"vector_rate", OPTION_REAL, NUMBER_VALUE(0),
+     "Rate of plain gradient descent for the sensors' vectors; 0 leaves them to Adam.", 0, 1},
+    {"weight_decay", OPTION_REAL, NUMBER_VALUE(0.15), "Pull of the weights towards zero.", 0, 1},
+    {"validation", OPTION_REAL, AUTO_VALUE,
+     "Share of rows held out for early stopping and calibration.", 0, 0.5},
+    {"hide", OPTION_REAL, NUMBER_VALUE(0.6),
+     "Greatest share of a training row's sensors that is hidden at random.", 0, 1},
+    {"trim", OPTION_REAL, AUTO_VALUE,
+     "Greatest share of a training row's steps that is cut off at random.", 0, 0.9},
+    {"jitter", OPTION_REAL, AUTO_VALUE,
+     "Size of a random shift of each sensor in training, as a multiple of its noise.", 0, 10},
+    {"dropout", OPTION_REAL, NUMBER_VALUE(0.1),
+     "Share of each layer's outputs that is dropped in training.", 0, 0.9},
+    {"label_smoothing", OPTION_REAL, NUMBER_VALUE(0.05),
+     "Share of each training label that is spread over all labels.", 0, 0.5},
+    {NULL},
+};
+
+static const Setting paper_preset[] = {
+    {"layers", NUMBER_VALUE(3)},
+    {"hidden", NUMBER_VALUE(128)},
+    {"stride", NUMBER_VALUE(1)},
+    {"readout", TEXT_VALUE("last")},
+    {"one_set_batches", BOOLEAN_VALUE(true)},
+    {"schedule", TEXT_VALUE("constant")},
+    {"vector_rate", NUMBER_VALUE(5e-4)},
+    {"weight_decay", NUMBER_VALUE(0)},
+    {"hide", NUMBER_VALUE(0)},
+    {"trim", NUMBER_VALUE(0)},
+    {"jitter", NUMBER_VALUE(0)},
+    {"dropout", NUMBER_VALUE(0.2)},
+    {"label_smoothing", NUMBER_VALUE(0)},
+    {NULL},
+};
+
+/* Stored: the calibration factor, and the network. */
 static void
-silence_constant_sensors(const Network *network, const TrainingSet *set)
-{
-	const Affine *input = &network->layers[0].input;
-	const int64_t per_sensor = (int64_t) gru_frame_size(network->shape.stride) * input->width;
-	bool *varies = NEW_ZEROS(bool, network->shape.n_sensors);
-
-	for (int32_t row = 0; row < set->n_rows; row++)
-	{
-		const Sample *sample = &set->rows[row];
-		const float *values = sample->values;
-
-		check_cancel();
-		for (int32_t sensor = 0; sensor < network->shape.n_sensors; sensor++)
-		{
-			if (sample->present != NULL && !sample->present[sensor])
-				continue;
-			for (int32_t step = 0; step < sample->length && !varies[sensor]; step++)
-				varies[sensor] = values[step] != 0;
-			values += sample->length;
-		}
-	}
-	for (int32_t sensor = 0; sensor < network->shape.n_sensors; sensor++)
-		if (!varies[sensor])
-			memset(network->parameters + input->weights + sensor * per_sensor, 0,
-			       per_sensor * sizeof(float));
-}
-
-/* Where each of the prior's outputs is among the new ones. */
-static int32_t *
-output_places(const Schema *prior, const Schema *schema)
-{
-	int32_t *places = NEW_ZEROS(int32_t, schema_n_outputs(prior));
-
-	for (int32_t k = 0; k < prior->n_labels; k++)
-		places[k] = schema_label_index(schema, prior->labels[k]);
-	return places;
-}
-
-static void
-fit_grucm(Fit *fit)
+grucm_fit(Fit *fit)
 {
 	const Predictor *prior = fit->prior != NULL ? fit->prior->state : NULL;
 	MemoryScope *scope = scope_enter();
 	Network network = gru_network(gru_choose_shape(fit, prior != NULL ? &prior->network : NULL));
 	const Recipe recipe = gru_choose_recipe(fit, &network);
-	Random random = random_start(fit->seed, 0);
 
-	host_require(network.n_parameters * sizeof(float), "the network");
-	if (prior != NULL)
-		gru_inherit(&network, &prior->network, output_places(fit->prior->schema, fit->set->schema),
-		            prior->calibration);
-	else
-	{
-		gru_initialize(&network, &random);
-		silence_constant_sensors(&network, fit->set);
-	}
+	gru_start_parameters(&network, fit);
 	write_double(fit->out, gru_train(fit, &network, &recipe));
 	gru_write_network(fit->out, &network);
 	scope_leave(scope);
 }
 
 static void
-load_grucm(Extractor *self, Reader *in)
+grucm_load(Extractor *self, Reader *in)
 {
 	const double calibration = read_double(in);
 
@@ -101,7 +109,7 @@ load_grucm(Extractor *self, Reader *in)
 
 /* The predictor's own scratch, and then the frames. */
 static size_t
-scratch_size(const Extractor *self, int32_t length)
+grucm_scratch_size(const Extractor *self, int32_t length)
 {
 	const Predictor *predictor = self->state;
 	const NetworkShape *shape = &predictor->network.shape;
@@ -111,7 +119,7 @@ scratch_size(const Extractor *self, int32_t length)
 }
 
 static void
-transform(const Extractor *self, const Sample *sample, void *scratch, float *features)
+grucm_transform(const Extractor *self, const Sample *sample, void *scratch, float *features)
 {
 	const Predictor *predictor = self->state;
 	const NetworkShape *shape = &predictor->network.shape;
@@ -122,19 +130,8 @@ transform(const Extractor *self, const Sample *sample, void *scratch, float *fea
 	             features);
 }
 
-static FeatureNote
-describe_feature(const Extractor *self, int32_t feature)
-{
-	const Predictor *predictor = self->state;
-	const NetworkShape *shape = &predictor->network.shape;
-	const bool is_mean = shape->readout != READ_LAST && feature < shape->hidden;
-
-	return (FeatureNote){format_text("GRU unit %d, %s", feature % shape->hidden + 1,
-	                                 is_mean ? "mean over time" : "at the last step")};
-}
-
 static void
-decide(const Extractor *self, const float *features, double *outputs)
+grucm_decide(const Extractor *self, const float *features, double *outputs)
 {
 	gru_decide(self->state, features, outputs);
 }
@@ -143,13 +140,13 @@ const Method grucm_method = {
     .name = "grucm",
     .accepts_absent_channels = true,
     .refit = REFIT_FINE_TUNE,
-    .options = gru_options,
-    .paper_preset = gru_paper_preset,
-    .fit = fit_grucm,
-    .load = load_grucm,
-    .scratch_size = scratch_size,
-    .transform = transform,
-    .describe_feature = describe_feature,
-    .decide = decide,
-    .explain = gru_explain,
+    .options = options,
+    .paper_preset = paper_preset,
+    .fit = grucm_fit,
+    .load = grucm_load,
+    .scratch_size = grucm_scratch_size,
+    .transform = grucm_transform,
+    .describe_feature = grucm_describe_feature,
+    .decide = grucm_decide,
+    .explain = grucm_explain,
 };

@@ -111,6 +111,63 @@ gru_inherit(Network *network, const Network *prior, const int32_t *places, doubl
 	}
 }
 
+/* Where the stored parameters go to or come from.  With neither, they are only counted. */
+typedef struct Transfer
+{
+	Writer *out;
+	const uint8_t *stored;
+	int64_t count;
+} Transfer;
+
+static void
+transfer_rows(const Network *network, const Affine *map, int64_t first, int32_t n_rows,
+              Transfer *transfer)
+{
+	const int64_t end = first + (int64_t) n_rows * map->width;
+
+	for (int64_t at = first; at < end; at += round_up(map->part_size, MAX_LANES))
+	{
+		if (transfer->out != NULL)
+			write_floats(transfer->out, network->parameters + at, map->part_size);
+		if (transfer->stored != NULL)
+			memcpy(network->parameters + at, transfer->stored + transfer->count * sizeof(float),
+			       map->part_size * sizeof(float));
+		transfer->count += map->part_size;
+	}
+}
+
+static void
+transfer_map(const Network *network, const Affine *map, Transfer *transfer)
+{
+	transfer_rows(network, map, map->weights, map->n_inputs, transfer);
+	transfer_rows(network, map, map->bias, 1, transfer);
+	check_cancel();
+}
+
+/* Returns their number. */
+static int64_t
+transfer_parameters(const Network *network, Transfer transfer)
+{
+	const Affine *vectors = &network->vectors;
+
+	transfer_rows(network, vectors, vectors->weights, vectors->n_inputs, &transfer);
+	transfer_map(network, &network->context, &transfer);
+	transfer_map(network, &network->terms, &transfer);
+	transfer_map(network, &network->node, &transfer);
+	for (int32_t i = 0; i < network->shape.n_layers; i++)
+	{
+		transfer_map(network, &network->layers[i].input, &transfer);
+		transfer_map(network, &network->layers[i].recurrent, &transfer);
+	}
+	transfer_map(network, &network->dense, &transfer);
+	transfer_map(network, &network->output, &transfer);
+	return transfer.count;
+}
+
+/*
+ * Stored: the stride, layers, hidden units, embedding, conditioning and read-out; then the
+ * parameters in the order above, without their padding.
+ */
 void
 gru_write_network(Writer *out, const Network *network)
 {
@@ -120,7 +177,7 @@ gru_write_network(Writer *out, const Network *network)
 	write_int(out, network->shape.embedding);
 	write_int(out, network->shape.conditioning);
 	write_int(out, network->shape.readout);
-	write_floats(out, network->parameters, network->n_parameters);
+	transfer_parameters(network, (Transfer){.out = out});
 }
 
 Network
@@ -138,10 +195,13 @@ gru_read_network(Reader *in, const Schema *schema)
 	shape.readout = read_int(in, READ_MEAN, READ_BOTH);
 
 	Network network = gru_network(shape);
+	const int64_t count = transfer_parameters(&network, (Transfer){0});
+	const uint8_t *stored = read_bytes(in, count * sizeof(float));
 
-	network.parameters = read_floats(in, network.n_parameters);
+	network.parameters = NEW_ALIGNED(float, network.n_parameters);
+	transfer_parameters(&network, (Transfer){.stored = stored});
 	for (int64_t i = 0; i < network.n_parameters; i++)
-		if (fabsf(network.parameters[i]) > GRU_MAX_PARAMETER)
+		if (!(fabsf(network.parameters[i]) <= GRU_MAX_PARAMETER))
 			reader_fail(in, "a weight is too large");
 	return network;
 }

@@ -3,7 +3,8 @@
  *	  Adam on the clipped gradient of a batch.
  *
  * A batch is cut into shards by its size alone.  Each shard has its own gradient, and these are
- * added in order, so any number of threads gives the same parameters.
+ * added in order, so any number of threads gives the same parameters.  The sum and
+ * the update go by slices of the parameters, so threads share those too.
  */
 #include "grucm/optimizer.h"
 
@@ -13,11 +14,12 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "base/parallel.h"
 #include "grucm/cell_kernels.h"
 #include "grucm/matrix_kernels.h"
+#include "grucm/phases.h"
 
 #define MAX_SHARDS 8
+#define N_SLICES 8
 #define MEAN_DECAY 0.9
 #define SQUARE_DECAY 0.99
 #define MAX_GRADIENT_NORM 1.0
@@ -42,6 +44,8 @@ struct Optimizer
 	int32_t n_shards;
 	double losses[MAX_SHARDS];
 	double *outputs;
+	AdamStep step;                  /* but for its gradient_scale */
+	double slice_squares[N_SLICES]; /* of the summed gradient */
 };
 
 /* A shard pays for a gradient of its own, so beyond the first four each has two groups or more. */
@@ -96,21 +100,22 @@ shard_start(const Optimizer *optimizer, int64_t shard)
 	return (int32_t) LESSER(group * GROUP_ROWS, optimizer->count);
 }
 
+/* The first phase has a task for each shard. */
 static void
-run_shards(Optimizer *optimizer, const Example *examples, int32_t count, ParallelTask task)
+run_shards(Optimizer *optimizer, const Example *examples, int32_t count, const Phase *phases,
+           int32_t n_phases)
 {
 	double n_frames = 0;
 
 	optimizer->examples = examples;
 	optimizer->count = count;
-	optimizer->n_shards = count_shards(LESSER(count, optimizer->recipe->batch_size));
+	optimizer->n_shards = phases[0].n_tasks;
 	for (int32_t i = 0; i < count; i++)
 		n_frames += examples[i].length;
-	if (n_frames * gru_frame_work(optimizer->network) >= MIN_PARALLEL_WORK)
-		parallel_for(NULL, optimizer->n_shards, task, optimizer);
-	else
-		for (int32_t shard = 0; shard < optimizer->n_shards; shard++)
-			task(optimizer, shard, 0);
+
+	const bool is_large = n_frames * gru_frame_work(optimizer->network) >= MIN_PARALLEL_WORK;
+
+	gru_run_phases(phases, n_phases, is_large ? optimizer->n_shards : 1, optimizer);
 }
 
 static void
@@ -128,8 +133,11 @@ void
 gru_optimizer_evaluate(Optimizer *optimizer, const Example *examples, int32_t count,
                        double *outputs)
 {
+	const Phase phase = {count_shards(LESSER(count, optimizer->recipe->batch_size)),
+	                     evaluate_shard};
+
 	optimizer->outputs = outputs;
-	run_shards(optimizer, examples, count, evaluate_shard);
+	run_shards(optimizer, examples, count, &phase, 1);
 }
 
 static void
@@ -144,31 +152,68 @@ differentiate_shard(void *arg, int64_t shard, int32_t worker)
 	                 optimizer->gradients[shard]);
 }
 
-static void
-update(Optimizer *optimizer, const float *gradient, double scale, double rate)
+static int64_t
+slice_start(const Optimizer *optimizer, int64_t slice)
 {
-	const Network *network = optimizer->network;
-	const Recipe *recipe = optimizer->recipe;
-	const double n_updates = (double) ++optimizer->n_updates;
-	const AdamStep step = {.gradient_scale = scale,
-	                       .mean_decay = MEAN_DECAY,
-	                       .square_decay = SQUARE_DECAY,
-	                       .rate = rate * sqrt(1 - pow(SQUARE_DECAY, n_updates)) /
-	                               (1 - pow(MEAN_DECAY, n_updates)),
-	                       .shrink = exp(-rate * recipe->weight_decay),
-	                       .bound = GRU_MAX_PARAMETER};
+	return optimizer->network->n_parameters / MAX_LANES * slice / N_SLICES * MAX_LANES;
+}
+
+/* Leaves the sum in the first shard's gradient. */
+static void
+sum_slice(void *arg, int64_t slice, int32_t worker)
+{
+	const GruMatrixKernels *kernels = KERNELS(gru_matrix_kernels);
+	Optimizer *optimizer = arg;
+	const int64_t first = slice_start(optimizer, slice);
+	const int64_t count = slice_start(optimizer, slice + 1) - first;
+	float *sums = optimizer->gradients[0] + first;
+
+	for (int32_t shard = 1; shard < optimizer->n_shards; shard++)
+		kernels->add(sums, optimizer->gradients[shard] + first, count);
+	optimizer->slice_squares[slice] = kernels->sum_squares(sums, count);
+}
+
+static double
+gradient_norm(const Optimizer *optimizer)
+{
+	double squares = 0;
+
+	for (int32_t slice = 0; slice < N_SLICES; slice++)
+		squares += optimizer->slice_squares[slice];
+	return sqrt(squares);
+}
+
+static void
+update_slice(void *arg, int64_t slice, int32_t worker)
+{
+	const Optimizer *optimizer = arg;
+	const double norm = gradient_norm(optimizer);
+
+	/* A gradient that has overflowed on its way back through time says nothing. */
+	if (!isfinite(norm))
+		return;
+
+	const double scale = 1 / GREATER(optimizer->count, norm / MAX_GRADIENT_NORM);
+	const double vector_rate = optimizer->recipe->vector_rate;
+	const float *gradient = optimizer->gradients[0];
+	float *parameters = optimizer->network->parameters;
+	const int64_t end = slice_start(optimizer, slice + 1);
+	int64_t at = slice_start(optimizer, slice);
+	AdamStep step = optimizer->step;
 
 	/* The sensors' vectors are the first parameters. */
-	const int64_t n_plain = recipe->vector_rate > 0 ? network->vectors.bias : 0;
-
-	for (int64_t i = 0; i < n_plain; i++)
-		network->parameters[i] =
-		    gru_bounded(network->parameters[i] - recipe->vector_rate * scale * gradient[i]);
+	for (; vector_rate > 0 && at < LESSER(end, optimizer->network->vectors.bias); at++)
+		parameters[at] = gru_bounded(parameters[at] - vector_rate * scale * gradient[at]);
+	step.gradient_scale = (float) scale;
 	KERNELS(gru_matrix_kernels)
-	    ->adam(&step, gradient + n_plain, network->n_parameters - n_plain,
-	           optimizer->means + n_plain, optimizer->squares + n_plain,
-	           network->parameters + n_plain);
-	gru_backprop_refresh(&optimizer->backprop);
+	    ->adam(&step, gradient + at, end - at, optimizer->means + at, optimizer->squares + at,
+	           parameters + at);
+}
+
+static void
+refresh_part(void *arg, int64_t part, int32_t worker)
+{
+	gru_backprop_refresh_part(&((Optimizer *) arg)->backprop, (int32_t) part);
 }
 
 /* Longest first, so that the examples of a group are alike and little of it is padding. */
@@ -184,26 +229,24 @@ compare_examples(const void *left, const void *right)
 double
 gru_optimizer_step(Optimizer *optimizer, Example *batch, int32_t count, double rate)
 {
-	const GruMatrixKernels *kernels = KERNELS(gru_matrix_kernels);
-	const int64_t n_parameters = optimizer->network->n_parameters;
-	float *gradient = optimizer->gradients[0];
+	const Phase phases[] = {{count_shards(count), differentiate_shard},
+	                        {N_SLICES, sum_slice},
+	                        {N_SLICES, update_slice},
+	                        {REFRESH_PARTS, refresh_part}};
+	const double n_updates = (double) optimizer->n_updates + 1;
+	double loss = 0;
 
+	optimizer->step = (AdamStep){.mean_decay = MEAN_DECAY,
+	                             .square_decay = SQUARE_DECAY,
+	                             .rate = rate * sqrt(1 - pow(SQUARE_DECAY, n_updates)) /
+	                                     (1 - pow(MEAN_DECAY, n_updates)),
+	                             .shrink = exp(-rate * optimizer->recipe->weight_decay),
+	                             .bound = GRU_MAX_PARAMETER};
 	qsort(batch, count, sizeof(Example), compare_examples);
-	run_shards(optimizer, batch, count, differentiate_shard);
-
-	double loss = optimizer->losses[0];
-
-	for (int32_t shard = 1; shard < optimizer->n_shards; shard++)
-	{
-		kernels->add(gradient, optimizer->gradients[shard], n_parameters);
+	run_shards(optimizer, batch, count, phases, COUNT_OF(phases));
+	if (isfinite(gradient_norm(optimizer)))
+		optimizer->n_updates++;
+	for (int32_t shard = 0; shard < optimizer->n_shards; shard++)
 		loss += optimizer->losses[shard];
-		check_cancel();
-	}
-
-	const double norm = sqrt(kernels->sum_squares(gradient, n_parameters));
-
-	/* A gradient that has overflowed on its way back through time says nothing. */
-	if (isfinite(norm))
-		update(optimizer, gradient, 1 / GREATER(count, norm / MAX_GRADIENT_NORM), rate);
 	return loss;
 }

@@ -23,6 +23,13 @@
 /* The most that an output's integer weights add up to, with a margin for rounding. */
 #define WEIGHT_BUDGET (0.95 * INT32_MAX / STATE_UNIT)
 
+typedef struct Memory
+{
+	double *sum;       /* of the top layer's states */
+	float *states;     /* a row for each layer */
+	int16_t *integers; /* the same, rounded */
+} Memory;
+
 typedef struct Scratch
 {
 	float *bias;
@@ -30,10 +37,9 @@ typedef struct Scratch
 	float *readings;   /* a row of BLOCK_FRAMES for each input */
 	float *from_input; /* a row for each frame of the block */
 	float *from_state;
-	float *block_sum; /* of the top layer's states */
-	double *sum;
-	float *states;                     /* a row for each layer */
-	int16_t *integers[GRU_MAX_LAYERS]; /* the state before the block, and after each frame */
+	float *block_sum;  /* of the top layer's states */
+	int16_t *integers; /* a layer's state before the block, and after each frame */
+	void *memory;
 } Scratch;
 
 static IntegerMap
@@ -84,7 +90,8 @@ gru_predictor(const Network *network, double calibration)
 
 	predictor->network = *network;
 	predictor->calibration = calibration;
-	predictor->terms = gru_fixed_terms(network);
+	predictor->terms = gru_allocate_terms(network, true);
+	gru_compute_terms(network, &predictor->terms);
 	predictor->full_bias = NEW_ALIGNED(float, network->layers[0].input.width);
 	compute_bias(predictor, NULL, NEW_ARRAY(int32_t, network->shape.n_sensors),
 	             predictor->full_bias);
@@ -97,9 +104,31 @@ gru_predictor(const Network *network, double calibration)
 	return predictor;
 }
 
-static Scratch
-lay_out_scratch(const Network *network, Arena *arena)
+static Memory
+lay_out_memory(const Network *network, Arena *arena)
 {
+	const size_t n_states = (size_t) network->width * network->shape.n_layers;
+	Memory memory;
+
+	memory.sum = ARENA_ARRAY(arena, double, network->width);
+	memory.states = ARENA_ARRAY(arena, float, n_states);
+	memory.integers = ARENA_ARRAY(arena, int16_t, n_states);
+	return memory;
+}
+
+size_t
+gru_memory_size(const Predictor *predictor)
+{
+	Arena arena = {0};
+
+	lay_out_memory(&predictor->network, &arena);
+	return arena.used;
+}
+
+static Scratch
+lay_out_scratch(const Predictor *predictor, Arena *arena)
+{
+	const Network *network = &predictor->network;
 	const size_t width = network->width;
 	Scratch scratch = {0};
 
@@ -110,10 +139,8 @@ lay_out_scratch(const Network *network, Arena *arena)
 	scratch.from_input = ARENA_ARRAY(arena, float, 3 * width * BLOCK_FRAMES);
 	scratch.from_state = ARENA_ARRAY(arena, float, 3 * width);
 	scratch.block_sum = ARENA_ARRAY(arena, float, width);
-	scratch.sum = ARENA_ARRAY(arena, double, width);
-	scratch.states = ARENA_ARRAY(arena, float, width * network->shape.n_layers);
-	for (int32_t i = 0; i < network->shape.n_layers; i++)
-		scratch.integers[i] = ARENA_ARRAY(arena, int16_t, (BLOCK_FRAMES + 1) * width);
+	scratch.integers = ARENA_ARRAY(arena, int16_t, (BLOCK_FRAMES + 1) * width);
+	scratch.memory = ARENA_ARRAY(arena, char, gru_memory_size(predictor));
 	return scratch;
 }
 
@@ -122,7 +149,7 @@ gru_predictor_scratch(const Predictor *predictor)
 {
 	Arena arena = {0};
 
-	lay_out_scratch(&predictor->network, &arena);
+	lay_out_scratch(predictor, &arena);
 	return arena.used;
 }
 
@@ -132,7 +159,7 @@ gru_first_bias(const Predictor *predictor, const bool *present, void *scratch)
 	if (present == NULL)
 		return predictor->full_bias;
 
-	const Scratch work = lay_out_scratch(&predictor->network, &(Arena){scratch});
+	const Scratch work = lay_out_scratch(predictor, &(Arena){scratch});
 
 	compute_bias(predictor, present, work.sensors, work.bias);
 	return work.bias;
@@ -172,18 +199,21 @@ read_block(const Network *network, const Sample *frames, int32_t first, int32_t 
 }
 
 static void
-run_layer(const Predictor *predictor, int32_t layer, int32_t count, const Scratch *work)
+run_layer(const Predictor *predictor, int32_t layer, int32_t count, const Scratch *work,
+          const Memory *memory)
 {
 	const GruMatrixKernels *matrix = KERNELS(gru_matrix_kernels);
 	const GruCellKernels *cell = KERNELS(gru_cell_kernels);
 	const int32_t width = predictor->network.width;
 	const bool is_top = layer == predictor->network.shape.n_layers - 1;
-	float *state = work->states + (int64_t) layer * width;
-	int16_t *integers = work->integers[layer];
+	float *state = memory->states + (int64_t) layer * width;
+	int16_t *kept = memory->integers + (int64_t) layer * width;
+	int16_t *integers = work->integers;
 
 	if (layer > 0)
-		matrix->map_states(&predictor->inputs[layer], work->integers[layer - 1] + width, width,
-		                   count, work->from_input);
+		matrix->map_states(&predictor->inputs[layer], integers + width, width, count,
+		                   work->from_input);
+	memcpy(integers, kept, width * sizeof(int16_t));
 	for (int64_t frame = 0; frame < count; frame++, integers += width)
 	{
 		matrix->map_state(&predictor->recurrents[layer], integers, frame % 2 == 1,
@@ -193,39 +223,55 @@ run_layer(const Predictor *predictor, int32_t layer, int32_t count, const Scratc
 		if (is_top)
 			matrix->add(work->block_sum, state, width);
 	}
-	memcpy(work->integers[layer], integers, width * sizeof(int16_t));
+	memcpy(kept, integers, width * sizeof(int16_t));
+}
+
+void
+gru_advance(const Predictor *predictor, const Sample *frames, int32_t first, int32_t end,
+            const float *first_bias, void *scratch, void *memory)
+{
+	const Network *network = &predictor->network;
+	const Scratch work = lay_out_scratch(predictor, &(Arena){scratch});
+	const Memory kept = lay_out_memory(network, &(Arena){memory});
+
+	for (; first < end; first += BLOCK_FRAMES)
+	{
+		const int32_t count = LESSER(end - first, BLOCK_FRAMES);
+
+		check_cancel();
+		memset(work.block_sum, 0, network->width * sizeof(float));
+		read_block(network, frames, first, count, first_bias, &work);
+		for (int32_t layer = 0; layer < network->shape.n_layers; layer++)
+			run_layer(predictor, layer, count, &work, &kept);
+		for (int32_t unit = 0; unit < network->shape.hidden; unit++)
+			kept.sum[unit] += work.block_sum[unit];
+	}
+}
+
+void
+gru_recall(const Predictor *predictor, void *memory, int32_t n_frames, float *features)
+{
+	const Network *network = &predictor->network;
+	const NetworkShape *shape = &network->shape;
+	const Memory kept = lay_out_memory(network, &(Arena){memory});
+
+	if (shape->readout != READ_LAST)
+		for (int32_t unit = 0; unit < shape->hidden; unit++)
+			*features++ = (float) (kept.sum[unit] / n_frames);
+	if (shape->readout != READ_MEAN)
+		memcpy(features, kept.states + (int64_t) (shape->n_layers - 1) * network->width,
+		       shape->hidden * sizeof(float));
 }
 
 void
 gru_read_out(const Predictor *predictor, const Sample *frames, const float *first_bias,
              void *scratch, float *features)
 {
-	const Network *network = &predictor->network;
-	const NetworkShape *shape = &network->shape;
-	const Scratch work = lay_out_scratch(network, &(Arena){scratch});
+	void *memory = lay_out_scratch(predictor, &(Arena){scratch}).memory;
 
-	memset(work.sum, 0, network->width * sizeof(double));
-	memset(work.states, 0, sizeof(float) * shape->n_layers * network->width);
-	for (int32_t layer = 0; layer < shape->n_layers; layer++)
-		memset(work.integers[layer], 0, network->width * sizeof(int16_t));
-	for (int32_t first = 0; first < frames->length; first += BLOCK_FRAMES)
-	{
-		const int32_t count = LESSER(frames->length - first, BLOCK_FRAMES);
-
-		check_cancel();
-		memset(work.block_sum, 0, network->width * sizeof(float));
-		read_block(network, frames, first, count, first_bias, &work);
-		for (int32_t layer = 0; layer < shape->n_layers; layer++)
-			run_layer(predictor, layer, count, &work);
-		for (int32_t unit = 0; unit < shape->hidden; unit++)
-			work.sum[unit] += work.block_sum[unit];
-	}
-	if (shape->readout != READ_LAST)
-		for (int32_t unit = 0; unit < shape->hidden; unit++)
-			*features++ = (float) (work.sum[unit] / frames->length);
-	if (shape->readout != READ_MEAN)
-		memcpy(features, work.states + (int64_t) (shape->n_layers - 1) * network->width,
-		       shape->hidden * sizeof(float));
+	memset(memory, 0, gru_memory_size(predictor));
+	gru_advance(predictor, frames, 0, frames->length, first_bias, scratch, memory);
+	gru_recall(predictor, memory, frames->length, features);
 }
 
 void

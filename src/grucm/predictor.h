@@ -25,7 +25,18 @@ extern size_t gru_predictor_scratch(const Predictor *predictor);
 /* The first layer's bias for the sensors that are present.  It may lie in scratch. */
 extern const float *gru_first_bias(const Predictor *predictor, const bool *present, void *scratch);
 
-/* The read-out of frames (see frames.h).  It leaves a bias in scratch alone. */
+/* A series' memory is all that the network keeps of the frames so far.  It starts as zeros. */
+extern size_t gru_memory_size(const Predictor *predictor);
+
+/* Takes frames first to end - 1 (see frames.h) into a memory.  It leaves a bias in scratch alone.
+ */
+extern void gru_advance(const Predictor *predictor, const Sample *frames, int32_t first,
+                        int32_t end, const float *first_bias, void *scratch, void *memory);
+
+/* The read-out of a memory that has taken so many frames. */
+extern void gru_recall(const Predictor *predictor, void *memory, int32_t n_frames, float *features);
+
+/* The read-out of all frames. */
 extern void gru_read_out(const Predictor *predictor, const Sample *frames, const float *first_bias,
                          void *scratch, float *features) __attribute__((nonnull));
 

@@ -1,6 +1,6 @@
 /*
  * recipe.c
- *	  The options of grucm, and what they come to for a training set.
+ *	  What the options of grucm come to for a training set.
  */
 #include "grucm/recipe.h"
 
@@ -30,7 +30,12 @@
 #define MIN_WANTED_EPOCHS 8
 #define MAX_WANTED_EPOCHS 150
 #define WORK_BUDGET 9e11 /* multiply-adds */
+
+/* Whatever the work, it runs MIN_EPOCHS, or as few as MIN_LONG_EPOCHS if they make enough updates.
+ */
 #define MIN_EPOCHS 5
+#define MIN_LONG_EPOCHS 2
+#define ENOUGH_UPDATES 6000
 
 #define PEAK_RATE 1e-2
 #define MIN_TUNING_RATE 2e-4
@@ -39,66 +44,10 @@
 
 #define MAX_AUTO_VALIDATION_ROWS 2000.0
 
-static const char *const conditionings[] = {
+const char *const gru_conditionings[] = {
     [CONDITION_GNN] = "gnn", [CONDITION_EMBEDDING] = "embedding", [CONDITION_NONE] = "none", NULL};
-static const char *const readouts[] = {
+const char *const gru_readouts[] = {
     [READ_MEAN] = "mean", [READ_LAST] = "last", [READ_BOTH] = "both", NULL};
-static const char *const schedules[] = {"one_cycle", "constant", NULL};
-
-const OptionSpec gru_options[] = {
-    {"conditioning", OPTION_CHOICE, TEXT_VALUE("gnn"),
-     "How the GRU is told which sensors are present.", .choices = conditionings},
-    {"layers", OPTION_INTEGER, NUMBER_VALUE(1), "Layers of the GRU.", 1, GRU_MAX_LAYERS},
-    {"hidden", OPTION_INTEGER, AUTO_VALUE, "Units in a layer.", 1, GRU_MAX_HIDDEN},
-    {"embedding", OPTION_INTEGER, AUTO_VALUE, "Length of a sensor's vector.", 1, GRU_MAX_EMBEDDING},
-    {"stride", OPTION_INTEGER, AUTO_VALUE, "Readings that are summed up in one step of the GRU.", 1,
-     GRU_MAX_STRIDE},
-    {"readout", OPTION_CHOICE, AUTO_VALUE,
-     "What the answer is read from: the mean state over time, the last state, or both.",
-     .choices = readouts},
-    {"epochs", OPTION_INTEGER, AUTO_VALUE, "The most passes over the rows.", 1, 10000},
-    {"batch_size", OPTION_INTEGER, AUTO_VALUE, "Rows in one update.", 1, 4096},
-    {"one_set_batches", OPTION_BOOLEAN, BOOLEAN_VALUE(false),
-     "Whether a batch holds only rows with the same sensors."},
-    {"schedule", OPTION_CHOICE, TEXT_VALUE("one_cycle"),
-     "How the learning rate changes; constant also selects the paper's epochs, batch size and "
-     "rate.",
-     .choices = schedules},
-    {"learning_rate", OPTION_REAL, AUTO_VALUE, "Adam's learning rate, at its peak.", 1e-8, 1000},
-    {"vector_rate", OPTION_REAL, NUMBER_VALUE(0),
-     "Rate of plain gradient descent for the sensors' vectors; 0 leaves them to Adam.", 0, 1},
-    {"weight_decay", OPTION_REAL, NUMBER_VALUE(0.15), "Pull of the weights towards zero.", 0, 1},
-    {"validation", OPTION_REAL, AUTO_VALUE,
-     "Share of rows held out for early stopping and calibration.", 0, 0.5},
-    {"hide", OPTION_REAL, NUMBER_VALUE(0.6),
-     "Greatest share of a training row's sensors that is hidden at random.", 0, 1},
-    {"trim", OPTION_REAL, AUTO_VALUE,
-     "Greatest share of a training row's steps that is cut off at random.", 0, 0.9},
-    {"jitter", OPTION_REAL, AUTO_VALUE,
-     "Size of a random shift of each sensor in training, as a multiple of its noise.", 0, 10},
-    {"dropout", OPTION_REAL, NUMBER_VALUE(0.1),
-     "Share of each layer's outputs that is dropped in training.", 0, 0.9},
-    {"label_smoothing", OPTION_REAL, NUMBER_VALUE(0.05),
-     "Share of each training label that is spread over all labels.", 0, 0.5},
-    {NULL},
-};
-
-const Setting gru_paper_preset[] = {
-    {"layers", NUMBER_VALUE(3)},
-    {"hidden", NUMBER_VALUE(128)},
-    {"stride", NUMBER_VALUE(1)},
-    {"readout", TEXT_VALUE("last")},
-    {"one_set_batches", BOOLEAN_VALUE(true)},
-    {"schedule", TEXT_VALUE("constant")},
-    {"vector_rate", NUMBER_VALUE(5e-4)},
-    {"weight_decay", NUMBER_VALUE(0)},
-    {"hide", NUMBER_VALUE(0)},
-    {"trim", NUMBER_VALUE(0)},
-    {"jitter", NUMBER_VALUE(0)},
-    {"dropout", NUMBER_VALUE(0.2)},
-    {"label_smoothing", NUMBER_VALUE(0)},
-    {NULL},
-};
 
 /* The option's value; if that is "auto", the given one, which is recorded. */
 static double
@@ -169,8 +118,8 @@ gru_choose_shape(Fit *fit, const Network *prior)
 	shape.n_layers = option_int(fit->options, "layers");
 	shape.hidden = (int32_t) number_or(fit, "hidden", shape.hidden);
 	shape.embedding = (int32_t) number_or(fit, "embedding", shape.embedding);
-	shape.conditioning = choice_or(fit, "conditioning", conditionings, shape.conditioning);
-	shape.readout = choice_or(fit, "readout", readouts, shape.readout);
+	shape.conditioning = choice_or(fit, "conditioning", gru_conditionings, shape.conditioning);
+	shape.readout = choice_or(fit, "readout", gru_readouts, shape.readout);
 	if (prior != NULL)
 	{
 		require_unchanged("stride", shape.stride, prior->shape.stride);
@@ -205,8 +154,10 @@ affordable_epochs(const TrainingSet *set, const Network *network, int32_t batch_
 
 	const double wanted = CLAMP((double) WANTED_UPDATES * batch_size / set->n_rows,
 	                            MIN_WANTED_EPOCHS, MAX_WANTED_EPOCHS);
+	const double least =
+	    CLAMP((double) ENOUGH_UPDATES * batch_size / set->n_rows, MIN_LONG_EPOCHS, MIN_EPOCHS);
 
-	return round(CLAMP(WORK_BUDGET / work, MIN_EPOCHS, wanted));
+	return round(CLAMP(WORK_BUDGET / work, least, wanted));
 }
 
 /* Few rows need small batches to get enough updates; large ones give threads more to share. */

@@ -1,6 +1,6 @@
 /*
  * recipe.h
- *	  The options of grucm, and what they come to for a training set.
+ *	  What the options of grucm come to for a training set.
  */
 #ifndef MTS_GRUCM_RECIPE_H
 #define MTS_GRUCM_RECIPE_H
@@ -25,8 +25,9 @@ typedef struct Recipe
 	Noise noise;
 } Recipe;
 
-extern const OptionSpec gru_options[];
-extern const Setting gru_paper_preset[];
+/* The names of the values of a Conditioning and of a Readout, then NULL. */
+extern const char *const gru_conditionings[];
+extern const char *const gru_readouts[];
 
 /* These record their choices in fit->chosen.  prior is the network to fine-tune, or NULL. */
 extern NetworkShape gru_choose_shape(Fit *fit, const Network *prior);

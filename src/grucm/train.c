@@ -100,8 +100,7 @@ store_frames(Trainer *trainer)
 	mem_free(starts);
 }
 
-/* Holds out the recipe's share of each class, or of the recordings, but never a class's last row.
- */
+/* Holds out the recipe's share of each class or of the recordings, never a class's last row. */
 static void
 split_rows(Trainer *trainer)
 {

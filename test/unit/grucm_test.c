@@ -445,6 +445,44 @@ longer_neighbors_change_no_output(void **state)
 	}
 }
 
+/* So many sensors sum their edges, and multiply their readings, in other ways. */
+static void
+a_wide_network_matches_the_reference(void **state)
+{
+	Trial *trial = start_trial((NetworkShape){240, 3, 2, 1, 40, 3, CONDITION_GNN, READ_BOTH}, 9);
+	double actual[N_EXAMPLES][3];
+	double expected[3];
+
+	gru_evaluate(&trial->backprop, trial->examples, N_EXAMPLES, trial->scratch, actual[0]);
+	for (int32_t i = 2; i < 5; i++)
+	{
+		reference_outputs(&trial->network, trial->examples[i].frames, expected);
+		for (int32_t k = 0; k < 3; k++)
+			assert_close(actual[i][k], expected[k], 1e-3);
+	}
+}
+
+static void
+a_run_can_be_resumed(void **state)
+{
+	const NetworkShape shape = {4, 3, 1, 2, 7, 2, CONDITION_GNN, READ_BOTH};
+	Random random = random_start(10, 0);
+	const Network network = random_network(shape, 1.5, &random);
+	const Predictor *predictor = gru_predictor(&network, 1);
+	const Sample frames = random_frames(&shape, 100, 0, &random);
+	void *scratch = NEW_ALIGNED(char, gru_predictor_scratch(predictor));
+	void *memory = NEW_ALIGNED(char, gru_memory_size(predictor));
+	float whole[14];
+	float resumed[14];
+
+	gru_advance(predictor, &frames, 0, 97, predictor->full_bias, scratch, memory);
+	gru_read_out(predictor, &frames, predictor->full_bias, scratch, whole);
+	gru_advance(predictor, &frames, 97, 100, predictor->full_bias, scratch, memory);
+	gru_recall(predictor, memory, 100, resumed);
+	for (int32_t i = 0; i < COUNT_OF(whole); i++)
+		assert_close(resumed[i], whole[i], 1e-5);
+}
+
 static void
 frames_give_level_size_and_speed(void **state)
 {
@@ -514,6 +552,8 @@ main(void)
 	    cmocka_unit_test(every_gradient_matches_finite_differences),
 	    cmocka_unit_test(gradients_hold_under_noise),
 	    cmocka_unit_test(longer_neighbors_change_no_output),
+	    cmocka_unit_test(a_wide_network_matches_the_reference),
+	    cmocka_unit_test(a_run_can_be_resumed),
 	    cmocka_unit_test(frames_give_level_size_and_speed),
 	    cmocka_unit_test(frames_need_not_be_stored),
 	    cmocka_unit_test(batches_hold_each_row_once),

@@ -468,6 +468,35 @@ threads_change_no_weight(void **state)
 	                    100 * sizeof(float));
 }
 
+/* The channels are solved directly, and the steps in a basis. */
+static void
+a_memo_changes_no_weight(void **state)
+{
+	const TrainingSet set = noisy_classes(shaped(1, (int32_t[]){12}), 140, 15, 20, 30);
+	Plan plans[6];
+
+	for (int32_t i = 0; i < COUNT_OF(plans); i++)
+		plans[i] = plan_of(&set, false, 10, 0);
+	plans[1].dims[0] = 4;
+	plans[2].dims[1] = 4;
+	plans[3].regularization = 1;
+	plans[4].sparsity[0] = plans[4].sparsity[1] = 3;
+	linalg_load();
+
+	Groundwork shared = lay_groundwork(&set, &plans[0]);
+
+	shared.memo = memo_start();
+	for (const Plan *plan = plans; plan < plans + COUNT_OF(plans); plan++)
+	{
+		const Projection fresh = fit_plan(&set, plan);
+		const Projection recalled = fit_projection(&shared, plan, 0);
+
+		for (int32_t mode = 0; mode < 2; mode++)
+			assert_memory_equal(fresh.factors[mode].columns, recalled.factors[mode].columns,
+			                    sizeof(float) * plan->dims[mode] * plan->format.sizes[mode]);
+	}
+}
+
 int
 main(void)
 {
@@ -482,6 +511,7 @@ main(void)
 	    cmocka_unit_test(shifts_alternate_around_the_row),
 	    cmocka_unit_test(copies_stay_in_the_group_of_their_row),
 	    cmocka_unit_test(threads_change_no_weight),
+	    cmocka_unit_test(a_memo_changes_no_weight),
 	};
 
 	return RUN_TESTS(tests);

@@ -1,12 +1,12 @@
 /*
- * explain.c
- *	  Finds the sensors and stretches of time that drove an answer, by occlusion.
+ * describe.c
+ *	  Features in words, and evidence by occlusion.
  *
  * Some readings are replaced by their sensor's mean, and the network runs again.  What the answer
- * loses is their contribution.  Whole sensors are tried first, and then each stretch of those that
- * matter most.
+ * loses is their contribution.  Each stretch of each sensor is tried or, if there are many
+ * sensors, of those that matter most as a whole.  A run resumes where its stretch begins.
  */
-#include "grucm/explain.h"
+#include "grucm/describe.h"
 
 #include <math.h>
 #include <string.h>
@@ -28,10 +28,38 @@ typedef struct Occluder
 	float *saved;  /* one sensor's */
 	void *scratch;
 	const float *first_bias;
-	double intact; /* the score with nothing replaced */
+	int32_t n_stretches;
+	void *memories[MAX_STRETCHES]; /* before each stretch, with nothing replaced */
+	void *memory;                  /* of the run in hand */
+	double intact;                 /* the score with nothing replaced */
 } Occluder;
 
-/* The value, or the log-odds of the label. */
+FeatureNote
+grucm_describe_feature(const Extractor *self, int32_t feature)
+{
+	const Predictor *predictor = self->state;
+	const NetworkShape *shape = &predictor->network.shape;
+	const bool is_mean = shape->readout != READ_LAST && feature < shape->hidden;
+
+	return (FeatureNote){format_text("GRU unit %d, %s", feature % shape->hidden + 1,
+	                                 is_mean ? "mean over time" : "at the last step")};
+}
+
+static int32_t
+stretch_start(const Occluder *occluder, int32_t stretch)
+{
+	return gru_frame_start(occluder->frames.length, occluder->n_stretches, stretch);
+}
+
+static void
+run_stretch(const Occluder *occluder, int32_t stretch)
+{
+	gru_advance(occluder->predictor, &occluder->frames, stretch_start(occluder, stretch),
+	            stretch_start(occluder, stretch + 1), occluder->first_bias, occluder->scratch,
+	            occluder->memory);
+}
+
+/* The value, or the log-odds of the label, at the end of a run. */
 static double
 score(const Occluder *occluder)
 {
@@ -39,8 +67,7 @@ score(const Occluder *occluder)
 	float features[2 * GRU_MAX_HIDDEN];
 	double outputs[MAX_LABELS];
 
-	gru_read_out(occluder->predictor, &occluder->frames, occluder->first_bias, occluder->scratch,
-	             features);
+	gru_recall(occluder->predictor, occluder->memory, occluder->frames.length, features);
 	gru_decide(occluder->predictor, features, outputs);
 
 	const double own = outputs[occluder->output];
@@ -51,22 +78,24 @@ score(const Occluder *occluder)
 	return own - gru_log_sum_exp(outputs, n_outputs - 1);
 }
 
-/* The contribution of frames first to end - 1 of the sensor of that rank among those present. */
+/* The contribution of stretches first to end - 1 of the sensor of that rank among those present. */
 static double
 contribution(const Occluder *occluder, int64_t rank, int32_t first, int32_t end)
 {
 	const int64_t frame_size = gru_frame_size(occluder->predictor->network.shape.stride);
 	const int64_t length = occluder->frames.length;
+	const int32_t from = stretch_start(occluder, first);
 	float *values = occluder->values + rank * frame_size * length;
 
 	memcpy(occluder->saved, values, frame_size * length * sizeof(float));
 	for (int64_t part = 0; part < frame_size; part++)
-		memset(values + part * length + first, 0, (end - first) * sizeof(float));
-
-	const double occluded = score(occluder);
-
+		memset(values + part * length + from, 0,
+		       (stretch_start(occluder, end) - from) * sizeof(float));
+	memcpy(occluder->memory, occluder->memories[first], gru_memory_size(occluder->predictor));
+	for (int32_t stretch = first; stretch < occluder->n_stretches; stretch++)
+		run_stretch(occluder, stretch);
 	memcpy(values, occluder->saved, frame_size * length * sizeof(float));
-	return occluder->intact - occluded;
+	return occluder->intact - score(occluder);
 }
 
 static Occluder
@@ -83,8 +112,15 @@ start_occluder(const Predictor *predictor, const Sample *sample, int32_t n_prese
 	if (occluder.frames.values != occluder.values)
 		occluder.frames.values =
 		    memcpy(occluder.values, sample->values, n_present * per_sensor * sizeof(float));
-	occluder.scratch = NEW_ALIGNED(char, gru_predictor_scratch(predictor));
+	occluder.scratch = NEW_SCRATCH(char, gru_predictor_scratch(predictor));
 	occluder.first_bias = gru_first_bias(predictor, sample->present, occluder.scratch);
+	occluder.n_stretches = LESSER(occluder.frames.length, MAX_STRETCHES);
+	occluder.memory = NEW_ALIGNED(char, gru_memory_size(predictor));
+	for (int32_t stretch = 0; stretch < occluder.n_stretches; stretch++)
+	{
+		occluder.memories[stretch] = mem_copy(occluder.memory, gru_memory_size(predictor), 1);
+		run_stretch(&occluder, stretch);
+	}
 	occluder.intact = score(&occluder);
 	return occluder;
 }
@@ -107,28 +143,29 @@ describe_stretch(const char *sensor, const float *readings, int32_t count)
 }
 
 int32_t
-gru_explain(const Extractor *self, const Sample *sample, int32_t output, Evidence *evidence)
+grucm_explain(const Extractor *self, const Sample *sample, int32_t output, Evidence *evidence)
 {
 	const int32_t n_sensors = self->schema->channels.count;
 	const SensorSet set = gru_sensor_set(sample->present, n_sensors, NEW_ARRAY(int32_t, n_sensors));
 	const Occluder occluder = start_occluder(self->state, sample, set.count, output);
 	const int32_t n_frames = occluder.frames.length;
-	const int32_t n_stretches = LESSER(n_frames, MAX_STRETCHES);
+	const int32_t n_stretches = occluder.n_stretches;
 	const int32_t n_candidates = LESSER(set.count, MAX_EVIDENCE) * n_stretches;
-	double *effects = NEW_ARRAY(double, set.count);
+	double *effects = NEW_ZEROS(double, set.count);
 	double *strengths = NEW_ARRAY(double, n_candidates);
 	Evidence *candidates = NEW_ARRAY(Evidence, n_candidates);
 
-	for (int32_t rank = 0; rank < set.count; rank++)
-		effects[rank] = fabs(contribution(&occluder, rank, 0, n_frames));
+	for (int32_t rank = 0; rank < set.count && set.count > MAX_EVIDENCE; rank++)
+		effects[rank] = fabs(contribution(&occluder, rank, 0, n_stretches));
 
 	const int32_t *ranks = order_descending(effects, set.count);
 
 	for (int32_t i = 0; i < n_candidates; i++)
 	{
 		const int64_t rank = ranks[i / n_stretches];
-		const int32_t first = gru_frame_start(n_frames, n_stretches, i % n_stretches);
-		const int32_t end = gru_frame_start(n_frames, n_stretches, i % n_stretches + 1);
+		const int32_t stretch = i % n_stretches;
+		const int32_t first = stretch_start(&occluder, stretch);
+		const int32_t end = stretch_start(&occluder, stretch + 1);
 		const int32_t first_step = gru_frame_start(sample->length, n_frames, first);
 		const int32_t n_steps = gru_frame_start(sample->length, n_frames, end) - first_step;
 		const char *sensor = channel_label(&self->schema->channels, set.sensors[rank]);
@@ -143,7 +180,7 @@ gru_explain(const Extractor *self, const Sample *sample, int32_t output, Evidenc
 		               .channels = {set.sensors[rank]},
 		               .first = first_step,
 		               .last = first_step + n_steps - 1,
-		               .contribution = contribution(&occluder, rank, first, end)};
+		               .contribution = contribution(&occluder, rank, stretch, stretch + 1)};
 		strengths[i] = candidates[i].contribution;
 		if (self->schema->task == TASK_REGRESSION)
 			strengths[i] = fabs(strengths[i]);
