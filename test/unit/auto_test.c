@@ -124,7 +124,7 @@ quantiles_are_what_they_say(void **state)
 {
 	const Extractor extractor = fit_extractor(&quantiles_method, &(Fleet){4, 2, 2, 20});
 
-	for (int32_t length = 2; length < 90; length += 7)
+	for (int32_t length = 2; length < 600; length += length < 90 ? 7 : 201)
 	{
 		const Sample sample = noise_sample(2, length);
 		const float *features = features_of(&extractor, &sample);
@@ -132,7 +132,7 @@ quantiles_are_what_they_say(void **state)
 		for (int32_t j = 0; j < extractor.n_features; j++)
 		{
 			Evidence evidence = {.feature = j};
-			float values[90];
+			float values[600];
 			double mean = 0;
 
 			quantiles_method.locate(&extractor, &sample, &evidence);
