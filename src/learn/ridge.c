@@ -75,8 +75,9 @@ weigh_blocks(Design *design, const RowOrder *order, Writer *facts)
 		const double error = linear_squared_error(design, &fit) + 1e-4;
 
 		weight_sum += weights[b] = ldexp(pow(error, -4), -extractor->blocks[b].halvings);
-		for (int64_t at = 0; at < size; at++)
-			total[at] += weights[b] * gram[at];
+		for (int64_t i = 0; i < order->count; i++)
+			for (int64_t at = i * order->count; at <= i * order->count + i; at++)
+				total[at] += weights[b] * gram[at];
 		scope_leave(scope);
 	}
 	for (int64_t at = 0; at < size; at++)

@@ -12,6 +12,7 @@
 #include "learn/ridge_forms.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/linalg.h"
 #include "base/memory.h"
@@ -45,6 +46,20 @@ static bool
 is_rounded(const RowOrder *order)
 {
 	return order->count > PILOT_ROWS && order->n_held_out > 0;
+}
+
+/* Only the lower triangle is zeroed, since the system gives no memory to pages never touched. */
+static double *
+empty_gram(int64_t order)
+{
+	double *gram = NEW_ARRAY(double, order *order);
+
+	for (int64_t i = 0; i < order; i++)
+	{
+		memset(gram + i * order, 0, (i + 1) * sizeof(double));
+		check_cancel();
+	}
+	return gram;
 }
 
 static double *
@@ -120,7 +135,7 @@ round_features(const Design *design, const RowOrder *order, int32_t first, int32
                float *tile, Rounded *rounded)
 {
 	design_read(design, order->rows, order->count, first, width, (Tile){width, .floats = tile});
-	rounded_fill(rounded, TRANSPOSED, tile, width);
+	rounded_fill(rounded, TRANSPOSED, tile, width, width);
 }
 
 /* Tiles of 4-byte products are summed as doubles, so the error does not grow with the features. */
@@ -136,7 +151,7 @@ double *
 row_gram(const Design *design, const RowOrder *order, int32_t first, int32_t count, bool rough)
 {
 	const int32_t n = order->count;
-	double *gram = NEW_ZEROS(double, (size_t) n *n);
+	double *gram = empty_gram(n);
 	MemoryScope *scope = scope_enter();
 	const bool rounds = is_rounded(order);
 	const int32_t tile_width = rounds ? MAX_ROUNDED_ROWS : (1 + rough) * TILE_FEATURES;
@@ -202,7 +217,7 @@ solve_for_rows(const Design *design, const RowOrder *order, const double *gram, 
 		part.basis_stride = n;
 		part.targets = targets + (int64_t) n_kept * n_columns;
 		choice = ridge_choose_by_hold_out(&part);
-		choice.solution = ridge_solve(&whole, choice.alpha);
+		choice.solution = ridge_solve(&whole, choice.alpha, NEW_ARRAY(double, (size_t) n *n));
 	}
 	fit->n_checked = order->n_held_out == 0 ? n : order->n_held_out;
 	fit->checked = order->rows + n - fit->n_checked;
@@ -304,7 +319,7 @@ add_rows(const Design *design, const int32_t *rows, int32_t count, const Feature
 		if (sums->rounds)
 		{
 			read_rows(design, dealt, height, (Tile){width, .floats = tile});
-			rounded_fill(&rounded, AS_IS, tile, height);
+			rounded_fill(&rounded, AS_IS, tile, width, height);
 			rounded_add_gram(&rounded, sums->gram);
 		}
 		else
@@ -361,7 +376,7 @@ fit_by_features(const Design *design, const RowOrder *order, LinearFit *fit)
 	const int32_t n_kept = n - order->n_held_out;
 	const int32_t width = design->n_features + design->n_columns + 1;
 	double *means = target_means(design, order->rows, n);
-	const FeatureSums sums = {width, is_rounded(order), NEW_ZEROS(double, (size_t) width *width)};
+	const FeatureSums sums = {width, is_rounded(order), empty_gram(width)};
 	const RowOrder held_out = {order->n_held_out, 0, order->rows + n_kept};
 	const RowOrder checked = thinned(held_out.count == 0 ? *order : held_out, MAX_CHECKED_ROWS);
 	RidgeChoice choice;
@@ -378,11 +393,12 @@ fit_by_features(const Design *design, const RowOrder *order, LinearFit *fit)
 		mem_free((void *) system.basis);
 		add_rows(design, held_out.rows, held_out.count, &sums);
 		system = feature_system(design, &sums, means, checked.rows, 0);
-		choice.solution = ridge_solve(&system, choice.alpha);
+		choice.solution = ridge_solve(&system, choice.alpha, sums.gram);
 	}
 	shift_rows(choice.scores, checked.count, design->n_columns, 1, means);
 	*fit = (LinearFit){choice.solution, means, checked.count, checked.rows, choice.scores};
 
+	/* The factor may have taken the place of the features' products, but not of the totals. */
 	double *feature_means = NEW_ZEROS(double, design->n_features);
 
 	shift_rows(feature_means, 1, design->n_features, 1.0 / n, totals_of(&sums));

@@ -23,8 +23,8 @@ typedef struct RowOrder
 extern RowOrder thinned(RowOrder order, int32_t at_most);
 
 /*
- * The centred Z Z' over count features from first.  A rough one takes half the time, and is off by
- * about 1e-6; it is for at most about a thousand rows.
+ * The lower triangle of the centred Z Z' over count features from first.  A rough one takes half
+ * the time, and is off by about 1e-6; it is for at most about a thousand rows.
  */
 extern double *row_gram(const Design *design, const RowOrder *order, int32_t first, int32_t count,
                         bool rough);

@@ -34,8 +34,8 @@ ridge_matrix(const RidgeSystem *system, double alpha, double *matrix)
 {
 	for (int64_t i = 0; i < system->order; i++)
 	{
-		double *row = memcpy(matrix + i * system->order, system->gram + i * system->gram_stride,
-		                     (i + 1) * sizeof(double));
+		double *row = memmove(matrix + i * system->order, system->gram + i * system->gram_stride,
+		                      (i + 1) * sizeof(double));
 
 		for (int64_t j = 0; system->shift != NULL && j <= i; j++)
 			row[j] -= system->shift[i] * system->shift[j];
@@ -50,13 +50,11 @@ triangle_size(int64_t order)
 	return order * (order + 1) / 2;
 }
 
-/* Also leaves the factor in kept, unless that is NULL. */
-static double *
-solve_by_factor(const RidgeSystem *system, double alpha, float *kept)
+double *
+ridge_solve(const RidgeSystem *system, double alpha, double *factor)
 {
 	const int32_t m = system->order;
 	double *solution = mem_copy(system->sides, system->n_columns, m * sizeof(double));
-	double *factor = NEW_ARRAY(double, (size_t) m *m);
 
 	ridge_matrix(system, alpha, factor);
 	if (!linalg_cholesky(m, factor))
@@ -71,20 +69,7 @@ solve_by_factor(const RidgeSystem *system, double alpha, float *kept)
 		linalg_solve_lower(TRANSPOSED, m, factor, m, count, solution + k * m, m);
 		check_cancel();
 	}
-	for (int64_t i = 0; kept != NULL && i < m; i++)
-	{
-		for (int64_t j = 0; j <= i; j++)
-			*kept++ = (float) factor[i * m + j];
-		check_cancel();
-	}
-	mem_free(factor);
 	return solution;
-}
-
-double *
-ridge_solve(const RidgeSystem *system, double alpha)
-{
-	return solve_by_factor(system, alpha, NULL);
 }
 
 RidgeSolver
@@ -159,6 +144,27 @@ iterate(const RidgeSolver *solver, double alpha, int32_t n_iterations)
 	return x;
 }
 
+static void
+refactor(RidgeSolver *solver, double alpha)
+{
+	MemoryScope *scope = scope_enter();
+	const int64_t m = solver->system->order;
+	double *factor = NEW_ARRAY(double, m *m);
+
+	solver->alpha = alpha;
+	memcpy(solver->solution, ridge_solve(solver->system, alpha, factor),
+	       solver->system->n_columns * m * sizeof(double));
+	for (int64_t i = 0; i < m; i++)
+	{
+		float *row = solver->factor + triangle_size(i);
+
+		for (int64_t j = 0; j <= i; j++)
+			row[j] = (float) factor[i * m + j];
+		check_cancel();
+	}
+	scope_leave(scope);
+}
+
 const double *
 ridge_solve_roughly(RidgeSolver *solver, double alpha)
 {
@@ -172,7 +178,6 @@ ridge_solve_roughly(RidgeSolver *solver, double alpha)
 		if (n_iterations * (system->n_columns + READING_COST) < FACTORING_COST * system->order)
 			return iterate(solver, alpha, (int32_t) n_iterations);
 	}
-	solver->alpha = alpha;
-	return memcpy(solver->solution, solve_by_factor(system, alpha, solver->factor),
-	              (size_t) system->n_columns * system->order * sizeof(double));
+	refactor(solver, alpha);
+	return solver->solution;
 }

@@ -33,8 +33,8 @@ typedef struct RidgeSystem
 /* Writes the lower triangle of G + alpha I. */
 extern void ridge_matrix(const RidgeSystem *system, double alpha, double *matrix);
 
-/* Solutions are n_columns by order. */
-extern double *ridge_solve(const RidgeSystem *system, double alpha);
+/* Gives n_columns by order.  factor is room for order by order, and may be the system's gram. */
+extern double *ridge_solve(const RidgeSystem *system, double alpha, double *factor);
 
 /* What is kept of the last factorisation, for the penalties near it. */
 typedef struct RidgeSolver

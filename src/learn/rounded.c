@@ -41,6 +41,7 @@ typedef struct FillJob
 	const Rounded *matrix;
 	Transpose op;
 	const float *values;
+	int64_t stride;
 	float *scratch;
 } FillJob;
 
@@ -58,21 +59,21 @@ fill_panel(void *arg, int64_t panel, int32_t worker)
 		memset(gathered, 0, PANEL_VALUES * sizeof(float));
 	for (int64_t i = 0; i < n_rows; i++)
 		if (job->op == AS_IS)
-			memcpy(gathered + i * PANEL_WIDTH, job->values + i * matrix->n_columns + left,
+			memcpy(gathered + i * PANEL_WIDTH, job->values + i * job->stride + left,
 			       width * sizeof(float));
 		else
 			for (int64_t j = 0; j < width; j++)
-				gathered[i * PANEL_WIDTH + j] = job->values[(left + j) * n_rows + i];
+				gathered[i * PANEL_WIDTH + j] = job->values[(left + j) * job->stride + i];
 	KERNELS(gram_kernels)
 	    ->round_panel(gathered, ceil_div(n_rows, 2), panel_of(matrix, left), matrix->units + left);
 }
 
 void
-rounded_fill(Rounded *matrix, Transpose op, const float *values, int32_t n_rows)
+rounded_fill(Rounded *matrix, Transpose op, const float *values, int64_t stride, int32_t n_rows)
 {
 	MemoryScope *scope = scope_enter();
 	const int64_t n_panels = ceil_div(matrix->n_columns, PANEL_WIDTH);
-	FillJob job = {matrix, op, values,
+	FillJob job = {matrix, op, values, stride,
 	               NEW_SCRATCH(float, parallel_workers(n_panels) * PANEL_VALUES)};
 
 	matrix->n_rows = n_rows;

@@ -22,8 +22,9 @@ typedef struct Rounded
 /* Room for a matrix of so many columns. */
 extern Rounded rounded_create(int32_t n_columns);
 
-/* Replaces the contents by op(values), which has n_rows rows.  values is contiguous. */
-extern void rounded_fill(Rounded *matrix, Transpose op, const float *values, int32_t n_rows);
+/* Replaces the contents by op(values), which has n_rows rows. */
+extern void rounded_fill(Rounded *matrix, Transpose op, const float *values, int64_t stride,
+                         int32_t n_rows);
 
 /* Adds the products of the columns to the lower triangle of gram, n_columns by n_columns. */
 extern void rounded_add_gram(const Rounded *matrix, double *gram);

@@ -9,6 +9,9 @@
  * The solver is dual coordinate descent (Hsieh and others, 2008).  With w = sum of a y z, the
  * dual's gradient for one row is y w.z - 1 + a / 2C, and each step is the exact minimum that keeps
  * a from being negative.  Cross-validation chooses C and supplies the scores for calibration.
+ *
+ * With fewer rows than features it is quicker to keep every row's score w.z in place of w.  A step
+ * then adds a multiple of a row of the Gram matrix, and a row that takes no step costs nothing.
  */
 #include <math.h>
 #include <string.h>
@@ -19,14 +22,16 @@
 #include "base/random.h"
 #include "learn/learn_kernels.h"
 #include "learn/linear.h"
+#include "learn/rounded.h"
 
 #define N_FOLDS 3
 #define MAX_VALIDATION_ROWS 2000
 #define MAX_EPOCHS 300
+#define AVERAGED_EPOCHS 100
 #define GRADIENT_TOLERANCE 0.02
 
-/* Among more rows than this, those well beyond the margin are set aside until the rest settle. */
-#define MAX_ROWS_ALWAYS_VISITED 700
+/* More rows than this repay the Gram matrix, and the setting aside of those beyond the margin. */
+#define FEW_ROWS 700
 #define MIN_IDLE_GRADIENT 0.1
 
 #define TILE_ROWS 256
@@ -40,6 +45,7 @@ typedef struct SvmProblem
 	int32_t width;        /* the features and the 1 */
 	const float *z;       /* all rows by width */
 	const float *squares; /* of each row's length */
+	const float *gram;    /* all rows by all rows; or NULL */
 
 	int32_t n_used;
 	const int32_t *used;
@@ -48,7 +54,9 @@ typedef struct SvmProblem
 
 	/* For each worker, n_used of each. */
 	double *duals;
+	double *mean_duals;
 	int32_t *visits;
+	float *scores; /* for each worker, of all rows */
 } SvmProblem;
 
 /* The state of the descent for one column. */
@@ -56,10 +64,17 @@ typedef struct Descent
 {
 	int32_t label;
 	float *w;
+	float *scores; /* with a Gram matrix, these follow the steps instead of w */
 	double *duals;
 	int32_t *visits;
 	int32_t n_active; /* the visits that are not set aside, which come first */
 } Descent;
+
+static double
+side_of(const SvmProblem *problem, const Descent *descent, int32_t row)
+{
+	return problem->design->set->classes[row] == descent->label ? 1 : -1;
+}
 
 /* Takes a step for each active row, and returns the greatest gradient that led to one. */
 static double
@@ -67,6 +82,7 @@ run_epoch(const SvmProblem *problem, Descent *descent)
 {
 	const LearnKernels *kernels = KERNELS(learn_kernels);
 	const double damping = 1 / (2 * problem->cost);
+	const int32_t n_rows = problem->design->set->n_rows;
 	const int32_t n_visits = descent->n_active;
 	int32_t *visits = descent->visits;
 	double violation = 0;
@@ -77,17 +93,20 @@ run_epoch(const SvmProblem *problem, Descent *descent)
 		const int32_t visit = visits[v];
 		const int32_t row = problem->used[visit];
 		const float *z = problem->z + (int64_t) row * problem->width;
-		const double y = problem->design->set->classes[row] == descent->label ? 1 : -1;
+		const double y = side_of(problem, descent, row);
 		const double dual = descent->duals[visit];
 		float score;
 
 		check_cancel();
-		kernels->dots(z, 1, descent->w, problem->width, &score);
+		if (problem->gram != NULL)
+			score = descent->scores[row];
+		else
+			kernels->dots(z, 1, descent->w, problem->width, &score);
 
 		const double gradient = y * score - 1 + dual * damping;
 		const double next = GREATER(dual - gradient / (problem->squares[row] + damping), 0);
 
-		if (dual > 0 || gradient < MIN_IDLE_GRADIENT || problem->n_used <= MAX_ROWS_ALWAYS_VISITED)
+		if (dual > 0 || gradient < MIN_IDLE_GRADIENT || problem->n_used <= FEW_ROWS)
 		{
 			visits[v] = visits[descent->n_active];
 			visits[descent->n_active++] = visit;
@@ -95,44 +114,76 @@ run_epoch(const SvmProblem *problem, Descent *descent)
 		if (next == dual)
 			continue;
 		violation = GREATER(violation, fabs(gradient));
-		kernels->add_multiple((float) ((next - dual) * y), z, problem->width, descent->w);
 		descent->duals[visit] = next;
+		if (problem->gram != NULL)
+			kernels->add_multiple((float) ((next - dual) * y),
+			                      problem->gram + (int64_t) row * n_rows, n_rows, descent->scores);
+		else
+			kernels->add_multiple((float) ((next - dual) * y), z, problem->width, descent->w);
 	}
 	return violation;
 }
 
-/* It ends when an epoch over all rows changes little. */
+static void
+set_weights(const SvmProblem *problem, const Descent *descent, const double *duals)
+{
+	memset(descent->w, 0, problem->width * sizeof(float));
+	for (int32_t i = 0; i < problem->n_used; i++)
+	{
+		const int32_t row = problem->used[i];
+
+		if (duals[i] > 0)
+			KERNELS(learn_kernels)
+			    ->add_multiple((float) (duals[i] * side_of(problem, descent, row)),
+			                   problem->z + (int64_t) row * problem->width, problem->width,
+			                   descent->w);
+		check_cancel();
+	}
+}
+
+/*
+ * It ends when an epoch over all rows changes little.  At a high cost, many rows whose classes
+ * overlap keep pulling w to and fro, and then the mean of the last epochs is the answer.
+ */
 static void
 solve_column(void *arg, int64_t column, int32_t worker)
 {
 	const SvmProblem *problem = arg;
 	const int32_t n = problem->n_used;
+	const int64_t n_rows = problem->design->set->n_rows;
 	Random random = random_start(problem->seed, column);
 	Descent descent = {
 	    problem->design->n_columns == 1 ? 1 : (int32_t) column,
 	    memset(problem->weights + column * problem->width, 0, problem->width * sizeof(float)),
+	    memset(problem->scores + worker * n_rows, 0, n_rows * sizeof(float)),
 	    memset(problem->duals + (int64_t) worker * n, 0, n * sizeof(double)),
-	    problem->visits + (int64_t) worker * n, n};
-	int32_t next_review = 4;
+	    problem->visits + (int64_t) worker * n,
+	    n};
+	double *mean_duals = memset(problem->mean_duals + (int64_t) worker * n, 0, n * sizeof(double));
+	bool settled = false;
 
 	for (int32_t i = 0; i < n; i++)
 		descent.visits[i] = i;
-	for (int32_t epoch = 0; epoch < MAX_EPOCHS; epoch++)
+	for (int32_t epoch = 1; epoch <= MAX_EPOCHS && !settled; epoch++)
 	{
 		const bool visits_all = descent.n_active == n;
 
 		random_shuffle(&random, descent.visits, descent.n_active);
 
-		const bool settled = run_epoch(problem, &descent) <= GRADIENT_TOLERANCE;
+		const bool quiet = run_epoch(problem, &descent) <= GRADIENT_TOLERANCE;
 
-		if (settled && visits_all)
-			break;
+		settled = quiet && visits_all;
 
-		/* Rows also come back at doubling intervals, in case the rest never settle. */
-		if (settled || epoch == next_review)
+		/* Rows also come back at doubling intervals, in case the rest never grow quiet. */
+		if (quiet || (epoch & (epoch - 1)) == 0)
 			descent.n_active = n;
-		next_review *= epoch == next_review ? 2 : 1;
+		for (int32_t i = 0; i < n && epoch > MAX_EPOCHS - AVERAGED_EPOCHS; i++)
+			mean_duals[i] += descent.duals[i] / AVERAGED_EPOCHS;
 	}
+	if (!settled && n > FEW_ROWS)
+		set_weights(problem, &descent, mean_duals);
+	else if (problem->gram != NULL)
+		set_weights(problem, &descent, descent.duals);
 }
 
 static void
@@ -142,6 +193,33 @@ solve(SvmProblem *problem, const int32_t *used, int32_t n_used, double cost)
 	problem->n_used = n_used;
 	problem->cost = cost;
 	parallel_for("fitting the SVM", problem->design->n_columns, solve_column, problem);
+}
+
+/* The products of all rows of z. */
+static float *
+gram_of(const float *z, int32_t n, int32_t width)
+{
+	host_require((size_t) n * n * (sizeof(float) + sizeof(double)), "the SVM's Gram matrix");
+
+	float *gram = NEW_ARRAY(float, (size_t) n *n);
+	MemoryScope *scope = scope_enter();
+	double *lower = NEW_ZEROS(double, (size_t) n *n);
+	Rounded rounded = rounded_create(n);
+
+	for (int32_t first = 0; first < width; first += MAX_ROUNDED_ROWS)
+	{
+		rounded_fill(&rounded, TRANSPOSED, z + first, width,
+		             LESSER(MAX_ROUNDED_ROWS, width - first));
+		rounded_add_gram(&rounded, lower);
+	}
+	for (int64_t i = 0; i < n; i++)
+	{
+		for (int64_t j = 0; j <= i; j++)
+			gram[i * n + j] = gram[j * n + i] = (float) lower[i * n + j];
+		check_cancel();
+	}
+	scope_leave(scope);
+	return gram;
 }
 
 static SvmProblem
@@ -173,9 +251,12 @@ pose_problem(const Design *design, uint64_t seed)
 	                    width,
 	                    z,
 	                    squares,
+	                    n > FEW_ROWS && n < width ? gram_of(z, n, width) : NULL,
 	                    .weights = NEW_ARRAY(float, (size_t) design->n_columns *width),
 	                    .duals = NEW_ARRAY(double, n_slots),
-	                    .visits = NEW_ARRAY(int32_t, n_slots)};
+	                    .mean_duals = NEW_ARRAY(double, n_slots),
+	                    .visits = NEW_ARRAY(int32_t, n_slots),
+	                    .scores = NEW_ARRAY(float, n_slots)};
 }
 
 /* Scores each of fit's checked rows by a fit to the checked rows of the other folds. */

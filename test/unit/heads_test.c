@@ -8,6 +8,7 @@
 #include "learn/calibrate.h"
 #include "learn/head.h"
 #include "learn/ridge_penalty.h"
+#include "learn/rounded.h"
 
 static size_t
 no_scratch(const Extractor *self, int32_t length)
@@ -90,7 +91,7 @@ feature_mean(const Table *table, int32_t j)
 
 /* At the minimum the residuals r sum to 0, and X'r = alpha * total variance * w. */
 static void
-check_ridge_optimality(int32_t n, int32_t p)
+check_ridge_optimality(int32_t n, int32_t p, double rounding)
 {
 	Table *table = make_table(n, p, 0);
 	double *residuals = NEW_ARRAY(double, n);
@@ -121,7 +122,7 @@ check_ridge_optimality(int32_t n, int32_t p)
 		for (int32_t i = 0; i < n; i++)
 			gradient += table->set.rows[i].values[j] * residuals[i];
 		assert_close(gradient, option_real(&table->facts, "ridge_penalty") * variance * weight,
-		             2e-6 * n + 1e-4 * fabs(gradient));
+		             2e-6 * n + 1e-4 * fabs(gradient) + rounding * sqrt(n));
 	}
 }
 
@@ -129,11 +130,107 @@ static void
 ridge_is_optimal_on_each_of_its_paths(void **state)
 {
 	test_host.threads = 2;
-	check_ridge_optimality(20, 600);
-	check_ridge_optimality(150, 600);
-	check_ridge_optimality(2500, 7);
-	check_ridge_optimality(MAX_EIGEN_ORDER + 1, MAX_EIGEN_ORDER + 20);
-	check_ridge_optimality(MAX_EIGEN_ORDER + 20, MAX_EIGEN_ORDER + 1);
+	check_ridge_optimality(20, 600, 0);
+	check_ridge_optimality(150, 600, 0);
+	check_ridge_optimality(2500, 7, 0);
+	check_ridge_optimality(MAX_EIGEN_ORDER + 1, MAX_EIGEN_ORDER + 20, 0);
+	check_ridge_optimality(MAX_EIGEN_ORDER + 20, MAX_EIGEN_ORDER + 1, 0);
+}
+
+static void
+ridge_is_optimal_on_rounded_features(void **state)
+{
+	test_host.threads = 2;
+	check_ridge_optimality(10500, 40, 1e-3);
+	if (simd_level == simd_best_level())
+		check_ridge_optimality(MAX_ROUNDED_ROWS + 3, MAX_ROUNDED_ROWS + 6, 1e-3);
+}
+
+/* Columns of any size: zeros, a constant, a lone spike, and noise from 1e-20 to 1e20. */
+static void
+check_rounded_gram(Transpose op, int64_t n_rows, int64_t width)
+{
+	float *values = NEW_ARRAY(float, n_rows *width);
+	double *read = NEW_ARRAY(double, n_rows *width);
+	double *gram = NEW_ZEROS(double, width *width);
+	Random random = random_start(n_rows, width);
+	Rounded matrix = rounded_create((int32_t) width);
+
+	for (int64_t j = 0; j < width; j++)
+		for (int64_t i = 0; i < n_rows; i++)
+			values[op == AS_IS ? i * width + j : j * n_rows + i] =
+			    (float) (j < 2    ? -0.99999 * (double) j
+			             : j == 2 ? 0.99999 * (i == 0)
+			                      : random_normal(&random) * pow(10, (double) (j % 41 - 20)));
+	rounded_fill(&matrix, op, values, op == AS_IS ? width : n_rows, (int32_t) n_rows);
+	rounded_read_transposed(&matrix, 0, (int32_t) n_rows, read);
+	rounded_add_gram(&matrix, gram);
+	for (int64_t j = 0; j < width; j++)
+	{
+		for (int64_t i = 0; i < n_rows; i++)
+			assert_close(read[j * n_rows + i], values[op == AS_IS ? i * width + j : j * n_rows + i],
+			             sqrt(gram[j * width + j]) / 32000);
+		for (int64_t k = 0; k < width; k++)
+		{
+			double product = 0;
+
+			for (int64_t i = 0; i < n_rows && k <= j; i++)
+				product += read[j * n_rows + i] * read[k * n_rows + i];
+			assert_close(gram[j * width + k], product, 0);
+		}
+	}
+}
+
+static void
+a_rounded_matrix_is_close_and_its_gram_exact(void **state)
+{
+	test_host.threads = 2;
+	check_rounded_gram(AS_IS, MAX_ROUNDED_ROWS, 33);
+	check_rounded_gram(AS_IS, 1, 64);
+	check_rounded_gram(TRANSPOSED, 131, 165);
+}
+
+/* G = D + u u', whose inverse Sherman and Morrison's formula gives. */
+static void
+neighbouring_penalties_share_a_factor(void **state)
+{
+	const int32_t m = MAX_EIGEN_ORDER + 1;
+	double *gram = NEW_ARRAY(double, (size_t) m *m);
+	double *u = NEW_ARRAY(double, m);
+	double *d = NEW_ARRAY(double, m);
+	double *b = NEW_ARRAY(double, m);
+	Random random = random_start(0, 0);
+
+	for (int64_t i = 0; i < m; i++)
+	{
+		u[i] = random_normal(&random);
+		b[i] = random_normal(&random);
+		d[i] = pow(10, 8 * random_uniform(&random) - 5);
+		for (int64_t j = 0; j <= i; j++)
+			gram[i * m + j] = u[i] * u[j] + (i == j ? d[i] : 0);
+	}
+
+	const RidgeSystem system = {m, 1, gram, m, NULL, b};
+	const double alphas[] = {0.1, 0.01, 1};
+	RidgeSolver solver = ridge_solver_create(&system);
+
+	linalg_load();
+	for (int32_t a = 0; a < COUNT_OF(alphas); a++)
+	{
+		const double *x = ridge_solve_roughly(&solver, alphas[a]);
+		double ub = 0;
+		double uu = 1;
+
+		assert_close(solver.alpha, alphas[0], 0);
+		for (int32_t i = 0; i < m; i++)
+		{
+			ub += u[i] * b[i] / (d[i] + alphas[a]);
+			uu += u[i] * u[i] / (d[i] + alphas[a]);
+		}
+		for (int32_t i = 0; i < m; i++)
+			assert_close(x[i], (b[i] - u[i] * ub / uu) / (d[i] + alphas[a]),
+			             0.012 / LESSER(alphas[a], alphas[0]));
+	}
 }
 
 /* With one feature, a fit without row i is a ratio of sums. */
@@ -185,14 +282,17 @@ a_useless_block_gets_little_weight(void **state)
 }
 
 static void
-svm_agrees_with_gradient_descent(void **state)
+check_svm(int32_t n, int32_t n_flat)
 {
-	const int32_t n = 80;
 	Table *table = make_table(n, 1, 2);
 	double *logits = NEW_ARRAY(double, n);
 	double outputs[2];
 	double variance = 0;
 
+	for (Sample *row = (Sample *) table->set.rows; row < table->set.rows + n; row++)
+		*row =
+		    (Sample){memcpy(NEW_ZEROS(float, 1 + n_flat), row->values, sizeof(float)), 1 + n_flat};
+	table->extractor.n_features = table->extractor.blocks[0].count = 1 + n_flat;
 	fit_head(table, &svm_head, 1);
 
 	const double mean = feature_mean(table, 0);
@@ -235,6 +335,16 @@ svm_agrees_with_gradient_descent(void **state)
 		             w * (table->set.rows[i].values[0] - mean) / sqrt(variance) + b, 0.03);
 }
 
+/* On 800 rows the cost is too high to settle.  Flat features bring in the Gram matrix. */
+static void
+svm_agrees_with_gradient_descent(void **state)
+{
+	check_svm(80, 0);
+	check_svm(800, 0);
+	if (simd_level == simd_best_level())
+		check_svm(702, 702);
+}
+
 static void
 knn_gives_the_nearest_rows_class(void **state)
 {
@@ -275,6 +385,9 @@ main(void)
 {
 	const struct CMUnitTest tests[] = {
 	    cmocka_unit_test(ridge_is_optimal_on_each_of_its_paths),
+	    cmocka_unit_test(ridge_is_optimal_on_rounded_features),
+	    cmocka_unit_test(a_rounded_matrix_is_close_and_its_gram_exact),
+	    cmocka_unit_test(neighbouring_penalties_share_a_factor),
 	    cmocka_unit_test(leave_one_out_scores_equal_refits),
 	    cmocka_unit_test(a_useless_block_gets_little_weight),
 	    cmocka_unit_test(svm_agrees_with_gradient_descent),
