@@ -37,7 +37,7 @@ typedef struct Chooser
 	const TrainingSet *rows;
 	Validation validation;
 	Plan best;
-	const double *best_losses; /* NULL until a move needs them */
+	double *best_losses; /* NULL until a move needs them */
 } Chooser;
 
 /* Each of these changes a plan, and returns false if it may not or nothing would change. */
@@ -182,34 +182,29 @@ static const Move moves[] = {
     {thin_time, 0.5, 1.5, 3, .shrinks = true},
 };
 
+/*
+ * Whether a move can still win, given the first n_known of count losses after it.  At best the
+ * others are 0, and add nothing to the spread.  Once all are known, this is the verdict.
+ */
 static bool
-move_wins(const Move *move, const double *before, const double *after, int32_t count)
+can_win(const Move *move, const double *before, const double *after, int32_t n_known, int32_t count)
 {
 	double sum = 0;
 	double squares = 0;
 
-	for (int32_t i = 0; i < count; i++)
+	for (int32_t i = 0; i < n_known; i++)
 	{
 		sum += before[i] - after[i];
 		squares += (before[i] - after[i]) * (before[i] - after[i]);
 	}
 
-	const double gain = sum / count;
-	const double standard_error = sqrt(fmax(squares / count - gain * gain, 0) / count);
+	const double standard_error = sqrt(fmax(squares - sum * sum / GREATER(n_known, 1), 0)) / count;
 
+	for (int32_t i = n_known; i < count; i++)
+		sum += before[i];
 	if (move->shrinks)
-		return gain > move->caution * standard_error - AFFORDABLE_LOSS;
-	return gain > fmax(move->caution * standard_error, NEGLIGIBLE_LOSS);
-}
-
-static bool
-is_negligible(const double *losses, int32_t count)
-{
-	double sum = 0;
-
-	for (int32_t i = 0; i < count; i++)
-		sum += losses[i];
-	return sum <= NEGLIGIBLE_LOSS * count;
+		return sum / count > move->caution * standard_error - AFFORDABLE_LOSS;
+	return sum / count > fmax(move->caution * standard_error, NEGLIGIBLE_LOSS);
 }
 
 /* Returns whether the move has changed the best plan. */
@@ -217,22 +212,32 @@ static bool
 try_move(Chooser *chooser, const Move *move)
 {
 	Validation *validation = &chooser->validation;
+	const int32_t count = validation->n_held_out;
 	Plan candidate = chooser->best;
 
 	if (!move->change(chooser, &candidate, move->amount))
 		return false;
 	if (chooser->best_losses == NULL)
-		chooser->best_losses = validation_losses(validation, &chooser->best);
-	if (!move->shrinks && is_negligible(chooser->best_losses, validation->n_held_out))
-		return false;
+	{
+		chooser->best_losses = NEW_ARRAY(double, count);
+		for (int32_t k = 0, n_known = 0; k < validation->n_folds; k++)
+			n_known += validate_fold(validation, k, &chooser->best, chooser->best_losses + n_known);
+	}
 
-	const double *losses = validation_losses(validation, &candidate);
+	double *losses = NEW_ARRAY(double, count);
 
-	if (!move_wins(move, chooser->best_losses, losses, validation->n_held_out))
-		return false;
-	chooser->best = candidate;
-	chooser->best_losses = losses;
-	return true;
+	for (int32_t k = 0, n_known = 0; can_win(move, chooser->best_losses, losses, n_known, count);
+	     k++)
+	{
+		if (k == validation->n_folds)
+		{
+			chooser->best = candidate;
+			chooser->best_losses = losses;
+			return true;
+		}
+		n_known += validate_fold(validation, k, &candidate, losses + n_known);
+	}
+	return false;
 }
 
 Plan

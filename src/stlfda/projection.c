@@ -22,6 +22,8 @@
 /* Keeps normalisation from blowing up a tensor that is only rounding error. */
 #define MIN_SQUARED_LENGTH 1e-10f
 
+#define ROWS_PER_CANCEL_CHECK 4096
+
 Projection
 projection_start(const TensorFormat *format, bool normalized)
 {
@@ -61,28 +63,31 @@ pack_by_column(Factor *factor)
 static void
 pack_by_row(Factor *factor)
 {
-	int32_t *positions = NEW_ZEROS(int32_t, factor->size);
+	const int64_t size = factor->size;
+	const int32_t dims = factor->dims;
+	int32_t *positions = NEW_ARRAY(int32_t, size);
+	int32_t n_rows = 0;
 
-	/* At first it holds a flag for each position. */
-	for (int64_t column = 0; column < factor->dims; column++)
+	for (int32_t position = 0; position < size; position++)
 	{
-		for (int32_t position = 0; position < factor->size; position++)
-			positions[position] |= factor->columns[column * factor->size + position] != 0;
-		check_cancel();
+		int32_t column = 0;
+
+		while (column < dims && factor->columns[column * size + position] == 0)
+			column++;
+		positions[n_rows] = position;
+		n_rows += column < dims;
+		check_cancel_every(position, ROWS_PER_CANCEL_CHECK);
 	}
-	for (int32_t position = 0; position < factor->size; position++)
-		if (positions[position])
-			positions[factor->n_rows++] = position;
 
-	float *weights = NEW_ALIGNED(float, (int64_t) factor->n_rows * factor->dims + MAX_LANES);
+	float *weights = NEW_ALIGNED(float, (int64_t) n_rows *dims + MAX_LANES);
 
-	for (int64_t column = 0; column < factor->dims; column++)
+	for (int64_t row = 0; row < n_rows; row++)
 	{
-		for (int32_t row = 0; row < factor->n_rows; row++)
-			weights[(int64_t) row * factor->dims + column] =
-			    factor->columns[column * factor->size + positions[row]];
-		check_cancel();
+		for (int32_t column = 0; column < dims; column++)
+			weights[row * dims + column] = factor->columns[column * size + positions[row]];
+		check_cancel_every(row, ROWS_PER_CANCEL_CHECK);
 	}
+	factor->n_rows = n_rows;
 	factor->positions = positions;
 	factor->weights = weights;
 }

@@ -84,7 +84,7 @@ project_with_shifts(const Projection *projection, const Sample *rows, int32_t co
 	const TensorFormat *format = &projection->format;
 	const int32_t last = format->order - 1;
 	const int64_t partial_size = projected_size(projection, 0, last) * format->sizes[last];
-	float *work = NEW_ALIGNED(float, projection_work_size(projection));
+	float *work = NEW_SCRATCH(float, projection_work_size(projection));
 	float *shifted = NEW_ARRAY(float, partial_size);
 
 	for (int32_t i = 0; i < count; i++)
@@ -93,9 +93,10 @@ project_with_shifts(const Projection *projection, const Sample *rows, int32_t co
 
 		for (int32_t copy = 0; copy <= shifts->count; copy++)
 		{
-			shift_values(shifts, copy, partial, partial_size / format->length, format->length,
-			             shifted);
-			project_last_mode(projection, shifted, work, features);
+			if (copy > 0)
+				shift_values(shifts, copy, partial, partial_size / format->length, format->length,
+				             shifted);
+			project_last_mode(projection, copy > 0 ? shifted : partial, work, features);
 			features += projection_n_features(projection);
 			check_cancel();
 		}
@@ -182,33 +183,28 @@ fold_margins(const Fold *fold, const Projection *projection, const Shifts *shift
 		margins[query] = query_margin(&search, query);
 }
 
-const double *
-validation_losses(Validation *validation, const Plan *plan)
+int32_t
+validate_fold(Validation *validation, int32_t k, const Plan *plan, double *losses)
 {
-	double *losses = NEW_ARRAY(double, validation->n_held_out);
-	int32_t n_done = 0;
+	Fold *fold = &validation->folds[k];
+	Groundwork *groundwork = &fold->groundwork[plan->format.gains != NULL];
 	Plan quick = *plan;
+
+	if (groundwork->set == NULL)
+	{
+		*groundwork = lay_groundwork(&fold->fitted, plan);
+		groundwork->memo = memo_start();
+	}
 
 	/* Later sweeps change too little to change the ranking of plans. */
 	quick.sweeps = 1;
-	for (Fold *fold = validation->folds; fold < validation->folds + validation->n_folds; fold++)
-	{
-		Groundwork *groundwork = &fold->groundwork[plan->format.gains != NULL];
 
-		if (groundwork->set == NULL)
-		{
-			*groundwork = lay_groundwork(&fold->fitted, plan);
-			groundwork->memo = memo_start();
-		}
+	MemoryScope *scope = scope_enter();
+	const Projection projection = fit_projection(groundwork, &quick, validation->seed);
 
-		MemoryScope *scope = scope_enter();
-		const Projection projection = fit_projection(groundwork, &quick, validation->seed);
-
-		fold_margins(fold, &projection, &plan->shifts, losses + n_done);
-		n_done += fold->held_out.n_rows;
-		scope_leave(scope);
-	}
-	for (int32_t i = 0; i < n_done; i++)
-		losses[i] = 1 / (1 + exp(-SHARPNESS * sqrt(n_done) * losses[i]));
-	return losses;
+	fold_margins(fold, &projection, &plan->shifts, losses);
+	scope_leave(scope);
+	for (int32_t i = 0; i < fold->held_out.n_rows; i++)
+		losses[i] = 1 / (1 + exp(-SHARPNESS * sqrt(validation->n_held_out) * losses[i]));
+	return fold->held_out.n_rows;
 }

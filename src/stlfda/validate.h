@@ -27,7 +27,10 @@ typedef struct Validation
 /* Of a large set, only some folds are used.  If each class is one row or one group, none is. */
 extern Validation validation_start(const TrainingSet *set, uint64_t seed);
 
-/* A loss for each held-out row: near 0 if its neighbour is clearly right, near 1 if wrong. */
-extern const double *validation_losses(Validation *validation, const Plan *plan);
+/*
+ * Gives a loss for each row that fold k holds out, and returns their number.  It is near 0 if the
+ * row's nearest neighbour is clearly right, and near 1 if it is wrong.
+ */
+extern int32_t validate_fold(Validation *validation, int32_t k, const Plan *plan, double *losses);
 
 #endif

@@ -357,6 +357,11 @@ sparse_projection_equals_plain_sums_at_every_order(void **state)
 	const Plan wider_than_a_vector = plan_of(&set, false, 19, 30);
 
 	check_projection(&set, &wider_than_a_vector);
+
+	const TrainingSet frames = noisy_classes(shaped(2, (int32_t[]){7, 6}), 9, 30, 0, 9);
+	const Plan dense = plan_of(&frames, false, 5, 100);
+
+	check_projection(&frames, &dense);
 }
 
 static void
