@@ -1,0 +1,168 @@
+"""Steps past each limit of docs/limits.md, in a backend whose memory and CPU time are capped.
+
+The refusal must come within the caps, with the right SQLSTATE, and name the limit and the figure.
+"""
+
+import argparse
+import re
+import time
+from typing import NamedTuple
+
+from session import PAST_LIMIT, Session, conclude, install, store_waves
+
+BAD_PARAMETER = "22023"
+BAD_NAME = "42602"
+OUT_OF_RANGE = "22003"
+
+CHEAP_MB = 64
+CPU_SECONDS = 2
+
+# Time and memory for inputs that are themselves as large as the limit.
+COSTLY_CPU_SECONDS = 120
+
+
+class Case(NamedTuple):
+    call: str
+    figures: str
+    state: str = PAST_LIMIT
+    megabytes: int = CHEAP_MB
+
+
+def stretched(steps: int) -> str:
+    """A series of that length, from two readings."""
+    return f"mts_resample(mts_set_time('[0,1]'::mts, 0, {steps - 1}), 1)"
+
+
+def wave(channels: int, steps: int) -> str:
+    return f"noisy_wave({channels}, {steps}, 1, 0)::mts"
+
+
+def fit(method: str, options: str = "{}", series: str = "series") -> str:
+    return f"mts_fit('{method}', {series}, label, '{options}') FROM (TABLE waves LIMIT 4) w"
+
+
+def rows(count: int) -> str:
+    return f"FROM (SELECT generate_series(1, {count}) AS i) numbers"
+
+
+CASES = [
+    # Series
+    Case(stretched(100_000_001), "100000000 100000001"),
+    Case(stretched(10**12), "100000000 1000000000000"),
+    Case(wave(1_000_001, 1), "1000000 1000001"),
+    Case("mts_reshape('[1]', '{1,1,1,1,1}')", "4 5"),
+    Case("(repeat('[', 1000000) || '1')::mts", "5"),
+    Case("array_fill(1, '{1,1,1,1,1,1}')::mts", "4 5"),
+    Case(f"{stretched(5_000_001)}::jsonb", "5000000", megabytes=200),
+    Case(f"mts_pivot(1, i, 1) {rows(1_000_001)}", "1000000", megabytes=300),
+    Case(
+        f"mts_agg(i, array_fill(1.0::float8, '{{999}}')) {rows(200_000)}",
+        "1000000000",
+        megabytes=1500,
+    ),
+    Case(
+        f"mts_agg(i + i % 2 / 3.0::float8, i / 3.0::float8) {rows(62_500_000)}",
+        "1000000000",
+        megabytes=8000,
+    ),
+    # Searches and joins
+    Case("mts_distance('[1,2]', '[1,2,3,4]')", "3 2", BAD_PARAMETER),
+    Case(f"mts_motifs({stretched(10_000_002)}, 10000001)", "10000000 10000001", megabytes=400),
+    Case(f"mts_matrix_profile({wave(1, 2_100_000)}, 8)", "2e+12 2.2e+12"),
+    Case(f"mts_matrix_profile('[1,2,3]', 3, {stretched(20_000_001)})", "20000000", megabytes=800),
+    Case("mts_distance('[1,2,3]', '[1e200,2,3]', false)", "1e+200", OUT_OF_RANGE),
+    Case("mts_distance('[1,2,3]', '[1e200,1e-200,3]')", "1e+200 1e-200", OUT_OF_RANGE),
+    # Fits
+    Case(f"mts_fit('stem', '[1,2,3]', 'label ' || i) {rows(100_000_000)}", "1000 1001"),
+    Case(f"mts_score(i, i) {rows(100_000_000)}", "2000", megabytes=200),
+    Case(fit("stem", series="'[1e291,2,3]'"), "1e+290 1e+291", OUT_OF_RANGE),
+    Case(f"mts_predict((SELECT {fit('stem')}), '[1e30,1,2,3,4,5,6,7]')", "1e+09", OUT_OF_RANGE),
+    Case(f"mts_fit('stem', {wave(1, 100_000)}, i % 2) {rows(100_000)}", "1048576", megabytes=1200),
+    Case(fit("grucm", series=wave(4097, 4)), "4096 4097"),
+    Case(fit("stlfda", series=wave(1, 4_000_001)), "4000000 4000001", megabytes=400),
+    Case(fit("stlfda", '{"dims": [1, 257]}', wave(1, 300)), "256 257"),
+    Case(fit("stem", f'{{"scales": {[1] * 65}}}'), "65", BAD_PARAMETER),
+    # Named models
+    Case(f"mts_save(repeat('n', 1001), (SELECT {fit('stem')}))", "1000 1001", BAD_NAME),
+    Case("mts_cross_validate('waves', folds => 2000000000)", "2000000000 20", "22000"),
+    # Pictures
+    Case("mts_sparkline('[1,2]', 10001)", "10000 10001", BAD_PARAMETER),
+    Case(f"mts_svg({wave(33, 4)}, ARRAY(SELECT generate_series(1, 33)::bigint))", "32 33"),
+]
+
+# Arguments with no limit of their own, which must cost no more than the data allow.
+HARMLESS = [
+    "count(*) FROM mts_matches('[1,2,3]', '[1,2,3,4,1,2]', 9223372036854775807)",
+    "count(*) FROM mts_motifs('[1,2,3,4,1,2,5,1]', 3, 9223372036854775807)",
+    "count(*) FROM mts_discords('[1,2,3,4,1,2,5,1]', 3, 9223372036854775807)",
+    "count(*) FROM mts_windows('[1,2,3]', 9223372036854775807)",
+    "count(*) FROM mts_windows('[1,2,3]', 1, 9223372036854775807)",
+    "mts_slice('[1,2,3]', -9223372036854775807, 9223372036854775807)",
+    "mts_tail('[1,2,3]', 9223372036854775807)",
+    "mts_agg_binned(1, t, 1) FROM (VALUES (0), (1e12)) v (t)",
+]
+
+
+def option_cases(session: Session) -> list[Case]:
+    """One past the top of every range that mts_options() states."""
+    ranges = session.sql(r"""
+        SELECT method, option, top[1]::numeric
+        FROM mts_options(), regexp_match(description, 'It takes .* to (\d[\d.e+]*\d|\d)') top
+        WHERE top IS NOT NULL""")
+    return [
+        Case(
+            fit(method, f'{{"{option}": {float(top) + 1}}}'),
+            f"{top} {float(top) + 1}",
+            BAD_PARAMETER,
+        )
+        for method, option, top in (line.split("|") for line in ranges.splitlines())
+    ]
+
+
+def fault_in(session: Session, case: Case) -> str | None:
+    cpu_seconds = CPU_SECONDS if case.megabytes == CHEAP_MB else COSTLY_CPU_SECONDS
+    with session.capped(case.megabytes * 1024, cpu_seconds):
+        error = session.error_of(f"SELECT {case.call}")
+    if error is None:
+        return "no error"
+    shown = {float(n) for n in re.findall(r"\d+(?:\.\d+)?(?:e[+-]\d+)?", error.message)}
+    if error.state != case.state or not shown >= {float(n) for n in case.figures.split()}:
+        return f"expected {case.state} with {case.figures}, not {error}"
+    return None
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cheap", action="store_true", help="only what needs no large input")
+    cheap = parser.parse_args().cheap
+
+    install()
+    faults, slowest = [], 0.0
+    with Session() as session:
+        store_waves(session, 20, 1, 8, 2)
+
+        # The fits load OpenBLAS, which reserves far more address space than it uses.
+        session.sql("SET mtsmine.threads = 1")
+        session.sql(f"SELECT {fit('stem')}")
+
+        cases = [case for case in CASES if case.megabytes == CHEAP_MB or not cheap]
+        cases += option_cases(session)
+        for case in cases:
+            start = time.perf_counter()
+            if fault := fault_in(session, case):
+                faults.append(f"{fault}: {case.call}")
+            if case.megabytes == CHEAP_MB:
+                slowest = max(slowest, time.perf_counter() - start)
+        for call in HARMLESS:
+            with session.capped(CHEAP_MB * 1024, CPU_SECONDS):
+                if error := session.error_of(f"SELECT {call}"):
+                    faults.append(f"{error}: {call}")
+    conclude(
+        faults,
+        f"{len(cases)} refusals; of those that need no large input, each came within "
+        f"{CHEAP_MB} MB, and the slowest took {slowest * 1e3:.0f} ms",
+    )
+
+
+if __name__ == "__main__":
+    main()

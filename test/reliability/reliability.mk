@@ -1,0 +1,35 @@
+# The checks behind docs/reliability.md. Each target prints its figure, and fails on a fault.
+
+.PHONY: reliability cancel limits scarcity soak valgrind
+
+PROBE = build/reliability/probe.so
+RELIABILITY = python3 -B test/reliability
+
+$(PROBE): test/reliability/probe.c
+	@mkdir -p $(@D)
+	$(CC) $(COMMON_FLAGS) -O2 -D_GNU_SOURCE -isystem $(includedir_server) -fPIC -shared $< -lm -o $@
+
+reliability cancel limits scarcity soak valgrind: all $(PROBE)
+
+# The quick forms, for "make test". They judge no times.
+reliability:
+	$(SERVER) sh -ec '$(RELIABILITY)/limits.py --cheap; $(RELIABILITY)/scarcity.py --caps 8; \
+		$(RELIABILITY)/cancel.py --untimed --scale 0.001 --seconds 0.1 --cancels 1 \
+			uneven_series forms joins aggregates usual_rows'
+
+# For what CANCEL may hold, see "cancel.py --help".
+cancel:
+	$(SERVER) $(RELIABILITY)/cancel.py $(CANCEL)
+
+limits scarcity:
+	$(SERVER) $(RELIABILITY)/$@.py
+
+SOAK_SECONDS ?= 300
+soak:
+	$(SERVER) $(RELIABILITY)/soak.py $(SOAK_SECONDS)
+
+# TAP and EXAMPLES choose among the tests, and either may be empty.
+VALGRIND = $(SERVER) test/reliability/valgrind.sh
+valgrind:
+	$(if $(TAP),$(VALGRIND) test/tap/run.sh $(TAP))
+	$(if $(EXAMPLES),$(VALGRIND) test/regress.sh $(top_builddir)/src/test/regress/pg_regress $(EXAMPLES))
