@@ -22,6 +22,7 @@
 #include "series/readings.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define NO_BREAK_SPACE "\xC2\xA0"
 #define BLANKS " \t"
 #define LINE_ENDS "\r\n"
 
@@ -29,6 +30,8 @@
 #define EXCERPT_SIZE 40
 
 #define ROW_HINT "A row looks like 1,2,3:4,?,6:label, with a colon after each channel."
+#define TAG_HINT                                                                                   \
+	"Check its spelling and that a space follows it, as in @classLabel true, or put # before it."
 #define PAIR_HINT "With @timeStamps true, a channel looks like (time,value),(time,value)."
 
 /* A stretch of the file. */
@@ -113,6 +116,30 @@ is_word(Piece piece, const char *word)
 	       strncasecmp(piece.start, word, length) == 0;
 }
 
+/* The line with spaces for its no-break spaces, in a copy if it may have any. */
+static Piece
+with_plain_spaces(Piece line)
+{
+	if (find(line, NO_BREAK_SPACE[0]) == line.end)
+		return line;
+
+	char *copy = NEW_ARRAY(char, line.end - line.start + 1);
+	int64_t size = 0;
+
+	for (const char *at = line.start; at < line.end; at++, size++)
+	{
+		check_cancel_at(size);
+		copy[size] = *at;
+		if (at[0] == NO_BREAK_SPACE[0] && at[1] == NO_BREAK_SPACE[1])
+		{
+			copy[size] = ' ';
+			at++;
+		}
+	}
+	copy[size] = '\0';
+	return (Piece){copy, copy + size};
+}
+
 /* The next line that is neither empty nor a comment. */
 static bool
 next_line(TsFile *file, Piece *line)
@@ -122,7 +149,7 @@ next_line(TsFile *file, Piece *line)
 		const char *end = file->rest + strcspn(file->rest, LINE_ENDS);
 
 		check_cancel();
-		*line = trim((Piece){file->rest, end});
+		*line = trim(with_plain_spaces((Piece){file->rest, end}));
 		file->line++;
 		file->rest = end + (*end == '\r');
 		file->rest += *file->rest == '\n';
@@ -162,6 +189,7 @@ read_size(const TsFile *file, Piece tag, Piece word, int32_t limit)
 	return (int32_t) size;
 }
 
+/* No tag is passed over: after a misspelt @classLabel, numeric labels would read as a channel. */
 TsFile
 ts_file_open(const char *text, PlaceParser parse_place)
 {
@@ -198,8 +226,10 @@ ts_file_open(const char *text, PlaceParser parse_place)
 			file.length = read_size(&file, tag, word, MAX_SERIES_VALUES);
 		else if (is_word(tag, "@dimensions") || is_word(tag, "@dimension"))
 			file.n_channels = read_size(&file, tag, word, MAX_CHANNELS);
-		else if (is_word(tag, "@univariate") && read_flag(&file, tag, word) && file.n_channels == 0)
-			file.n_channels = 1;
+		else if (is_word(tag, "@univariate"))
+			file.n_channels = GREATER(file.n_channels, (int32_t) read_flag(&file, tag, word));
+		else if (!is_word(tag, "@problemName") && !is_word(tag, "@missing"))
+			refuse_line(&file, TAG_HINT, "has the unknown tag \"%s\"", excerpt(tag));
 	}
 	raise_error(ERROR_BAD_TEXT, "Pass the contents of the file, whose header ends with @data.",
 	            "the .ts file has no @data line");
