@@ -1,0 +1,211 @@
+/*
+ * model_target.c
+ *	  Loads bytes as a model, past the checksum, and asks whatever loads for all that a model does.
+ */
+#include "target.h"
+
+#include "base/text.h"
+#include "model/table.h"
+
+#define MAX_TRIED_VALUES 4096
+#define N_DESCRIBED_FEATURES 8
+
+/* A model's options may rightly ask for a long refit, so it is cancelled after so many checks. */
+#define REFIT_CHECKS 300
+
+typedef struct Recipe
+{
+	Task task;
+	Setting option; /* which a method that lacks it ignores */
+	int32_t n_rows;
+	bool dressed; /* with names, a shape, an axis and a glitch */
+} Recipe;
+
+static const Recipe recipes[] = {
+    {TASK_CLASSIFICATION, {"head", TEXT_VALUE("ridge")}, 30, true},
+    {TASK_CLASSIFICATION, {"head", TEXT_VALUE("svm")}, 9},
+    {TASK_CLASSIFICATION, {"head", TEXT_VALUE("knn")}, 6},
+    {TASK_CLASSIFICATION, {"preset", TEXT_VALUE("paper")}, 9},
+    {TASK_CLASSIFICATION, {"scale", TEXT_VALUE("series")}, 200},
+    {TASK_REGRESSION, {"head", TEXT_VALUE("ridge")}, 30, true},
+    {TASK_REGRESSION, {"head", TEXT_VALUE("knn")}, 6},
+    {TASK_FEATURES, {"seed", NUMBER_VALUE(1)}, 9},
+};
+
+/* The smaller a model, the more of its bytes are counts and indexes, and the faster it runs. */
+static Settings
+tiny_options(void)
+{
+	Settings options = {0};
+
+	settings_put(&options, "features", (SettingValue) NUMBER_VALUE(336));
+	settings_put(&options, "shapelets", (SettingValue) NUMBER_VALUE(6));
+	settings_put(&options, "epochs", (SettingValue) NUMBER_VALUE(1));
+	return options;
+}
+
+static void
+dress(Series *series, bool with_glitch)
+{
+	static const char *const names[] = {"w", "x", "y", "z"};
+
+	series->channels = channels_of_shape((const int32_t[]){2, 2}, 2);
+	channels_set_names(&series->channels, names, COUNT_OF(names));
+	series->axis = axis_of_numbers(0, 0.5);
+	if (with_glitch)
+		((double *) series->values)[5] = 1e30;
+}
+
+static Writer
+model_seed(const char *name, int32_t number)
+{
+	const Method *method = method_named(method_table, name);
+	const Recipe *recipe = &recipes[number];
+	const Task task =
+	    recipe->task == TASK_FEATURES && !method->unsupervised ? TASK_REGRESSION : recipe->task;
+	const Fleet fleet = {recipe->n_rows, 3, recipe->dressed ? 4 : 1 + number % 2, 12};
+	Settings options = tiny_options();
+	RowStore rows = {0};
+
+	settings_put(&options, "hidden", (SettingValue) NUMBER_VALUE(4));
+	settings_put(&options, recipe->option.name, recipe->option.value);
+	for (int32_t row = 0; row < fleet.n_rows; row++)
+	{
+		Series series = fleet_series(&fleet, row);
+
+		if (recipe->dressed)
+			dress(&series, row == 0);
+		row_store_add(&rows, &series,
+		              task == TASK_CLASSIFICATION ? format_text("%c", 'a' + row % 3) : NULL,
+		              task == TASK_REGRESSION ? row % 3 : 0);
+	}
+	return fit_rows(method, task, options, rows);
+}
+
+typedef struct Question
+{
+	const Model *model;
+	Series series;
+} Question;
+
+static Series
+series_for(const Model *model, int32_t length, int32_t row)
+{
+	Series series = fleet_series(&(Fleet){1, 3, model->schema.channels.count, length}, row);
+
+	series.channels = model->schema.channels;
+	return series;
+}
+
+/* What mts_transform, mts_predict and its kin, and mts_explain do. */
+static void
+answer(void *arg)
+{
+	const Question *question = arg;
+	const Model *model = question->model;
+	const Series *series = &question->series;
+
+	if (model->schema.task == TASK_FEATURES)
+	{
+		model_transform(model, series);
+		return;
+	}
+	if (model->schema.task == TASK_REGRESSION)
+		assert_true(isfinite(model_predict_value(model, series)));
+	else
+		assert_close(model_probabilities(model, series)[0], 0.5, 0.5);
+
+	const Explanation explanation = model_explain(model, series, NULL);
+
+	for (int32_t i = 0; i < explanation.count; i++)
+	{
+		const Evidence *evidence = &explanation.evidence[i];
+
+		assert_non_null(evidence->description);
+		assert_true(evidence->feature >= -1 && evidence->feature < model->extractor.n_features);
+		assert_true(evidence->first >= -1 && evidence->first <= evidence->last &&
+		            evidence->last < series->length);
+		model_evidence_channels(model, series, evidence);
+	}
+}
+
+/* What mts_features does. */
+static void
+describe(void *arg)
+{
+	const Model *model = arg;
+	const Extractor *extractor = &model->extractor;
+
+	for (int32_t feature = extractor->n_features - 1; feature >= 0;
+	     feature -= 1 + extractor->n_features / N_DESCRIBED_FEATURES)
+	{
+		const FeatureNote note = extractor->method->describe_feature(extractor, feature);
+		FeatureWeight weight;
+
+		assert_non_null(note.description);
+		if (note.pattern.length > 0)
+			check_round_trip(&note.pattern);
+		model_weigh(model, feature, &weight);
+	}
+}
+
+static void
+refit(void *arg)
+{
+	const Question *question = arg;
+	const Schema *schema = &question->model->schema;
+	const Settings options = tiny_options();
+	const FitRequest request = model_refit_request(question->model, &options);
+	RowStore rows = {0};
+	Writer bytes = writer_start();
+
+	model_check_request(&request);
+	for (int32_t row = 0; row < 4; row++)
+	{
+		const Series series = series_for(question->model, (int32_t) question->series.length, row);
+		const char *label = NULL;
+
+		if (schema->task == TASK_CLASSIFICATION)
+			label = row % 2 == 0 ? schema->labels[0] : "new";
+		row_store_add(&rows, &series, label, schema->task == TASK_REGRESSION ? row : 0);
+	}
+	test_host.checks_until_cancel = REFIT_CHECKS;
+	model_fit(&request, &rows, &bytes);
+	load_written(&bytes);
+}
+
+/* A model that loads may still refuse a question, which must not keep it from the others. */
+static void
+use_model(void *input)
+{
+	const Model *model = load_written(input);
+	const Schema *schema = &model->schema;
+	const int64_t lengths[] = {((int64_t) schema->min_length + 1) / 2,
+	                           (int64_t) schema->max_length + 21};
+
+	raises(describe, (void *) model);
+	for (int32_t i = 0; i < COUNT_OF(lengths); i++)
+	{
+		if (schema->channels.count * lengths[i] > MAX_TRIED_VALUES)
+			continue;
+
+		Question question = {model, series_for(model, (int32_t) lengths[i], i)};
+
+		/* The short series lacks a channel if it may, and the long one has an axis. */
+		for (int64_t step = 0; i == 0 && step < lengths[i]; step++)
+			if (model->extractor.method->accepts_absent_channels && schema->channels.count > 1)
+				((double *) question.series.values)[step] = NAN;
+		if (i == 1 && schema->axis_kind == AXIS_NUMBER)
+			question.series.axis = axis_of_numbers(0, 0.5);
+		raises(answer, &question);
+
+		/* Where only the options carry over, a refit is slow for what it can find. */
+		if (i == 0 && (model->extractor.method->refit != REFIT_AFRESH || model->n_rows % 16 == 6))
+		{
+			raises(refit, &question);
+			test_host.checks_until_cancel = 0;
+		}
+	}
+}
+
+const Target model_target = {COUNT_OF(recipes), model_seed, use_model};
