@@ -41,6 +41,9 @@ target_try(const Target *target, const uint8_t *data, size_t size)
 void
 save_input(const char *path, const uint8_t *data, size_t size)
 {
+	/* Some file systems write a file through to the disk when it is truncated. */
+	remove(path);
+
 	FILE *file = fopen(path, "wb");
 
 	assert_non_null(file);
