@@ -7,7 +7,10 @@
 #include <math.h>
 
 #include "base/numbers.h"
-#include "learn/method.h"
+
+/* Thinning leaves a long series about so many outputs at the least, and at the most. */
+#define MIN_THINNED_OUTPUTS 4096
+#define MAX_OUTPUTS (1 << 22)
 
 /* Kernels are dealt to the kinds in turn, so that each kind has some of every form. */
 void
@@ -26,23 +29,30 @@ bank_weights(BankWeights weights[N_BANK_KINDS])
 	}
 }
 
-int32_t
-bank_signal_length(const Bank *bank, const Sample *sample)
+/*
+ * Outputs half a dilation apart say nearly all that those between them would.  The stride is odd,
+ * so that it is seldom in step with a period of the signal.
+ */
+static int32_t
+stride_for(int32_t dilation, int32_t n_steps)
 {
-	return GREATER(sample->length - bank->differences, 1);
+	if (n_steps < 2 * MIN_THINNED_OUTPUTS)
+		return 1;
+	return GREATER(LESSER(dilation / 2, n_steps / MIN_THINNED_OUTPUTS), n_steps / MAX_OUTPUTS) | 1;
 }
 
 /* Beyond the signal's length, every dilation leaves only the middle tap on it. */
 Reach
 bank_reach(const Bank *bank, const Sample *sample)
 {
-	const int32_t length = bank_signal_length(bank, sample);
+	const int32_t length = GREATER(sample->length - bank->differences, 1);
 	const int32_t dilation = LESSER(bank->dilation, length);
 	const int32_t margin = N_TAPS / 2 * dilation;
+	const int32_t first = bank->padded || length <= 2 * margin ? 0 : margin;
+	const int32_t n_steps = length - 2 * first;
+	const int32_t stride = stride_for(dilation, n_steps);
 
-	if (bank->padded || length <= 2 * margin)
-		return (Reach){dilation, 0, length};
-	return (Reach){dilation, margin, length - 2 * margin};
+	return (Reach){dilation, first, stride, (n_steps - 1) / stride + 1};
 }
 
 double
@@ -66,33 +76,4 @@ bank_output(const Bank *bank, const BankWeights weights, int32_t kernel, const S
 		}
 	}
 	return output;
-}
-
-void
-bank_write(Writer *out, const Bank *bank)
-{
-	write_int(out, bank->kind);
-	write_int(out, bank->dilation);
-	write_int(out, bank->padded);
-	write_int(out, bank->differences);
-	write_int(out, bank->n_channels);
-	write_ints(out, bank->channels, bank->n_channels);
-	write_int(out, bank->n_biases);
-	write_floats(out, bank->biases, (int64_t) bank->n_biases * BANK_KERNELS);
-}
-
-Bank
-bank_read(Reader *in, int32_t n_channels)
-{
-	Bank bank = {.kind = read_int(in, 0, N_BANK_KINDS - 1)};
-
-	bank.dilation = read_int(in, 1, MAX_SERIES_VALUES);
-	bank.padded = read_int(in, 0, 1);
-	bank.differences = read_int(in, 0, 1);
-	bank.n_channels = read_int(in, 1, MAX_SUMMED_CHANNELS);
-	for (int32_t c = 0; c < bank.n_channels; c++)
-		bank.channels[c] = read_int(in, c == 0 ? 0 : bank.channels[c - 1] + 1, n_channels - 1);
-	bank.n_biases = read_int(in, 1, MAX_FEATURES / BANK_KERNELS);
-	bank.biases = read_floats(in, (int64_t) bank.n_biases * BANK_KERNELS);
-	return bank;
 }

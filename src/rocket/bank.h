@@ -6,8 +6,8 @@
  * weigh -1.  They are split into six banks of 14.  Within a bank all read the same signal at the
  * same dilation, so one pass over it serves them all, and no lane ever has to be added to another.
  */
-#ifndef MTS_BANK_H
-#define MTS_BANK_H
+#ifndef MTS_ROCKET_BANK_H
+#define MTS_ROCKET_BANK_H
 
 #include "base/simd.h"
 #include "learn/schema.h"
@@ -30,20 +30,25 @@ typedef struct Bank
 	const float *biases;                   /* n_biases by BANK_KERNELS */
 } Bank;
 
+static inline int32_t
+bank_features(const Bank *bank)
+{
+	return bank->n_biases * BANK_KERNELS;
+}
+
 /* The weights of a kind, as N_TAPS rows of MAX_LANES. */
 typedef float BankWeights[N_TAPS][MAX_LANES];
 
 extern void bank_weights(BankWeights weights[N_BANK_KINDS]);
 
-/* The outputs that count are those centred on the steps from first, up to count of them. */
+/* The outputs that count are centred on count steps, stride apart, from first. */
 typedef struct Reach
 {
 	int32_t dilation;
 	int32_t first;
+	int32_t stride;
 	int32_t count;
 } Reach;
-
-extern int32_t bank_signal_length(const Bank *bank, const Sample *sample);
 
 /* A series too short for a whole kernel is padded, whatever the bank says. */
 extern Reach bank_reach(const Bank *bank, const Sample *sample);
@@ -51,8 +56,5 @@ extern Reach bank_reach(const Bank *bank, const Sample *sample);
 /* One kernel's output at one step, and in level the size of the values that went into it. */
 extern double bank_output(const Bank *bank, const BankWeights weights, int32_t kernel,
                           const Sample *sample, int32_t step, double *level);
-
-extern void bank_write(Writer *out, const Bank *bank);
-extern Bank bank_read(Reader *in, int32_t n_channels);
 
 #endif

@@ -2,8 +2,7 @@
  * draw.c
  *	  Fits rocket: spreads the features over dilations, and draws each bank's channels and biases.
  *
- * Nothing is learned from labels.  A bias is a quantile of its kernel's outputs on one training
- * row.
+ * Nothing is learned from labels.  A bias is a quantile of its kernel's outputs on one row.
  */
 #include "rocket/draw.h"
 
@@ -13,7 +12,6 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 #include "base/random.h"
-#include "rocket/bank.h"
 
 #define DEFAULT_FEATURES 10000
 #define BIASES_TIMES_CHANNELS 16
@@ -34,8 +32,7 @@ typedef struct Draw
 	Random random;
 	BankWeights weights[N_BANK_KINDS];
 	double quantile;
-	Writer banks;
-	int32_t n_banks;
+	Layer layer;
 } Draw;
 
 /* Few channels are likelier than many: the logarithm of their number is uniform. */
@@ -69,8 +66,8 @@ draw_biases(Draw *draw, const Bank *bank, int32_t kernel, float *biases)
 	/* One from each of equal stretches, sorted as they come. */
 	for (int32_t i = 0; i < QUANTILE_SAMPLES; i++)
 	{
-		const int32_t step = reach.first + (int32_t) ((i + random_uniform(&draw->random)) /
-		                                              QUANTILE_SAMPLES * reach.count);
+		const double place = (i + random_uniform(&draw->random)) / QUANTILE_SAMPLES;
+		const int32_t step = reach.first + (int32_t) (place * reach.count) * reach.stride;
 		double level;
 		const double output =
 		    bank_output(bank, draw->weights[bank->kind], kernel, row, step, &level);
@@ -103,24 +100,24 @@ draw_biases(Draw *draw, const Bank *bank, int32_t kernel, float *biases)
 static void
 draw_banks(Draw *draw, int32_t dilation, bool differences, int32_t n_biases)
 {
-	float *biases = NEW_ARRAY(float, (size_t) n_biases *BANK_KERNELS);
+	Layer *layer = &draw->layer;
 
-	for (int32_t kind = 0; kind < N_BANK_KINDS; kind++, draw->n_banks++)
+	for (int32_t kind = 0; kind < N_BANK_KINDS; kind++)
 	{
-		Bank bank = {kind,
-		             dilation,
-		             (kind + draw->n_banks / N_BANK_KINDS) % 2 == 0,
-		             differences,
+		float *biases = NEW_ARRAY(float, (size_t) n_biases *BANK_KERNELS);
+		Bank bank = {.kind = kind,
+		             .dilation = dilation,
+		             .padded = (kind + layer->n_banks / N_BANK_KINDS) % 2 == 0,
+		             .differences = differences,
 		             .n_biases = n_biases,
 		             .biases = biases};
 
+		check_cancel();
 		draw_channels(draw, &bank);
 		for (int32_t kernel = 0; kernel < BANK_KERNELS; kernel++)
 			draw_biases(draw, &bank, kernel, biases);
-		bank_write(&draw->banks, &bank);
-		check_cancel();
+		layer->banks[layer->n_banks++] = bank;
 	}
-	mem_free(biases);
 }
 
 /* The more channels there are, the more a new sum of them is worth beside another bias. */
@@ -162,8 +159,8 @@ draw_signal(Draw *draw, int32_t length, bool differences, int32_t biases_per_ker
 	}
 }
 
-void
-rocket_fit(Fit *fit)
+Layer
+draw_layer(const Fit *fit)
 {
 	const int32_t n_features =
 	    fit_choose_int(fit, "features", LESSER(DEFAULT_FEATURES, feature_budget(fit->set->n_rows)));
@@ -172,11 +169,11 @@ rocket_fit(Fit *fit)
 	const int32_t max_dilations =
 	    (int32_t) ceil_div(option_int(fit->options, "dilations"), of_differences > 0 ? 2 : 1);
 	const int32_t length = training_set_median_length(fit->set);
-	Draw draw = {fit->set, random_start(fit->seed, 0), .banks = writer_start()};
+	Draw draw = {fit->set, random_start(fit->seed, 0)};
 
+	draw.layer.banks = NEW_ARRAY(Bank, n_features / BANK_KERNELS);
 	bank_weights(draw.weights);
 	draw_signal(&draw, length, false, per_kernel - of_differences, max_dilations);
 	draw_signal(&draw, length, true, of_differences, max_dilations);
-	write_int(fit->out, draw.n_banks);
-	write_bytes(fit->out, draw.banks.data, draw.banks.size);
+	return draw.layer;
 }

@@ -2,11 +2,12 @@
  * draw.h
  *	  Fits rocket.
  */
-#ifndef MTS_DRAW_H
-#define MTS_DRAW_H
+#ifndef MTS_ROCKET_DRAW_H
+#define MTS_ROCKET_DRAW_H
 
 #include "learn/method.h"
+#include "rocket/layer.h"
 
-extern void rocket_fit(Fit *fit);
+extern Layer draw_layer(const Fit *fit);
 
 #endif

@@ -8,8 +8,15 @@
 #include "base/parallel.h"
 #include "base/vector.h"
 
-/* As many counters as fit in registers beside the weights. */
-#define BIASES_PER_PASS (VECTOR_REGISTERS == 32 ? 10 : 5)
+/*
+ * With 32 registers, so many counters and their biases fit beside the weights.  With 16 only the
+ * counters do, but reading the rest from the first cache costs less than convolving again.
+ */
+#define BIASES_PER_PASS 10
+
+/* Channels are summed so many steps at a time, so that the sums stay in the first cache. */
+#define SUMMED_STEPS 4096
+
 #define COMPARISONS_BETWEEN_CHECKS 65536
 
 static void
@@ -17,17 +24,24 @@ signal(const Bank *bank, const Sample *sample, float *restrict signal)
 {
 	const int32_t length = sample->length - bank->differences;
 
-	memset(signal, 0, GREATER(length, 1) * sizeof(float));
-	for (int32_t c = 0; c < bank->n_channels; c++)
+	signal[0] = 0;
+	for (int64_t first = 0; first < length; first += SUMMED_STEPS)
 	{
-		const float *x = sample->values + (int64_t) bank->channels[c] * sample->length;
+		const int64_t end = LESSER(first + SUMMED_STEPS, length);
 
-		if (bank->differences)
-			for (int64_t step = 0; step < length; step++)
-				signal[step] += x[step + 1] - x[step];
-		else
-			for (int64_t step = 0; step < length; step++)
-				signal[step] += x[step];
+		check_cancel();
+		memset(signal + first, 0, (end - first) * sizeof(float));
+		for (int32_t c = 0; c < bank->n_channels; c++)
+		{
+			const float *x = sample->values + (int64_t) bank->channels[c] * sample->length;
+
+			if (bank->differences)
+				for (int64_t step = first; step < end; step++)
+					signal[step] += x[step + 1] - x[step];
+			else
+				for (int64_t step = first; step < end; step++)
+					signal[step] += x[step];
+		}
 	}
 }
 
@@ -43,7 +57,7 @@ count_pass(int64_t n_biases, const float *weights, const float *biases, const fl
 
 	UNROLLED for (int64_t tap = 0; tap < N_TAPS; tap++) taps[tap] =
 	    vf_load(weights + tap * MAX_LANES);
-	for (const float *end = x + reach.count; x < end; x++)
+	for (int32_t left = reach.count; left > 0; left--, x += reach.stride)
 	{
 		VFloat even = taps[0] * x[0];
 		VFloat odd = taps[1] * x[dilation];

@@ -9,7 +9,7 @@
 
 typedef struct RocketKernels
 {
-	/* Writes the bank's signal, of bank_signal_length() values. */
+	/* Writes the bank's signal, which for differences is a step shorter, but never empty. */
 	void (*signal)(const Bank *bank, const Sample *sample, float *signal);
 
 	/*
