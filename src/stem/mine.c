@@ -10,7 +10,6 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 #include "base/random.h"
-#include "stem/stream.h"
 
 /* Shares of runs are settled long before this many steps, over all groups, have been seen. */
 #define MAX_MINED_STEPS 2000000
@@ -18,16 +17,23 @@
 #define MAX_STREAM_STEPS 4000000
 #define DELTA_SAMPLES 512
 
+/* Long rows are thinned, but runs still start from about so many steps of a row, and of all. */
+#define MIN_ROW_STARTS 1024
+#define MIN_STARTS 200000
+
 #define DEFAULT_FEATURES 10000
 #define MIN_RUNS_PER_STREAM 8
 #define DEFAULT_GROUP 3
 
 /* A scale is used only if typical series hold this many means. */
 #define MIN_MEANS 4
+#define MAX_DEFAULT_SCALES 11
+_Static_assert(1 << (MAX_DEFAULT_SCALES - 1) == MAX_STREAM_SCALE, "the scales double from 1");
 
 typedef struct Plan
 {
 	TrainingSet rows;
+	int32_t steps_per_row; /* the most that are mined */
 	int32_t group_size;
 	int32_t n_groups;
 	int32_t n_mined_groups; /* spread evenly, if the features would not go round all of them */
@@ -38,18 +44,24 @@ typedef struct Plan
 } Plan;
 
 static SettingValue
-choose_scales(const Fit *fit)
+choose_scales(const Fit *fit, int32_t length)
 {
-	double *scales = NEW_ARRAY(double, MAX_LEVELS);
-	const int32_t length = training_set_median_length(fit->set);
+	double *scales = NEW_ARRAY(double, MAX_DEFAULT_SCALES);
 	int32_t count = 0;
 
 	if (!option_is_auto(fit->options, "scales"))
 		return *option_value(fit->options, "scales");
-	for (int32_t scale = 1;
-	     count == 0 || (scale * MIN_MEANS <= length && scale <= MAX_STREAM_SCALE); scale *= 2)
-		scales[count++] = scale;
+	do
+		scales[count] = 1 << count;
+	while (++count < MAX_DEFAULT_SCALES && MIN_MEANS << count <= length);
 	return (SettingValue) LIST_VALUE(scales, count);
+}
+
+/* An even number, so that the starts are seldom in step with a period of the series. */
+static int32_t
+skipped_starts(int32_t n_rows, int32_t length)
+{
+	return LESSER(length / MIN_ROW_STARTS, n_rows * length / MIN_STARTS) / 2 * 2;
 }
 
 static Plan
@@ -59,7 +71,8 @@ make_plan(const Fit *fit)
 	const int32_t n_channels = schema->channels.count;
 	const int32_t n_features =
 	    fit_choose_int(fit, "features", LESSER(DEFAULT_FEATURES, feature_budget(fit->set->n_rows)));
-	Plan plan = {.scales = choose_scales(fit)};
+	const int32_t length = training_set_median_length(fit->set);
+	Plan plan = {.scales = choose_scales(fit, length)};
 
 	write_setting(fit->chosen, "scales", plan.scales);
 	plan.group_size = fit_choose_int(
@@ -75,11 +88,11 @@ make_plan(const Fit *fit)
 	const int32_t max_streams = LESSER(MAX_STREAMS, n_features / MIN_RUNS_PER_STREAM);
 
 	plan.n_mined_groups = CLAMP(max_streams / per_group, 1, plan.n_groups);
-	plan.rows =
-	    training_set_sample(fit->set,
-	                        GREATER(MIN_MINED_ROWS, MAX_MINED_STEPS / plan.n_mined_groups /
-	                                                    training_set_median_length(fit->set)),
-	                        fit->seed);
+	plan.rows = training_set_sample(
+	    fit->set, GREATER(MIN_MINED_ROWS, MAX_MINED_STEPS / plan.n_mined_groups / length),
+	    fit->seed);
+	plan.steps_per_row = GREATER(MAX_STREAM_STEPS / plan.rows.n_rows, 1);
+	plan.limits.skipped = skipped_starts(plan.rows.n_rows, LESSER(length, plan.steps_per_row));
 	plan.limits.max_length = option_int(fit->options, "max_length");
 	plan.limits.min_count = fit_choose_int(fit, "min_count", (int32_t) sqrt(plan.rows.n_rows));
 	plan.limits.max_runs = GREATER(1, n_features / (plan.n_mined_groups * per_group));
@@ -109,8 +122,7 @@ typical_move(const Stream *stream, const TrainingSet *set, int32_t channel, doub
 	if (count == 0)
 		return 0;
 
-	/* Where many moves are of that very size, go to the side of them that is nearer the percentile.
-	 */
+	/* Where many moves are of that very size, go to the side of them nearer the percentile. */
 	const double wanted = percentile / 100 * count;
 	const float size = select_float(sizes, count, (int64_t) LESSER(wanted, count - 1));
 	int32_t n_below = 0;
@@ -134,18 +146,17 @@ percentile_at(const Fit *fit, int32_t level)
 }
 
 static void
-choose_deltas(const Fit *fit, const Plan *plan, Stream *stream)
+choose_deltas(const Fit *fit, const Plan *plan, int32_t level, Stream *stream)
 {
+	stream->coarse = level > 0;
 	stream->relative = !option_is_auto(fit->options, "delta");
 	for (int32_t c = 0; c < stream->n_channels; c++)
-		stream->deltas[c] = stream->relative
-		                        ? (float) option_real(fit->options, "delta")
-		                        : typical_move(stream, &plan->rows, c,
-		                                       percentile_at(fit, stream->level), fit->seed);
+		stream->deltas[c] = stream->relative ? (float) option_real(fit->options, "delta")
+		                                     : typical_move(stream, &plan->rows, c,
+		                                                    percentile_at(fit, level), fit->seed);
 }
 
-/* (K - 1) / K * (|E| - 1) / |E|, with K the number of classes, or the root of the number of rows.
- */
+/* (K - 1) / K * (|E| - 1) / |E|, for K classes; without labels K is the root of the rows. */
 static double
 published_threshold(const TrainingSet *set, int32_t n_events)
 {
@@ -159,18 +170,17 @@ static RunTree
 mine_stream(const Plan *plan, const Stream *stream)
 {
 	const TrainingSet *set = &plan->rows;
-	const int32_t per_row = GREATER(MAX_STREAM_STEPS / set->n_rows, 1);
 	const int32_t n_events = stream_n_events(stream);
-	Arena arena = {0};
+	StreamWork work = stream_work_new(set->schema->max_length);
 	int64_t size = 0;
 
-	stream_work(&arena, set->schema->max_length);
-	arena = (Arena){NEW_SCRATCH(char, arena.used), 0};
-
-	StreamWork work = stream_work(&arena, set->schema->max_length);
-
 	for (int32_t i = 0; i < set->n_rows; i++)
-		size += LESSER(stream_length(stream, set->rows[i].length), per_row) + stream->scale;
+	{
+		const int32_t count =
+		    LESSER(stream_length(stream, set->rows[i].length), plan->steps_per_row);
+
+		size += count > 0 ? count + stream->scale : 0;
+	}
 
 	uint8_t *sequence = NEW_ARRAY(uint8_t, size + stream->scale);
 	uint8_t *end = sequence;
@@ -179,14 +189,14 @@ mine_stream(const Plan *plan, const Stream *stream)
 	for (int32_t i = 0; i < set->n_rows; i++)
 	{
 		const int32_t length = stream_length(stream, set->rows[i].length);
-		const int32_t count = LESSER(length, per_row);
-		const uint64_t first = mix_bits(i) % (length - count + 1);
+		const int32_t count = LESSER(length, plan->steps_per_row);
 
+		if (count == 0)
+			continue;
 		work.summed_count = 0;
-		stream_events(stream, &set->rows[i], &work, work.events);
-		memcpy(end, work.events + first, count);
+		stream_events(stream, &set->rows[i], &work);
+		memcpy(end, work.events + mix_bits(i) % (length - count + 1), count);
 		end += count + stream->scale;
-		check_cancel();
 	}
 
 	const RunTree tree =
@@ -198,54 +208,53 @@ mine_stream(const Plan *plan, const Stream *stream)
 	                                                       : published_threshold(set, n_events));
 }
 
-static void
-write_stream(Writer *out, const Stream *stream)
+/* A stream with an empty tree.  Those of a group are adjacent, and within it those of a scale. */
+static Stream
+plan_stream(const Fit *fit, const Plan *plan, int32_t index)
 {
-	write_int(out, stream->first_channel);
-	write_int(out, stream->n_channels);
-	write_int(out, stream->scale);
-	write_int(out, stream->level);
-	write_int(out, stream->relative);
-	write_floats(out, stream->deltas, stream->n_channels);
-	run_tree_write(out, &stream->tree);
+	const int32_t per_group = plan->scales.count * plan->n_levels;
+	const int64_t group = (int64_t) (index / per_group) * plan->n_groups / plan->n_mined_groups;
+	Stream stream = {.first_channel = (int32_t) group * plan->group_size,
+	                 .scale = (int32_t) plan->scales.list[index % per_group / plan->n_levels]};
+
+	stream.n_channels =
+	    LESSER(plan->group_size, fit->set->schema->channels.count - stream.first_channel);
+	choose_deltas(fit, plan, index % plan->n_levels, &stream);
+	stream.tree = run_tree_start(stream_n_events(&stream), 1);
+	return stream;
 }
 
-void
-stem_fit(Fit *fit)
+Forest
+mine_forest(const Fit *fit)
 {
 	const Plan plan = make_plan(fit);
-	const int32_t n_channels = fit->set->schema->channels.count;
-	const int32_t per_group = plan.scales.count * plan.n_levels;
-	const int32_t n_streams = plan.n_mined_groups * per_group;
+	const int32_t n_streams = plan.n_mined_groups * plan.scales.count * plan.n_levels;
+	const Forest forest = {.leaves_only = option_equals(fit->options, "runs", "leaves"),
+	                       .take_roots = option_equals(fit->options, "counts", "root"),
+	                       .n_streams = n_streams,
+	                       .streams = NEW_ARRAY(Stream, n_streams)};
 	bool has_runs = false;
 
-	write_int(fit->out, option_equals(fit->options, "runs", "leaves"));
-	write_int(fit->out, option_equals(fit->options, "counts", "root"));
-	write_int(fit->out, n_streams);
 	for (int32_t s = 0; s < n_streams; s++)
 	{
-		MemoryScope *scope = scope_enter();
-		const int32_t group =
-		    (int32_t) ((int64_t) (s / per_group) * plan.n_groups / plan.n_mined_groups);
-		Stream stream = {.first_channel = group * plan.group_size,
-		                 .scale = (int32_t) plan.scales.list[s % per_group / plan.n_levels],
-		                 .level = s % plan.n_levels};
-
 		host_progress("mining events", (double) s / n_streams);
-		stream.n_channels = LESSER(plan.group_size, n_channels - stream.first_channel);
-		choose_deltas(fit, &plan, &stream);
-		stream.tree = mine_stream(&plan, &stream);
-		has_runs |= stream.tree.n_nodes > 1;
+		forest.streams[s] = plan_stream(fit, &plan, s);
 
-		/* A model needs a feature, even if the rows have no frequent run; stillness will do. */
-		if (s == n_streams - 1 && !has_runs)
-		{
-			const int32_t n_events = stream_n_events(&stream);
+		MemoryScope *scope = scope_enter();
+		const RunTree mined = mine_stream(&plan, &forest.streams[s]);
 
-			stream.tree = run_tree_mine((uint8_t[]){(uint8_t) (n_events / 2), (uint8_t) n_events},
-			                            1, 1, n_events, (MiningLimits){1, 0, 1});
-		}
-		write_stream(fit->out, &stream);
+		run_tree_copy(&forest.streams[s].tree, &mined);
+		has_runs |= mined.n_nodes > 1;
 		scope_leave(scope);
 	}
+
+	/* A model needs a feature, even if the rows have no frequent run; stillness will do. */
+	if (!has_runs)
+	{
+		RunTree *last = &forest.streams[n_streams - 1].tree;
+
+		*last = run_tree_start(last->n_events, 2);
+		run_tree_add(last, 0, last->n_events / 2, 0);
+	}
+	return forest;
 }

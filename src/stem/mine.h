@@ -2,14 +2,12 @@
  * mine.h
  *	  Fits STEM.
  */
-#ifndef MTS_MINE_H
-#define MTS_MINE_H
+#ifndef MTS_STEM_MINE_H
+#define MTS_STEM_MINE_H
 
 #include "learn/method.h"
+#include "stem/forest.h"
 
-#define MAX_STREAMS 4096
-#define MAX_LEVELS 64
-
-extern void stem_fit(Fit *fit);
+extern Forest mine_forest(const Fit *fit);
 
 #endif

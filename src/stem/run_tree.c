@@ -13,10 +13,9 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
-#include "learn/method.h"
 
-static RunTree
-empty_tree(int32_t n_events, int32_t capacity)
+RunTree
+run_tree_start(int32_t n_events, int32_t capacity)
 {
 	return (RunTree){n_events,
 	                 1,
@@ -26,28 +25,15 @@ empty_tree(int32_t n_events, int32_t capacity)
 	                 NEW_ZEROS(int32_t, capacity)};
 }
 
-static inline int32_t *
-children_of(const RunTree *tree, int32_t node)
-{
-	return tree->children + (int64_t) node * (tree->n_events + 1);
-}
-
-static int32_t
-add_node(RunTree *tree, int32_t parent, int32_t event, int32_t count)
+int32_t
+run_tree_add(RunTree *tree, int32_t parent, int32_t event, int32_t count)
 {
 	const int32_t node = tree->n_nodes++;
 
 	tree->parents[node] = parent;
 	tree->events[node] = event;
 	tree->counts[node] = count;
-	return children_of(tree, parent)[event] = node;
-}
-
-static void
-start_cursors(RunCursor *cursors, int32_t length)
-{
-	for (int32_t i = 0; i < length; i++)
-		cursors[i] = (RunCursor){0, i};
+	return run_extensions(tree, parent)[event] = node;
 }
 
 /* Extends each run by one event, counts it, and keeps those that are still in the tree. */
@@ -76,12 +62,16 @@ run_tree_count(const RunTree *tree, const uint8_t *sequence, int32_t length, int
                RunCursor *cursors, int32_t *counts)
 {
 	memset(counts, 0, tree->n_nodes * sizeof(int32_t));
-	start_cursors(cursors, length);
-	for (int32_t n_cursors = length; n_cursors > 0;)
+	for (int32_t first = 0; first < length; first += MAX_CURSORS)
 	{
-		if (n_cursors > MAX_FEATURES)
+		int32_t n_cursors = LESSER(MAX_CURSORS, length - first);
+
+		if (first > 0)
 			check_cancel();
-		n_cursors = advance(tree, sequence, stride, cursors, n_cursors, counts);
+		for (int32_t i = 0; i < n_cursors; i++)
+			cursors[i] = (RunCursor){0, first + i};
+		while (n_cursors > 0)
+			n_cursors = advance(tree, sequence, stride, cursors, n_cursors, counts);
 	}
 }
 
@@ -89,7 +79,7 @@ run_tree_count(const RunTree *tree, const uint8_t *sequence, int32_t length, int
 static RunTree
 without_nodes(const RunTree *tree, const bool *dropped)
 {
-	RunTree kept = empty_tree(tree->n_events, tree->n_nodes);
+	RunTree kept = run_tree_start(tree->n_events, tree->n_nodes);
 	int32_t *renumbered = NEW_ZEROS(int32_t, tree->n_nodes);
 
 	for (int32_t node = 1; node < tree->n_nodes; node++)
@@ -98,7 +88,7 @@ without_nodes(const RunTree *tree, const bool *dropped)
 
 		if (!dropped[node] && (parent == 0 || renumbered[parent] != 0))
 			renumbered[node] =
-			    add_node(&kept, renumbered[parent], tree->events[node], tree->counts[node]);
+			    run_tree_add(&kept, renumbered[parent], tree->events[node], tree->counts[node]);
 	}
 	return kept;
 }
@@ -137,8 +127,16 @@ make_room(RunTree *tree, int32_t capacity)
 	tree->events = mem_resize(tree->events, capacity, sizeof(int32_t));
 	tree->counts = mem_resize(tree->counts, capacity, sizeof(int32_t));
 	tree->children = mem_resize(tree->children, capacity * width, sizeof(int32_t));
-	memset(children_of(tree, tree->n_nodes), 0,
+	memset(run_extensions(tree, tree->n_nodes), 0,
 	       (capacity - tree->n_nodes) * width * sizeof(int32_t));
+}
+
+void
+run_tree_copy(RunTree *empty, const RunTree *tree)
+{
+	make_room(empty, tree->n_nodes);
+	for (int32_t node = 1; node < tree->n_nodes; node++)
+		run_tree_add(empty, tree->parents[node], tree->events[node], tree->counts[node]);
 }
 
 RunTree
@@ -146,12 +144,13 @@ run_tree_mine(const uint8_t *sequence, int32_t length, int32_t stride, int32_t n
               MiningLimits limits)
 {
 	const int64_t width = n_events + 1;
-	RunTree tree = empty_tree(n_events, 1);
-	RunCursor *cursors = NEW_ARRAY(RunCursor, length);
-	int32_t n_cursors = length;
+	RunTree tree = run_tree_start(n_events, 1);
+	int32_t n_cursors = (int32_t) ceil_div(length, limits.skipped + 1);
+	RunCursor *cursors = NEW_ARRAY(RunCursor, n_cursors);
 	int32_t level_start = 0;
 
-	start_cursors(cursors, length);
+	for (int32_t i = 0; i < n_cursors; i++)
+		cursors[i] = (RunCursor){0, i * (limits.skipped + 1)};
 	for (int32_t depth = 0; depth < limits.max_length && n_cursors > 0; depth++)
 	{
 		const int32_t level_end = tree.n_nodes;
@@ -167,7 +166,7 @@ run_tree_mine(const uint8_t *sequence, int32_t length, int32_t stride, int32_t n
 		make_room(&tree, level_end + (int32_t) LESSER(n_tallies, limits.max_runs));
 		for (int64_t i = 0; i < n_tallies; i++)
 			if (tallies[i] > limits.min_count)
-				add_node(&tree, level_start + (int32_t) (i / width), (int32_t) (i % width), 0);
+				run_tree_add(&tree, level_start + (int32_t) (i / width), (int32_t) (i % width), 0);
 		n_cursors = advance(&tree, sequence, stride, cursors, n_cursors, tree.counts);
 		level_start = level_end;
 		mem_free(tallies);
@@ -192,7 +191,7 @@ run_representativeness(const RunTree *tree, int32_t node)
 
 	for (int32_t event = 0; event < tree->n_events; event++)
 	{
-		const int32_t child = children_of(tree, node)[event];
+		const int32_t child = run_extensions(tree, node)[event];
 		const double count = child != 0 ? tree->counts[child] : 0;
 
 		n_extensions += child != 0;
@@ -207,7 +206,7 @@ bool
 run_is_leaf(const RunTree *tree, int32_t node)
 {
 	for (int32_t event = 0; event < tree->n_events; event++)
-		if (children_of(tree, node)[event] != 0)
+		if (run_extensions(tree, node)[event] != 0)
 			return false;
 	return true;
 }
@@ -240,32 +239,4 @@ run_events(const RunTree *tree, int32_t node, uint8_t *events)
 	for (int32_t at = node, i = length; i > 0; at = tree->parents[at])
 		events[--i] = (uint8_t) tree->events[at];
 	return length;
-}
-
-void
-run_tree_write(Writer *out, const RunTree *tree)
-{
-	write_int(out, tree->n_nodes - 1);
-	for (int32_t node = 1; node < tree->n_nodes; node++)
-		write_int(out, tree->parents[node] * tree->n_events + tree->events[node]);
-}
-
-RunTree
-run_tree_read(Reader *in, int32_t n_events)
-{
-	const int32_t n_nodes = read_count(in, 0, MAX_FEATURES, sizeof(int32_t)) + 1;
-	RunTree tree = empty_tree(n_events, n_nodes);
-	uint8_t *depths = NEW_ZEROS(uint8_t, n_nodes);
-
-	for (int32_t node = 1; node < n_nodes; node++)
-	{
-		const int32_t link = read_int(in, 0, node * n_events - 1);
-		const int32_t parent = link / n_events;
-
-		if (depths[parent] == MAX_RUN_LENGTH || children_of(&tree, parent)[link % n_events] != 0)
-			reader_fail(in, "a run is repeated or too long");
-		depths[add_node(&tree, parent, link % n_events, 0)] = depths[parent] + 1;
-	}
-	mem_free(depths);
-	return tree;
 }

@@ -5,12 +5,16 @@
  * Events are bytes below n_events.  A run takes every stride-th event of a sequence, which must be
  * followed by stride bytes equal to n_events; several sequences can thus be joined into one.
  */
-#ifndef MTS_RUN_TREE_H
-#define MTS_RUN_TREE_H
+#ifndef MTS_STEM_RUN_TREE_H
+#define MTS_STEM_RUN_TREE_H
 
-#include "learn/bytes.h"
+#include <stdbool.h>
+#include <stdint.h>
 
 #define MAX_RUN_LENGTH 64
+
+/* Counting follows so many runs at a time, so that they stay in the first cache. */
+#define MAX_CURSORS 2048
 
 /* Node 0 is the empty run, and each node comes after its parent. */
 typedef struct RunTree
@@ -35,7 +39,24 @@ typedef struct MiningLimits
 	int32_t max_length;
 	int32_t min_count; /* runs seen this often or less are dropped */
 	int32_t max_runs;  /* beyond this many, the rarest are dropped too */
+	int32_t skipped;   /* after each event from which runs are followed, so many are passed over */
 } MiningLimits;
+
+/* A tree of only the empty run, with room for capacity nodes. */
+extern RunTree run_tree_start(int32_t n_events, int32_t capacity);
+
+/* Extends a run by an event, and returns the new node. */
+extern int32_t run_tree_add(RunTree *tree, int32_t parent, int32_t event, int32_t count);
+
+/* The copy stays in the scope in which the empty tree was started. */
+extern void run_tree_copy(RunTree *empty, const RunTree *tree);
+
+/* The node that each event leads to, or 0. */
+static inline int32_t *
+run_extensions(const RunTree *tree, int32_t node)
+{
+	return tree->children + (int64_t) node * (tree->n_events + 1);
+}
 
 extern RunTree run_tree_mine(const uint8_t *sequence, int32_t length, int32_t stride,
                              int32_t n_events, MiningLimits limits);
@@ -43,7 +64,9 @@ extern RunTree run_tree_mine(const uint8_t *sequence, int32_t length, int32_t st
 /* How evenly a run's extensions share its occurrences, from 0 to 1. */
 extern double run_representativeness(const RunTree *tree, int32_t node);
 
-/* From the leaves up, a node whose children are all leaves loses them if it is at most threshold.
+/*
+ * From the leaves up, a run whose extensions are all leaves loses them, unless it is more
+ * representative than the threshold.
  */
 extern RunTree run_tree_prune(const RunTree *tree, double threshold);
 
@@ -52,11 +75,8 @@ extern bool run_is_leaf(const RunTree *tree, int32_t node);
 /* Writes a run's events, and returns their number. */
 extern int32_t run_events(const RunTree *tree, int32_t node, uint8_t *events);
 
-/* Counts every run in a sequence.  cursors has room for length; counts[0] is meaningless. */
+/* Counts every run in a sequence.  cursors has room for MAX_CURSORS; counts[0] is meaningless. */
 extern void run_tree_count(const RunTree *tree, const uint8_t *sequence, int32_t length,
                            int32_t stride, RunCursor *cursors, int32_t *counts);
-
-extern void run_tree_write(Writer *out, const RunTree *tree);
-extern RunTree run_tree_read(Reader *in, int32_t n_events);
 
 #endif

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "base/parallel.h"
 #include "stem/stem_kernels.h"
 
 /* Even with a delta of 0, rounding must not count as a move. */
@@ -20,8 +21,16 @@ stream_work(Arena *arena, int32_t length)
 
 	work.sums = ARENA_ARRAY(arena, double, MAX_GROUP *((size_t) length + 1 + MAX_LANES));
 	work.events = ARENA_ARRAY(arena, uint8_t, length + MAX_STREAM_SCALE + MAX_LANES);
-	work.cursors = ARENA_ARRAY(arena, RunCursor, length);
 	return work;
+}
+
+StreamWork
+stream_work_new(int32_t length)
+{
+	Arena measured = {0};
+
+	stream_work(&measured, length);
+	return stream_work(&(Arena){NEW_SCRATCH(char, measured.used), 0}, length);
 }
 
 int32_t
@@ -57,10 +66,16 @@ widest_range(const Stream *stream, const Sample *sample)
 		float low = values[0];
 		float high = values[0];
 
-		for (int32_t step = 1; step < sample->length; step++)
+		for (int32_t first = 0; first < sample->length; first += CANCEL_PERIOD)
 		{
-			low = LESSER(low, values[step]);
-			high = GREATER(high, values[step]);
+			const int32_t end = LESSER(first + CANCEL_PERIOD, sample->length);
+
+			check_cancel();
+			for (int32_t step = first; step < end; step++)
+			{
+				low = LESSER(low, values[step]);
+				high = GREATER(high, values[step]);
+			}
 		}
 		widest = GREATER(widest, high - low);
 	}
@@ -74,10 +89,19 @@ sum_channels(const Stream *stream, const Sample *sample, int64_t stride, StreamW
 	{
 		const float *values = channel_values(stream, sample, c);
 		double *sums = work->sums + c * stride;
-		double sum = sums[0] = 0;
 
-		for (int32_t step = 0; step < sample->length; step++)
-			sums[step + 1] = sum += values[step];
+		sums[0] = 0;
+		for (int32_t first = 0; first < sample->length; first += CANCEL_PERIOD)
+		{
+			const int32_t end = LESSER(first + CANCEL_PERIOD, sample->length);
+
+			check_cancel();
+
+			double sum = sums[first];
+
+			for (int32_t step = first; step < end; step++)
+				sums[step + 1] = sum += values[step];
+		}
 		memset(sums + sample->length + 1, 0, MAX_LANES * sizeof(double));
 	}
 	work->summed_first = stream->first_channel;
@@ -85,7 +109,7 @@ sum_channels(const Stream *stream, const Sample *sample, int64_t stride, StreamW
 }
 
 void
-stream_events(const Stream *stream, const Sample *sample, StreamWork *work, uint8_t *events)
+stream_events(const Stream *stream, const Sample *sample, StreamWork *work)
 {
 	const int32_t count = stream_length(stream, sample->length);
 	const int64_t stride = sample->length + 1 + MAX_LANES;
@@ -96,9 +120,14 @@ stream_events(const Stream *stream, const Sample *sample, StreamWork *work, uint
 		sum_channels(stream, sample, stride, work);
 	for (int32_t c = 0; c < stream->n_channels; c++)
 		limits[c] = stream->scale * ((1 + TIE_MARGIN) * stream->deltas[c] * unit + MIN_DELTA);
-	KERNELS(stem_kernels)
-	    ->events(work->sums, stride, stream->n_channels, stream->scale, limits, count, events);
-	memset(events + count, stream_n_events(stream), stream->scale);
+	for (int32_t first = 0; first < count; first += CANCEL_PERIOD)
+	{
+		check_cancel();
+		KERNELS(stem_kernels)
+		    ->events(work->sums + first, stride, stream->n_channels, stream->scale, limits,
+		             LESSER(CANCEL_PERIOD, count - first), work->events + first);
+	}
+	memset(work->events + count, stream_n_events(stream), stream->scale);
 }
 
 float

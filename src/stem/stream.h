@@ -2,12 +2,12 @@
  * stream.h
  *	  One way of reading a series as events: a few channels, at one time scale and one sensitivity.
  */
-#ifndef MTS_STREAM_H
-#define MTS_STREAM_H
+#ifndef MTS_STEM_STREAM_H
+#define MTS_STEM_STREAM_H
 
 #include "base/memory.h"
-#include "stem/run_tree.h"
 #include "learn/schema.h"
+#include "stem/run_tree.h"
 
 #define MAX_GROUP 4
 #define MAX_STREAM_SCALE 1024
@@ -25,7 +25,7 @@ typedef struct Stream
 	int32_t first_channel;
 	int32_t n_channels;
 	int32_t scale;
-	int32_t level; /* which of the sensitivities, from 0 */
+	bool coarse;   /* it is not the most sensitive stream of its scale */
 	bool relative; /* deltas are shares of the widest of these channels' ranges in each series */
 	float deltas[MAX_GROUP];
 	RunTree tree;
@@ -38,18 +38,20 @@ typedef struct StreamWork
 	int32_t summed_count;
 	double *sums; /* MAX_GROUP by length + 1 */
 	uint8_t *events;
-	RunCursor *cursors;
 } StreamWork;
 
 extern StreamWork stream_work(Arena *arena, int32_t length);
+
+/* The same in the current scope. */
+extern StreamWork stream_work_new(int32_t length);
+
 extern int32_t stream_n_events(const Stream *stream);
 
 /* How many moves a series of this length has; possibly none. */
 extern int32_t stream_length(const Stream *stream, int32_t length);
 
-/* Writes stream_length() events and then the end marks that a RunTree needs. */
-extern void stream_events(const Stream *stream, const Sample *sample, StreamWork *work,
-                          uint8_t *events);
+/* Puts stream_length() events in work, and then the end marks that a RunTree needs. */
+extern void stream_events(const Stream *stream, const Sample *sample, StreamWork *work);
 
 /* The size of one channel's move at one step. */
 extern float stream_move_size(const Stream *stream, const Sample *sample, int32_t channel,

@@ -4,6 +4,7 @@
  */
 #include "fleet.h"
 
+#include "stem/automaton.h"
 #include "stem/stem.h"
 #include "stem/stream.h"
 
@@ -89,6 +90,61 @@ mining_keeps_exactly_the_frequent_runs(void **state)
 	assert_in_range(capped.n_nodes - 1, 3, 10);
 }
 
+/* Of the run at a node, starting from every spacing-th event. */
+static int32_t
+plain_count(const RunTree *tree, int32_t node, const uint8_t *sequence, int32_t length,
+            int32_t stride, int32_t spacing)
+{
+	uint8_t run[MAX_RUN_LENGTH];
+	const int32_t n_events = run_events(tree, node, run);
+	int32_t count = 0;
+
+	for (int32_t start = 0; start + (n_events - 1) * stride < length; start += spacing)
+	{
+		int32_t i = 0;
+
+		while (i < n_events && sequence[start + i * stride] == run[i])
+			i++;
+		count += i == n_events;
+	}
+	return count;
+}
+
+/* A thinned and pruned tree lacks many suffixes of its runs, which an automaton must pass over. */
+static void
+both_ways_of_counting_agree_with_brute_force(void **state)
+{
+	const int32_t length = MAX_CURSORS + 300;
+	Random random = random_start(5, 0);
+
+	for (int32_t stride = 1; stride <= 7; stride += 3)
+	{
+		uint8_t *sequence = memset(NEW_ARRAY(uint8_t, length + stride), 3, length + stride);
+
+		for (int32_t i = 0; i < length; i++)
+			sequence[i] = random_below(&random, 2) ? 1 : (uint8_t) random_below(&random, 3);
+
+		const RunTree mined =
+		    run_tree_mine(sequence, length, stride, 3, (MiningLimits){8, 1, 200, 4});
+		const RunTree tree = run_tree_prune(&mined, 0.8);
+		const Automaton automaton = automaton_of(&tree);
+		int32_t *by_tree = NEW_ARRAY(int32_t, tree.n_nodes);
+		int32_t *by_automaton = NEW_ARRAY(int32_t, tree.n_nodes);
+
+		assert_true(tree.n_nodes > 30);
+		run_tree_count(&tree, sequence, length, stride, NEW_ARRAY(RunCursor, MAX_CURSORS), by_tree);
+		automaton_count(&automaton, sequence, length, stride, NEW_ARRAY(int32_t, stride),
+		                by_automaton);
+		for (int32_t node = 1; node < tree.n_nodes; node++)
+		{
+			assert_int_equal(tree.counts[node],
+			                 plain_count(&tree, node, sequence, length, stride, 5));
+			assert_int_equal(by_tree[node], plain_count(&tree, node, sequence, length, stride, 1));
+			assert_int_equal(by_automaton[node], by_tree[node]);
+		}
+	}
+}
+
 static void
 events_are_the_signs_of_moves_between_means(void **state)
 {
@@ -96,12 +152,11 @@ events_are_the_signs_of_moves_between_means(void **state)
 	const Stream stream = {.first_channel = 1, .n_channels = 2, .scale = 3, .deltas = {0.2F, 0.5F}};
 	float values[3 * 37];
 	Random random = random_start(3, 0);
-	Arena arena = {NEW_SCRATCH(char, 1 << 16), 0};
-	StreamWork work = stream_work(&arena, length);
+	StreamWork work = stream_work_new(length);
 
 	for (int32_t i = 0; i < COUNT_OF(values); i++)
 		values[i] = (float) random_normal(&random);
-	stream_events(&stream, &(Sample){values, length}, &work, work.events);
+	stream_events(&stream, &(Sample){values, length}, &work);
 	for (int32_t step = 0; step + 6 <= length; step++)
 	{
 		int8_t signs[2];
@@ -144,6 +199,7 @@ main(void)
 	const struct CMUnitTest tests[] = {
 	    cmocka_unit_test(representativeness_matches_the_paper),
 	    cmocka_unit_test(mining_keeps_exactly_the_frequent_runs),
+	    cmocka_unit_test(both_ways_of_counting_agree_with_brute_force),
 	    cmocka_unit_test(events_are_the_signs_of_moves_between_means),
 	    cmocka_unit_test(the_paper_preset_gives_unit_vectors),
 	};
