@@ -7,9 +7,10 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "learn/sample.h"
-#include "sjs/workspace.h"
+#include "sjs/scan_kernels.h"
 
 typedef struct Feature
 {
@@ -18,6 +19,15 @@ typedef struct Feature
 	const Group *group;
 	int32_t member;
 } Feature;
+
+/* How one shapelet matches a series. */
+typedef struct Match
+{
+	int32_t position;
+	float least; /* of the squared distances */
+	int32_t n_within;
+	int32_t n_windows;
+} Match;
 
 static Feature
 feature_at(const Shapelets *shapelets, int32_t index)
@@ -36,11 +46,13 @@ shapelet_in_words(const Feature *feature, const Schema *schema)
 	static const char *const compared[2][2] = {{"levels", "shape"}, {"slopes", "shape of slopes"}};
 	const View *view = &feature->group->view;
 	const int32_t class = feature->group->classes[feature->member];
+	const char *what = compared[view->differenced][view->normalised];
 
-	return format_text("shapelet %d (%s over %d steps%s)", feature->shapelet + 1,
-	                   compared[view->differenced][view->normalised], view_span(view),
-	                   schema->n_labels > 0 ? format_text(", from \"%s\"", schema->labels[class])
-	                                        : "");
+	if (schema->n_labels == 0)
+		return format_text("shapelet %d (%s over %d steps)", feature->shapelet + 1, what,
+		                   view_span(view));
+	return format_text("shapelet %d (%s over %d steps, from \"%s\")", feature->shapelet + 1, what,
+	                   view_span(view), schema->labels[class]);
 }
 
 /* One channel of a shapelet at every step of its span, straight between the taps. */
@@ -52,7 +64,9 @@ draw_channel(const View *view, const float *taps, double *values)
 
 	values[0] = 0;
 	for (int32_t step = 0; step < n_steps; step++)
-		drawn[step] = step % view->dilation == 0 ? taps[step / view->dilation] : NAN;
+		drawn[step] = NAN;
+	for (int64_t i = 0; i < view->length; i++)
+		drawn[i * view->dilation] = taps[i];
 	interpolate_missing(drawn, n_steps);
 	for (int32_t step = 1; view->differenced && step <= n_steps; step++)
 		values[step] += values[step - 1];
@@ -79,7 +93,8 @@ pattern_of(const Feature *feature, const Schema *schema)
 
 			values[step] = CLAMP(value, -DBL_MAX, DBL_MAX);
 		}
-		names[c] = channel_label(&schema->channels, channel);
+		if (schema->channels.names != NULL)
+			names[c] = schema->channels.names[channel];
 	}
 	if (schema->channels.names != NULL)
 		pattern.channels.names = names;
@@ -91,14 +106,41 @@ shapelets_describe(const Shapelets *shapelets, const Schema *schema, int32_t fea
 {
 	static const char *const measures[] = {"distance to", "position of", "share of windows like"};
 	const Feature found = feature_at(shapelets, feature);
+	const View *view = &found.group->view;
+	const char *name = shapelet_in_words(&found, schema);
 	const char *text =
-	    format_text("%s %s", measures[found.kind], shapelet_in_words(&found, schema));
+	    schema->channels.count == 1
+	        ? format_text("%s %s", measures[found.kind], name)
+	        : format_text("%s %s in channel%s %s", measures[found.kind], name,
+	                      view->n_channels > 1 ? "s" : "",
+	                      channels_text(&schema->channels, view->channels, view->n_channels));
 
-	if (schema->channels.count > 1)
-		text = format_text("%s in channel%s %s", text, found.group->view.n_channels > 1 ? "s" : "",
-		                   channels_text(&schema->channels, found.group->view.channels,
-		                                 found.group->view.n_channels));
 	return (FeatureNote){text, pattern_of(&found, schema)};
+}
+
+static Match
+find_match(const Feature *feature, const Sample *sample)
+{
+	const Group *group = feature->group;
+	const float limit = feature->kind == FEATURE_SHARE ? group->limits[feature->member] : 0;
+	MemoryScope *scope = scope_enter();
+	float *work = NEW_SCRATCH(
+	    float, scan_work_floats(view_size_with((ViewSize){0}, &group->view), sample->length));
+	Match match = {.least = INFINITY, .n_windows = view_positions(&group->view, sample->length)};
+	float *squares = NEW_SCRATCH(float, match.n_windows + MAX_LANES);
+
+	KERNELS(scan_kernels)
+	    ->profile(&group->view, sample, &group->bank, feature->member, ALL_WINDOWS, work, squares);
+	for (int32_t i = 0; i < match.n_windows; i++)
+	{
+		if (squares[i] + SQUARE_RESOLUTION < squares[match.position])
+			match.position = i;
+		match.least = LESSER(match.least, squares[i]);
+		match.n_within += squares[i] < limit;
+		check_cancel_at(i);
+	}
+	scope_leave(scope);
+	return match;
 }
 
 /* Whatever the kind of feature, the steps are those of the best match. */
@@ -109,34 +151,22 @@ shapelets_locate(const Shapelets *shapelets, const Schema *schema, const Sample 
 	const Feature feature = feature_at(shapelets, evidence->feature);
 	const View *view = &feature.group->view;
 	const char *name = shapelet_in_words(&feature, schema);
-	const Workspace space = workspace_new(shapelets->size, sample->length);
-	const int32_t count =
-	    workspace_profile(&space, view, group_excerpt(feature.group, feature.member), sample);
+	const Match match = find_match(&feature, sample);
 	const bool below = evidence->below_usual;
-	float least = INFINITY;
-	int32_t best = 0;
-	int32_t n_within = 0;
 
-	for (int32_t i = 0; i < count; i++)
-	{
-		if (space.squares[i] + SQUARE_RESOLUTION < space.squares[best])
-			best = i;
-		least = LESSER(least, space.squares[i]);
-		n_within += feature.kind == FEATURE_SHARE &&
-		            space.squares[i] < feature.group->limits[feature.member];
-	}
 	for (int32_t c = 0; c < view->n_channels; c++)
 		evidence_add_channel(evidence, view->channels[c]);
-	evidence->first = best;
-	evidence->last = LESSER(best + view_span(view), sample->length) - 1;
+	evidence->first = match.position * view->stride;
+	evidence->last = LESSER(evidence->first + view_span(view), sample->length) - 1;
 	if (feature.kind == FEATURE_DISTANCE)
 		evidence->description =
 		    format_text("%s than usual %s %s: distance %.2f", below ? "closer" : "farther",
-		                below ? "to" : "from", name, sqrtf(least));
+		                below ? "to" : "from", name, sqrtf(match.least));
 	else if (feature.kind == FEATURE_PLACE)
 		evidence->description =
 		    format_text("%s than usual: the best match of %s", below ? "earlier" : "later", name);
 	else
-		evidence->description = format_text("%s windows than usual like %s: %d of %d",
-		                                    below ? "fewer" : "more", name, n_within, count);
+		evidence->description =
+		    format_text("%s windows than usual like %s: %d of %d", below ? "fewer" : "more", name,
+		                match.n_within, match.n_windows);
 }

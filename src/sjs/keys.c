@@ -52,6 +52,7 @@ fingerprint(const TrainingSet *set, int32_t row)
 
 		memcpy(&bits, &sample->values[i], sizeof(bits));
 		hash = mix_bits(hash + bits + 1);
+		check_cancel_at(i);
 	}
 	return (int32_t) (hash >> 33);
 }
@@ -64,9 +65,14 @@ are_close(const TrainingSet *set, const Sample *a, const Sample *b, double min_d
 
 	if (a->length != b->length)
 		return false;
-	check_cancel();
-	for (int64_t i = 0; i < n_values && room > 0; i++)
-		room -= (double) (a->values[i] - b->values[i]) * (a->values[i] - b->values[i]);
+	for (int64_t first = 0; first < n_values && room > 0; first += CANCEL_PERIOD)
+	{
+		const int64_t end = LESSER(first + CANCEL_PERIOD, n_values);
+
+		check_cancel();
+		for (int64_t i = first; i < end && room > 0; i++)
+			room -= (double) (a->values[i] - b->values[i]) * (a->values[i] - b->values[i]);
+	}
 	return room > 0;
 }
 

@@ -18,6 +18,13 @@
 /* A sheet of peaks is joined with this many other classes, so that more of them cost no more. */
 #define MAX_RIVALS 4
 
+/* The same for a sheet of runs, which has a row for each and one for P_AA. */
+#define MAX_RUN_ROWS 64
+
+/* Likewise longer series are joined with fewer keys of each class, down to a few. */
+#define LONGEST_JOINED_WITH_ALL 2048
+#define MIN_JOINED_KEYS 6
+
 typedef struct Joining
 {
 	const Matrix *matrix;
@@ -69,6 +76,19 @@ class_rank(const Matrix *matrix, const Key *key)
 	return (key->class - matrix->first_class + matrix->n_classes) % matrix->n_classes;
 }
 
+/* Each sheet takes its own few, so that every key has a say. */
+static bool
+is_among_joined(const Joining *joining, const Sheet *sheet, int32_t key)
+{
+	const int32_t scale = joining->matrix->scale;
+	const int32_t *starts = joining->keys->starts + joining->keys->items[key].class;
+	const int32_t n_keys = starts[1] - starts[0];
+
+	return scale <= LONGEST_JOINED_WITH_ALL ||
+	       (key - starts[0] + sheet->phase) % n_keys <
+	           GREATER(MIN_JOINED_KEYS, n_keys * LONGEST_JOINED_WITH_ALL / scale);
+}
+
 /* The row to which the join with a key belongs, or -1 if the sheet has no use for it. */
 static int32_t
 row_for(const Joining *joining, const Sheet *sheet, int32_t key)
@@ -79,7 +99,9 @@ row_for(const Joining *joining, const Sheet *sheet, int32_t key)
 	                      class_rank(joining->matrix, &items[sheet->source]);
 
 	if (joining->matrix->extraction == EXTRACT_RUNS)
-		return after > 0 ? after : -1;
+		return after > 0 && after < sheet->n_rows ? after : -1;
+	if (!is_among_joined(joining, sheet, key))
+		return -1;
 	if (after == 0)
 		return key == sheet->source ? -1 : ROW_OWN;
 
@@ -116,11 +138,11 @@ resume_sheet(const Joining *joining, Sheet *sheet, JoinCounts *counts)
 }
 
 static void
-count_join(Sheet *sheet, int32_t row, const Sample *other, JoinCounts *counts)
+count_join(Sheet *sheet, int32_t row, int32_t n_windows, JoinCounts *counts)
 {
 	sheet->counts[row]++;
 	counts->made++;
-	counts->cells += (int64_t) sheet->n_candidates * view_positions(&sheet->view, other->length);
+	counts->cells += (int64_t) sheet->n_candidates * n_windows;
 }
 
 /* P_AA ignores neighbours within a quarter of a window, and is 0 where that leaves none. */
@@ -137,7 +159,8 @@ join_with_itself(const Keys *keys, Sheet *sheet, const Workspace *space)
 		check_cancel();
 		view_excerpt(&sheet->view, source, position, space->excerpt);
 
-		const int32_t count = workspace_profile(space, &sheet->view, space->excerpt, source);
+		const int32_t count =
+		    workspace_profile(space, &sheet->view, space->excerpt, source, ALL_WINDOWS);
 		const float least =
 		    least_distance(space->squares, count, position - reach, position + reach);
 
@@ -173,12 +196,14 @@ join_sheet(void *arg, int64_t task, int32_t worker)
 	JoinCounts *counts = &joining->counts[task];
 	const Sample *source = keys->items[sheet->source].sample;
 	const Bank bank = bank_over(space->bank, view_taps(&sheet->view), BANK_SIZE);
+	const bool by_runs = joining->matrix->extraction == EXTRACT_RUNS;
+	const int32_t max_windows = by_runs ? ALL_WINDOWS : MAX_SEARCHED_WINDOWS;
 	const bool resumed = resume_sheet(joining, sheet, counts);
 
-	if (joining->matrix->extraction == EXTRACT_RUNS && !resumed)
+	if (by_runs && !resumed)
 	{
 		join_with_itself(keys, sheet, space);
-		count_join(sheet, 0, source, counts);
+		count_join(sheet, 0, view_positions(&sheet->view, source->length), counts);
 	}
 	for (int32_t first = 0; first < sheet->n_candidates; first += BANK_SIZE)
 	{
@@ -200,10 +225,11 @@ join_sheet(void *arg, int64_t task, int32_t worker)
 			if (row < 0)
 				continue;
 			check_cancel();
-			KERNELS(scan_kernels)->nearest(&sheet->view, other, &bank, space->scan, distances);
+			KERNELS(scan_kernels)
+			    ->nearest(&sheet->view, other, &bank, max_windows, space->scan, distances);
 			add_join(joining->matrix->extraction, sheet, row, first, count, distances);
 			if (first == 0)
-				count_join(sheet, row, other, counts);
+				count_join(sheet, row, scanned_windows(&sheet->view, other, max_windows), counts);
 		}
 	}
 }
@@ -216,10 +242,11 @@ allocate_rows(Matrix *matrix, const Keys *keys)
 	for (int32_t i = 0; i < matrix->n_sheets; i++)
 	{
 		Sheet *sheet = &matrix->sheets[i];
+		const int32_t n_onward =
+		    matrix->n_classes - class_rank(matrix, &keys->items[sheet->source]);
 
-		sheet->n_rows = matrix->extraction == EXTRACT_PEAKS
-		                    ? N_PEAK_ROWS
-		                    : matrix->n_classes - class_rank(matrix, &keys->items[sheet->source]);
+		sheet->n_rows =
+		    matrix->extraction == EXTRACT_PEAKS ? N_PEAK_ROWS : LESSER(n_onward, MAX_RUN_ROWS);
 		n_sums += (size_t) sheet->n_rows * sheet->n_candidates;
 	}
 	host_require(n_sums * sizeof(float), "the candidate matrix");
@@ -262,6 +289,11 @@ matrix_join(Matrix *matrix, const Keys *keys, const Matrix *earlier, JoinCounts 
 	scope_leave(scope);
 }
 
+/*
+ * The extraction, the number of classes, the first class, the scale, the window, the number of
+ * keys, their fingerprints and the number of sheets.  For each: its view, source, number of
+ * candidates, phase, rival shift, number of rows, their counts and their sums.
+ */
 void
 write_matrix(Writer *out, const Matrix *matrix)
 {
@@ -311,7 +343,7 @@ read_matrix(Reader *in, const Schema *schema)
 		sheet->n_candidates = read_int(in, 1, MAX_CANDIDATES);
 		sheet->phase = read_int(in, 0, MAX_SERIES_VALUES);
 		sheet->rival_shift = read_int(in, 0, MAX_LABELS);
-		sheet->n_rows = read_int(in, 1, MAX_LABELS);
+		sheet->n_rows = read_int(in, 1, MAX_RUN_ROWS);
 		sheet->counts = read_ints(in, sheet->n_rows, 0, 2 * MAX_KEYS);
 		sheet->sums = read_floats(in, (int64_t) sheet->n_rows * sheet->n_candidates);
 	}

@@ -13,6 +13,12 @@
 
 #define MAX_CANDIDATES 1024
 
+/*
+ * The search for peaks reads no more windows of one series.  Of more, a shape that occurs only once
+ * would hardly be among the candidates.
+ */
+#define MAX_SEARCHED_WINDOWS 32768
+
 typedef enum Extraction
 {
 	EXTRACT_PEAKS, /* a sheet's rows are the PeakRows */
@@ -74,7 +80,7 @@ extern void matrix_join(Matrix *matrix, const Keys *keys, const Matrix *earlier,
 
 extern ViewSize matrix_view_size(const Matrix *matrix);
 
-/* Where in its key series a candidate starts. */
+/* The position of a candidate's window in its key series. */
 extern int32_t candidate_position(const Sheet *sheet, const Keys *keys, int32_t candidate);
 
 static inline float *

@@ -56,7 +56,8 @@ choose_limit(const Keys *keys, const Sheet *sheet, const float *excerpt, const W
 	const int32_t n_mates = starts[1] - starts[0];
 	const int64_t onward = 1 + random_below(random, GREATER(1, n_mates - 1));
 	const Key *mate = &keys->items[starts[0] + (sheet->source - starts[0] + onward) % n_mates];
-	const int32_t count = workspace_profile(space, &sheet->view, excerpt, mate->sample);
+	const int32_t count =
+	    workspace_profile(space, &sheet->view, excerpt, mate->sample, MAX_SEARCHED_WINDOWS);
 	const double quantile =
 	    MIN_LIMIT_QUANTILE + (MAX_LIMIT_QUANTILE - MIN_LIMIT_QUANTILE) * random_uniform(random);
 
@@ -66,8 +67,7 @@ choose_limit(const Keys *keys, const Sheet *sheet, const float *excerpt, const W
 
 /*
  * The position of the highest candidate among those least used.  Taking one also uses, though less,
- * those within a quarter of a window of it; so they come next only in a series too short for
- * better.
+ * those within a quarter of a window; so they come next only in a series too short for better.
  */
 static int32_t
 take_peak(const Keys *keys, const Sheet *sheet, const double *heights, int32_t *uses)
@@ -79,10 +79,10 @@ take_peak(const Keys *keys, const Sheet *sheet, const double *heights, int32_t *
 			best = i;
 
 	const int32_t position = candidate_position(sheet, keys, best);
+	const int32_t reach = view_span(&sheet->view) / 4 / sheet->view.stride;
 
 	for (int32_t i = 0; i < sheet->n_candidates; i++)
-		uses[i] +=
-		    abs(candidate_position(sheet, keys, i) - position) <= view_span(&sheet->view) / 4;
+		uses[i] += abs(candidate_position(sheet, keys, i) - position) <= reach;
 	uses[best] += BANK_SIZE;
 	return position;
 }

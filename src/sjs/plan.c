@@ -23,6 +23,13 @@
 #define KIND_STRIDE 0.7548776662466927
 #define DILATION_STRIDE 0.5698402909980532
 
+/*
+ * Windows that are far closer together than their own taps say nearly the same, so long series are
+ * read at a stride.  Coarser strides than these lose shapes that are brief and rare.
+ */
+#define MIN_STRIDES_PER_TAP 8
+#define MIN_STRIDED_WINDOWS 4096
+
 static const int32_t lengths[] = {7, 9, 11};
 
 /* Channels are dealt from a shuffled deck, so that each has its turn before any has a second. */
@@ -53,8 +60,7 @@ deal_channels(Deck *deck, int32_t at_most, Random *random, View *view)
 	}
 }
 
-/* A view without channels, for series of about scale steps.  Dilations are even in the logarithm.
- */
+/* A view without channels, for series of about scale steps.  Dilations spread geometrically. */
 static View
 plan_view(int32_t index, int32_t scale, int32_t given_length, Random *random)
 {
@@ -71,6 +77,9 @@ plan_view(int32_t index, int32_t scale, int32_t given_length, Random *random)
 	view.length = LESSER(view.length, LESSER(room, MAX_VIEW_LENGTH));
 	view.normalised = view.length > 1 && within_kind < NORMALISED_SHARE;
 	view.dilation = (int32_t) pow(GREATER(1, room - 1.0) / GREATER(1, view.length - 1), size);
+	view.stride =
+	    GREATER(1, LESSER(view.dilation / MIN_STRIDES_PER_TAP, scale / MIN_STRIDED_WINDOWS));
+	view.dilation -= view.dilation % view.stride;
 	return view;
 }
 

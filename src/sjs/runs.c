@@ -18,8 +18,7 @@
 #include "base/random.h"
 #include "learn/ridge.h"
 
-/* Limits on the work.  A longer window is dilated, and of more channels a seeded few are searched.
- */
+/* Limits on the work.  A longer window is dilated, and of more channels a seeded few are read. */
 #define MAX_WINDOW_TAPS 256
 #define MAX_SEARCHED_CHANNELS 64
 #define MAX_VALIDATION_ROWS 400
@@ -72,8 +71,7 @@ count_keys(const Keys *keys, int32_t class)
 	return keys->starts[class + 1] - keys->starts[class];
 }
 
-/* The last class gives no shapelets, so it is the one with the fewest keys.  A refit keeps to it.
- */
+/* The last class gives no shapelets, so it is the one with the fewest keys.  A refit keeps it. */
 static int32_t
 choose_last_class(const Search *search)
 {
@@ -113,6 +111,7 @@ join_at_length(Search *search, int32_t length)
 		check_cancel();
 		sheet->view = (View){.length = length / dilation,
 		                     .dilation = dilation,
+		                     .stride = 1,
 		                     .normalised = true,
 		                     .n_channels = 1,
 		                     .channels = {channels[i % n_channels]}};

@@ -16,19 +16,24 @@
 #include "base/parallel.h"
 #include "base/vector.h"
 
-/* A tile is TILE_WINDOWS by TILE_VECTORS of patterns, and fills half of the registers. */
+/*
+ * A tile is TILE_WINDOWS by TILE_VECTORS of patterns, and fills up to half of the registers.  It
+ * must not reach past the last vector of windows that was cut.
+ */
 #define TILE_VECTORS 2
-#define TILE_WINDOWS (VECTOR_REGISTERS / 4)
+#define TILE_WINDOWS LESSER(VECTOR_REGISTERS / 4, FLOAT_LANES)
 
 #define BANK_VECTORS (BANK_SIZE / FLOAT_LANES)
-#define WINDOWS_BETWEEN_CANCELS (64 * WINDOW_BATCH)
 
 typedef struct Windows
 {
 	const View *view;
+	const Sample *sample;
 	int32_t n_taps;
+	int32_t tap_gap; /* the dilation, in strides */
 	int32_t n_positions;
-	const float *strips; /* the view's channels, each continued with its last value */
+	int32_t n_scanned;
+	float *strips; /* each of the view's channels at every stride of the current stretch */
 	size_t strip_floats;
 	float *taps;   /* of the current batch: n_taps by WINDOW_BATCH */
 	float *powers; /* the mean square of each window; infinite past the last one */
@@ -45,43 +50,82 @@ typedef struct Running
 } Running;
 
 VECTOR_INLINE Windows
-windows_start(const View *view, const Sample *sample, float *work)
+windows_start(const View *view, const Sample *sample, int32_t max_windows, float *work)
 {
-	const int32_t n_taps = view_taps(view);
-	const int32_t length = sample->length;
-	const size_t strip_floats = scan_strip_floats(view_span(view), length);
-	float *powers = work + (size_t) n_taps * WINDOW_BATCH;
-	float *strips = powers + WINDOW_BATCH;
+	float *powers = work + (size_t) view_taps(view) * WINDOW_BATCH;
+
+	return (Windows){.view = view,
+	                 .sample = sample,
+	                 .n_taps = view_taps(view),
+	                 .tap_gap = view->dilation / view->stride,
+	                 .n_positions = view_positions(view, sample->length),
+	                 .n_scanned = scanned_windows(view, sample, max_windows),
+	                 .strips = powers + WINDOW_BATCH,
+	                 .strip_floats = scan_strip_floats(view_span(view), sample->length),
+	                 .taps = work,
+	                 .powers = powers};
+}
+
+VECTOR_INLINE void
+fill_strip(const float *values, int64_t stride, bool differenced, int32_t count,
+           float *restrict strip)
+{
+	if (differenced)
+		for (int64_t i = 0; i < count; i++)
+			strip[i] = values[i * stride + 1] - values[i * stride];
+	else
+		for (int64_t i = 0; i < count; i++)
+			strip[i] = values[i * stride];
+}
+
+/* Reads the stretch that follows n_done scanned windows, and returns how many it has. */
+VECTOR_INLINE int32_t
+read_stretch(const Windows *windows, int32_t n_done)
+{
+	const View *view = windows->view;
+	const int32_t length = windows->sample->length;
+	const int32_t count = LESSER(STRETCH_WINDOWS, windows->n_scanned - n_done);
+	const int32_t n_read =
+	    (int32_t) round_up(count, FLOAT_LANES) + (view->length - 1) * windows->tap_gap;
+	int32_t first_step = 0;
+
+	if (n_done > 0)
+	{
+		check_cancel();
+		first_step =
+		    (int32_t) ((int64_t) n_done * windows->n_positions / windows->n_scanned) * view->stride;
+	}
+
+	const int32_t n_left =
+	    (length - view->differenced - first_step + view->stride - 1) / view->stride;
+	const int32_t n_present = LESSER(n_read, n_left);
 
 	for (int32_t c = 0; c < view->n_channels; c++)
 	{
-		const float *values = sample->values + (int64_t) view->channels[c] * length;
+		const float *values = windows->sample->values + (int64_t) view->channels[c] * length;
 		const VFloat beyond = vf_splat(view->differenced ? 0 : values[length - 1]);
-		float *strip = strips + c * strip_floats;
+		float *strip = windows->strips + c * windows->strip_floats;
 
-		for (size_t i = (size_t) (length - 1) / FLOAT_LANES * FLOAT_LANES; i < strip_floats;
-		     i += FLOAT_LANES)
-			vf_store(strip + i, beyond);
-		if (view->differenced)
-			for (int32_t i = 0; i < length - 1; i++)
-				strip[i] = values[i + 1] - values[i];
+		/* The usual stride gets its own copy of the loop, which is vectorised. */
+		if (view->stride == 1)
+			fill_strip(values + first_step, 1, view->differenced, n_present, strip);
 		else
-			memcpy(strip, values, length * sizeof(float));
+			fill_strip(values + first_step, view->stride, view->differenced, n_present, strip);
+		for (int32_t i = n_present; i < n_read; i += FLOAT_LANES)
+			vf_store(strip + i, beyond);
 	}
-	return (Windows){view, n_taps, view_positions(view, length), strips, strip_floats,
-	                 work, powers};
+	return count;
 }
 
 /*
- * Cuts a vector of windows from first into a column of the batch, centred if the view says so, and
- * returns their mean squares.  The mean is taken about the first tap, so that it is exact when
- * flat.
+ * Cuts a vector of the stretch's windows into a column of the batch, centred if the view says so,
+ * and returns their mean squares.  A mean is taken about the first tap, to be exact when flat.
  */
 VECTOR_INLINE VFloat
 cut_centered(const Windows *windows, int32_t first, float *taps)
 {
 	const int32_t length = windows->view->length;
-	const int64_t dilation = windows->view->dilation;
+	const int64_t gap = windows->tap_gap;
 	VFloat squares = {0};
 
 	for (int32_t c = 0; c < windows->view->n_channels; c++)
@@ -94,12 +138,12 @@ cut_centered(const Windows *windows, int32_t first, float *taps)
 		{
 			origin = vf_load(values);
 			for (int32_t i = 1; i < length; i++)
-				mean += vf_load(values + i * dilation) - origin;
+				mean += vf_load(values + i * gap) - origin;
 			mean *= 1.0f / length;
 		}
 		for (int32_t i = 0; i < length; i++, taps += WINDOW_BATCH)
 		{
-			const VFloat tap = vf_load(values + i * dilation) - origin - mean;
+			const VFloat tap = vf_load(values + i * gap) - origin - mean;
 
 			vf_store(taps, tap);
 			squares += tap * tap;
@@ -195,15 +239,19 @@ scan_batch(const Windows *windows, int32_t first, int32_t count, const float *we
 VECTOR_INLINE void
 scan(const Windows *windows, const Bank *bank, bool in_full, Running *results, float *distances)
 {
-	for (int32_t first = 0; first < windows->n_positions; first += WINDOW_BATCH)
+	for (int32_t n_done = 0; n_done < windows->n_scanned; n_done += STRETCH_WINDOWS)
 	{
-		const int32_t count = LESSER(WINDOW_BATCH, windows->n_positions - first);
+		const int32_t n_windows = read_stretch(windows, n_done);
 
-		check_cancel_every(first, WINDOWS_BETWEEN_CANCELS);
-		cut_batch(windows, first, count);
-		for (size_t v = 0; v < BANK_VECTORS; v += TILE_VECTORS)
-			scan_batch(windows, first, count, bank->weights + v * FLOAT_LANES, in_full,
-			           results + v);
+		for (int32_t first = 0; first < n_windows; first += WINDOW_BATCH)
+		{
+			const int32_t count = LESSER(WINDOW_BATCH, n_windows - first);
+
+			cut_batch(windows, first, count);
+			for (size_t v = 0; v < BANK_VECTORS; v += TILE_VECTORS)
+				scan_batch(windows, n_done + first, count, bank->weights + v * FLOAT_LANES, in_full,
+				           results + v);
+		}
 	}
 	for (size_t v = 0; v < BANK_VECTORS; v++)
 	{
@@ -214,9 +262,10 @@ scan(const Windows *windows, const Bank *bank, bool in_full, Running *results, f
 }
 
 static void
-nearest(const View *view, const Sample *sample, const Bank *bank, float *work, float *distances)
+nearest(const View *view, const Sample *sample, const Bank *bank, int32_t max_windows, float *work,
+        float *distances)
 {
-	const Windows windows = windows_start(view, sample, work);
+	const Windows windows = windows_start(view, sample, max_windows, work);
 	Running results[BANK_VECTORS];
 
 	for (size_t v = 0; v < BANK_VECTORS; v++)
@@ -228,7 +277,7 @@ static void
 match(const View *view, const Sample *sample, const Bank *bank, const float *limits, float *work,
       Matches *matches)
 {
-	const Windows windows = windows_start(view, sample, work);
+	const Windows windows = windows_start(view, sample, ALL_WINDOWS, work);
 	const float per_position = 1.0f / GREATER(1, windows.n_positions - 1);
 	const float per_window = 1.0f / windows.n_positions;
 	Running results[BANK_VECTORS];
@@ -248,23 +297,28 @@ match(const View *view, const Sample *sample, const Bank *bank, const float *lim
 }
 
 static void
-profile(const View *view, const Sample *sample, const Bank *bank, int32_t lane, float *work,
-        float *squares)
+profile(const View *view, const Sample *sample, const Bank *bank, int32_t lane, int32_t max_windows,
+        float *work, float *squares)
 {
-	const Windows windows = windows_start(view, sample, work);
+	const Windows windows = windows_start(view, sample, max_windows, work);
 
-	for (int32_t first = 0; first < windows.n_positions; first += FLOAT_LANES)
+	for (int32_t n_done = 0; n_done < windows.n_scanned; n_done += STRETCH_WINDOWS)
 	{
-		const VFloat power = cut_centered(&windows, first, windows.taps);
-		const VFloat gain = view->normalised ? normalising_gain(power) : vf_splat(1);
-		VFloat product = {0};
+		const int32_t n_windows = read_stretch(&windows, n_done);
 
-		check_cancel_every(first, WINDOWS_BETWEEN_CANCELS);
-		for (int64_t k = 0; k < windows.n_taps; k++)
-			product +=
-			    vf_load(windows.taps + k * WINDOW_BATCH) * bank->weights[k * bank->width + lane];
-		vf_store(squares + first, vf_max((power * gain + product) * gain + bank->powers[lane],
-		                                 vf_splat(SQUARE_RESOLUTION)));
+		for (int32_t first = 0; first < n_windows; first += FLOAT_LANES)
+		{
+			const VFloat power = cut_centered(&windows, first, windows.taps);
+			const VFloat gain = view->normalised ? normalising_gain(power) : vf_splat(1);
+			VFloat product = {0};
+
+			for (int64_t k = 0; k < windows.n_taps; k++)
+				product += vf_load(windows.taps + k * WINDOW_BATCH) *
+				           bank->weights[k * bank->width + lane];
+			vf_store(squares + n_done + first,
+			         vf_max((power * gain + product) * gain + bank->powers[lane],
+			                vf_splat(SQUARE_RESOLUTION)));
+		}
 	}
 }
 

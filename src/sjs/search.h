@@ -1,6 +1,6 @@
 /*
  * search.h
- *	  The two ways to get shapelets from similarity joins.
+ *	  The search for shapelets, and its two ways to get them from similarity joins.
  */
 #ifndef MTS_SJS_SEARCH_H
 #define MTS_SJS_SEARCH_H
@@ -42,6 +42,9 @@ typedef struct Search
 	JoinCounts joins;
 	Shapelets shapelets;
 } Search;
+
+/* Searches as the options of a fit say.  earlier is the matrix of its prior model, or NULL. */
+extern Search search_shapelets(const Fit *fit, const Matrix *earlier);
 
 /* Short dilated shapelets at the peaks of the matrix, each with three features. */
 extern void search_peaks(Search *search);

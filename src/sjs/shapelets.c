@@ -46,7 +46,7 @@ static float
 distance_to_single(const Group *group, const Sample *sample, const Workspace *space)
 {
 	KERNELS(scan_kernels)
-	    ->profile(&group->view, sample, &group->bank, 0, space->scan, space->squares);
+	    ->profile(&group->view, sample, &group->bank, 0, ALL_WINDOWS, space->scan, space->squares);
 	return least_distance(space->squares, view_positions(&group->view, sample->length), -1, -1);
 }
 
@@ -77,24 +77,6 @@ shapelets_transform(const Shapelets *shapelets, const Sample *sample, const Work
 	}
 }
 
-void
-write_shapelets(Writer *out, const Shapelets *shapelets)
-{
-	write_int(out, shapelets->n_kinds > 1);
-	write_int(out, shapelets->n_groups);
-	for (int32_t g = 0; g < shapelets->n_groups; g++)
-	{
-		const Group *group = &shapelets->groups[g];
-
-		write_view(out, &group->view);
-		write_int(out, group->count);
-		write_ints(out, group->classes, group->count);
-		write_floats(out, group->excerpts, (int64_t) group->count * view_taps(&group->view));
-		if (shapelets->n_kinds > 1)
-			write_floats(out, group->limits, BANK_SIZE);
-	}
-}
-
 static Group
 read_group(Reader *in, const Schema *schema, bool banked, bool last)
 {
@@ -114,6 +96,28 @@ read_group(Reader *in, const Schema *schema, bool banked, bool last)
 	if (banked)
 		group.limits = read_floats(in, BANK_SIZE);
 	return group;
+}
+
+/*
+ * Whether the groups are banks, and their number.  For each: its view, the number of shapelets,
+ * their classes, their excerpts and, for a bank, BANK_SIZE limits.
+ */
+void
+write_shapelets(Writer *out, const Shapelets *shapelets)
+{
+	write_int(out, shapelets->n_kinds > 1);
+	write_int(out, shapelets->n_groups);
+	for (int32_t g = 0; g < shapelets->n_groups; g++)
+	{
+		const Group *group = &shapelets->groups[g];
+
+		write_view(out, &group->view);
+		write_int(out, group->count);
+		write_ints(out, group->classes, group->count);
+		write_floats(out, group->excerpts, (int64_t) group->count * view_taps(&group->view));
+		if (shapelets->n_kinds > 1)
+			write_floats(out, group->limits, BANK_SIZE);
+	}
 }
 
 Shapelets

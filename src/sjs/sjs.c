@@ -1,27 +1,17 @@
 /*
  * sjs.c
- *	  The method "sjs": its options, and the steps of a fit.
+ *	  SJS (Zhang, Wang, Wen and Yuan, 2019): finds shapelets, short excerpts that tell the classes
+ *	  apart, through similarity joins, and describes a series by how it matches each.
  *
- * A few key series stand for each class (keys.c).  Similarity joins between them fill a candidate
- * matrix (matrix.c), from which shapelets are extracted (peaks.c, or runs.c as published).  A
- * series then becomes a vector of how well it matches each (shapelets.c).  The model keeps the
- * matrix, so that a refit makes only the joins that new key series call for.
+ * search.c runs a fit.  A few key series stand for each class (keys.c).  Joins between them fill a
+ * candidate matrix (matrix.c), from which shapelets are extracted (plan.c and peaks.c, or runs.c as
+ * published).  shapelets.c turns a series into features, and describe.c puts those into words.
+ * The model keeps the matrix, so that a refit makes only the joins that new key series call for.
  */
 #include "sjs/sjs.h"
 
-#include <stdlib.h>
-
 #include "sjs/describe.h"
 #include "sjs/search.h"
-
-/* More channels call for more views, up to twice as many. */
-#define DEFAULT_PEAK_SHAPELETS 3072
-#define SHAPELETS_PER_FURTHER_CHANNEL (3 * BANK_SIZE)
-#define DEFAULT_RUN_SHAPELETS 500
-
-/* By default the classes share so many key series, unless that leaves each too few. */
-#define DEFAULT_KEYS 64
-#define MIN_KEYS_PER_CLASS 6
 
 typedef struct State
 {
@@ -48,108 +38,30 @@ static const OptionSpec options[] = {
     {"key_distance", OPTION_REAL, NUMBER_VALUE(0.01),
      "A row this close to a key series, as a root mean square of scaled values, is not another.", 0,
      100},
-    {0}};
+    {NULL},
+};
 
 static const Setting paper_preset[] = {
-    {"extraction", TEXT_VALUE("runs")}, {"head", TEXT_VALUE("svm")}, {0}};
+    {"extraction", TEXT_VALUE("runs")},
+    {"head", TEXT_VALUE("svm")},
+    {NULL},
+};
 
-static int32_t
-int_or(const Fit *fit, const char *name, int32_t automatic)
-{
-	return option_is_auto(fit->options, name) ? automatic : option_int(fit->options, name);
-}
-
-static void
-report_choice(const Fit *fit, const char *name, double value)
-{
-	if (option_is_auto(fit->options, name))
-		write_setting(fit->chosen, name, (SettingValue) NUMBER_VALUE(value));
-}
-
-static void
-report_fact(const Fit *fit, const char *name, double value)
-{
-	write_setting(fit->facts, name, (SettingValue) NUMBER_VALUE(value));
-}
-
-static int32_t
-default_shapelets(const TrainingSet *set, bool by_runs)
-{
-	const int32_t budget = feature_budget(set->n_rows);
-	const int32_t further = (set->schema->channels.count - 1) * SHAPELETS_PER_FURTHER_CHANNEL;
-
-	if (by_runs)
-		return LESSER(DEFAULT_RUN_SHAPELETS, budget);
-	return LESSER(DEFAULT_PEAK_SHAPELETS + LESSER(further, DEFAULT_PEAK_SHAPELETS),
-	              budget / N_FEATURE_KINDS);
-}
-
-static Keys
-keys_for(const Fit *fit)
-{
-	const int32_t n_classes = fit->set->n_classes;
-	const int32_t wanted =
-	    int_or(fit, "key_series", GREATER(MIN_KEYS_PER_CLASS, DEFAULT_KEYS / n_classes));
-	const int32_t per_class = LESSER(wanted, MAX_KEYS / n_classes);
-
-	report_choice(fit, "key_series", per_class);
-	return choose_keys(fit->set, per_class, option_real(fit->options, "key_distance"), fit->seed);
-}
-
-/*
- * The prior model's matrix, if its rows mean what this fit's will.  A little drift in the lengths
- * is not worth the joins that other windows would lose.
- */
-static const Matrix *
-earlier_matrix(const Fit *fit, Extraction extraction, int32_t median_length)
-{
-	if (fit->prior == NULL)
-		return NULL;
-
-	Reader in = ((const State *) fit->prior->state)->matrix;
-	Matrix *matrix = NEW(Matrix);
-
-	*matrix = read_matrix(&in, fit->prior->schema);
-	read_end(&in);
-	if (matrix->extraction != extraction || matrix->n_classes != fit->set->n_classes ||
-	    abs(matrix->scale - median_length) > median_length / 4)
-		return NULL;
-	return matrix;
-}
-
+/* A model holds the shapelets, and then the matrix as a section. */
 static void
 sjs_fit(Fit *fit)
 {
-	const bool by_runs = option_equals(fit->options, "extraction", "runs");
-	const Keys keys = keys_for(fit);
-	const int32_t median_length = training_set_median_length(fit->set);
-	const Matrix *earlier =
-	    earlier_matrix(fit, by_runs ? EXTRACT_RUNS : EXTRACT_PEAKS, median_length);
-	Search search = {.keys = &keys,
-	                 .seed = fit->seed,
-	                 .typical_length = earlier != NULL ? earlier->scale : median_length,
-	                 .max_shapelets =
-	                     fit_choose_int(fit, "shapelets", default_shapelets(fit->set, by_runs)),
-	                 .max_channels = option_int(fit->options, "channels"),
-	                 .earlier = earlier,
-	                 .length = int_or(fit, "length", -1),
-	                 .threshold = option_is_auto(fit->options, "threshold")
-	                                  ? -1
-	                                  : option_real(fit->options, "threshold")};
+	Matrix earlier;
 
-	if (by_runs)
+	if (fit->prior != NULL)
 	{
-		search_runs(&search);
-		report_choice(fit, "length", GREATER(MIN_LENGTH, search.length));
-		report_choice(fit, "threshold", search.threshold);
-	}
-	else
-		search_peaks(&search);
-	report_fact(fit, "key_series", keys.count);
-	report_fact(fit, "joins_made", search.joins.made);
-	report_fact(fit, "joins_reused", search.joins.reused);
-	report_fact(fit, "cells_joined", search.joins.cells);
+		Reader in = ((const State *) fit->prior->state)->matrix;
 
+		earlier = read_matrix(&in, fit->prior->schema);
+		read_end(&in);
+	}
+
+	const Search search = search_shapelets(fit, fit->prior != NULL ? &earlier : NULL);
 	Writer matrix = writer_start();
 
 	write_matrix(&matrix, &search.matrix);
@@ -205,13 +117,15 @@ sjs_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 	shapelets_locate(shapelets_of(self), self->schema, sample, evidence);
 }
 
-const Method sjs_method = {.name = "sjs",
-                           .refit = REFIT_SAME_SCALE,
-                           .options = options,
-                           .paper_preset = paper_preset,
-                           .fit = sjs_fit,
-                           .load = sjs_load,
-                           .scratch_size = sjs_scratch_size,
-                           .transform = sjs_transform,
-                           .describe_feature = sjs_describe_feature,
-                           .locate = sjs_locate};
+const Method sjs_method = {
+    .name = "sjs",
+    .refit = REFIT_SAME_SCALE,
+    .options = options,
+    .paper_preset = paper_preset,
+    .fit = sjs_fit,
+    .load = sjs_load,
+    .scratch_size = sjs_scratch_size,
+    .transform = sjs_transform,
+    .describe_feature = sjs_describe_feature,
+    .locate = sjs_locate,
+};

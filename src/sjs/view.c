@@ -17,7 +17,7 @@ view_excerpt(const View *view, const Sample *sample, int32_t position, float *ex
 
 		for (int32_t i = 0; i < view->length; i++)
 		{
-			const int32_t step = position + i * view->dilation;
+			const int32_t step = position * view->stride + i * view->dilation;
 			const float value = values[LESSER(step, last)];
 
 			*excerpt++ = view->differenced ? values[LESSER(step + 1, last)] - value : value;
@@ -66,11 +66,16 @@ bank_set(const Bank *bank, int32_t lane, const View *view, const float *excerpt)
 	bank->powers[lane] = power * gain * gain;
 }
 
+/*
+ * The length, the stride, the dilation in strides, normalised, differenced, the number of channels
+ * and the channels.
+ */
 void
 write_view(Writer *out, const View *view)
 {
 	write_int(out, view->length);
-	write_int(out, view->dilation);
+	write_int(out, view->stride);
+	write_int(out, view->dilation / view->stride);
 	write_int(out, view->normalised);
 	write_int(out, view->differenced);
 	write_int(out, view->n_channels);
@@ -83,7 +88,8 @@ read_view(Reader *in, const Schema *schema)
 	View view = {0};
 
 	view.length = read_int(in, 1, MAX_VIEW_LENGTH);
-	view.dilation = read_int(in, 1, MAX_VIEW_SPAN / view.length);
+	view.stride = read_int(in, 1, MAX_VIEW_SPAN / view.length);
+	view.dilation = view.stride * read_int(in, 1, MAX_VIEW_SPAN / view.length / view.stride);
 	view.normalised = read_int(in, 0, 1);
 	view.differenced = read_int(in, 0, 1);
 	view.n_channels = read_int(in, 1, MAX_VIEW_CHANNELS);

@@ -4,7 +4,8 @@
  *
  * A window takes length steps, dilation apart, from each of a few channels; those values are its
  * taps.  The distance between two windows is the root of the mean squared difference of their taps.
- * A series too short for one window is continued with its last value.
+ * Windows start stride steps apart, and their positions count them from 0.  A series too short for
+ * one window is continued with its last value.
  */
 #ifndef MTS_SJS_VIEW_H
 #define MTS_SJS_VIEW_H
@@ -32,6 +33,7 @@ typedef struct View
 {
 	int32_t length;
 	int32_t dilation;
+	int32_t stride;      /* it divides the dilation */
 	int32_t normalised;  /* the flags are not bool, so that views compare as bytes */
 	int32_t differenced; /* a tap is the change from its step to the next */
 	int32_t n_channels;
@@ -73,7 +75,7 @@ view_span(const View *view)
 static inline int32_t
 view_positions(const View *view, int32_t series_length)
 {
-	return GREATER(1, series_length - view_span(view) + 1);
+	return GREATER(0, series_length - view_span(view)) / view->stride + 1;
 }
 
 static inline ViewSize

@@ -5,6 +5,7 @@
 #include "sjs/workspace.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/parallel.h"
 #include "sjs/scan_kernels.h"
@@ -33,9 +34,12 @@ workspace_size(ViewSize size, int32_t series_length)
 Workspace
 workspace_new(ViewSize size, int32_t series_length)
 {
-	Arena arena = {NEW_ALIGNED(char, workspace_size(size, series_length)), 0};
+	Arena arena = {NEW_SCRATCH(char, workspace_size(size, series_length)), 0};
+	const Workspace space = workspace_take(&arena, size, series_length);
 
-	return workspace_take(&arena, size, series_length);
+	/* The kernels also compute with the lanes that hold no pattern. */
+	memset(space.bank, 0, bank_floats(size.n_taps, BANK_SIZE) * sizeof(float));
+	return space;
 }
 
 Workspace *
@@ -55,13 +59,14 @@ workspaces_for(ViewSize size, const TrainingSet *set, int64_t n_tasks)
 
 int32_t
 workspace_profile(const Workspace *space, const View *view, const float *excerpt,
-                  const Sample *sample)
+                  const Sample *sample, int32_t max_windows)
 {
 	const Bank single = bank_over(space->bank, view_taps(view), 1);
 
 	bank_set(&single, 0, view, excerpt);
-	KERNELS(scan_kernels)->profile(view, sample, &single, 0, space->scan, space->squares);
-	return view_positions(view, sample->length);
+	KERNELS(scan_kernels)
+	    ->profile(view, sample, &single, 0, max_windows, space->scan, space->squares);
+	return scanned_windows(view, sample, max_windows);
 }
 
 float
@@ -69,8 +74,14 @@ least_distance(const float *squares, int32_t count, int32_t skip_first, int32_t 
 {
 	float least = INFINITY;
 
-	for (int32_t i = 0; i < count; i++)
-		if (i < skip_first || i > skip_last)
-			least = LESSER(least, squares[i]);
+	for (int32_t first = 0; first < count; first += CANCEL_PERIOD)
+	{
+		const int32_t end = LESSER(first + CANCEL_PERIOD, count);
+
+		check_cancel();
+		for (int32_t i = first; i < end; i++)
+			if (i < skip_first || i > skip_last)
+				least = LESSER(least, squares[i]);
+	}
 	return sqrtf(least);
 }

@@ -26,7 +26,7 @@ extern Workspace *workspaces_for(ViewSize size, const TrainingSet *set, int64_t 
 
 /* Fills squares with the profile of an excerpt along a sample, and returns its length. */
 extern int32_t workspace_profile(const Workspace *space, const View *view, const float *excerpt,
-                                 const Sample *sample);
+                                 const Sample *sample, int32_t max_windows);
 
 /* The least distance in a profile, leaving out the positions from skip_first to skip_last. */
 extern float least_distance(const float *squares, int32_t count, int32_t skip_first,

@@ -71,6 +71,32 @@ CREATE TABLE long AS SELECT wave(i % 2, i, 20000, 1) AS series, i % 2 AS label F
 SELECT is(mts_predict(mts_fit('sjs', series, label, options), wave(1, 9, 20000, 1)), '1', 'long series with ' || options::text)
 FROM long, unnest(ARRAY['{"shapelets":320}', '{"extraction":"runs","shapelets":20}']::jsonb[]) options GROUP BY options;
 
+-- Long series are read at strides. In noise, one class has a brief knock now and then, and one a slow swell.
+CREATE TABLE hours AS
+SELECT id, id % 3 AS label, ARRAY(
+    SELECT hashint4(id * 100000 + t) / 2 ^ 31 + CASE id % 3
+        WHEN 1 THEN CASE WHEN (t + id * 331) % 200 < 12 THEN 3 * sin((t + id * 331) % 200) ELSE 0 END
+        WHEN 2 THEN 0.5 * sin(t / 300.0::float8 + id) ELSE 0 END
+    FROM generate_series(1, 9000) t)::mts AS series
+FROM generate_series(1, 30) id;
+CREATE TABLE hourly AS
+SELECT method, mts_fit(method, series, label, options) AS model
+FROM hours, (VALUES ('sjs', '{"shapelets":640}'::jsonb), ('rocket', '{}')) v(method, options)
+WHERE id <= 18 GROUP BY method;
+SELECT cmp_ok(avg((mts_predict(model, series) = label::text)::int), '>=', 0.9, method || ' finds brief and slow shapes in long series')
+FROM hourly, hours WHERE id > 18 GROUP BY method;
+
+-- A glitch compresses the far end of its channel's scale, which a pattern must undo.
+CREATE TABLE glitched AS
+SELECT id % 2 AS label, ARRAY(SELECT CASE WHEN id = 1 AND t = 2 THEN 65535 ELSE sin(id + t * (1 + id % 2)) END
+                              FROM generate_series(1, 3) t)::mts AS series
+FROM generate_series(1, 20) id;
+CREATE TABLE excerpts AS
+SELECT pattern FROM mts_features((SELECT mts_fit('sjs', series, label, '{"shapelets":320}') FROM glitched))
+WHERE description LIKE 'distance%(levels%';
+SELECT cmp_ok(abs(max(value) / 65535 - 1), '<', 1e-4::float8, 'a pattern shows a glitch at its own size')
+FROM excerpts, unnest(pattern::float8[]) value;
+
 -- A window chosen for short rows says nothing about long ones.
 CREATE TABLE sized AS SELECT n, wave(i % 2, i, n, 1) AS series, i % 2 AS label
 FROM generate_series(1, 6) i, unnest('{2,200,220}'::int[]) n;

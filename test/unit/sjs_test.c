@@ -4,6 +4,7 @@
  */
 #include "fleet.h"
 
+#include "base/text.h"
 #include "learn/assemble.h"
 #include "sjs/describe.h"
 #include "sjs/scan_kernels.h"
@@ -30,7 +31,8 @@ plain_window(const View *view, const Sample *sample, int32_t position, double *t
 		double *part = taps + (size_t) c * view->length;
 		double mean = 0;
 
-		for (int32_t i = 0, step = position; i < view->length; i++, step += view->dilation)
+		for (int32_t i = 0, step = position * view->stride; i < view->length;
+		     i++, step += view->dilation)
 		{
 			part[i] = value_at(sample, view->channels[c], step);
 			if (view->differenced)
@@ -105,7 +107,7 @@ check_scans(const View *view, const Sample *source, const Sample *sample)
 		bank_set(&bank, lane, view, space.excerpt);
 		limits[lane] = 0.45f + 0.1f * lane;
 	}
-	kernels->nearest(view, sample, &bank, space.scan, distances);
+	kernels->nearest(view, sample, &bank, ALL_WINDOWS, space.scan, distances);
 	kernels->match(view, sample, &bank, limits, space.scan, &matches);
 	for (int32_t lane = 0; lane < BANK_SIZE; lane++)
 	{
@@ -114,7 +116,7 @@ check_scans(const View *view, const Sample *source, const Sample *sample)
 		int32_t n_inside = 0;
 		int32_t n_on_edge = 0;
 
-		kernels->profile(view, sample, &bank, lane, space.scan, space.squares);
+		kernels->profile(view, sample, &bank, lane, ALL_WINDOWS, space.scan, space.squares);
 		for (int32_t i = 0; i < n; i++)
 		{
 			const double square = plain_square(view, source, lane, sample, i);
@@ -136,9 +138,10 @@ scans_agree_with_brute_force(void **state)
 {
 	static const int32_t lengths[] = {1, 2, 8, 12, 13, 16, 17, 24, 25, 72, 73, 150};
 	static const View views[] = {
-	    {9, 1, true, false, 1, {1}},    {9, 1, false, false, 1, {2}},
-	    {3, 5, true, true, 2, {0, 2}},  {4, 2, false, true, 3, {0, 1, 2}},
-	    {7, 3, true, false, 2, {1, 2}}, {1, 1, false, false, 1, {0}},
+	    {9, 1, 1, true, false, 1, {1}},    {9, 1, 1, false, false, 1, {2}},
+	    {3, 5, 1, true, true, 2, {0, 2}},  {4, 2, 1, false, true, 3, {0, 1, 2}},
+	    {7, 3, 1, true, false, 2, {1, 2}}, {1, 1, 1, false, false, 1, {0}},
+	    {3, 6, 3, true, true, 2, {0, 1}},  {4, 4, 2, false, false, 1, {2}},
 	};
 	Random random = random_start(1, 0);
 	const Sample source = rough_sample(&random, 50, 1);
@@ -150,6 +153,31 @@ scans_agree_with_brute_force(void **state)
 		for (int32_t v = 0; v < COUNT_OF(views); v++)
 			check_scans(&views[v], &source, &sample);
 	}
+
+	const Sample two_stretches = rough_sample(&random, 3 * STRETCH_WINDOWS + 70, 1);
+
+	check_scans(&views[6], &source, &two_stretches);
+}
+
+static void
+a_limited_scan_reads_evenly_spread_stretches(void **state)
+{
+	const View view = {3, 4, 2, false, true, 1, {1}};
+	const int32_t n_scanned = 3 * STRETCH_WINDOWS;
+	Random random = random_start(2, 0);
+	const Sample sample = rough_sample(&random, 2 * 3 * 1500 + view_span(&view) - 1, 1);
+	const Workspace space = workspace_new(view_size_with((ViewSize){0}, &view), sample.length);
+
+	view_excerpt(&view, &sample, 0, space.excerpt);
+	assert_int_equal(workspace_profile(&space, &view, space.excerpt, &sample, n_scanned),
+	                 n_scanned);
+	for (int32_t i = 0; i < n_scanned; i++)
+	{
+		const int32_t position = i / STRETCH_WINDOWS * 1500 + i % STRETCH_WINDOWS;
+
+		assert_close(space.squares[i], plain_square(&view, &sample, 0, &sample, position),
+		             SQUARE_TOLERANCE);
+	}
 }
 
 /* Along a slow ramp, no window is nearer than the one before it by as much as the resolution. */
@@ -160,7 +188,7 @@ the_best_match_is_found_down_a_gentle_slope(void **state)
 	const int32_t origin = 80000;
 	float *values = NEW_ARRAY(float, length);
 	const Sample ramp = {values, length};
-	Group group = group_start(&(View){9, 1, false, false, 1}, 1);
+	Group group = group_start(&(View){9, 1, 1, false, false, 1}, 1);
 	Shapelets shapelets = {N_FEATURE_KINDS, 1, &group};
 	Evidence evidence = {0};
 	float features[N_FEATURE_KINDS];
@@ -280,6 +308,31 @@ runs_come_from_all_but_the_smallest_class(void **state)
 		assert_close(sheet_row(sheet, sheet->n_rows - 1)[3], plain_sum(&keys, sheet, 3, 1, true),
 		             1e-3);
 	}
+}
+
+static void
+runs_are_joined_with_a_bounded_number_of_classes(void **state)
+{
+	const int32_t n_classes = 70;
+	const Fleet fleet = {0, n_classes, 1, 8};
+	RowStore rows = {0};
+
+	for (int32_t row = 0; row < n_classes; row++)
+	{
+		const Series series = fleet_series(&fleet, row);
+
+		row_store_add(&rows, &series, format_text("c%02d", row), 0);
+	}
+
+	const TrainingSet set =
+	    assemble_training_set(&rows, &sjs_method, TASK_CLASSIFICATION, SCALE_CHANNEL, NULL);
+	const Keys keys = choose_keys(&set, 1, 0, 0);
+	Search search = {&keys, 0, 8, 10, 1, .length = 3, .threshold = 0.5};
+
+	search_runs(&search);
+	assert_int_equal(search.matrix.sheets[0].n_rows, 64);
+	assert_close(sheet_row(&search.matrix.sheets[0], 63)[1],
+	             plain_sum(&keys, &search.matrix.sheets[0], 1, 63, true), 1e-3);
 }
 
 static void
@@ -507,10 +560,12 @@ main(void)
 {
 	const struct CMUnitTest tests[] = {
 	    cmocka_unit_test(scans_agree_with_brute_force),
+	    cmocka_unit_test(a_limited_scan_reads_evenly_spread_stretches),
 	    cmocka_unit_test(the_best_match_is_found_down_a_gentle_slope),
 	    cmocka_unit_test(the_matrix_of_peaks_agrees_with_brute_force),
 	    cmocka_unit_test(the_published_matrix_agrees_with_brute_force),
 	    cmocka_unit_test(runs_come_from_all_but_the_smallest_class),
+	    cmocka_unit_test(runs_are_joined_with_a_bounded_number_of_classes),
 	    cmocka_unit_test(key_series_are_capped_and_apart),
 	    cmocka_unit_test(a_refit_makes_only_the_joins_that_it_lacks),
 	    cmocka_unit_test(resumed_sums_equal_fresh_ones),
