@@ -26,11 +26,14 @@ declare -A checks=(
 
 if [ $# = 0 ]; then
 	sql -o /dev/null -c 'CREATE EXTENSION mtsmine' -f pumps.sql -f upgrade.sql
+	# The old server's pg_dump: that of 18.6 copies an internal column option of 15.20, pg_attver,
+	# which 18.6 then refuses.
+	pg_dump -Fc -f "$PGHOST/dump"
 	PG_CONFIG=$NEW_PG_CONFIG exec ../server.sh "$0" "$PGHOST"
 fi
 
 old=(-h "$1")
-pg_dump -Fc "${old[@]}" | pg_restore --exit-on-error -d postgres
+pg_restore --exit-on-error -d postgres "$1/dump"
 
 for what in "${!checks[@]}"; do
 	before=$(sql "${old[@]}" -c "${checks[$what]}")
