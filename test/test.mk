@@ -28,7 +28,7 @@ test:
 	@$(SUBMAKE) WERROR=-Werror all lint
 	@$(SUBMAKE) WERROR=-Werror -Otarget unit
 	@$(SUBMAKE) tap
-	@$(SUBMAKE) regress recipes
+	@$(SUBMAKE) regress recipes reliability
 	@echo 'Not run here: test-versions, test-aarch64, test-nehalem and test-install.'
 
 C_FILES = $(sort $(wildcard src/*/*.[ch] test/*/*.[ch]))
