@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/parallel.h"
 #include "learn/calibrate.h"
 #include "learn/learn_kernels.h"
 
@@ -92,6 +93,7 @@ linear_write(const Design *design, const LinearFit *fit, Writer *out)
 		for (int64_t j = 0; j < p; j++)
 			weights[j] = (float) (factor * fit->weights[k * p + j] * design->gains[j]);
 		write_floats(out, weights, p);
+		check_cancel();
 	}
 	for (int32_t k = 0; k < design->n_columns; k++)
 		write_double(out, factor * fit->intercepts[k]);

@@ -73,6 +73,7 @@ target_means(const Design *design, const int32_t *rows, int32_t count)
 		design_read_targets(design, rows + i, 1, targets);
 		for (int32_t k = 0; k < design->n_columns; k++)
 			means[k] += targets[k];
+		check_cancel();
 	}
 	for (int32_t k = 0; k < design->n_columns; k++)
 		means[k] /= count;
@@ -117,16 +118,22 @@ center_gram(double *gram, int64_t n)
 	double overall = 0;
 
 	for (int64_t i = 0; i < n; i++)
+	{
 		for (int64_t j = 0; j <= i; j++)
 		{
 			means[i] += gram[i * n + j];
 			means[j] += j < i ? gram[i * n + j] : 0;
 		}
+		check_cancel();
+	}
 	for (int64_t i = 0; i < n; i++)
 		overall += (means[i] /= (double) n) / (double) n;
 	for (int64_t i = 0; i < n; i++)
+	{
 		for (int64_t j = 0; j <= i; j++)
 			gram[i * n + j] += overall - means[i] - means[j];
+		check_cancel();
+	}
 }
 
 /* A tile of Z', rounded.  tile has room for as many floats. */

@@ -140,6 +140,10 @@ rounded_read_transposed(const Rounded *matrix, int32_t first, int32_t count, dou
 		const double unit = matrix->units[j];
 
 		for (size_t i = first; i < (size_t) first + count; i++)
-			*out++ = unit * panel[i / 2].values[j % PANEL_WIDTH * 2 + i % 2];
+		{
+			const int16_t *pair = panel[i / 2].values + j % PANEL_WIDTH * 2;
+
+			*out++ = unit * pair[i % 2];
+		}
 	}
 }

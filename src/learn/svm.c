@@ -339,6 +339,7 @@ svm_fit(const Fit *request, const Extractor *extractor, Writer *out)
 		for (int64_t j = 0; j < p; j++)
 			best.weights[k * p + j] = problem.weights[k * (p + 1) + j];
 		best.intercepts[k] = problem.weights[k * (p + 1) + p];
+		check_cancel();
 	}
 	write_setting(request->facts, "svm_cost", (SettingValue) NUMBER_VALUE(cost));
 	linear_write(&design, &best, out);
