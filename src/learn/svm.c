@@ -180,7 +180,7 @@ solve_column(void *arg, int64_t column, int32_t worker)
 		for (int32_t i = 0; i < n && epoch > MAX_EPOCHS - AVERAGED_EPOCHS; i++)
 			mean_duals[i] += descent.duals[i] / AVERAGED_EPOCHS;
 	}
-	if (!settled && n > FEW_ROWS)
+	if (!settled)
 		set_weights(problem, &descent, mean_duals);
 	else if (problem->gram != NULL)
 		set_weights(problem, &descent, descent.duals);
