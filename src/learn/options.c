@@ -37,9 +37,10 @@ option_accepted_values(const OptionSpec *spec)
 			                     format_text("\"%s\"", *choice));
 	else
 		accepted = format_text("%s from %.10g to %.10g",
-		                       spec->type == OPTION_REAL      ? "a number"
-		                       : spec->type == OPTION_INTEGER ? "an integer"
-		                                                      : "a list of integers",
+		                       spec->type == OPTION_REAL ? "a number"
+		                       : spec->type == OPTION_INTEGER
+		                           ? "an integer"
+		                           : format_text("a list of up to %d integers", MAX_LIST_LENGTH),
 		                       spec->min, spec->max);
 	return spec->default_value.kind == VALUE_AUTO ? format_text("%s, or \"auto\"", accepted)
 	                                              : accepted;
