@@ -8,14 +8,20 @@
 
 #include "base/memory.h"
 
+/* Text that fits is formatted only once. */
+#define USUAL_SIZE 256
+
 char *
 format_text_list(const char *format, va_list args)
 {
-	va_list measured;
+	char usual[USUAL_SIZE];
+	va_list first_try;
 
-	va_copy(measured, args);
-	const size_t size = (size_t) vsnprintf(NULL, 0, format, measured) + 1;
-	va_end(measured);
+	va_copy(first_try, args);
+	const size_t size = (size_t) vsnprintf(usual, sizeof(usual), format, first_try) + 1;
+	va_end(first_try);
+	if (size <= sizeof(usual))
+		return mem_copy(usual, size, 1);
 
 	char *text = NEW_ARRAY(char, size);
 

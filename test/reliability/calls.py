@@ -90,7 +90,8 @@ def long_series(session: Session, scale: float) -> Iterator[str]:
 def uneven_series(session: Session, scale: float) -> Iterator[str]:
     return on_series(
         session,
-        f"""(SELECT mts_agg(timestamptz '2027-01-01' + (i + random() / 2) * interval '1 s', random())
+        f"""(SELECT mts_agg(timestamptz '2027-01-01' + (i + random() / 2) * interval '1 s',
+                            random())
              FROM (SELECT generate_series(1, {scaled(10_000_000, scale)}) AS i) steps)""",
     )
 

@@ -12,6 +12,7 @@ from session import PAST_LIMIT, Session, conclude, install, store_waves
 
 BAD_PARAMETER = "22023"
 BAD_NAME = "42602"
+TOO_MANY_ARGUMENTS = "54023"
 OUT_OF_RANGE = "22003"
 
 CHEAP_MB = 64
@@ -60,16 +61,13 @@ CASES = [
         "1000000000",
         megabytes=1500,
     ),
-    Case(
-        f"mts_agg(i + i % 2 / 3.0::float8, i / 3.0::float8) {rows(62_500_000)}",
-        "1000000000",
-        megabytes=8000,
-    ),
+    Case(f"mts_agg(1{', 1' * 99})", "99", TOO_MANY_ARGUMENTS),
     # Searches and joins
     Case("mts_distance('[1,2]', '[1,2,3,4]')", "3 2", BAD_PARAMETER),
     Case(f"mts_motifs({stretched(10_000_002)}, 10000001)", "10000000 10000001", megabytes=400),
     Case(f"mts_matrix_profile({wave(1, 2_100_000)}, 8)", "2e+12 2.2e+12"),
     Case(f"mts_matrix_profile('[1,2,3]', 3, {stretched(20_000_001)})", "20000000", megabytes=800),
+    Case(f"mts_matrix_profile({wave(50_001, 8)}, 3)", "50000 50001"),
     Case("mts_distance('[1,2,3]', '[1e200,2,3]', false)", "1e+200", OUT_OF_RANGE),
     Case("mts_distance('[1,2,3]', '[1e200,1e-200,3]')", "1e+200 1e-200", OUT_OF_RANGE),
     # Fits

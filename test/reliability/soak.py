@@ -41,7 +41,7 @@ RECIPES = [(method, seed) for method in METHODS for seed in (0, 1)]
 
 SCHEMA = """
     ALTER TABLE waves SET LOGGED, ADD PRIMARY KEY (id) \\;
-    CREATE TABLE expected (version int, id int, answer jsonb NOT NULL, PRIMARY KEY (version, id)) \\;
+    CREATE TABLE expected (version int, id int, answer jsonb, PRIMARY KEY (version, id)) \\;
     CREATE FUNCTION train(method text, seed int) RETURNS text LANGUAGE plpgsql AS $$
     DECLARE
         stored int := (SELECT version FROM mts_train('soak', 'waves', method, deploy => 'always',

@@ -6,6 +6,7 @@
 
 #include "base/linalg.h"
 #include "base/parallel.h"
+#include "base/text.h"
 
 static double *
 normal_values(int64_t count)
@@ -33,6 +34,32 @@ selection_finds_every_rank_among_ties(void **state)
 		for (int32_t rank = 0; rank < count; rank++)
 			assert_close(select_double(mem_copy(values, count, sizeof(double)), count, rank),
 			             values[order[count - 1 - rank]], 0);
+	}
+}
+
+static void
+selection_spans_checks_for_a_cancel(void **state)
+{
+	const int32_t count = 3 * CANCEL_PERIOD + 7;
+	const int32_t *shuffled = random_permutation(&(Random){1}, count);
+	float *values = NEW_ARRAY(float, count);
+
+	for (int32_t i = 0; i < count; i++)
+		values[i] = (float) shuffled[i];
+	test_host.checks_until_cancel = INT32_MAX;
+	assert_close(select_float(values, count, 100000), 100000, 0);
+	assert_true(test_host.checks_until_cancel <= INT32_MAX - 3);
+}
+
+static void
+text_of_any_length_is_formatted_whole(void **state)
+{
+	for (int width = 1; width < 600; width++)
+	{
+		const char *text = format_text("%*d", width, 7);
+
+		assert_int_equal(strlen(text), width);
+		assert_int_equal(text[width - 1], '7');
 	}
 }
 
@@ -144,6 +171,8 @@ main(void)
 {
 	const struct CMUnitTest tests[] = {
 	    cmocka_unit_test(selection_finds_every_rank_among_ties),
+	    cmocka_unit_test(selection_spans_checks_for_a_cancel),
+	    cmocka_unit_test(text_of_any_length_is_formatted_whole),
 	    cmocka_unit_test(every_task_runs_once),
 	    cmocka_unit_test(a_cancel_stops_tasks_midway),
 	    cmocka_unit_test(tiled_cholesky_solves_a_gram_system),
