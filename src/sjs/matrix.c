@@ -209,6 +209,9 @@ join_sheet(void *arg, int64_t task, int32_t worker)
 	{
 		const int32_t count = LESSER(BANK_SIZE, sheet->n_candidates - first);
 
+		/* The kernels also compute with the lanes that hold no pattern. */
+		if (count < BANK_SIZE)
+			memset(space->bank, 0, bank_floats(view_taps(&sheet->view), BANK_SIZE) * sizeof(float));
 		for (int32_t lane = 0; lane < count; lane++)
 		{
 			view_excerpt(&sheet->view, source, candidate_position(sheet, keys, first + lane),

@@ -5,7 +5,6 @@
 #include "sjs/workspace.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/parallel.h"
 #include "sjs/scan_kernels.h"
@@ -35,11 +34,8 @@ Workspace
 workspace_new(ViewSize size, int32_t series_length)
 {
 	Arena arena = {NEW_SCRATCH(char, workspace_size(size, series_length)), 0};
-	const Workspace space = workspace_take(&arena, size, series_length);
 
-	/* The kernels also compute with the lanes that hold no pattern. */
-	memset(space.bank, 0, bank_floats(size.n_taps, BANK_SIZE) * sizeof(float));
-	return space;
+	return workspace_take(&arena, size, series_length);
 }
 
 Workspace *
