@@ -19,36 +19,36 @@ typedef struct Counting
 	StreamWork work;
 	RunCursor *cursors;
 	int32_t *states;
-	int32_t *counts;
 } Counting;
 
 static Counting
-counting_take(Arena *arena, const Forest *forest, int32_t length)
+counting_take(Arena *arena, int32_t length)
 {
 	Counting counting;
 
 	counting.work = stream_work(arena, length);
 	counting.cursors = ARENA_ARRAY(arena, RunCursor, LESSER(length, MAX_CURSORS));
 	counting.states = ARENA_ARRAY(arena, int32_t, MAX_STREAM_SCALE);
-	counting.counts = ARENA_ARRAY(arena, int32_t, forest->max_nodes);
 	return counting;
 }
 
+/* The count of each node comes last. */
 size_t
 forest_scratch_size(const Forest *forest, int32_t length)
 {
 	Arena arena = {0};
 
-	counting_take(&arena, forest, length);
-	return arena.used;
+	counting_take(&arena, length);
+	return arena.used + forest->max_nodes * sizeof(int32_t);
 }
 
 void
 forest_transform(const Forest *forest, const Sample *sample, void *scratch, float *features)
 {
 	const float share = 1 / sqrtf((float) forest->n_streams);
-	Counting counting = counting_take(&(Arena){scratch, 0}, forest, sample->length);
-	int32_t *counts = counting.counts;
+	Arena arena = {scratch, 0};
+	Counting counting = counting_take(&arena, sample->length);
+	int32_t *counts = (int32_t *) (arena.base + arena.used);
 
 	for (int32_t s = 0; s < forest->n_streams; s++)
 	{

@@ -32,7 +32,7 @@ typedef struct Forest
 
 extern size_t forest_scratch_size(const Forest *forest, int32_t length);
 extern void forest_transform(const Forest *forest, const Sample *sample, void *scratch,
-                             float *features) __attribute__((nonnull));
+                             float *features);
 
 extern void write_forest(Writer *out, const Forest *forest);
 extern Forest read_forest(Reader *in, const Schema *schema);
