@@ -124,13 +124,14 @@ reserve_buffers(int32_t count)
 {
 	void *buffers[MAX_WORKERS];
 
-	for (; blas.n_buffers < count; blas.n_buffers++)
+	for (int32_t wanted = blas.n_buffers + 1; wanted <= count; wanted++)
 	{
 		require_system_room(BUFFER_BYTES, "one thread's work area in OpenBLAS");
-		for (int32_t i = 0; i <= blas.n_buffers; i++)
+		for (int32_t i = 0; i < wanted; i++)
 			buffers[i] = blas.take_buffer(0);
-		for (int32_t i = 0; i <= blas.n_buffers; i++)
+		for (int32_t i = 0; i < wanted; i++)
 			blas.return_buffer(buffers[i]);
+		blas.n_buffers = wanted;
 	}
 }
 

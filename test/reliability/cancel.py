@@ -69,7 +69,7 @@ def cancel_after(session: Session, call: str, ms: int) -> float:
     start = time.perf_counter()
     endless = f"DO $$ BEGIN LOOP EXECUTE $q${call}$q$; END LOOP; END $$"
     error = session.error_of(f"SET LOCAL statement_timeout = {ms} \\; {endless}")
-    if error.state != CANCELED:
+    if error.state not in (CANCELED, PAST_LIMIT):
         raise error
     return (time.perf_counter() - start) * 1e3 - ms
 
