@@ -104,8 +104,7 @@ step_product(const Network *network, const Affine *map, FloatRows rows, FloatRow
 	                 .start = bias};
 }
 
-/* Sets the first layer's gates to the product with the readings, for several steps from this one.
- */
+/* Gives the first layer's gates their part from the readings, for several steps at once. */
 static void
 multiply_readings(const Group *group, int64_t step, float *gates)
 {

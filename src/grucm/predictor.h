@@ -28,8 +28,7 @@ extern const float *gru_first_bias(const Predictor *predictor, const bool *prese
 /* A series' memory is all that the network keeps of the frames so far.  It starts as zeros. */
 extern size_t gru_memory_size(const Predictor *predictor);
 
-/* Takes frames first to end - 1 (see frames.h) into a memory.  It leaves a bias in scratch alone.
- */
+/* Takes frames first to end - 1 (see frames.h) into a memory.  A bias in scratch is kept. */
 extern void gru_advance(const Predictor *predictor, const Sample *frames, int32_t first,
                         int32_t end, const float *first_bias, void *scratch, void *memory);
 

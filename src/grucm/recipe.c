@@ -31,8 +31,7 @@
 #define MAX_WANTED_EPOCHS 150
 #define WORK_BUDGET 9e11 /* multiply-adds */
 
-/* Whatever the work, it runs MIN_EPOCHS, or as few as MIN_LONG_EPOCHS if they make enough updates.
- */
+/* The fewest epochs, whatever the work.  Long ones that make enough updates may be fewer. */
 #define MIN_EPOCHS 5
 #define MIN_LONG_EPOCHS 2
 #define ENOUGH_UPDATES 6000
