@@ -9,7 +9,7 @@
  * plan.c reads the options, and choose.c settles those that are "auto" through validate.c.  sweep.c
  * fits one mode after another: unfold.c lays out its fibres, mode.c reduces it if it is large,
  * scatter.c sums its scatter, and discriminant.c finds its columns.  projection.c stores and
- *applies the result, and describe.c puts it into words.
+ * applies the result, and describe.c puts it into words.
  */
 #include "stlfda/stlfda.h"
 

@@ -3,7 +3,7 @@
  *	  Mode products that touch only the non-zero weights.
  *
  * The last vector of a run overlaps the one before.  Runs that are shorter than a vector are
- *written in ascending order, so that what spills past the end of one is overwritten by the next.
+ * written in ascending order, so that what spills past the end of one is overwritten by the next.
  */
 #include "stlfda/tensor_kernels.h"
 
