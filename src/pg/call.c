@@ -1,11 +1,14 @@
 /*
  * call.c
- *	  What a SQL function can learn from its call.
+ *	  What a SQL function learns from its call, and how it returns rows.
  */
 #include "postgres.h"
 
+#include "funcapi.h"
+#include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
+#include "utils/tuplestore.h"
 
 #include "pg/call.h"
 
@@ -44,4 +47,20 @@ extension_object(FunctionCallInfo fcinfo, const char *name)
 {
 	return quote_qualified_identifier(
 	    get_namespace_name(get_func_namespace(fcinfo->flinfo->fn_oid)), name);
+}
+
+/* Looking the row type up would leave some memory in the query's context with each call. */
+void
+start_result_rows(FunctionCallInfo fcinfo)
+{
+	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
+}
+
+void
+put_result_row(FunctionCallInfo fcinfo, Datum *values, bool *nulls)
+{
+	const ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
+
+	CHECK_FOR_INTERRUPTS();
+	tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
 }

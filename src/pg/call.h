@@ -1,6 +1,6 @@
 /*
  * call.h
- *	  What a SQL function can learn from its call.
+ *	  What a SQL function learns from its call, and how it returns rows.
  */
 #ifndef MTS_CALL_H
 #define MTS_CALL_H
@@ -18,5 +18,9 @@ extern void *call_site_cache(FunctionCallInfo fcinfo, Size size);
 
 /* An object in the schema of the called function, qualified and quoted. */
 extern const char *extension_object(FunctionCallInfo fcinfo, const char *name);
+
+/* A function that returns a set all at once calls the first, and then the second for each row. */
+extern void start_result_rows(FunctionCallInfo fcinfo);
+extern void put_result_row(FunctionCallInfo fcinfo, Datum *values, bool *nulls);
 
 #endif

@@ -6,11 +6,10 @@
 
 #include <math.h>
 
-#include "funcapi.h"
-#include "miscadmin.h"
 #include "utils/builtins.h"
 
 #include "base/host.h"
+#include "pg/call.h"
 #include "pg/compat.h"
 #include "pg/json_builder.h"
 #include "pg/model_cache.h"
@@ -71,9 +70,7 @@ PG_FUNCTION_INFO_V1(mts_features);
 Datum
 mts_features(PG_FUNCTION_ARGS)
 {
-	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
-
-	InitMaterializedSRF(fcinfo, 0);
+	start_result_rows(fcinfo);
 
 	const Model *model = model_of_call(fcinfo);
 
@@ -95,9 +92,8 @@ mts_features(PG_FUNCTION_ARGS)
 		};
 		bool nulls[] = {false, false, !has_label, !has_weight, !has_pattern};
 
-		tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
+		put_result_row(fcinfo, values, nulls);
 		scope_leave(scope);
-		CHECK_FOR_INTERRUPTS();
 	}
 	return (Datum) 0;
 }

@@ -7,10 +7,10 @@
 #include <math.h>
 
 #include "catalog/pg_type.h"
-#include "funcapi.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 
+#include "pg/call.h"
 #include "pg/compat.h"
 #include "pg/json_builder.h"
 #include "pg/model_cache.h"
@@ -102,9 +102,8 @@ mts_explain(PG_FUNCTION_ARGS)
 		CONTRIBUTION = SPAN + SPAN_COLUMNS,
 		N_COLUMNS
 	};
-	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
 
-	InitMaterializedSRF(fcinfo, 0);
+	start_result_rows(fcinfo);
 	if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
 		return (Datum) 0;
 
@@ -131,7 +130,7 @@ mts_explain(PG_FUNCTION_ARGS)
 				values[column] = CStringGetTextDatum(texts[column]);
 		}
 		span_columns(&series, evidence->first, evidence->last, values + SPAN, nulls + SPAN);
-		tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
+		put_result_row(fcinfo, values, nulls);
 	}
 	return (Datum) 0;
 }

@@ -7,11 +7,8 @@
 #include <math.h>
 
 #include "catalog/pg_type.h"
-#include "funcapi.h"
-#include "miscadmin.h"
 
 #include "utils/memutils.h"
-#include "utils/tuplestore.h"
 
 #include "base/memory.h"
 #include "pg/call.h"
@@ -138,15 +135,6 @@ mts_distance_profile(PG_FUNCTION_ARGS)
 	PG_RETURN_ARRAYTYPE_P(array);
 }
 
-static void
-put_row(FunctionCallInfo fcinfo, Datum *values, bool *nulls)
-{
-	const ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
-
-	CHECK_FOR_INTERRUPTS();
-	tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
-}
-
 static int64_t
 count_argument(FunctionCallInfo fcinfo, int argument)
 {
@@ -190,7 +178,7 @@ put_picks(FunctionCallInfo fcinfo, const Series *series, const MatrixProfile *pr
 			if (!greatest)
 				picker_exclude(&picker, neighbour);
 		}
-		put_row(fcinfo, values, nulls);
+		put_result_row(fcinfo, values, nulls);
 	}
 }
 
@@ -205,7 +193,7 @@ mts_matches(PG_FUNCTION_ARGS)
 	Search *search = query_argument(fcinfo, &series, PG_GETARG_BOOL(3), &length);
 	MatrixProfile profile = {.count = series.length - length + 1};
 
-	InitMaterializedSRF(fcinfo, 0);
+	start_result_rows(fcinfo);
 	profile.distances = NEW_ARRAY(double, profile.count);
 	search_profile(search, &series, profile.distances);
 	put_picks(fcinfo, &series, &profile, length, k, false);
@@ -217,7 +205,7 @@ PG_FUNCTION_INFO_V1(mts_matrix_profile);
 Datum
 mts_matrix_profile(PG_FUNCTION_ARGS)
 {
-	InitMaterializedSRF(fcinfo, 0);
+	start_result_rows(fcinfo);
 	if (PG_ARGISNULL(0) || PG_ARGISNULL(1) || PG_ARGISNULL(3))
 		return (Datum) 0;
 
@@ -237,7 +225,7 @@ mts_matrix_profile(PG_FUNCTION_ARGS)
 		values[PROFILE_DISTANCE] = Float8GetDatum(profile.distances[i]);
 		values[PROFILE_NEIGHBOUR] = Int64GetDatum(profile.neighbours[i] + 1);
 		nulls[PROFILE_DISTANCE] = nulls[PROFILE_NEIGHBOUR] = profile.neighbours[i] < 0;
-		put_row(fcinfo, values, nulls);
+		put_result_row(fcinfo, values, nulls);
 	}
 	return (Datum) 0;
 }
@@ -251,7 +239,7 @@ pick_from_self_join(FunctionCallInfo fcinfo, bool greatest)
 	const int64_t k = count_argument(fcinfo, 2);
 	const MatrixProfile profile = matrix_profile(&series, NULL, length, PG_GETARG_BOOL(3));
 
-	InitMaterializedSRF(fcinfo, 0);
+	start_result_rows(fcinfo);
 	put_picks(fcinfo, &series, &profile, length, k, greatest);
 	return (Datum) 0;
 }

@@ -4,7 +4,6 @@
  */
 #include "postgres.h"
 
-#include "funcapi.h"
 #include "portability/instr_time.h"
 #include "utils/builtins.h"
 
@@ -121,7 +120,7 @@ start_job(FunctionCallInfo fcinfo, int first)
 	    (FitRequest){method, target != NULL ? TASK_REGRESSION : TASK_CLASSIFICATION,
 	                 options_from_jsonb(method, NULL, take_refit_option(options, &job.refit))};
 	model_check_request(&job.request);
-	InitMaterializedSRF(fcinfo, 0);
+	start_result_rows(fcinfo);
 	SPI_connect();
 	job.source = source_read(fcinfo, relation, &job.columns);
 	if (job.source.labels.count == 1)
@@ -137,14 +136,6 @@ finish_job(const Job *job)
 	source_close(&job->source);
 	SPI_finish();
 	return (Datum) 0;
-}
-
-static void
-return_row(const Job *job, Datum *values, bool *nulls)
-{
-	const ReturnSetInfo *result = (ReturnSetInfo *) job->fcinfo->resultinfo;
-
-	tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
 }
 
 /* The scores, and what became of the rows that they leave out. */
@@ -293,11 +284,11 @@ mts_train(PG_FUNCTION_ARGS)
 
 	if (deployed)
 		deploy_version(&named, version);
-	return_row(&job,
-	           (Datum[]){Int32GetDatum(version), BoolGetDatum(deployed),
-	                     JsonbPGetDatum(stored.metrics), JsonbPGetDatum(verdict.live_metrics),
-	                     CStringGetTextDatum(stored.reason)},
-	           (bool[]){false, false, false, verdict.live_metrics == NULL, false});
+	put_result_row(fcinfo,
+	               (Datum[]){Int32GetDatum(version), BoolGetDatum(deployed),
+	                         JsonbPGetDatum(stored.metrics), JsonbPGetDatum(verdict.live_metrics),
+	                         CStringGetTextDatum(stored.reason)},
+	               (bool[]){false, false, false, verdict.live_metrics == NULL, false});
 	return finish_job(&job);
 }
 
@@ -324,10 +315,11 @@ mts_cross_validate(PG_FUNCTION_ARGS)
 		        ? validate(&job, &split)
 		        : (Validation){.candidate.metrics = sole_label_metrics(&job, &split, sole_label)};
 
-		return_row(&job,
-		           (Datum[]){Int32GetDatum(fold + 1), JsonbPGetDatum(validation.candidate.metrics),
-		                     Float8GetDatum(validation.fit_seconds)},
-		           (bool[]){false, false, false});
+		put_result_row(fcinfo,
+		               (Datum[]){Int32GetDatum(fold + 1),
+		                         JsonbPGetDatum(validation.candidate.metrics),
+		                         Float8GetDatum(validation.fit_seconds)},
+		               (bool[]){false, false, false});
 		scope_leave(scope);
 	}
 	return finish_job(&job);
