@@ -79,7 +79,7 @@ CASES = [
     Case(fit("grucm", series=wave(4097, 4)), "4096 4097"),
     Case(fit("stlfda", series=wave(1, 4_000_001)), "4000000 4000001", megabytes=400),
     Case(fit("stlfda", '{"dims": [1, 257]}', wave(1, 300)), "256 257"),
-    Case(fit("stem", f'{{"scales": {[1] * 65}}}'), "65", BAD_PARAMETER),
+    Case(fit("stem", f'{{"scales": {[1] * 65}}}'), "64 65", BAD_PARAMETER),
     # Named models
     Case(f"mts_save(repeat('n', 1001), (SELECT {fit('stem')}))", "1000 1001", BAD_NAME),
     Case("mts_cross_validate('waves', folds => 2000000000)", "2000000000 20", "22000"),

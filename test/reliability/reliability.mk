@@ -5,7 +5,7 @@
 PROBE = build/reliability/probe.so
 RELIABILITY = python3 -B test/reliability
 
-$(PROBE): test/reliability/probe.c
+$(PROBE): test/reliability/probe.c build/linked-for-$(SERVER_ID)
 	@mkdir -p $(@D)
 	$(CC) $(COMMON_FLAGS) -O2 -D_GNU_SOURCE -isystem $(includedir_server) -fPIC -shared $< -lm -o $@
 
