@@ -4,6 +4,8 @@
  */
 #include "series/packing_kernels.h"
 
+#include <math.h>
+
 #include "base/vector.h"
 
 VECTOR_INLINE double
@@ -36,7 +38,7 @@ narrowest_type_of(const void *values, bool narrow, int32_t count)
 		const float at_least_min = value > INT16_MIN ? value : INT16_MIN;
 		const int32_t whole = (int32_t) (at_least_min < INT16_MAX ? at_least_min : INT16_MAX);
 
-		rounded |= (value < exact) | (value > exact);
+		rounded |= fabs(value - exact) > 0;
 		not_whole |= bits_of((float) whole) ^ bits_of(value);
 		bits_used |= (uint32_t) whole;
 	}
