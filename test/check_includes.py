@@ -6,7 +6,7 @@ from pathlib import Path
 
 SOURCE = Path(__file__).parent.parent / "src"
 BELOW_METHODS = ["base", "series", "learn"]
-ABOVE_METHODS = ["auto", "model", "pg"]
+ABOVE_METHODS = ["auto", "model", "validate", "pg"]
 
 
 def may_include(path: Path, header: str) -> bool:

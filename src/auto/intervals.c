@@ -90,7 +90,7 @@ sort_lanes(const Sorting *sorting, int32_t level, int64_t index, float *steps, i
 		for (int64_t i = 0; i < length; i++)
 			for (int32_t lane = 0; lane < MAX_LANES; lane++)
 				sums[lane] += steps[i * MAX_LANES + lane];
-		KERNELS(sort_kernels)->sort(steps, length, sorting->n_lanes);
+		sort_kernels()->sort(steps, length, sorting->n_lanes);
 	}
 	else
 	{
@@ -101,7 +101,7 @@ sort_lanes(const Sorting *sorting, int32_t level, int64_t index, float *steps, i
 		           length - half, sums);
 		for (int32_t lane = 0; lane < MAX_LANES && half > 0; lane++)
 			sums[lane] += first_sums[lane];
-		KERNELS(sort_kernels)->merge(steps, length, sorting->n_lanes);
+		sort_kernels()->merge(steps, length, sorting->n_lanes);
 	}
 	summarize(sorting, level, index, steps, length, sums);
 }

@@ -124,7 +124,7 @@ find_best_cuts(const TrainingSet *set, const int32_t *starts, Rule rule, Rule *b
 	                   values,
 	                   order_descending(values, set->n_rows),
 	                   NEW_ZEROS(int32_t, set->n_classes),
-	                   best};
+	                             best};
 
 	for (int32_t first = 0, end; first < set->n_rows; first = end)
 	{

@@ -93,7 +93,7 @@ fit_group(const Trends *trends, const TrainingSet *rows, int32_t group, Random *
 	for (int32_t i = 0; i < rows->n_rows; i++)
 	{
 		measure_group(trends, rows->schema, &rows->rows[i], group, statistics);
-		KERNELS(learn_kernels)->add_moments(statistics, zeros, trends->width, sums, squares);
+		learn_kernels()->add_moments(statistics, zeros, trends->width, sums, squares);
 	}
 	for (int32_t j = 0; j < trends->width; j++)
 	{
@@ -128,8 +128,8 @@ trends_fit(Fit *fit)
 	trends.per_group = LESSER(budget / trends.n_groups, FEATURES_PER_STATISTIC * trends.width);
 
 	const int64_t n_features = (int64_t) trends.n_groups * trends.per_group;
-	float *means = NEW_ARRAY(float, (size_t) trends.n_groups *trends.width);
-	float *weights = NEW_ARRAY(float, n_features *trends.width);
+	float *means = NEW_ARRAY(float, (size_t) trends.n_groups * trends.width);
+	float *weights = NEW_ARRAY(float, n_features * trends.width);
 	float *biases = NEW_ARRAY(float, n_features);
 
 	for (int64_t group = 0; group < trends.n_groups; group++)
@@ -174,9 +174,8 @@ centered_statistics(const Extractor *self, const Sample *sample, int32_t group, 
 	const Trends *trends = self->state;
 
 	measure_group(trends, self->schema, sample, group, statistics);
-	KERNELS(learn_kernels)
-	    ->add_multiple(-1, trends->means + (int64_t) group * trends->width, trends->width,
-	                   statistics);
+	learn_kernels()->add_multiple(-1, trends->means + (int64_t) group * trends->width,
+	                              trends->width, statistics);
 }
 
 static void
@@ -188,9 +187,8 @@ trends_transform(const Extractor *self, const Sample *sample, void *scratch, flo
 	for (int64_t first = 0; first < self->n_features; first += trends->per_group)
 	{
 		centered_statistics(self, sample, (int32_t) (first / trends->per_group), statistics);
-		KERNELS(learn_kernels)
-		    ->dots(trends->weights + first * trends->width, trends->per_group, statistics,
-		           trends->width, features + first);
+		learn_kernels()->dots(trends->weights + first * trends->width, trends->per_group,
+		                      statistics, trends->width, features + first);
 	}
 	for (int32_t feature = 0; feature < self->n_features; feature++)
 		features[feature] = GREATER(features[feature] + trends->biases[feature], 0);

@@ -20,8 +20,7 @@ typedef enum Transpose
 	TRANSPOSED
 } Transpose;
 
-/* Readies the library for as many threads as a loop may have.  Each fit calls it before the rest.
- */
+/* Readies the library for as many threads as a loop may have.  Each fit calls it first. */
 extern void linalg_load(void);
 
 /* These allocate nothing and raise no error, so parallel tasks may call them. */

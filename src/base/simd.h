@@ -7,7 +7,7 @@
  *
  *		DECLARE_KERNELS(SumKernels, sum_kernels);				in its header
  *		DEFINE_KERNELS(SumKernels, sum_kernels) = {...};		in the file
- *		KERNELS(sum_kernels)->add(...)							in a caller
+ *		sum_kernels()->add(...)								in a caller
  *
  * The level can change between two calls, so no stored layout may depend on it: pad to MAX_LANES.
  */
@@ -30,15 +30,23 @@ extern SimdLevel simd_level;
 extern SimdLevel simd_best_level(void);
 
 #ifdef __x86_64__
-#define DECLARE_KERNELS(type, name) extern const type name##_baseline, name##_avx2, name##_avx512
-#define KERNELS(name)                                                                              \
+#define KERNEL_BUILDS(name) name##_baseline, name##_avx2, name##_avx512
+#define KERNELS_IN_USE(name)                                                                       \
 	(simd_level == SIMD_AVX512 ? &name##_avx512                                                    \
 	 : simd_level == SIMD_AVX2 ? &name##_avx2                                                      \
 	                           : &name##_baseline)
 #else
-#define DECLARE_KERNELS(type, name) extern const type name##_baseline
-#define KERNELS(name) (&name##_baseline)
+#define KERNEL_BUILDS(name) name##_baseline
+#define KERNELS_IN_USE(name) (&name##_baseline)
 #endif
+
+#define DECLARE_KERNELS(type, name)                                                                \
+	extern const type KERNEL_BUILDS(name);                                                         \
+	static inline __attribute__((unused)) const type *name(void)                                   \
+	{                                                                                              \
+		return KERNELS_IN_USE(name);                                                               \
+	}                                                                                              \
+	extern int no_such_variable
 
 #define SIMD_PASTE(name, suffix) name##_##suffix
 #define SIMD_NAME(name, suffix) SIMD_PASTE(name, suffix)

@@ -120,13 +120,13 @@ multiply_readings(const Group *group, int64_t step, float *gates)
 	for (int64_t row = 0; row < product.m; row++)
 		memcpy(gates + row * gate_stride, group->first_biases + row % GROUP_ROWS * map->width,
 		       map->width * sizeof(float));
-	KERNELS(gru_matrix_kernels)->multiply(&product, gates, gate_stride);
+	gru_matrix_kernels()->multiply(&product, gates, gate_stride);
 }
 
 static void
 layer_forward(const Group *group, int32_t index)
 {
-	const GruMatrixKernels *matrix = KERNELS(gru_matrix_kernels);
+	const GruMatrixKernels *matrix = gru_matrix_kernels();
 	const Network *network = group->network;
 	const GruLayer *layer = &network->layers[index];
 	const LayerTrace *trace = &group->layers[index];
@@ -158,8 +158,8 @@ layer_forward(const Group *group, int32_t index)
 		else if (step % STEPS_PER_WEIGHT == 0)
 			multiply_readings(group, step, gates);
 		matrix->multiply(&from_state, group->from_state, layer->recurrent.width);
-		KERNELS(gru_cell_kernels)
-		    ->step_group(network->width, gates, group->from_state, before, before + slab);
+		gru_cell_kernels()->step_group(network->width, gates, group->from_state, before,
+		                               before + slab);
 	}
 }
 
@@ -184,7 +184,7 @@ read_out(const Group *group, int32_t row, float *features)
 		float sum[GRU_MAX_HIDDEN] = {0};
 
 		for (int64_t step = 1; step <= length; step++)
-			KERNELS(gru_matrix_kernels)->add(sum, states + step * GROUP_ROWS * width, width);
+			gru_matrix_kernels()->add(sum, states + step * GROUP_ROWS * width, width);
 		for (int32_t unit = 0; unit < shape->hidden; unit++)
 			*features++ = sum[unit] / (float) length;
 	}
@@ -258,14 +258,13 @@ add_weight_gradient(const Affine *map, FloatRows inputs, FloatRows d_gates, int3
 {
 	float *d_weights = gradient + map->weights;
 
-	KERNELS(gru_matrix_kernels)
-	    ->multiply(&(Product){.m = (int32_t) round_up(map->n_inputs, PRODUCT_ROWS),
-	                          .n = map->width,
-	                          .k = n_rows,
-	                          .a = {inputs.values, 1, inputs.stride},
-	                          .b = d_gates,
-	                          .start = {d_weights, map->width}},
-	               d_weights, map->width);
+	gru_matrix_kernels()->multiply(&(Product){.m = (int32_t) round_up(map->n_inputs, PRODUCT_ROWS),
+	                                          .n = map->width,
+	                                          .k = n_rows,
+	                                          .a = {inputs.values, 1, inputs.stride},
+	                                          .b = d_gates,
+	                                          .start = {d_weights, map->width}},
+	                               d_weights, map->width);
 }
 
 /* d_states = start + one step's d_gates times transposed weights */
@@ -273,14 +272,13 @@ static void
 pass_back(int32_t width, const float *d_gates, const float *transposed, FloatRows start,
           float *d_states)
 {
-	KERNELS(gru_matrix_kernels)
-	    ->multiply(&(Product){.m = GROUP_ROWS,
-	                          .n = width,
-	                          .k = 3 * width,
-	                          .a = {d_gates, gru_gate_stride(width), 1},
-	                          .b = {transposed, width},
-	                          .start = start},
-	               d_states, width);
+	gru_matrix_kernels()->multiply(&(Product){.m = GROUP_ROWS,
+	                                          .n = width,
+	                                          .k = 3 * width,
+	                                          .a = {d_gates, gru_gate_stride(width), 1},
+	                                          .b = {transposed, width},
+	                                          .start = start},
+	                               d_states, width);
 }
 
 /* Leaves in d_outputs the gradient for the layer below, and in totals those of the rows' biases. */
@@ -288,7 +286,7 @@ static void
 layer_backward(const Group *group, int32_t index, float *gradient)
 {
 	static const float zeros[GRU_MAX_HIDDEN];
-	const GruMatrixKernels *matrix = KERNELS(gru_matrix_kernels);
+	const GruMatrixKernels *matrix = gru_matrix_kernels();
 	const GruLayer *layer = &group->network->layers[index];
 	const LayerTrace *trace = &group->layers[index];
 	const int32_t width = group->network->width;
@@ -303,8 +301,8 @@ layer_backward(const Group *group, int32_t index, float *gradient)
 		float *d_output = group->d_outputs + step * slab;
 		const float *before = trace->states + step * slab;
 
-		KERNELS(gru_cell_kernels)
-		    ->step_group_backward(width, gates, before, d_output, group->carry, group->totals);
+		gru_cell_kernels()->step_group_backward(width, gates, before, d_output, group->carry,
+		                                        group->totals);
 		pass_back(width, gates + width, group->backprop->transposed_recurrents[index],
 		          (FloatRows){group->carry, width}, group->carry);
 		if (index > 0)

@@ -81,7 +81,7 @@ gru_terms_backward(const Network *network, const float *d_terms, float *gradient
 
 		gru_apply_backward(network, &network->terms, network->parameters + vector,
 		                   d_terms + term_at(network, sensor, OWN_TERM), gradient, d_vector);
-		KERNELS(gru_matrix_kernels)->add(gradient + vector, d_vector, network->vectors.width);
+		gru_matrix_kernels()->add(gradient + vector, d_vector, network->vectors.width);
 	}
 }
 
@@ -89,9 +89,9 @@ static void
 sum_edges_to(const Network *network, const SensorTerms *terms, int32_t sensor,
              const int32_t *others, int32_t n_others, float *sums)
 {
-	KERNELS(gru_matrix_kernels)
-	    ->sum_edges(terms->terms + term_at(network, sensor, OWN_TERM), other_terms(network, terms),
-	                others, n_others, network->node.width, sums);
+	gru_matrix_kernels()->sum_edges(terms->terms + term_at(network, sensor, OWN_TERM),
+	                                other_terms(network, terms), others, n_others,
+	                                network->node.width, sums);
 }
 
 SensorTerms
@@ -100,7 +100,7 @@ gru_allocate_terms(const Network *network, bool all_edges)
 	const size_t n_edges = (size_t) network->shape.n_sensors * network->node.width;
 
 	return (SensorTerms){NEW_ALIGNED(float, gru_terms_size(network)),
-	                     all_edges ? NEW_ALIGNED(float, n_edges) : NULL};
+	                                 all_edges ? NEW_ALIGNED(float, n_edges) : NULL};
 }
 
 void
@@ -156,7 +156,7 @@ find_context(const Network *network, const SensorTerms *terms, SensorSet set, Co
 {
 	const bool graph = network->shape.conditioning == CONDITION_GNN;
 	const int32_t size = network->shape.embedding;
-	const GruMatrixKernels *kernels = KERNELS(gru_matrix_kernels);
+	const GruMatrixKernels *kernels = gru_matrix_kernels();
 	float edges[GRU_MAX_EMBEDDING];
 	float node[GRU_MAX_EMBEDDING];
 
@@ -197,7 +197,7 @@ gru_condition(const Network *network, const SensorTerms *terms, SensorSet set, C
 		find_context(network, terms, set, context);
 		gru_apply(network, &network->context, context->values, bias);
 	}
-	KERNELS(gru_matrix_kernels)->add(bias, network->parameters + input->bias, input->width);
+	gru_matrix_kernels()->add(bias, network->parameters + input->bias, input->width);
 }
 
 /* Passes the gradient of the node of the set's given member on to its edges. */
@@ -205,7 +205,7 @@ static void
 node_backward(const Network *network, const SensorTerms *terms, SensorSet set, int32_t member,
               const float *d_node, float *gradient, float *d_terms)
 {
-	const GruMatrixKernels *kernels = KERNELS(gru_matrix_kernels);
+	const GruMatrixKernels *kernels = gru_matrix_kernels();
 	const int32_t sensor = set.sensors[member];
 	const int32_t width = network->node.width;
 	const int64_t own = term_at(network, sensor, OWN_TERM);

@@ -106,7 +106,7 @@ start_occluder(const Predictor *predictor, const Sample *sample, int32_t n_prese
 	    (size_t) gru_frame_size(shape->stride) * gru_frame_count(sample->length, shape->stride);
 	Occluder occluder = {predictor, output};
 
-	occluder.values = NEW_ARRAY(float, n_present *per_sensor);
+	occluder.values = NEW_ARRAY(float, n_present * per_sensor);
 	occluder.saved = NEW_ARRAY(float, per_sensor);
 	occluder.frames = gru_frames(sample, shape->n_sensors, shape->stride, occluder.values);
 	if (occluder.frames.values != occluder.values)

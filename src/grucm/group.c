@@ -36,13 +36,13 @@ gru_lay_out_group(Group *group, const Network *network, int32_t max_length, Aren
 
 		layer->input_stride =
 		    i > 0 ? network->width : round_up(network->layers[0].input.n_inputs, PRODUCT_ROWS);
-		layer->inputs = ARENA_ARRAY(arena, float, layer->input_stride *GROUP_ROWS *max_length);
+		layer->inputs = ARENA_ARRAY(arena, float, layer->input_stride * GROUP_ROWS * max_length);
 		layer->dropout = ARENA_ARRAY(arena, float, slab);
-		layer->gates = ARENA_ARRAY(arena, float, max_length *gate_slab);
+		layer->gates = ARENA_ARRAY(arena, float, max_length * gate_slab);
 		layer->states = ARENA_ARRAY(arena, float, (max_length + 1) * slab);
 	}
 	group->from_state = ARENA_ARRAY(arena, float, 3 * slab);
-	group->d_outputs = ARENA_ARRAY(arena, float, max_length *slab);
+	group->d_outputs = ARENA_ARRAY(arena, float, max_length * slab);
 	group->carry = ARENA_ARRAY(arena, float, slab);
 	group->totals = ARENA_ARRAY(arena, float, gate_slab);
 	group->d_terms = ARENA_ARRAY(arena, float, gru_terms_size(network));

@@ -209,21 +209,20 @@ gru_read_network(Reader *in, const Schema *schema)
 void
 gru_apply(const Network *network, const Affine *map, const float *x, float *y)
 {
-	KERNELS(gru_matrix_kernels)
-	    ->multiply(&(Product){.m = 1,
-	                          .n = map->width,
-	                          .k = map->n_inputs,
-	                          .a = {x, 0, 1},
-	                          .b = {network->parameters + map->weights, map->width},
-	                          .start = {network->parameters + map->bias, 0}},
-	               y, 0);
+	gru_matrix_kernels()->multiply(&(Product){.m = 1,
+	                                          .n = map->width,
+	                                          .k = map->n_inputs,
+	                                          .a = {x, 0, 1},
+	                                          .b = {network->parameters + map->weights, map->width},
+	                                          .start = {network->parameters + map->bias, 0}},
+	                               y, 0);
 }
 
 void
 gru_apply_backward(const Network *network, const Affine *map, const float *x, const float *dy,
                    float *gradient, float *dx)
 {
-	const GruMatrixKernels *kernels = KERNELS(gru_matrix_kernels);
+	const GruMatrixKernels *kernels = gru_matrix_kernels();
 
 	kernels->affine_backward(map->n_inputs, map->width, x, network->parameters + map->weights, dy,
 	                         gradient + map->weights, dx);

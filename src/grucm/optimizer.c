@@ -162,7 +162,7 @@ slice_start(const Optimizer *optimizer, int64_t slice)
 static void
 sum_slice(void *arg, int64_t slice, int32_t worker)
 {
-	const GruMatrixKernels *kernels = KERNELS(gru_matrix_kernels);
+	const GruMatrixKernels *kernels = gru_matrix_kernels();
 	Optimizer *optimizer = arg;
 	const int64_t first = slice_start(optimizer, slice);
 	const int64_t count = slice_start(optimizer, slice + 1) - first;
@@ -205,9 +205,8 @@ update_slice(void *arg, int64_t slice, int32_t worker)
 	for (; vector_rate > 0 && at < LESSER(end, optimizer->network->vectors.bias); at++)
 		parameters[at] = gru_bounded(parameters[at] - vector_rate * scale * gradient[at]);
 	step.gradient_scale = (float) scale;
-	KERNELS(gru_matrix_kernels)
-	    ->adam(&step, gradient + at, end - at, optimizer->means + at, optimizer->squares + at,
-	           parameters + at);
+	gru_matrix_kernels()->adam(&step, gradient + at, end - at, optimizer->means + at,
+	                           optimizer->squares + at, parameters + at);
 }
 
 static void

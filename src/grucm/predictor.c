@@ -93,8 +93,8 @@ gru_predictor(const Network *network, double calibration)
 	predictor->terms = gru_allocate_terms(network, true);
 	gru_compute_terms(network, &predictor->terms);
 	predictor->full_bias = NEW_ALIGNED(float, network->layers[0].input.width);
-	compute_bias(predictor, NULL, NEW_ARRAY(int32_t, network->shape.n_sensors),
-	             predictor->full_bias);
+	compute_bias(predictor, NULL,
+	             NEW_ARRAY(int32_t, network->shape.n_sensors), predictor->full_bias);
 	for (int32_t i = 0; i < network->shape.n_layers; i++)
 	{
 		if (i > 0)
@@ -135,7 +135,7 @@ lay_out_scratch(const Predictor *predictor, Arena *arena)
 	scratch.bias = ARENA_ARRAY(arena, float, 3 * width);
 	scratch.sensors = ARENA_ARRAY(arena, int32_t, network->shape.n_sensors);
 	scratch.readings =
-	    ARENA_ARRAY(arena, float, (size_t) network->layers[0].input.n_inputs *BLOCK_FRAMES);
+	    ARENA_ARRAY(arena, float, (size_t) network->layers[0].input.n_inputs * BLOCK_FRAMES);
 	scratch.from_input = ARENA_ARRAY(arena, float, 3 * width * BLOCK_FRAMES);
 	scratch.from_state = ARENA_ARRAY(arena, float, 3 * width);
 	scratch.block_sum = ARENA_ARRAY(arena, float, width);
@@ -188,22 +188,21 @@ read_block(const Network *network, const Sample *frames, int32_t first, int32_t 
 		}
 		memset(readings + filled, 0, (padded - filled) * sizeof(float));
 	}
-	KERNELS(gru_matrix_kernels)
-	    ->multiply(&(Product){.m = padded,
-	                          .n = map->width,
-	                          .k = map->n_inputs,
-	                          .a = {work->readings, 1, BLOCK_FRAMES},
-	                          .b = {network->parameters + map->weights, map->width},
-	                          .start = {bias, 0}},
-	               work->from_input, map->width);
+	gru_matrix_kernels()->multiply(&(Product){.m = padded,
+	                                          .n = map->width,
+	                                          .k = map->n_inputs,
+	                                          .a = {work->readings, 1, BLOCK_FRAMES},
+	                                          .b = {network->parameters + map->weights, map->width},
+	                                          .start = {bias, 0}},
+	                               work->from_input, map->width);
 }
 
 static void
 run_layer(const Predictor *predictor, int32_t layer, int32_t count, const Scratch *work,
           const Memory *memory)
 {
-	const GruMatrixKernels *matrix = KERNELS(gru_matrix_kernels);
-	const GruCellKernels *cell = KERNELS(gru_cell_kernels);
+	const GruMatrixKernels *matrix = gru_matrix_kernels();
+	const GruCellKernels *cell = gru_cell_kernels();
 	const int32_t width = predictor->network.width;
 	const bool is_top = layer == predictor->network.shape.n_layers - 1;
 	float *state = memory->states + (int64_t) layer * width;

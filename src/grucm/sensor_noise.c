@@ -25,7 +25,7 @@ draw_steps(const TrainingSet *set, Random *random)
 
 	host_require(n_sensors * N_DRAWS * sizeof(float), "a sample of the sensors' steps");
 
-	float *steps = NEW_ARRAY(float, n_sensors *N_DRAWS);
+	float *steps = NEW_ARRAY(float, n_sensors * N_DRAWS);
 
 	for (int32_t draw = 0; draw < N_DRAWS; draw++)
 	{

@@ -27,7 +27,7 @@ design_extract(const TrainingSet *set, const Extractor *extractor)
 
 	host_require(set->n_rows * p * sizeof(float), "the features");
 
-	float *features = NEW_ARRAY(float, set->n_rows *p);
+	float *features = NEW_ARRAY(float, set->n_rows * p);
 
 	for (int32_t i = 0; i < set->n_rows; i += PROGRESS_ROWS)
 	{
@@ -73,8 +73,7 @@ measure_features(Design *design)
 
 	for (int32_t i = 0; i < n; i++)
 	{
-		KERNELS(learn_kernels)
-		    ->add_moments(design->features + i * p, origins, (int32_t) p, sums, squares);
+		learn_kernels()->add_moments(design->features + i * p, origins, (int32_t) p, sums, squares);
 		check_cancel();
 	}
 	for (int64_t j = 0; j < p; j++)
@@ -115,10 +114,7 @@ design_create(const TrainingSet *set, const Extractor *extractor, const float *f
 	                 features,
 	                 p,
 	                 design_n_columns(set->schema),
-	                 NEW_ARRAY(float, p),
-	                 NEW_ARRAY(float, p),
-	                 NULL,
-	                 NEW_ZEROS(float, p)};
+	                 NEW_ARRAY(float, p), NEW_ARRAY(float, p), NULL, NEW_ZEROS(float, p)};
 
 	measure_features(&design);
 	design.limits = feature_limits(extractor, design.deviations);
@@ -139,7 +135,7 @@ void
 design_read(const Design *design, const int32_t *rows, int32_t count, int32_t first, int32_t width,
             Tile out)
 {
-	const LearnKernels *kernels = KERNELS(learn_kernels);
+	const LearnKernels *kernels = learn_kernels();
 	const int64_t p = design->n_features;
 	MemoryScope *scope = scope_enter();
 	float *computed = NULL;
@@ -150,7 +146,7 @@ design_read(const Design *design, const int32_t *rows, int32_t count, int32_t fi
 
 		for (int32_t i = 0; i < count; i++)
 			samples[i] = design->set->rows[rows[i]];
-		computed = NEW_ARRAY(float, count *p);
+		computed = NEW_ARRAY(float, count * p);
 		extractor_transform_rows(design->extractor, samples, count, computed);
 	}
 	for (int64_t i = 0; i < count; i++)

@@ -77,7 +77,7 @@ calibrate(const Knn *head, const TrainingSet *set)
 {
 	const int32_t n_checked = LESSER(set->n_rows, MAX_CALIBRATION_ROWS);
 	const int32_t n_classes = head->index.n_classes;
-	double *scores = NEW_ARRAY(double, (size_t) n_checked *n_classes);
+	double *scores = NEW_ARRAY(double, (size_t) n_checked * n_classes);
 	int32_t *classes = NEW_ARRAY(int32_t, n_checked);
 	bool *ignored = NEW_ZEROS(bool, set->n_rows);
 
@@ -101,7 +101,7 @@ distance_floor(const float *features, int32_t n_rows, int32_t n_features)
 	float *distances = NEW_ARRAY(float, n_rows);
 	double floor = FLT_MIN;
 
-	KERNELS(learn_kernels)->distances(features, n_rows, features, n_features, distances);
+	learn_kernels()->distances(features, n_rows, features, n_features, distances);
 	for (int32_t row = 0; row < n_rows; row++)
 		floor += RELATIVE_FLOOR * LESSER(distances[row], FLT_MAX) / n_rows;
 	return floor;
@@ -125,10 +125,9 @@ weigh_features(const Knn *head)
 
 		memset(sums, 0, index->n_features * sizeof(double));
 		for (int32_t row = index->starts[k]; row < index->starts[k + 1]; row++)
-			KERNELS(knn_kernels)
-			    ->add_offsets(knn_row(index, row), index->means,
-			                  (head->targets != NULL ? head->targets[row] : 1) / count,
-			                  index->n_features, sums, squares);
+			knn_kernels()->add_offsets(knn_row(index, row), index->means,
+			                           (head->targets != NULL ? head->targets[row] : 1) / count,
+			                           index->n_features, sums, squares);
 		for (int32_t j = 0; j < index->n_features; j++)
 			if (k == 0 || sums[j] > weights[j].weight)
 				weights[j] = (FeatureWeight){k, sums[j], index->means[j]};

@@ -41,7 +41,7 @@ static Sketch
 sketch_alloc(const KnnIndex *index)
 {
 	return (Sketch){NEW_ARRAY(float, index->n_features),
-	                NEW_ZEROS(int16_t, 2 * (size_t) index->sketches.n_pairs)};
+	                          NEW_ZEROS(int16_t, 2 * (size_t) index->sketches.n_pairs)};
 }
 
 static void
@@ -54,7 +54,7 @@ sketch_free(const Sketch *sketch)
 static void
 draw_sketch(const KnnIndex *index, const float *features, Sketch *sketch)
 {
-	const LearnKernels *kernels = KERNELS(learn_kernels);
+	const LearnKernels *kernels = learn_kernels();
 	const int32_t count = index->n_features;
 	float square;
 
@@ -67,8 +67,7 @@ draw_sketch(const KnnIndex *index, const float *features, Sketch *sketch)
 	{
 		sketch->unit = sqrtf(square) / SKETCH_LENGTH;
 		sketch->square = square * (1 - ERROR_MARGIN * sqrtf((float) count) / SKETCH_LENGTH);
-		KERNELS(knn_kernels)
-		    ->round_values(sketch->offsets, count, 1 / sketch->unit, sketch->integers);
+		knn_kernels()->round_values(sketch->offsets, count, 1 / sketch->unit, sketch->integers);
 	}
 }
 
@@ -79,7 +78,7 @@ find_centre(KnnIndex *index)
 	index->centre = NEW_ARRAY(float, index->n_features);
 	for (int32_t row = 0; row < index->n_rows; row++)
 	{
-		KERNELS(learn_kernels)->accumulate(knn_row(index, row), index->n_features, index->means);
+		learn_kernels()->accumulate(knn_row(index, row), index->n_features, index->means);
 		check_cancel();
 	}
 	for (int32_t j = 0; j < index->n_features; j++)
@@ -95,8 +94,8 @@ sketch_rows(KnnIndex *index)
 	const int64_t n_pairs = round_up(ceil_div(index->n_features, 2), SKETCH_PAIRS);
 	const int64_t n_rows = round_up(index->n_rows, MAX_LANES);
 	const Sketches rows = {(int32_t) (n_rows / MAX_LANES), (int32_t) n_pairs,
-	                       NEW_ALIGNED(int16_t, 2 * n_pairs * n_rows), NEW_ALIGNED(float, n_rows),
-	                       NEW_ALIGNED(float, n_rows)};
+	                       NEW_ALIGNED(int16_t, 2 * n_pairs * n_rows),
+	                                   NEW_ALIGNED(float, n_rows), NEW_ALIGNED(float, n_rows)};
 
 	index->sketches = rows;
 
@@ -150,8 +149,8 @@ measure(const Search *search, int32_t row, int32_t label)
 	Neighbor neighbor = {.row = row, .label = label};
 	int32_t at = found->n_voters;
 
-	KERNELS(learn_kernels)
-	    ->distances(knn_row(index, row), 1, search->query, index->n_features, &neighbor.distance);
+	learn_kernels()->distances(knn_row(index, row), 1, search->query, index->n_features,
+	                           &neighbor.distance);
 	search->bounds[row] = INFINITY;
 	if (!isfinite(neighbor.distance))
 		return;
@@ -170,7 +169,7 @@ measure(const Search *search, int32_t row, int32_t label)
 static void
 measure_likeliest(const Search *search, int32_t label)
 {
-	const KnnKernels *kernels = KERNELS(knn_kernels);
+	const KnnKernels *kernels = knn_kernels();
 	const int32_t first = search->index->starts[label];
 	const int32_t end = search->index->starts[label + 1];
 	const float least = kernels->least(search->bounds + first, end - first);
@@ -194,7 +193,7 @@ reach(const Search *search, int32_t label)
 static void
 measure_contenders(const Search *search, int32_t label)
 {
-	const KnnKernels *kernels = KERNELS(knn_kernels);
+	const KnnKernels *kernels = knn_kernels();
 	const int32_t end = search->index->starts[label + 1];
 	int32_t row = search->index->starts[label];
 
@@ -211,9 +210,8 @@ knn_search(const KnnIndex *index, const float *query, int32_t max_voters, const 
 	Sketch sketch = sketch_alloc(index);
 
 	draw_sketch(index, query, &sketch);
-	KERNELS(knn_kernels)
-	    ->bound_distances(&index->sketches, sketch.integers, sketch.unit, sketch.square,
-	                      search.bounds);
+	knn_kernels()->bound_distances(&index->sketches, sketch.integers, sketch.unit, sketch.square,
+	                               search.bounds);
 	for (int32_t row = 0; ignored != NULL && row < index->n_rows; row++)
 		if (ignored[row])
 			search.bounds[row] = INFINITY;

@@ -29,7 +29,7 @@ static double *
 checked_outputs(const Design *design, const LinearFit *fit)
 {
 	const int64_t n_outputs = schema_n_outputs(design->set->schema);
-	double *outputs = NEW_ARRAY(double, fit->n_checked *n_outputs);
+	double *outputs = NEW_ARRAY(double, fit->n_checked * n_outputs);
 
 	for (int64_t i = 0; i < fit->n_checked; i++)
 		columns_to_outputs(design->set->schema, fit->scores + i * design->n_columns,
@@ -120,7 +120,7 @@ feature_offsets(const Linear *head, const float *features)
 {
 	float *offsets = NEW_SCRATCH(float, head->n_features);
 
-	KERNELS(learn_kernels)->deviate(features, head->means, head->limits, head->n_features, offsets);
+	learn_kernels()->deviate(features, head->means, head->limits, head->n_features, offsets);
 	return offsets;
 }
 
@@ -131,9 +131,8 @@ linear_decide(const void *state, const float *features, double *outputs)
 	float sums[MAX_LABELS];
 	double columns[MAX_LABELS];
 
-	KERNELS(learn_kernels)
-	    ->dots(head->weights, head->n_columns, feature_offsets(head, features), head->n_features,
-	           sums);
+	learn_kernels()->dots(head->weights, head->n_columns, feature_offsets(head, features),
+	                      head->n_features, sums);
 	for (int32_t k = 0; k < head->n_columns; k++)
 		columns[k] = head->intercepts[k] + sums[k];
 	columns_to_outputs(head->schema, columns, outputs);

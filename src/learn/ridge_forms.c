@@ -52,7 +52,7 @@ is_rounded(const RowOrder *order)
 static double *
 empty_gram(int64_t order)
 {
-	double *gram = NEW_ARRAY(double, order *order);
+	double *gram = NEW_ARRAY(double, order * order);
 
 	for (int64_t i = 0; i < order; i++)
 	{
@@ -102,7 +102,7 @@ centered_targets(const Design *design, const int32_t *rows, int32_t count, const
 static double *
 transposed(const double *matrix, int32_t n_rows, int32_t width)
 {
-	double *result = NEW_ARRAY(double, (size_t) n_rows *width);
+	double *result = NEW_ARRAY(double, (size_t) n_rows * width);
 
 	for (int64_t i = 0; i < n_rows; i++)
 		for (int64_t j = 0; j < width; j++)
@@ -151,7 +151,7 @@ add_rough_gram(int64_t n, int32_t width, const float *tile, float *product, doub
 {
 	linalg_ssyrk(AS_IS, (int32_t) n, width, 1, tile, width, 0, product, (int32_t) n);
 	for (int32_t i = 0; i < n; i++)
-		KERNELS(learn_kernels)->accumulate(product + i * n, i + 1, gram + i * n);
+		learn_kernels()->accumulate(product + i * n, i + 1, gram + i * n);
 }
 
 double *
@@ -164,7 +164,7 @@ row_gram(const Design *design, const RowOrder *order, int32_t first, int32_t cou
 	const int32_t tile_width = rounds ? MAX_ROUNDED_ROWS : (1 + rough) * TILE_FEATURES;
 	void *tile = mem_alloc_scratch((size_t) n * tile_width,
 	                               rounds || rough ? sizeof(float) : sizeof(double));
-	float *product = rough ? NEW_SCRATCH(float, (size_t) n *n) : NULL;
+	float *product = rough ? NEW_SCRATCH(float, (size_t) n * n) : NULL;
 	Rounded rounded = rounded_create(rounds ? n : 0);
 
 	for (int32_t done = 0; done < count; done += tile_width)
@@ -224,7 +224,7 @@ solve_for_rows(const Design *design, const RowOrder *order, const double *gram, 
 		part.basis_stride = n;
 		part.targets = targets + (int64_t) n_kept * n_columns;
 		choice = ridge_choose_by_hold_out(&part);
-		choice.solution = ridge_solve(&whole, choice.alpha, NEW_ARRAY(double, (size_t) n *n));
+		choice.solution = ridge_solve(&whole, choice.alpha, NEW_ARRAY(double, (size_t) n * n));
 	}
 	fit->n_checked = order->n_held_out == 0 ? n : order->n_held_out;
 	fit->checked = order->rows + n - fit->n_checked;
@@ -251,8 +251,8 @@ weights_from_rows(const Design *design, const RowOrder *order, double *solution,
 	const int32_t p = design->n_features;
 	const int32_t n_columns = design->n_columns;
 	const bool rounds = is_rounded(order);
-	double *tile = NEW_ARRAY(double, (size_t) n *TILE_FEATURES);
-	float *unrounded = rounds ? NEW_ARRAY(float, (size_t) n *MAX_ROUNDED_ROWS) : NULL;
+	double *tile = NEW_ARRAY(double, (size_t) n * TILE_FEATURES);
+	float *unrounded = rounds ? NEW_ARRAY(float, (size_t) n * MAX_ROUNDED_ROWS) : NULL;
 	Rounded rounded = rounded_create(rounds ? n : 0);
 
 	/* One more row of 1/n in x gives the features' means in the same product. */
@@ -354,8 +354,8 @@ feature_system(const Design *design, const FeatureSums *sums, const double *targ
 	const double *totals = totals_of(sums);
 	const double n_rows = totals[sums->width - 1];
 	double *shift = NEW_ZEROS(double, p);
-	double *sides = NEW_ARRAY(double, (size_t) design->n_columns *p);
-	double *basis = NEW_ARRAY(double, (size_t) n_checked *p);
+	double *sides = NEW_ARRAY(double, (size_t) design->n_columns * p);
+	double *basis = NEW_ARRAY(double, (size_t) n_checked * p);
 
 	shift_rows(shift, 1, p, 1 / sqrt(n_rows), totals);
 	for (int64_t k = 0; k < design->n_columns; k++)

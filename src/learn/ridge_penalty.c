@@ -64,9 +64,11 @@ static Spectrum
 decompose(const RidgeSystem *system)
 {
 	const int32_t m = system->order;
-	Spectrum spectrum = {NEW_ARRAY(double, m), NEW_ZEROS(double, (size_t) m *m),
-	                     NEW_ARRAY(double, (size_t) system->n_columns *m),
-	                     NEW_ARRAY(double, (size_t) system->n_checked *m)};
+	Spectrum spectrum = {
+	    NEW_ARRAY(double, m),
+	              NEW_ZEROS(double, (size_t) m * m),
+	                        NEW_ARRAY(double, (size_t) system->n_columns * m),
+	                                  NEW_ARRAY(double, (size_t) system->n_checked * m)};
 
 	ridge_matrix(system, 0, spectrum.vectors);
 	linalg_eigen(m, spectrum.vectors, spectrum.values);
@@ -95,7 +97,7 @@ leave_one_out(const RidgeSystem *system, const Spectrum *spectrum, int32_t n_row
 	MemoryScope *scope = scope_enter();
 	const int64_t m = system->order;
 	double *shrinks = NEW_ARRAY(double, m);
-	double *shrunk = NEW_ARRAY(double, system->n_columns *m);
+	double *shrunk = NEW_ARRAY(double, system->n_columns * m);
 
 	for (int64_t j = 0; j < m; j++)
 		shrinks[j] =
@@ -107,9 +109,9 @@ leave_one_out(const RidgeSystem *system, const Spectrum *spectrum, int32_t n_row
 
 	for (int64_t i = 0; i < system->n_checked; i++)
 	{
-		const double leverage = 1.0 / n_rows + KERNELS(learn_kernels)
-		                                           ->weighted_squares(spectrum->coordinates + i * m,
-		                                                              shrinks, (int32_t) m);
+		const double leverage =
+		    1.0 / n_rows +
+		    learn_kernels()->weighted_squares(spectrum->coordinates + i * m, shrinks, (int32_t) m);
 		const double inflation = 1 / GREATER(1 - leverage, 1e-12);
 
 		for (int64_t at = i * system->n_columns; at < (i + 1) * system->n_columns; at++)
@@ -124,7 +126,7 @@ ridge_choose_by_leave_one_out(const RidgeSystem *system, int32_t n_rows)
 	const int32_t m = system->order;
 	const size_t n_scores = (size_t) system->n_checked * system->n_columns;
 	RidgeChoice choice = {0, NEW_ARRAY(double, n_scores),
-	                      NEW_ARRAY(double, (size_t) system->n_columns *m)};
+	                                   NEW_ARRAY(double, (size_t) system->n_columns * m)};
 	MemoryScope *scope = scope_enter();
 	const Spectrum spectrum = decompose(system);
 	double *scores = NEW_ARRAY(double, n_scores);

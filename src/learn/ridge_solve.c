@@ -75,15 +75,16 @@ ridge_solve(const RidgeSystem *system, double alpha, double *factor)
 RidgeSolver
 ridge_solver_create(const RidgeSystem *system)
 {
-	return (RidgeSolver){system, 0, NEW_ARRAY(float, triangle_size(system->order)),
-	                     NEW_ARRAY(double, (size_t) system->n_columns * system->order)};
+	return (RidgeSolver){system, 0,
+	                     NEW_ARRAY(float, triangle_size(system->order)),
+	                               NEW_ARRAY(double, (size_t) system->n_columns * system->order)};
 }
 
 /* x = M^-1 b for each column.  Each row of the factor serves all of them while it is at hand. */
 static void
 apply_inverse(const RidgeSolver *solver, const double *b, float *x)
 {
-	const LearnKernels *kernels = KERNELS(learn_kernels);
+	const LearnKernels *kernels = learn_kernels();
 	const int32_t m = solver->system->order;
 	const int64_t size = (int64_t) solver->system->n_columns * m;
 
@@ -149,7 +150,7 @@ refactor(RidgeSolver *solver, double alpha)
 {
 	MemoryScope *scope = scope_enter();
 	const int64_t m = solver->system->order;
-	double *factor = NEW_ARRAY(double, m *m);
+	double *factor = NEW_ARRAY(double, m * m);
 
 	solver->alpha = alpha;
 	memcpy(solver->solution, ridge_solve(solver->system, alpha, factor),

@@ -26,8 +26,9 @@ rounded_create(int32_t n_columns)
 {
 	const int64_t n_panels = ceil_div(n_columns, PANEL_WIDTH);
 
-	return (Rounded){0, n_columns, NEW_SCRATCH(RowPair, n_panels * PANEL_PAIRS),
-	                 NEW_SCRATCH(double, n_panels *PANEL_WIDTH)};
+	return (Rounded){0, n_columns,
+	                 NEW_SCRATCH(RowPair, n_panels * PANEL_PAIRS),
+	                             NEW_SCRATCH(double, n_panels * PANEL_WIDTH)};
 }
 
 static RowPair *
@@ -64,8 +65,8 @@ fill_panel(void *arg, int64_t panel, int32_t worker)
 		else
 			for (int64_t j = 0; j < width; j++)
 				gathered[i * PANEL_WIDTH + j] = job->values[(left + j) * job->stride + i];
-	KERNELS(gram_kernels)
-	    ->round_panel(gathered, ceil_div(n_rows, 2), panel_of(matrix, left), matrix->units + left);
+	gram_kernels()->round_panel(gathered, ceil_div(n_rows, 2), panel_of(matrix, left),
+	                            matrix->units + left);
 }
 
 void
@@ -85,7 +86,7 @@ rounded_fill(Rounded *matrix, Transpose op, const float *values, int64_t stride,
 static void
 add_square(const Rounded *matrix, int64_t top, int64_t left, double *gram)
 {
-	const GramKernels *kernels = KERNELS(gram_kernels);
+	const GramKernels *kernels = gram_kernels();
 	const int64_t n = matrix->n_columns;
 	const int64_t end = LESSER(top + PANEL_WIDTH, n);
 	_Alignas(VECTOR_ALIGNMENT) int32_t sums[PANEL_WIDTH][PANEL_WIDTH] = {0};

@@ -39,8 +39,8 @@ append_row(RowStore *store, size_t size)
 	{
 		store->capacity = GREATER(16, 2 * store->capacity);
 		store->rows = store->rows == NULL
-		                  ? NEW_ARRAY(StoredRow *, store->capacity)
-		                  : mem_resize(store->rows, store->capacity, sizeof(StoredRow *));
+		    ? NEW_ARRAY(StoredRow *, store->capacity)
+		                : mem_resize(store->rows, store->capacity, sizeof(StoredRow *));
 	}
 	if (size > store->free_size)
 	{
@@ -112,7 +112,7 @@ store_channel(const Series *series, int32_t channel, float *values)
 {
 	StoredChannel stored = {.origin = series_value(series, channel, 0) + 0.0};
 
-	if (KERNELS(learn_kernels)->narrow(series, channel, values, &stored.unit, &stored.extent))
+	if (learn_kernels()->narrow(series, channel, values, &stored.unit, &stored.extent))
 		return stored;
 
 	double *raw = NEW_ARRAY(double, series->length);

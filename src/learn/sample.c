@@ -217,16 +217,15 @@ scale_channel(const Schema *schema, int32_t channel, const double *raw, int32_t 
 		double unit;
 		float extent;
 
-		KERNELS(learn_kernels)->narrow(&series, 0, scaled, &unit, &extent);
+		learn_kernels()->narrow(&series, 0, scaled, &unit, &extent);
 		normalize_channel(scaled, length);
 	}
 	else if (schema->tamed[channel])
 		for (int32_t step = 0; step < length; step++)
 			scaled[step] =
 			    tame_value((raw[step] - schema->centers[channel]) * schema->gains[channel]);
-	else if (!KERNELS(learn_kernels)
-	              ->scale(&series, NULL, 1, &schema->centers[channel], &schema->gains[channel],
-	                      MAX_SCALED_VALUE, scaled))
+	else if (!learn_kernels()->scale(&series, NULL, 1, &schema->centers[channel],
+	                                 &schema->gains[channel], MAX_SCALED_VALUE, scaled))
 		return problem_far_value(schema, channel);
 	return no_problem;
 }
@@ -292,9 +291,8 @@ sample_prepare(const Method *method, const Schema *schema, const Series *series,
 
 	*sample = (Sample){.values = values, .length = (int32_t) series->length};
 	if (n_found == schema->channels.count && schema->is_linear &&
-	    KERNELS(learn_kernels)
-	        ->scale(series, sources, n_found, schema->centers, schema->gains, MAX_SCALED_VALUE,
-	                values))
+	    learn_kernels()->scale(series, sources, n_found, schema->centers, schema->gains,
+	                           MAX_SCALED_VALUE, values))
 		return no_problem;
 	return scale_with_care(method, schema, series, sources, values, sample);
 }

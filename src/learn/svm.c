@@ -80,7 +80,7 @@ side_of(const SvmProblem *problem, const Descent *descent, int32_t row)
 static double
 run_epoch(const SvmProblem *problem, Descent *descent)
 {
-	const LearnKernels *kernels = KERNELS(learn_kernels);
+	const LearnKernels *kernels = learn_kernels();
 	const double damping = 1 / (2 * problem->cost);
 	const int32_t n_rows = problem->design->set->n_rows;
 	const int32_t n_visits = descent->n_active;
@@ -133,10 +133,9 @@ set_weights(const SvmProblem *problem, const Descent *descent, const double *dua
 		const int32_t row = problem->used[i];
 
 		if (duals[i] > 0)
-			KERNELS(learn_kernels)
-			    ->add_multiple((float) (duals[i] * side_of(problem, descent, row)),
-			                   problem->z + (int64_t) row * problem->width, problem->width,
-			                   descent->w);
+			learn_kernels()->add_multiple((float) (duals[i] * side_of(problem, descent, row)),
+			                              problem->z + (int64_t) row * problem->width,
+			                              problem->width, descent->w);
 		check_cancel();
 	}
 }
@@ -201,9 +200,9 @@ gram_of(const float *z, int32_t n, int32_t width)
 {
 	host_require((size_t) n * n * (sizeof(float) + sizeof(double)), "the SVM's Gram matrix");
 
-	float *gram = NEW_ARRAY(float, (size_t) n *n);
+	float *gram = NEW_ARRAY(float, (size_t) n * n);
 	MemoryScope *scope = scope_enter();
-	double *lower = NEW_ZEROS(double, (size_t) n *n);
+	double *lower = NEW_ZEROS(double, (size_t) n * n);
 	Rounded rounded = rounded_create(n);
 
 	for (int32_t first = 0; first < width; first += MAX_ROUNDED_ROWS)
@@ -228,7 +227,7 @@ pose_problem(const Design *design, uint64_t seed)
 	const int32_t n = design->set->n_rows;
 	const int32_t width = design->n_features + 1;
 	const size_t n_slots = (size_t) parallel_workers(design->n_columns) * n;
-	float *z = NEW_ARRAY(float, (size_t) n *width);
+	float *z = NEW_ARRAY(float, (size_t) n * width);
 	float *squares = NEW_ARRAY(float, n);
 	int32_t rows[TILE_ROWS];
 
@@ -243,20 +242,21 @@ pose_problem(const Design *design, uint64_t seed)
 		for (int64_t i = first; i < first + count; i++)
 		{
 			z[(i + 1) * width - 1] = 1;
-			KERNELS(learn_kernels)->dots(z + i * width, 1, z + i * width, width, &squares[i]);
+			learn_kernels()->dots(z + i * width, 1, z + i * width, width, &squares[i]);
 		}
 	}
-	return (SvmProblem){design,
-	                    seed,
-	                    width,
-	                    z,
-	                    squares,
-	                    n > FEW_ROWS && n < width ? gram_of(z, n, width) : NULL,
-	                    .weights = NEW_ARRAY(float, (size_t) design->n_columns *width),
-	                    .duals = NEW_ARRAY(double, n_slots),
-	                    .mean_duals = NEW_ARRAY(double, n_slots),
-	                    .visits = NEW_ARRAY(int32_t, n_slots),
-	                    .scores = NEW_ARRAY(float, n_slots)};
+	return (SvmProblem){
+	    design,
+	    seed,
+	    width,
+	    z,
+	    squares,
+	    n > FEW_ROWS && n < width ? gram_of(z, n, width) : NULL,
+	    .weights = NEW_ARRAY(float, (size_t) design->n_columns * width),
+	                         .duals = NEW_ARRAY(double, n_slots),
+	                             .mean_duals = NEW_ARRAY(double, n_slots),
+	                                 .visits = NEW_ARRAY(int32_t, n_slots),
+	                                                     .scores = NEW_ARRAY(float, n_slots)};
 }
 
 /* Scores each of fit's checked rows by a fit to the checked rows of the other folds. */
@@ -267,7 +267,7 @@ cross_validate(SvmProblem *problem, const int32_t *folds, double cost, LinearFit
 	int32_t *used = NEW_ARRAY(int32_t, fit->n_checked);
 	float scores[MAX_LABELS];
 
-	fit->scores = NEW_ARRAY(double, (size_t) fit->n_checked *n_columns);
+	fit->scores = NEW_ARRAY(double, (size_t) fit->n_checked * n_columns);
 	for (int32_t fold = 0; fold < N_FOLDS; fold++)
 	{
 		int32_t n_used = 0;
@@ -280,10 +280,9 @@ cross_validate(SvmProblem *problem, const int32_t *folds, double cost, LinearFit
 		{
 			if (folds[fit->checked[i]] != fold)
 				continue;
-			KERNELS(learn_kernels)
-			    ->dots(problem->weights, n_columns,
-			           problem->z + (int64_t) fit->checked[i] * problem->width, problem->width,
-			           scores);
+			learn_kernels()->dots(problem->weights, n_columns,
+			                      problem->z + (int64_t) fit->checked[i] * problem->width,
+			                      problem->width, scores);
 			for (int32_t k = 0; k < n_columns; k++)
 				fit->scores[i * n_columns + k] = scores[k];
 			check_cancel();
@@ -332,7 +331,7 @@ svm_fit(const Fit *request, const Extractor *extractor, Writer *out)
 	}
 
 	solve(&problem, shuffled, set->n_rows, cost);
-	best.weights = NEW_ARRAY(double, design.n_columns *p);
+	best.weights = NEW_ARRAY(double, design.n_columns * p);
 	best.intercepts = NEW_ARRAY(double, design.n_columns);
 	for (int64_t k = 0; k < design.n_columns; k++)
 	{

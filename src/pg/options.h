@@ -12,8 +12,7 @@
 /* These raise an error that suggests the nearest name. */
 extern const Method *method_from_name(const char *name);
 
-/* If the method took over from another, that one's options pass too, since a job cannot foresee it.
- */
+/* If the method took over from another, that one's options pass too: a job cannot foresee it. */
 extern Settings options_from_jsonb(const Method *method, const Method *requested, Jsonb *options);
 
 #endif

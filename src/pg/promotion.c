@@ -11,12 +11,12 @@
 #include "utils/numeric.h"
 
 #include "base/memory.h"
-#include "learn/chance.h"
-#include "learn/seen.h"
 #include "pg/aggregate.h"
 #include "pg/compat.h"
 #include "pg/model_cache.h"
 #include "pg/promotion.h"
+#include "validate/chance.h"
+#include "validate/seen.h"
 
 /*
  * A model that has learned nothing passes at most this often: if rows are independent, and if each

@@ -121,7 +121,7 @@ static Series
 filter_steps(const Series *series, TypeCacheEntry *type, const RangeType *range, int64_t count)
 {
 	Place *places = NEW_ARRAY(Place, count);
-	double *values = NEW_ARRAY(double, series->channels.count *count);
+	double *values = NEW_ARRAY(double, series->channels.count * count);
 	Series kept = series_of(values, series->channels.count, count);
 
 	for (int64_t step = 0, filled = 0; filled < count; step++)

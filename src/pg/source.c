@@ -240,8 +240,8 @@ append_example(Collector *collector, Example example, const char *label)
 	{
 		collector->capacity = Max(64, 2 * collector->capacity);
 		examples->items = examples->items == NULL
-		                      ? NEW_ARRAY(Example, collector->capacity)
-		                      : mem_resize(examples->items, collector->capacity, sizeof(Example));
+		    ? NEW_ARRAY(Example, collector->capacity)
+		                : mem_resize(examples->items, collector->capacity, sizeof(Example));
 	}
 	if (label != NULL)
 		example.label = dictionary_add(&collector->source->labels, label);

@@ -8,8 +8,8 @@
 #include "fmgr.h"
 #include "utils/tuplestore.h"
 
-#include "learn/examples.h"
 #include "learn/schema.h"
+#include "validate/examples.h"
 
 /* Column names as the user wrote them.  The last three may be NULL. */
 typedef struct SourceColumns

@@ -233,8 +233,7 @@ y_of_step(const Canvas *canvas, int32 channel, const Trace *trace, int64 step)
 	return y_of_share(canvas, share_of_range(value, trace->low, trace->high));
 }
 
-/* A coordinate to a tenth of a pixel.  A trace has thousands, and "%.1f" takes ten times as long.
- */
+/* To a tenth of a pixel.  A trace has thousands, and "%.1f" takes several times as long. */
 static void
 append_coordinate(StringInfo out, char before, double pixels)
 {

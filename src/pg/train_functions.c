@@ -9,8 +9,6 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "learn/seen.h"
-#include "learn/split.h"
 #include "pg/aggregate.h"
 #include "pg/call.h"
 #include "pg/compat.h"
@@ -18,6 +16,8 @@
 #include "pg/model_datum.h"
 #include "pg/options.h"
 #include "pg/promotion.h"
+#include "validate/seen.h"
+#include "validate/split.h"
 
 #define REFIT_OPTION "refit"
 
@@ -236,9 +236,9 @@ static NewVersion
 build_version(const Job *job, const Split *split, const Validation *validation, DeployRule rule)
 {
 	const Examples *examples = &job->source.examples;
-	const bool *trained = job->refit
-	                          ? memset(NEW_ARRAY(bool, examples->count), true, examples->count)
-	                          : split->trained;
+	const bool *trained =
+	    job->refit ? memset(NEW_ARRAY(bool, examples->count), true, examples->count)
+	               : split->trained;
 
 	return (NewVersion){
 	    job->refit ? trial_fit(&job->source, trained, &job->request) : validation->model,

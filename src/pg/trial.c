@@ -111,7 +111,7 @@ trial_predict(const Source *source, const bool *chosen, const Model *model)
 	    model,
 	    CurrentMemoryContext,
 	    {NEW_ZEROS(bool, count), 0, NEW_ARRAY(const char *, count), NEW_ARRAY(double, count)},
-	};
+	    };
 
 	source_visit(source, chosen, predict_row, &predicting);
 	return predicting.predictions;

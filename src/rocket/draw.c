@@ -104,7 +104,7 @@ draw_banks(Draw *draw, int32_t dilation, bool differences, int32_t n_biases)
 
 	for (int32_t kind = 0; kind < N_BANK_KINDS; kind++)
 	{
-		float *biases = NEW_ARRAY(float, (size_t) n_biases *BANK_KERNELS);
+		float *biases = NEW_ARRAY(float, (size_t) n_biases * BANK_KERNELS);
 		Bank bank = {.kind = kind,
 		             .dilation = dilation,
 		             .padded = (kind + layer->n_banks / N_BANK_KINDS) % 2 == 0,

@@ -35,7 +35,7 @@ same_signal(const Bank *a, const Bank *b)
 void
 layer_transform(const Layer *layer, const Sample *sample, void *scratch, float *features)
 {
-	const RocketKernels *kernels = KERNELS(rocket_kernels);
+	const RocketKernels *kernels = rocket_kernels();
 	const size_t n_zeros = padding(layer, sample->length);
 	float *signal = (float *) scratch + n_zeros;
 

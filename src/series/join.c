@@ -162,8 +162,8 @@ prepare_covariances(const Join *join, JoinSide *side, JoinChannel *channel)
 	for (int64_t i = 0; i < side->count; i += stride)
 	{
 		check_cancel();
-		KERNELS(moment_kernels)
-		    ->slide(values + i, LESSER(stride, side->count - i), length, offsets + i, energies + i);
+		moment_kernels()->slide(values + i, LESSER(stride, side->count - i), length, offsets + i,
+		                        energies + i);
 	}
 	channel->terms = terms;
 	channel->offsets = offsets;
@@ -212,7 +212,7 @@ restart_covariances(const Join *join, const Band *band, int32_t c, const Sweep *
 	const JoinChannel *columns = &join->columns.channels[c];
 	const int64_t i = sweep->first_row;
 	const int64_t first = i + band->diagonal;
-	const int64_t end = first + KERNELS(join_kernels)->band_width;
+	const int64_t end = first + join_kernels()->band_width;
 	const bool all = fresh || rows->next_restart[i] == i;
 
 	for (int64_t j = all ? first : columns->next_restart[first]; j < end;
@@ -223,9 +223,9 @@ restart_covariances(const Join *join, const Band *band, int32_t c, const Sweep *
 		sweep->sums[j - first] =
 		    j < 0 || j >= join->columns.count
 		        ? 0
-		        : KERNELS(moment_kernels)
-		              ->covariance(rows->terms.values + i, rows->offsets[i],
-		                           columns->terms.values + j, columns->offsets[j], join->length);
+		        : moment_kernels()->covariance(rows->terms.values + i, rows->offsets[i],
+		                                       columns->terms.values + j, columns->offsets[j],
+		                                       join->length);
 	}
 
 	/* The next column that restarts does so first in the last lane. */
@@ -237,7 +237,7 @@ restart_covariances(const Join *join, const Band *band, int32_t c, const Sweep *
 static void
 restart_squares(const Band *band, const Sweep *sweep, bool fresh)
 {
-	const int32_t width = KERNELS(join_kernels)->band_width;
+	const int32_t width = join_kernels()->band_width;
 	const double *row = sweep->rows->values + sweep->first_row;
 	const double *columns = sweep->columns->values + sweep->first_row + band->diagonal;
 
@@ -247,7 +247,7 @@ restart_squares(const Band *band, const Sweep *sweep, bool fresh)
 			if (band->length > CANCEL_PERIOD)
 				check_cancel();
 			sweep->sums[lane] =
-			    KERNELS(moment_kernels)->squared_distance(row, columns + lane, band->length, false);
+			    moment_kernels()->squared_distance(row, columns + lane, band->length, false);
 			sweep->floors[lane] = 0;
 		}
 }
@@ -256,7 +256,7 @@ restart_squares(const Band *band, const Sweep *sweep, bool fresh)
 static void
 sweep_channel(const Join *join, const Band *band, int32_t c, Sweep sweep, bool fresh)
 {
-	const JoinKernels *kernels = KERNELS(join_kernels);
+	const JoinKernels *kernels = join_kernels();
 	const int64_t end_row = sweep.end_row;
 
 	sweep.rows = &join->rows.channels[c].terms;
@@ -288,7 +288,7 @@ join_task(void *arg, int64_t task, int32_t worker)
 {
 	const Join *join = arg;
 	const JoinWorker *own = &join->workers[worker];
-	const int64_t width = KERNELS(join_kernels)->band_width;
+	const int64_t width = join_kernels()->band_width;
 	const int64_t strip = task % join->n_strips * join->strip_rows;
 	const int64_t group = task / join->n_strips * TASK_DIAGONALS;
 	const int64_t tile_rows = join->n_channels > 1 ? TILE_ROWS : STRIP_ROWS;
@@ -351,10 +351,9 @@ measure_task(void *arg, int64_t task, int32_t worker)
 		double sum = j < 0 ? NAN : 0;
 
 		for (int32_t c = 0; j >= 0 && c < join->n_channels; c++)
-			sum += KERNELS(moment_kernels)
-			           ->squared_distance(join->rows.channels[c].terms.values + i,
-			                              join->columns.channels[c].terms.values + j, join->length,
-			                              join->znorm);
+			sum += moment_kernels()->squared_distance(join->rows.channels[c].terms.values + i,
+			                                          join->columns.channels[c].terms.values + j,
+			                                          join->length, join->znorm);
 		join->profile.distances[i] = sqrt(sum);
 		join->profile.neighbours[i] = (int32_t) j;
 	}
@@ -403,9 +402,9 @@ find_neighbours(Join *join)
 		/* The columns of another series need no neighbours, and no key is below zero. */
 		worker->row_keys = padded_array(join->rows.count, INFINITY);
 		worker->column_keys = join->self ? worker->row_keys : padded_array(join->columns.count, 0);
-		worker->sums = NEW_ALIGNED(double, (int64_t) join->n_channels *MAX_BAND);
-		worker->floors = NEW_ALIGNED(double, (int64_t) join->n_channels *MAX_BAND);
-		worker->costs = NEW_ALIGNED(double, (int64_t) TILE_ROWS *MAX_BAND);
+		worker->sums = NEW_ALIGNED(double, (int64_t) join->n_channels * MAX_BAND);
+		worker->floors = NEW_ALIGNED(double, (int64_t) join->n_channels * MAX_BAND);
+		worker->costs = NEW_ALIGNED(double, (int64_t) TILE_ROWS * MAX_BAND);
 	}
 	parallel_for(NULL, n_tasks, join_task, join);
 }
@@ -427,7 +426,7 @@ matrix_profile(const Series *a, const Series *b, int64_t length, bool znorm)
 
 	check_join_size(&join);
 	join.profile = (MatrixProfile){join.rows.count, NEW_ARRAY(double, join.rows.count),
-	                               NEW_ARRAY(int32_t, join.rows.count)};
+	                                                          NEW_ARRAY(int32_t, join.rows.count)};
 
 	MemoryScope *scope = scope_enter();
 	int32_t *counterparts = NEW_ARRAY(int32_t, join.n_channels);

@@ -76,8 +76,7 @@ move_lanes(VDouble v, VLong from)
 	return (VDouble) ((VLong) moved & within);
 }
 
-/* Sums up the lanes if direction is 1, and down if it is -1.  total carries on to the next vector.
- */
+/* Sums up the lanes if direction is 1, and down if -1.  total carries on to the next vector. */
 VECTOR_INLINE VDouble
 running_sums(VDouble v, int64_t direction, VDouble *total)
 {

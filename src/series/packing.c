@@ -102,7 +102,7 @@ narrowest_type(const Series *series)
 	for (Run run = {0}; type < widest && next_run(series, &run);)
 	{
 		const ValueType needed =
-		    KERNELS(packing_kernels)->narrowest_type(run.values, series->narrow, run.count);
+		    packing_kernels()->narrowest_type(run.values, series->narrow, run.count);
 
 		type = GREATER(type, needed);
 	}
@@ -175,9 +175,8 @@ series_pack(const Series *series)
 	for (int32_t c = 0; channels->names != NULL && c < channels->count; c++)
 		name = stpcpy(name, channels->names[c]) + 1;
 	for (Run run = {0}; next_run(series, &run);)
-		KERNELS(packing_kernels)
-		    ->pack(run.values, series->narrow, run.count, type,
-		           packed + layout.values + (run.first << type));
+		packing_kernels()->pack(run.values, series->narrow, run.count, type,
+		                        packed + layout.values + (run.first << type));
 	return (PackedHeader *) packed;
 }
 
@@ -222,10 +221,9 @@ unpack_values(const void *packed, ValueType type, int64_t count, void *values)
 	for (int64_t done = 0; done < count; done += RUN_LENGTH)
 	{
 		check_cancel();
-		KERNELS(packing_kernels)
-		    ->unpack((const char *) packed + (done << type), type,
-		             (int32_t) LESSER(count - done, RUN_LENGTH),
-		             (char *) values + (done << GREATER(type, VALUES_FLOAT)));
+		packing_kernels()->unpack((const char *) packed + (done << type), type,
+		                          (int32_t) LESSER(count - done, RUN_LENGTH),
+		                          (char *) values + (done << GREATER(type, VALUES_FLOAT)));
 	}
 }
 

@@ -145,7 +145,7 @@ prepare_channel(const Search *search, int32_t c, QueryChannel *channel)
 
 	read_subsequence(&search->query, c, 0, length, channel_gain(&search->query, c, search->znorm),
 	                 values);
-	KERNELS(moment_kernels)->slide(values, 1, length, &channel->offset, &channel->energy);
+	moment_kernels()->slide(values, 1, length, &channel->offset, &channel->energy);
 	check_cancel();
 	if (search->znorm && channel->energy > 0)
 	{
@@ -229,7 +229,7 @@ read_windows(const Search *search, int32_t c, int64_t first, int64_t count)
 static double
 correlate_directly(const Search *search, const QueryChannel *channel)
 {
-	const SearchKernels *kernels = KERNELS(search_kernels);
+	const SearchKernels *kernels = search_kernels();
 	const SearchBlock *block = &search->block;
 	const double norm =
 	    kernels->centre(block->values, block->count + block->length - 1, search->centred);
@@ -247,7 +247,7 @@ correlate_directly(const Search *search, const QueryChannel *channel)
 static double
 correlate_by_fft(const Search *search, const QueryChannel *channel)
 {
-	const SearchKernels *kernels = KERNELS(search_kernels);
+	const SearchKernels *kernels = search_kernels();
 	const SearchBlock *block = &search->block;
 	const int64_t size = search->fft_size;
 	const int64_t n_values = block->count + block->length - 1;
@@ -278,9 +278,8 @@ exact_distance(const Search *search, int64_t position)
 	for (int32_t c = 0; c < search->query.channels.count; c++)
 	{
 		read_windows(search, c, position, 1);
-		sum += KERNELS(moment_kernels)
-		           ->squared_distance(search->channels[c].values, search->block.values,
-		                              search->query.length, search->znorm);
+		sum += moment_kernels()->squared_distance(search->channels[c].values, search->block.values,
+		                                          search->query.length, search->znorm);
 	}
 	return sqrt(sum);
 }
@@ -321,7 +320,7 @@ resolve_doubt(Search *search, int64_t position)
 static bool
 search_block(Search *search, int64_t first)
 {
-	const SearchKernels *kernels = KERNELS(search_kernels);
+	const SearchKernels *kernels = search_kernels();
 	SearchBlock *block = &search->block;
 	bool any_missing = false;
 
@@ -331,8 +330,8 @@ search_block(Search *search, int64_t first)
 		const QueryChannel *channel = &search->channels[c];
 
 		read_windows(search, c, first, block->count);
-		KERNELS(moment_kernels)
-		    ->slide(block->values, block->count, block->length, block->offsets, block->energies);
+		moment_kernels()->slide(block->values, block->count, block->length, block->offsets,
+		                        block->energies);
 
 		const double norm = search->fft_size > 0 && uses_fft(search, block->count)
 		                        ? correlate_by_fft(search, channel)

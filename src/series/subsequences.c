@@ -80,9 +80,8 @@ channel_gain(const Series *series, int32_t channel, bool znorm)
 	for (int64_t done = 0; done < series->length; done += CANCEL_PERIOD)
 	{
 		check_cancel();
-		KERNELS(moment_kernels)
-		    ->magnitudes(values + done, LESSER(CANCEL_PERIOD, series->length - done), &least,
-		                 &greatest);
+		moment_kernels()->magnitudes(values + done, LESSER(CANCEL_PERIOD, series->length - done),
+		                             &least, &greatest);
 	}
 	if (greatest <= SAFE_GREATEST && (least >= SAFE_LEAST || !znorm))
 		return 1;

@@ -129,8 +129,8 @@ find_match(const Feature *feature, const Sample *sample)
 	Match match = {.least = INFINITY, .n_windows = view_positions(&group->view, sample->length)};
 	float *squares = NEW_SCRATCH(float, match.n_windows + MAX_LANES);
 
-	KERNELS(scan_kernels)
-	    ->profile(&group->view, sample, &group->bank, feature->member, ALL_WINDOWS, work, squares);
+	scan_kernels()->profile(&group->view, sample, &group->bank, feature->member, ALL_WINDOWS, work,
+	                        squares);
 	for (int32_t i = 0; i < match.n_windows; i++)
 	{
 		if (squares[i] + SQUARE_RESOLUTION < squares[match.position])

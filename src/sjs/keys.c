@@ -117,7 +117,7 @@ choose_keys(const TrainingSet *set, int32_t per_class, double min_distance, uint
 	bool *is_key = NEW_ZEROS(bool, set->n_rows);
 	Keys keys = {.set = set,
 	             .items = NEW_ARRAY(Key, LESSER(set->n_rows, (int64_t) per_class * set->n_classes)),
-	             .starts = NEW_ZEROS(int32_t, set->n_classes + 1)};
+	                                            .starts = NEW_ZEROS(int32_t, set->n_classes + 1)};
 
 	for (int32_t k = 0; k < set->n_classes; k++)
 	{

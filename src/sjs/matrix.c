@@ -41,9 +41,8 @@ matrix_start(Extraction extraction, const Keys *keys, int32_t scale, int32_t n_s
 	                 .n_classes = keys->set->n_classes,
 	                 .scale = scale,
 	                 .n_keys = keys->count,
-	                 .fingerprints = NEW_ARRAY(int32_t, keys->count),
-	                 .n_sheets = n_sheets,
-	                 .sheets = NEW_ZEROS(Sheet, n_sheets)};
+	                 .fingerprints = NEW_ARRAY(int32_t, keys->count), .n_sheets = n_sheets,
+	                                           .sheets = NEW_ZEROS(Sheet, n_sheets)};
 
 	for (int32_t i = 0; i < keys->count; i++)
 		matrix.fingerprints[i] = keys->items[i].fingerprint;
@@ -228,8 +227,8 @@ join_sheet(void *arg, int64_t task, int32_t worker)
 			if (row < 0)
 				continue;
 			check_cancel();
-			KERNELS(scan_kernels)
-			    ->nearest(&sheet->view, other, &bank, max_windows, space->scan, distances);
+			scan_kernels()->nearest(&sheet->view, other, &bank, max_windows, space->scan,
+			                        distances);
 			add_join(joining->matrix->extraction, sheet, row, first, count, distances);
 			if (first == 0)
 				count_join(sheet, row, scanned_windows(&sheet->view, other, max_windows), counts);

@@ -231,7 +231,7 @@ validation_loss(const Search *search, const Matrix *matrix, double threshold)
 
 	shapelets_prepare(&shapelets);
 	validation.spaces = workspaces_for(shapelets.size, &set, set.n_rows);
-	validation.features = NEW_ARRAY(float, (size_t) set.n_rows *shapelets.count);
+	validation.features = NEW_ARRAY(float, (size_t) set.n_rows * shapelets.count);
 	parallel_for("validating shapelets", set.n_rows, transform_row, &validation);
 
 	const double loss = ridge_validation_loss(&set, validation.features, shapelets.count);

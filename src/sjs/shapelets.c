@@ -13,11 +13,12 @@
 Group
 group_start(const View *view, int32_t count)
 {
-	return (Group){.view = *view,
-	               .count = count,
-	               .classes = NEW_ZEROS(int32_t, count),
-	               .excerpts = NEW_ZEROS(float, (size_t) count *view_taps(view)),
-	               .limits = NEW_ZEROS(float, BANK_SIZE)};
+	return (Group){
+	    .view = *view,
+	    .count = count,
+	    .classes = NEW_ZEROS(int32_t, count),
+	                         .excerpts = NEW_ZEROS(float, (size_t) count * view_taps(view)),
+	                                                       .limits = NEW_ZEROS(float, BANK_SIZE)};
 }
 
 void
@@ -45,8 +46,8 @@ shapelets_prepare(Shapelets *shapelets)
 static float
 distance_to_single(const Group *group, const Sample *sample, const Workspace *space)
 {
-	KERNELS(scan_kernels)
-	    ->profile(&group->view, sample, &group->bank, 0, ALL_WINDOWS, space->scan, space->squares);
+	scan_kernels()->profile(&group->view, sample, &group->bank, 0, ALL_WINDOWS, space->scan,
+	                        space->squares);
 	return least_distance(space->squares, view_positions(&group->view, sample->length), -1, -1);
 }
 
@@ -69,8 +70,8 @@ shapelets_transform(const Shapelets *shapelets, const Sample *sample, const Work
 			*out = distance_to_single(group, sample, space);
 			continue;
 		}
-		KERNELS(scan_kernels)
-		    ->match(&group->view, sample, &group->bank, group->limits, space->scan, &matches);
+		scan_kernels()->match(&group->view, sample, &group->bank, group->limits, space->scan,
+		                      &matches);
 		memcpy(out + FEATURE_DISTANCE * count, matches.distances, size);
 		memcpy(out + FEATURE_PLACE * count, matches.places, size);
 		memcpy(out + FEATURE_SHARE * count, matches.shares, size);

@@ -66,8 +66,7 @@ forest_transform(const Forest *forest, const Sample *sample, void *scratch, floa
 			               counting.cursors, counts);
 		for (int32_t j = 0; forest->leaves_only && j < count; j++)
 			counts[j + 1] = counts[forest->features[first + j].node];
-		KERNELS(stem_kernels)
-		    ->normalize(counts + 1, count, forest->take_roots, share, features + first);
+		stem_kernels()->normalize(counts + 1, count, forest->take_roots, share, features + first);
 	}
 }
 

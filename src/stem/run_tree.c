@@ -20,9 +20,9 @@ run_tree_start(int32_t n_events, int32_t capacity)
 	return (RunTree){n_events,
 	                 1,
 	                 NEW_ZEROS(int32_t, capacity),
-	                 NEW_ZEROS(int32_t, capacity),
-	                 NEW_ZEROS(int32_t, (size_t) capacity * (n_events + 1)),
-	                 NEW_ZEROS(int32_t, capacity)};
+	                           NEW_ZEROS(int32_t, capacity),
+	                                     NEW_ZEROS(int32_t, (size_t) capacity * (n_events + 1)),
+	                                                         NEW_ZEROS(int32_t, capacity)};
 }
 
 int32_t

@@ -19,7 +19,7 @@ stream_work(Arena *arena, int32_t length)
 {
 	StreamWork work = {0};
 
-	work.sums = ARENA_ARRAY(arena, double, MAX_GROUP *((size_t) length + 1 + MAX_LANES));
+	work.sums = ARENA_ARRAY(arena, double, MAX_GROUP * ((size_t) length + 1 + MAX_LANES));
 	work.events = ARENA_ARRAY(arena, uint8_t, length + MAX_STREAM_SCALE + MAX_LANES);
 	return work;
 }
@@ -123,9 +123,8 @@ stream_events(const Stream *stream, const Sample *sample, StreamWork *work)
 	for (int32_t first = 0; first < count; first += CANCEL_PERIOD)
 	{
 		check_cancel();
-		KERNELS(stem_kernels)
-		    ->events(work->sums + first, stride, stream->n_channels, stream->scale, limits,
-		             LESSER(CANCEL_PERIOD, count - first), work->events + first);
+		stem_kernels()->events(work->sums + first, stride, stream->n_channels, stream->scale,
+		                       limits, LESSER(CANCEL_PERIOD, count - first), work->events + first);
 	}
 	memset(work->events + count, stream_n_events(stream), stream->scale);
 }

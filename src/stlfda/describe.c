@@ -76,7 +76,7 @@ static Footprint
 flat_footprint(const TensorFormat *format, const float *filter)
 {
 	Footprint footprint = {NEW_ZEROS(double, format->n_channels),
-	                       NEW_ZEROS(double, format->length)};
+	                                 NEW_ZEROS(double, format->length)};
 
 	for (int32_t channel = 0; channel < format->n_channels; channel++)
 		for (int32_t step = 0; step < format->length; step++, filter++)

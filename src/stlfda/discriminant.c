@@ -71,7 +71,7 @@ multiply(const double *matrix, int32_t size, const double *columns, int32_t coun
 static double *
 quadratic_forms(const double *matrix, int32_t size, const double *columns, int32_t count)
 {
-	double *products = NEW_ARRAY(double, (size_t) count *size);
+	double *products = NEW_ARRAY(double, (size_t) count * size);
 	double *forms = NEW_ARRAY(double, count);
 
 	multiply(matrix, size, columns, count, products);
@@ -153,9 +153,9 @@ static void
 rotate_anchors(const Pencil *pencil, const double *columns, int32_t count, double *anchors)
 {
 	const int32_t size = pencil->size;
-	double *u = NEW_ARRAY(double, (size_t) count *count);
+	double *u = NEW_ARRAY(double, (size_t) count * count);
 	double *values = NEW_ARRAY(double, count);
-	double *vt = NEW_ARRAY(double, (size_t) count *size);
+	double *vt = NEW_ARRAY(double, (size_t) count * size);
 
 	multiply(pencil->between, size, columns, count, anchors);
 	linalg_solve_lower(AS_IS, size, pencil->lower, size, count, anchors, size);
@@ -170,7 +170,7 @@ regress_on_anchors(const Pencil *pencil, ElasticNet *net, const double *anchors,
                    double *columns)
 {
 	const int32_t size = pencil->size;
-	double *targets = NEW_ARRAY(double, (size_t) count *size);
+	double *targets = NEW_ARRAY(double, (size_t) count * size);
 	double *fresh = NEW_ARRAY(double, size);
 	bool settled = true;
 
@@ -194,7 +194,7 @@ static void
 make_sparse(const Pencil *pencil, double lambda, int32_t sparsity, int32_t count, double *columns)
 {
 	const int64_t size = pencil->size;
-	double *gram = NEW_ARRAY(double, size *size);
+	double *gram = NEW_ARRAY(double, size * size);
 	double *anchors = mem_copy(columns, count * size, sizeof(double));
 	ElasticNet *net = elastic_net_create(gram, pencil->size, sparsity);
 
@@ -265,7 +265,7 @@ find_discriminants(const Scatter *scatter, int32_t full_size, const ModeGoal *go
 	double *within = mem_copy(scatter->within, (size_t) size * size, sizeof(double));
 	const Pencil pencil = {size, scatter->between, within,
 	                       cholesky_with_ridge(within, size, ridge)};
-	double *found = NEW_ARRAY(double, (size_t) goal->dims *size);
+	double *found = NEW_ARRAY(double, (size_t) goal->dims * size);
 	double *ratios = NEW_ARRAY(double, goal->dims);
 	const int32_t count = find_dense(&pencil, goal->dims, memo_given(memo, ridge), found, ratios);
 

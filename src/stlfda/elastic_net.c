@@ -58,14 +58,14 @@ elastic_net_create(const double *gram, int32_t size, int32_t n_nonzeros)
 	    .size = size,
 	    .n_nonzeros = n_nonzeros,
 	    .active = NEW_ARRAY(int32_t, n_nonzeros),
-	    .signs = NEW_ARRAY(double, size),
-	    .columns = NEW_ARRAY(double, (size_t) n_nonzeros *size),
-	    .solved_signs = NEW_ARRAY(double, n_nonzeros),
-	    .slopes = NEW_ARRAY(double, size),
-	    .direction = NEW_ARRAY(double, n_nonzeros),
-	    .residuals = NEW_ARRAY(double, size),
-	    .multiples = NEW_ARRAY(double, n_nonzeros),
-	};
+	        .signs = NEW_ARRAY(double, size),
+	            .columns = NEW_ARRAY(double, (size_t) n_nonzeros * size),
+	                                 .solved_signs = NEW_ARRAY(double, n_nonzeros),
+	                                     .slopes = NEW_ARRAY(double, size),
+	                                         .direction = NEW_ARRAY(double, n_nonzeros),
+	                                             .residuals = NEW_ARRAY(double, size),
+	                                                 .multiples = NEW_ARRAY(double, n_nonzeros),
+	                                                 };
 	return net;
 }
 
@@ -79,7 +79,7 @@ activate(ElasticNet *net, int32_t index, double sign)
 	for (int32_t k = 0; k < rank; k++)
 		net->multiples[k] = net->columns[k * size + index];
 	memcpy(column, net->gram + index * size, size * sizeof(double));
-	KERNELS(tensor_kernels)->subtract_rows(net->columns, net->multiples, rank, net->size, column);
+	tensor_kernels()->subtract_rows(net->columns, net->multiples, rank, net->size, column);
 
 	const double inverse_pivot =
 	    1 / sqrt(GREATER(column[index], DBL_EPSILON * net->gram[index * size + index]));
@@ -104,9 +104,8 @@ deactivate(ElasticNet *net, int32_t index)
 
 	while (net->active[rank] != index)
 		rank++;
-	KERNELS(tensor_kernels)
-	    ->subtract_rows(net->columns + (int64_t) rank * net->size, net->solved_signs + rank,
-	                    count - rank, net->size, net->slopes);
+	tensor_kernels()->subtract_rows(net->columns + (int64_t) rank * net->size,
+	                                net->solved_signs + rank, count - rank, net->size, net->slopes);
 	net->signs[index] = 0;
 	net->n_active = rank;
 	for (int32_t k = rank + 1; k < count; k++)
@@ -177,8 +176,7 @@ elastic_net_solve(ElasticNet *net, const double *target, double *coefficients)
 		penalty -= bend.distance;
 		for (int32_t k = 0; k < net->n_active; k++)
 			coefficients[net->active[k]] += bend.distance * net->direction[k];
-		KERNELS(tensor_kernels)
-		    ->subtract_rows(net->slopes, &bend.distance, 1, net->size, net->residuals);
+		tensor_kernels()->subtract_rows(net->slopes, &bend.distance, 1, net->size, net->residuals);
 
 		if (bend.index < 0 || (bend.sign != 0 && net->n_active == net->n_nonzeros))
 			break;

@@ -103,8 +103,7 @@ emphasize_means(const Fibres *shares, const Affinities *affinities)
 		for (int64_t i = 0; i < width; i++)
 			mean[i] = MEAN_EMPHASIS * (mean[i] - overall[i]) - overall[i];
 		for (int32_t row = starts[k]; row < starts[k + 1]; row++)
-			KERNELS(learn_kernels)
-			    ->add_multiple(1, mean, (int32_t) width, shares->values + row * width);
+			learn_kernels()->add_multiple(1, mean, (int32_t) width, shares->values + row * width);
 	}
 }
 
@@ -113,7 +112,7 @@ static void
 orthonormalize(float *basis, int32_t size, int32_t rank)
 {
 	MemoryScope *scope = scope_enter();
-	double *gram = NEW_ZEROS(double, (size_t) rank *rank);
+	double *gram = NEW_ZEROS(double, (size_t) rank * rank);
 	double *tile = NEW_ARRAY(double, (size_t) LESSER(size, TILE_ROWS) * rank);
 	double total = 0;
 
@@ -238,8 +237,8 @@ fit_in_basis(Unfolding *unfolding, const Affinities *affinities, const ModeGoal 
 	host_require((size_t) size * rank * sizeof(float), "the basis of a large mode");
 	memo = memo_given(memo_given(memo, MEMO_BASIS), rank);
 
-	float *basis = NEW_ARRAY(float, (size_t) size *rank);
-	float *reduced = NEW_ARRAY(float, (size_t) goal->dims *rank);
+	float *basis = NEW_ARRAY(float, (size_t) size * rank);
+	float *reduced = NEW_ARRAY(float, (size_t) goal->dims * rank);
 	const Scatter scatter = reduce_mode(unfolding, affinities, rank, seed, memo, basis);
 	ModeGoal dense = *goal;
 
@@ -289,7 +288,7 @@ fit_on_shortlist(const Fibres *fibres, const Affinities *affinities, const ModeG
 	const int32_t size = fibres->size;
 	const int32_t *positions = heaviest_positions(columns, goal->dims, size, count);
 	Unfolding listed = {fibres_alloc(fibres->n_rows, fibres->per_row, count)};
-	float *short_columns = NEW_ARRAY(float, (size_t) goal->dims *count);
+	float *short_columns = NEW_ARRAY(float, (size_t) goal->dims * count);
 
 	for (int64_t fibre = 0; fibre < fibre_count(fibres); fibre++)
 	{

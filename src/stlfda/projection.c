@@ -79,7 +79,7 @@ pack_by_row(Factor *factor)
 		check_cancel_every(position, ROWS_PER_CANCEL_CHECK);
 	}
 
-	float *weights = NEW_ALIGNED(float, (int64_t) n_rows *dims + MAX_LANES);
+	float *weights = NEW_ALIGNED(float, (int64_t) n_rows * dims + MAX_LANES);
 
 	for (int64_t row = 0; row < n_rows; row++)
 	{
@@ -153,7 +153,7 @@ is_read_in_place(const Projection *projection, const Sample *sample, int32_t mod
 const float *
 project_other_modes(const Projection *projection, const Sample *sample, int32_t mode, float *work)
 {
-	const TensorKernels *kernels = KERNELS(tensor_kernels);
+	const TensorKernels *kernels = tensor_kernels();
 	const TensorFormat *format = &projection->format;
 	const float *tensor = sample->values;
 	int64_t outer = 1;
@@ -191,7 +191,7 @@ project_other_modes(const Projection *projection, const Sample *sample, int32_t 
 void
 project_last_mode(const Projection *projection, const float *partial, float *work, float *features)
 {
-	const TensorKernels *kernels = KERNELS(tensor_kernels);
+	const TensorKernels *kernels = tensor_kernels();
 	const int32_t last = projection->format.order - 1;
 	const int32_t n_features = projection_n_features(projection);
 	float *product = work + 2 * part_size(projection);
@@ -203,7 +203,7 @@ project_last_mode(const Projection *projection, const float *partial, float *wor
 	if (!projection->normalized)
 		return;
 
-	KERNELS(learn_kernels)->dots(features, 1, features, n_features, &squares);
+	learn_kernels()->dots(features, 1, features, n_features, &squares);
 
 	const float gain = 1 / sqrtf(squares + MIN_SQUARED_LENGTH);
 

@@ -42,14 +42,14 @@ squared_distances(const Sample *rows, int32_t count, const TensorFormat *format,
 
 	host_require(count * size * sizeof(float), "the tensors of a class");
 
-	float *tensors = NEW_ARRAY(float, count *size);
-	float *gram = NEW_ZEROS(float, (size_t) count *count);
+	float *tensors = NEW_ARRAY(float, count * size);
+	float *gram = NEW_ZEROS(float, (size_t) count * count);
 
 	for (int32_t i = 0; i < count; i++)
 	{
 		tensor_of_sample(format, &rows[i], tensors + i * size);
 		if (i > 0)
-			KERNELS(learn_kernels)->add_multiple(-1, tensors, (int32_t) size, tensors + i * size);
+			learn_kernels()->add_multiple(-1, tensors, (int32_t) size, tensors + i * size);
 		check_cancel();
 	}
 	memset(tensors, 0, size * sizeof(float));
@@ -110,7 +110,7 @@ affinities_of(const TrainingSet *set, const TensorFormat *format, bool local_sca
 
 		if (count == 0)
 			continue;
-		matrices[k] = NEW_ARRAY(float, count *count);
+		matrices[k] = NEW_ARRAY(float, count * count);
 		squared_distances(set->rows + starts[k], (int32_t) count, format, matrices[k]);
 		for (int64_t i = 0; i < count * count; i++)
 			total += matrices[k][i];
@@ -140,8 +140,8 @@ fibres_mean(const Fibres *fibres, int32_t first, int32_t count, float *mean)
 	memset(mean, 0, width * sizeof(float));
 	for (int32_t row = first; row < first + count; row++)
 	{
-		KERNELS(learn_kernels)
-		    ->add_multiple(1.0f / count, fibres->values + row * width, (int32_t) width, mean);
+		learn_kernels()->add_multiple(1.0f / count, fibres->values + row * width, (int32_t) width,
+		                              mean);
 		check_cancel();
 	}
 }
@@ -163,7 +163,7 @@ static void
 add_tile(ScatterWork *work, int32_t first_row, int32_t count, const float *laplacian,
          int64_t first_fibre, int32_t n_fibres)
 {
-	const LearnKernels *kernels = KERNELS(learn_kernels);
+	const LearnKernels *kernels = learn_kernels();
 	const Fibres *fibres = work->fibres;
 	const int32_t size = fibres->size;
 	const int32_t width = n_fibres * size;
@@ -206,7 +206,7 @@ add_class(ScatterWork *work, int32_t first_row, int32_t count, const float *lapl
 	const int32_t tile = CLAMP(TILE_VALUES / (count * fibres->size), 1, fibres->per_row);
 
 	work->centred = NEW_ARRAY(float, (size_t) (count + 1) * tile * fibres->size);
-	work->smoothed = NEW_ARRAY(float, (size_t) count *tile * fibres->size);
+	work->smoothed = NEW_ARRAY(float, (size_t) count * tile * fibres->size);
 	fibres_mean(fibres, first_row, count, work->class_mean);
 	for (int32_t at = 0; at < fibres->per_row; at += tile)
 		add_tile(work, first_row, count, laplacian, at, LESSER(tile, fibres->per_row - at));
@@ -218,18 +218,19 @@ Scatter
 scatter_of(const Fibres *fibres, const Affinities *affinities)
 {
 	const int64_t size = fibres->size;
-	const Scatter scatter = {fibres->size, NEW_ZEROS(double, size *size),
-	                         NEW_ZEROS(double, size *size)};
+	const Scatter scatter = {fibres->size, NEW_ZEROS(double, size * size),
+	                                                 NEW_ZEROS(double, size * size)};
 	const int32_t *starts = affinities->starts;
 	MemoryScope *scope = scope_enter();
 	ScatterWork work = {
 	    .fibres = fibres,
-	    .overall_mean = NEW_ARRAY(float, fibres->per_row *size),
-	    .class_mean = NEW_ARRAY(float, fibres->per_row *size),
-	    .plain_product = NEW_ARRAY(float, size *size),
-	    .local_product = NEW_ARRAY(float, size *size),
-	    .sums = scatter,
-	};
+	    .overall_mean = NEW_ARRAY(float, fibres->per_row * size),
+	        .class_mean = NEW_ARRAY(float, fibres->per_row * size),
+	                                .plain_product = NEW_ARRAY(float, size * size),
+	                                                           .local_product =
+	                                                               NEW_ARRAY(float, size * size),
+	                                                                         .sums = scatter,
+	                                                           };
 
 	fibres_mean(fibres, 0, fibres->n_rows, work.overall_mean);
 	for (int32_t k = 0; k < affinities->n_classes; k++)

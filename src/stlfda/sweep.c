@@ -22,8 +22,8 @@ has_settled(const Factor *factor, const float *columns)
 
 	if (factor->columns == NULL)
 		return false;
-	KERNELS(learn_kernels)->distances(factor->columns, 1, columns, count, &moved);
-	KERNELS(learn_kernels)->dots(columns, 1, columns, count, &squares);
+	learn_kernels()->distances(factor->columns, 1, columns, count, &moved);
+	learn_kernels()->dots(columns, 1, columns, count, &squares);
 	return moved <= SETTLED * squares;
 }
 

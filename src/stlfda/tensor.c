@@ -123,5 +123,5 @@ tensor_of_sample(const TensorFormat *format, const Sample *sample, float *tensor
 	else
 		stretch(format, sample, tensor);
 	if (format->gains != NULL)
-		KERNELS(tensor_kernels)->amplify(format->gains, format->n_channels, format->length, tensor);
+		tensor_kernels()->amplify(format->gains, format->n_channels, format->length, tensor);
 }

@@ -52,9 +52,9 @@ unfold_task(void *arg, int64_t task, int32_t worker)
 	const int64_t first = 1 + task * job->rows_per_task;
 
 	for (int64_t row = first; row < LESSER(first + job->rows_per_task, job->fibres.n_rows); row++)
-		KERNELS(learn_kernels)
-		    ->add_multiple(-1, job->fibres.values, job->fibres.per_row * job->fibres.size,
-		                   unfold_row(job, row, worker));
+		learn_kernels()->add_multiple(-1, job->fibres.values,
+		                              job->fibres.per_row * job->fibres.size,
+		                              unfold_row(job, row, worker));
 }
 
 Unfolding

@@ -109,7 +109,7 @@ squared_length(const float *features, int32_t count)
 {
 	float squares;
 
-	KERNELS(learn_kernels)->dots(features, 1, features, count, &squares);
+	learn_kernels()->dots(features, 1, features, count, &squares);
 	return squares;
 }
 
@@ -120,7 +120,7 @@ search_block(const Search *search, const float *stored, const int32_t *classes, 
 {
 	const int32_t n_queries = search->queries->n_rows;
 	const int32_t n_features = search->n_features;
-	float *products = NEW_ARRAY(float, (size_t) count *versions *n_queries);
+	float *products = NEW_ARRAY(float, (size_t) count * versions * n_queries);
 
 	linalg_sgemm(AS_IS, TRANSPOSED, count * versions, n_queries, n_features, -2, stored, n_features,
 	             search->features, n_features, 0, products, n_queries);
@@ -163,10 +163,10 @@ fold_margins(const Fold *fold, const Projection *projection, const Shifts *shift
 	host_require((size_t) (n_queries + block * versions) * n_features * sizeof(float),
 	             "validation");
 
-	float *stored = NEW_ARRAY(float, (size_t) block *versions *n_features);
+	float *stored = NEW_ARRAY(float, (size_t) block * versions * n_features);
 	const Search search = {&fold->held_out, n_features,
-	                       NEW_ARRAY(float, (size_t) n_queries *n_features),
-	                       NEW_ARRAY(float, n_queries), NEW_ARRAY(float, n_queries)};
+	                       NEW_ARRAY(float, (size_t) n_queries * n_features),
+	                                 NEW_ARRAY(float, n_queries), NEW_ARRAY(float, n_queries)};
 
 	project_with_shifts(projection, fold->held_out.rows, n_queries, &(Shifts){0, 1},
 	                    search.features);

@@ -4,7 +4,7 @@
  */
 #include "target.h"
 
-#include "learn/seen.h"
+#include "validate/seen.h"
 
 #define N_EXAMPLES 12
 #define N_GROUPINGS 2

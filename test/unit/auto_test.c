@@ -16,7 +16,7 @@
 static Sample
 noise_sample(int32_t n_channels, int32_t length)
 {
-	float *values = NEW_ARRAY(float, (size_t) n_channels *length);
+	float *values = NEW_ARRAY(float, (size_t) n_channels * length);
 	Random random = random_start(length, n_channels);
 
 	for (int32_t i = 0; i < n_channels * length; i++)
@@ -68,10 +68,10 @@ shares_match_direct_convolution(void **state)
 		                   noise_sample(30, MAX_LANES).values};
 		const Reach reach = bank_reach(&bank, &sample);
 		float *signal = NEW_ZEROS(float, 100) + 20;
-		float *shares = NEW_ARRAY(float, (size_t) bank.n_biases *BANK_KERNELS);
+		float *shares = NEW_ARRAY(float, (size_t) bank.n_biases * BANK_KERNELS);
 
-		KERNELS(rocket_kernels)->signal(&bank, &sample, signal);
-		KERNELS(rocket_kernels)->shares(&bank, weights[bank.kind], signal, reach, shares);
+		rocket_kernels()->signal(&bank, &sample, signal);
+		rocket_kernels()->shares(&bank, weights[bank.kind], signal, reach, shares);
 		for (int32_t at = 0; at < bank.n_biases * BANK_KERNELS; at++)
 		{
 			double above = 0;

@@ -110,7 +110,7 @@ tiled_cholesky_solves_a_gram_system(void **state)
 	const int32_t k = 3;
 	const double *a = normal_values((int64_t) n * k);
 	const double *x = normal_values(n);
-	double *gram = NEW_ZEROS(double, (size_t) n *n);
+	double *gram = NEW_ZEROS(double, (size_t) n * n);
 	double *b = mem_copy(x, n, sizeof(double));
 
 	/* b = (I + a a') x */

@@ -179,7 +179,7 @@ reference_outputs(const Network *network, const Sample *frames, double *outputs)
 	const double *context =
 	    shape->conditioning == CONDITION_NONE ? NULL : reference_context(network, frames->present);
 	double *input = NEW_ZEROS(double, n_inputs);
-	double *states = NEW_ZEROS(double, shape->n_layers *hidden);
+	double *states = NEW_ZEROS(double, shape->n_layers * hidden);
 	double *features = NEW_ZEROS(double, 2 * hidden);
 
 	for (int32_t step = 0; step < frames->length; step++)

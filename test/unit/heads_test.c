@@ -150,9 +150,9 @@ ridge_is_optimal_on_rounded_features(void **state)
 static void
 check_rounded_gram(Transpose op, int64_t n_rows, int64_t width)
 {
-	float *values = NEW_ARRAY(float, n_rows *width);
-	double *read = NEW_ARRAY(double, n_rows *width);
-	double *gram = NEW_ZEROS(double, width *width);
+	float *values = NEW_ARRAY(float, n_rows * width);
+	double *read = NEW_ARRAY(double, n_rows * width);
+	double *gram = NEW_ZEROS(double, width * width);
 	Random random = random_start(n_rows, width);
 	Rounded matrix = rounded_create((int32_t) width);
 
@@ -195,7 +195,7 @@ static void
 neighbouring_penalties_share_a_factor(void **state)
 {
 	const int32_t m = MAX_EIGEN_ORDER + 1;
-	double *gram = NEW_ARRAY(double, (size_t) m *m);
+	double *gram = NEW_ARRAY(double, (size_t) m * m);
 	double *u = NEW_ARRAY(double, m);
 	double *d = NEW_ARRAY(double, m);
 	double *b = NEW_ARRAY(double, m);

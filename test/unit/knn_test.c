@@ -24,8 +24,7 @@ check_search(const KnnIndex *index, const float *query, int32_t max_voters, cons
 	{
 		float distance;
 
-		KERNELS(learn_kernels)
-		    ->distances(knn_row(index, row), 1, query, index->n_features, &distance);
+		learn_kernels()->distances(knn_row(index, row), 1, query, index->n_features, &distance);
 		closeness[row] = ignored[row] ? -INFINITY : -distance;
 		n_reachable += isfinite(closeness[row]) != 0;
 	}

@@ -67,7 +67,7 @@ static Series
 make_series(Kind kind, int32_t n_channels, int64_t length, uint64_t seed)
 {
 	Random random = random_start(seed, kind);
-	double *values = NEW_ARRAY(double, length *n_channels);
+	double *values = NEW_ARRAY(double, length * n_channels);
 
 	for (int64_t i = 0; i < length * n_channels; i++)
 		values[i] = next_value(kind, i, i > 0 ? values[i - 1] : 0, &random);
@@ -80,7 +80,7 @@ unfold(const Series *series, int64_t length, bool znorm)
 {
 	const int32_t n_channels = series->channels.count;
 	const int64_t count = series->length - length + 1;
-	double *rows = NEW_ARRAY(double, count *n_channels *length);
+	double *rows = NEW_ARRAY(double, count * n_channels * length);
 
 	for (int64_t n = 0; n < count * n_channels; n++)
 	{
@@ -195,7 +195,7 @@ statistics_match_two_passes(void **state)
 			double offsets[200];
 			double energies[200];
 
-			KERNELS(moment_kernels)->slide(x, 201 - length, length, offsets, energies);
+			moment_kernels()->slide(x, 201 - length, length, offsets, energies);
 			for (int64_t i = 0; i + length <= 200; i++)
 			{
 				long double mean = 0;

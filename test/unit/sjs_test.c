@@ -93,7 +93,7 @@ rough_sample(Random *random, int32_t length, float spike)
 static void
 check_scans(const View *view, const Sample *source, const Sample *sample)
 {
-	const ScanKernels *kernels = KERNELS(scan_kernels);
+	const ScanKernels *kernels = scan_kernels();
 	const Workspace space = workspace_new(view_size_with((ViewSize){0}, view), sample->length);
 	const Bank bank = bank_over(space.bank, view_taps(view), BANK_SIZE);
 	const int32_t n = view_positions(view, sample->length);

@@ -133,8 +133,8 @@ both_ways_of_counting_agree_with_brute_force(void **state)
 
 		assert_true(tree.n_nodes > 30);
 		run_tree_count(&tree, sequence, length, stride, NEW_ARRAY(RunCursor, MAX_CURSORS), by_tree);
-		automaton_count(&automaton, sequence, length, stride, NEW_ARRAY(int32_t, stride),
-		                by_automaton);
+		automaton_count(&automaton, sequence, length, stride,
+		                NEW_ARRAY(int32_t, stride), by_automaton);
 		for (int32_t node = 1; node < tree.n_nodes; node++)
 		{
 			assert_int_equal(tree.counts[node],

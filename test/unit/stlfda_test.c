@@ -32,7 +32,7 @@ noisy_classes(Channels channels, int32_t length, int32_t n_rows, int32_t first, 
 	*schema = (Schema){TASK_CLASSIFICATION, channels, N_CLASSES, .scaling = SCALE_SHARED};
 	for (int32_t i = 0; i < n_rows; i++)
 	{
-		float *values = NEW_ARRAY(float, (size_t) channels.count *length);
+		float *values = NEW_ARRAY(float, (size_t) channels.count * length);
 
 		classes[i] = (i > 0) + (i > n_rows / 3);
 
@@ -78,7 +78,7 @@ project_plainly(const Projection *projection, const Sample *sample, int32_t n_mo
 	const TensorFormat *format = &projection->format;
 	const int64_t rest = size_product(format->sizes, n_modes, format->order);
 	const int64_t count = projected_size(projection, 0, n_modes);
-	double *result = NEW_ZEROS(double, count *rest);
+	double *result = NEW_ZEROS(double, count * rest);
 
 	for (int64_t feature = 0; feature < count; feature++)
 		for (int64_t at = 0; at < tensor_size(format); at++)
@@ -136,8 +136,8 @@ pairwise_scatter(const TrainingSet *set, const Projection *projection, const Pla
 	const int32_t last = plan->format.order - 1;
 	const int64_t size = plan->format.sizes[last];
 	const int32_t *starts = training_set_class_starts(set);
-	const Scatter scatter = {(int32_t) size, NEW_ZEROS(double, size *size),
-	                         NEW_ZEROS(double, size *size)};
+	const Scatter scatter = {(int32_t) size, NEW_ZEROS(double, size * size),
+	                                                   NEW_ZEROS(double, size * size)};
 	double **tensors = NEW_ARRAY(double *, set->n_rows);
 	double *widths = NEW_ARRAY(double, set->n_rows);
 	double trace = 0;
@@ -177,7 +177,7 @@ pairwise_scatter(const TrainingSet *set, const Projection *projection, const Pla
 static double *
 product_of(Transpose op, const double *a, const double *b, int32_t size)
 {
-	double *product = NEW_ARRAY(double, (size_t) size *size);
+	double *product = NEW_ARRAY(double, (size_t) size * size);
 
 	linalg_dgemm(AS_IS, op, size, size, size, 1, a, size, b, size, 0, product, size);
 	return product;
@@ -253,8 +253,8 @@ static double *
 correlated_gram(Random *random, int32_t size)
 {
 	const int32_t n_factors = size / 2 + 1;
-	double *factors = NEW_ARRAY(double, (size_t) size *n_factors);
-	double *gram = NEW_ARRAY(double, (size_t) size *size);
+	double *factors = NEW_ARRAY(double, (size_t) size * n_factors);
+	double *gram = NEW_ARRAY(double, (size_t) size * size);
 
 	for (int32_t at = 0; at < size * n_factors; at++)
 		factors[at] = random_normal(random);

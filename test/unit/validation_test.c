@@ -4,9 +4,9 @@
  */
 #include "support.h"
 
-#include "learn/chance.h"
-#include "learn/seen.h"
-#include "learn/split.h"
+#include "validate/chance.h"
+#include "validate/seen.h"
+#include "validate/split.h"
 
 /* Windows of 10 at whole places below span; with a span of 0 they have no axis. */
 static Examples

@@ -5,7 +5,7 @@
 #ifndef MTS_CHANCE_H
 #define MTS_CHANCE_H
 
-#include "learn/label_runs.h"
+#include "validate/label_runs.h"
 
 /* The held-out rows of one label, and the rows of any label that were given it. */
 typedef struct LabelTally

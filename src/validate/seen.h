@@ -9,7 +9,7 @@
 #define MTS_SEEN_H
 
 #include "learn/bytes.h"
-#include "learn/examples.h"
+#include "validate/examples.h"
 
 extern void seen_write(const Examples *examples, const bool *trained, Writer *out);
 

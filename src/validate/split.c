@@ -7,13 +7,13 @@
  * their hash, so that more data tomorrow moves few of them to the other side, and are drawn label
  * by label, so that runs which each have one label leave every label on both sides.
  */
-#include "learn/split.h"
+#include "validate/split.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "learn/coverage.h"
+#include "validate/coverage.h"
 
 #define HELD_OUT_PART 5
 
@@ -103,8 +103,8 @@ find_units(const Examples *examples, int32_t needed)
 	const SplitKind kind = choose_kind(examples);
 	const int32_t *order = examples_sorted(examples, kinds[kind].compare);
 	Example *summaries = NEW_ARRAY(Example, examples->count);
-	Units units = {kind, 0, NEW_ARRAY(int32_t, examples->count),
-	               NEW_ARRAY(int32_t, examples->count + 1)};
+	Units units = {kind, 0,
+	               NEW_ARRAY(int32_t, examples->count), NEW_ARRAY(int32_t, examples->count + 1)};
 
 	for (int32_t i = 0; i < examples->count; i++)
 	{
@@ -227,7 +227,7 @@ Split
 split_for_fold(const Examples *examples, const int32_t *folds, int32_t fold)
 {
 	Split split = {choose_kind(examples), NEW_ARRAY(bool, examples->count),
-	               NEW_ARRAY(bool, examples->count)};
+	                                                NEW_ARRAY(bool, examples->count)};
 
 	for (int32_t i = 0; i < examples->count; i++)
 	{

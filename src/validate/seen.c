@@ -6,7 +6,7 @@
  * on.  Groups mean nothing once the grouping columns change, so there is a second coverage that
  * ignores them.
  */
-#include "learn/seen.h"
+#include "validate/seen.h"
 
 #include <string.h>
 
@@ -14,7 +14,7 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 #include "base/random.h"
-#include "learn/coverage.h"
+#include "validate/coverage.h"
 
 /* With 5 probes, 4 bytes a row take 1 stranger in 16,000 for seen, and 1 byte a row takes 2%. */
 #define N_PROBES 5

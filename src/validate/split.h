@@ -7,7 +7,7 @@
 #ifndef MTS_SPLIT_H
 #define MTS_SPLIT_H
 
-#include "learn/examples.h"
+#include "validate/examples.h"
 
 /* What is kept together, and so what a held-out score speaks for. */
 typedef enum SplitKind

@@ -5,7 +5,7 @@
 #ifndef MTS_COVERAGE_H
 #define MTS_COVERAGE_H
 
-#include "learn/examples.h"
+#include "validate/examples.h"
 
 /* In place of a group: every group. */
 #define ANY_GROUP 0

@@ -4,7 +4,7 @@
  *
  * They hold for few rows and for rare labels, where a normal approximation is far too generous.
  */
-#include "learn/chance.h"
+#include "validate/chance.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
  * coverage.c
  *	  The stretches of each group's axis that a set of examples covers.
  */
-#include "learn/coverage.h"
+#include "validate/coverage.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"

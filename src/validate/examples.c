@@ -2,7 +2,7 @@
  * examples.c
  *	  What validation knows of each labelled row.
  */
-#include "learn/examples.h"
+#include "validate/examples.h"
 
 #include "base/numbers.h"
 #include "series/order.h"

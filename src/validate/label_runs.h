@@ -5,7 +5,7 @@
 #ifndef MTS_LABEL_RUNS_H
 #define MTS_LABEL_RUNS_H
 
-#include "learn/examples.h"
+#include "validate/examples.h"
 
 typedef struct LabelRun
 {

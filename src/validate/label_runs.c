@@ -7,7 +7,7 @@
  * Targets may creep, so there a window also stays in the run whose first window it overlaps.  Rows
  * that have no place in time make a run only if their whole group has one answer.
  */
-#include "learn/label_runs.h"
+#include "validate/label_runs.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
