@@ -25,7 +25,7 @@ typedef struct Part
 	int32_t min_rows; /* on fewer, it would find rules that hold by luck */
 } Part;
 
-/* In rising order of min_rows. */
+/* In rising order of min_rows.  Models store them by position, so a new one goes last. */
 static const Part parts[] = {
     {"rocket", "features", 0.475, 0},  {"sjs", "shapelets", 0.075, 1},
     {"quantiles", "features", 0.1, 2}, {"stem", "features", 0.1, 2},

@@ -34,6 +34,7 @@ static const OptionSpec options[] = {
     {NULL},
 };
 
+/* Stored by number, so never reordered. */
 typedef enum Statistic
 {
 	LATEST,

@@ -27,6 +27,7 @@ gru_bounded(double parameter)
 	return (float) CLAMP(parameter, -GRU_MAX_PARAMETER, GRU_MAX_PARAMETER);
 }
 
+/* Stored by number, so never reordered. */
 typedef enum Conditioning
 {
 	CONDITION_GNN,
@@ -34,7 +35,7 @@ typedef enum Conditioning
 	CONDITION_NONE
 } Conditioning;
 
-/* Which of the top layer's states the output network reads. */
+/* Which of the top layer's states the output network reads.  Stored by number too. */
 typedef enum Readout
 {
 	READ_MEAN,

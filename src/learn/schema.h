@@ -18,6 +18,7 @@
 /* No scaled value is larger, so sums of squares are safe in floats. */
 #define MAX_SCALED_VALUE 1e9
 
+/* Stored by number, so never reordered. */
 typedef enum Task
 {
 	TASK_CLASSIFICATION,
@@ -25,6 +26,7 @@ typedef enum Task
 	TASK_FEATURES
 } Task;
 
+/* Stored by number, so never reordered. */
 typedef enum Scaling
 {
 	SCALE_CHANNEL, /* by each channel's mean and deviation over the training set */

@@ -10,6 +10,7 @@
 
 #include "learn/bytes.h"
 
+/* Stored by number, so never reordered. */
 typedef enum ValueKind
 {
 	VALUE_AUTO, /* to be chosen from the training rows */

@@ -1,6 +1,6 @@
 /*
  * format.c
- *	  The fields of a model, in order; docs/architecture.md lists them.
+ *	  The fields of a model, in order; docs/formats.md lists them.
  */
 #include "model/format.h"
 

@@ -13,6 +13,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Stored by number, so never reordered. */
 typedef enum AxisKind
 {
 	AXIS_NONE,

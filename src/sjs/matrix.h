@@ -19,6 +19,7 @@
  */
 #define MAX_SEARCHED_WINDOWS 32768
 
+/* Stored by number, so never reordered. */
 typedef enum Extraction
 {
 	EXTRACT_PEAKS, /* a sheet's rows are the PeakRows */

@@ -16,6 +16,8 @@
 #include "base/random.h"
 #include "validate/coverage.h"
 
+#define RECORD_VERSION 1
+
 /* With 5 probes, 4 bytes a row take 1 stranger in 16,000 for seen, and 1 byte a row takes 2%. */
 #define N_PROBES 5
 #define ROOMY_BYTES_PER_ROW 4
@@ -88,6 +90,7 @@ read_coverage(Reader *in)
 void
 seen_write(const Examples *examples, const bool *trained, Writer *out)
 {
+	write_int(out, RECORD_VERSION);
 	write_bytes(out, &examples->grouping, sizeof(examples->grouping));
 	write_filter(examples, trained, out);
 	write_coverage(coverage_of(examples, trained, false), out);
@@ -100,6 +103,8 @@ seen_flags(Reader *record, const Examples *examples)
 {
 	uint64_t grouping;
 
+	if (read_int(record, 1, INT32_MAX) != RECORD_VERSION)
+		reader_fail(record, "its record of rows is of a later format");
 	memcpy(&grouping, read_bytes(record, sizeof(grouping)), sizeof(grouping));
 
 	const int32_t filter_size = read_count(record, 1, INT32_MAX, 1);
