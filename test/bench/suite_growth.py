@@ -157,7 +157,7 @@ def fits_speed(bench: Bench) -> None:
         queries = {
             "mts_fit_regressor": f"SELECT length({fit.replace('fit', 'fit_regressor')}) FROM walks",
             "mts_refit": "SELECT length(mts_refit(model, series, label)) FROM fitted, walks",
-            "20 groups": f"SELECT length({fit}) FROM walks GROUP BY id / 25",
+            "20 groups": f"SELECT length({fit}) FROM walks GROUP BY (id - 1) / 25",
             "mts_train": f"SELECT mts_train('fits', {source})",
             "mts_cross_validate": f"SELECT mts_cross_validate({source})",
         }
