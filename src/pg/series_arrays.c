@@ -38,7 +38,7 @@ copy_as_floats(const Series *flat, float *floats)
 {
 	if (flat->narrow)
 	{
-		unpack_values(flat->values, VALUES_FLOAT, flat->length, floats);
+		mem_copy_to(floats, flat->values, flat->length * sizeof(float));
 		return;
 	}
 	for (int64_t i = 0; i < flat->length; i++)

@@ -115,10 +115,10 @@ read_part(const StoredSeries *stored, const int32_t *positions, int32_t n_channe
           int64_t count)
 {
 	const Series *outline = &stored->outline;
-	const ValueType type = stored->layout.value_type;
-	const size_t channel_size = (size_t) outline->length << type;
-	const size_t part_size = (size_t) count << type;
-	const size_t start = stored->layout.values + ((size_t) first << type);
+	const ValueForm form = stored->layout.value_form;
+	const size_t channel_size = outline->length * packed_value_size(form.type);
+	const size_t part_size = count * packed_value_size(form.type);
+	const size_t start = stored->layout.values + first * packed_value_size(form.type);
 	const size_t reach = (outline->channels.count - 1) * channel_size + part_size;
 
 	/* Where little lies between the parts, one fetch takes them all. */
@@ -137,7 +137,7 @@ read_part(const StoredSeries *stored, const int32_t *positions, int32_t n_channe
 	{
 		const size_t at = (positions != NULL ? positions[c] : c) * channel_size;
 
-		unpack_values(all != NULL ? all + at : stored_bytes(stored, start + at, part_size), type,
+		unpack_values(all != NULL ? all + at : stored_bytes(stored, start + at, part_size), form,
 		              count, values + c * count * value_size);
 	}
 	if (stored->lacks_places)

@@ -21,9 +21,6 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the binary form is li
 /* From this length on, the median step is stored, which saves fetching the whole axis for it. */
 #define LONG_AXIS 1024
 
-/* The most values that go to a kernel at once. */
-#define RUN_LENGTH 4096
-
 typedef struct EvenAxis
 {
 	Place start;
@@ -48,65 +45,27 @@ count_channels(const PackedHeader *header)
 	return count;
 }
 
+static ValueForm
+value_form_of(const PackedHeader *header)
+{
+	return (ValueForm){header->flags & PACKED_VALUE_TYPE, header->flags >> PACKED_DECIMALS_SHIFT};
+}
+
 PackedLayout
 packed_layout(const PackedHeader *header)
 {
 	const size_t length = header->length;
 	const bool listed = header->flags & PACKED_LISTED;
-	PackedLayout layout = {.value_type = header->flags & PACKED_VALUE_TYPE};
+	PackedLayout layout = {.value_form = value_form_of(header)};
 
 	layout.names = sizeof(PackedHeader) + (listed                  ? sizeof(double)
 	                                       : has_even_axis(header) ? sizeof(EvenAxis)
 	                                                               : 0);
 	layout.places = layout.names + header->names_size;
 	layout.values = layout.places + (listed ? length * sizeof(Place) : 0);
-	layout.size = layout.values + (count_channels(header) * length << layout.value_type);
+	layout.size =
+	    layout.values + count_channels(header) * length * packed_value_size(layout.value_form.type);
 	return layout;
-}
-
-/* Values that lie together in memory. */
-typedef struct Run
-{
-	int64_t first; /* counting channel after channel */
-	int32_t count;
-	const void *values;
-} Run;
-
-/* Moves on to the next run, from zeros at first, or returns false after the last. */
-static bool
-next_run(const Series *series, Run *run)
-{
-	const int64_t n_values = series->channels.count * series->length;
-	const int64_t first = run->first + run->count;
-
-	if (first == n_values)
-		return false;
-
-	const int64_t stretch = series->stride == series->length ? n_values : series->length;
-	const int64_t at = first / stretch * series->stride + first % stretch;
-
-	if (first % CANCEL_PERIOD < run->count)
-		check_cancel();
-	*run = (Run){first, (int32_t) LESSER(stretch - first % stretch, RUN_LENGTH),
-	             (const char *) series->values +
-	                 (at << (series->narrow ? VALUES_FLOAT : VALUES_DOUBLE))};
-	return true;
-}
-
-static ValueType
-narrowest_type(const Series *series)
-{
-	const ValueType widest = series->narrow ? VALUES_FLOAT : VALUES_DOUBLE;
-	ValueType type = VALUES_UINT8;
-
-	for (Run run = {0}; type < widest && next_run(series, &run);)
-	{
-		const ValueType needed =
-		    packing_kernels()->narrowest_type(run.values, series->narrow, run.count);
-
-		type = GREATER(type, needed);
-	}
-	return type;
 }
 
 static size_t
@@ -147,11 +106,12 @@ series_pack(const Series *series)
 	check_series_size(channels->count, series->length);
 
 	const Axis axis = axis_compact(&series->axis, series->length);
-	const ValueType type = narrowest_type(series);
+	const ValueForm form = smallest_value_form(series);
 	const size_t names_size = measure_names(channels);
 	PackedHeader header = {
 	    .version = PACKED_VERSION,
-	    .flags = type | (axis.places != NULL ? PACKED_LISTED : 0),
+	    .flags = form.type | form.decimals << PACKED_DECIMALS_SHIFT |
+	             (axis.places != NULL ? PACKED_LISTED : 0),
 	    .axis_kind = axis.kind,
 	    .rank = channels->rank,
 	    .length = (int32_t) series->length,
@@ -174,9 +134,7 @@ series_pack(const Series *series)
 	pack_axis(&axis, (PackedHeader *) packed);
 	for (int32_t c = 0; channels->names != NULL && c < channels->count; c++)
 		name = stpcpy(name, channels->names[c]) + 1;
-	for (Run run = {0}; next_run(series, &run);)
-		packing_kernels()->pack(run.values, series->narrow, run.count, type,
-		                        packed + layout.values + (run.first << type));
+	pack_values(series, form, packed + layout.values);
 	return (PackedHeader *) packed;
 }
 
@@ -189,7 +147,7 @@ series_unpack_outline(const PackedHeader *header)
 
 	Series series = {.channels = {.count = count_channels(header), .rank = header->rank},
 	                 .length = header->length,
-	                 .narrow = (header->flags & PACKED_VALUE_TYPE) != VALUES_DOUBLE,
+	                 .narrow = unpacks_narrow(value_form_of(header)),
 	                 .stride = header->length,
 	                 .axis = {.kind = header->axis_kind}};
 
@@ -215,18 +173,6 @@ series_unpack_outline(const PackedHeader *header)
 	return series;
 }
 
-void
-unpack_values(const void *packed, ValueType type, int64_t count, void *values)
-{
-	for (int64_t done = 0; done < count; done += RUN_LENGTH)
-	{
-		check_cancel();
-		packing_kernels()->unpack((const char *) packed + (done << type), type,
-		                          (int32_t) LESSER(count - done, RUN_LENGTH),
-		                          (char *) values + (done << GREATER(type, VALUES_FLOAT)));
-	}
-}
-
 Series
 series_unpack(const PackedHeader *header)
 {
@@ -236,12 +182,12 @@ series_unpack(const PackedHeader *header)
 	if (header->flags & PACKED_LISTED)
 		series.axis.places = (const Place *) ((const char *) header + layout.places);
 	series.values = (const char *) header + layout.values;
-	if (layout.value_type < VALUES_FLOAT)
+	if (layout.value_form.type < VALUES_FLOAT)
 	{
 		const int64_t count = series.channels.count * series.length;
-		float *values = NEW_SCRATCH(float, count);
+		void *values = mem_alloc_scratch(count, series.narrow ? sizeof(float) : sizeof(double));
 
-		unpack_values(series.values, layout.value_type, count, values);
+		unpack_values(series.values, layout.value_form, count, values);
 		series.values = values;
 	}
 	return series;
@@ -262,7 +208,12 @@ check_header(const PackedHeader *header, size_t size)
 
 	require(size >= sizeof(PackedHeader), "it is cut short");
 	require(header->version == PACKED_VERSION, "its format is unknown");
-	require(header->flags <= (PACKED_VALUE_TYPE | PACKED_LISTED), "it has unknown flags");
+
+	const ValueForm form = value_form_of(header);
+
+	require(form.type <= VALUES_DOUBLE &&
+	            form.decimals <= (form.type < VALUES_FLOAT ? MAX_DECIMALS : 0),
+	        "the form of its values is unknown");
 	require(header->axis_kind <= AXIS_NUMBER &&
 	            (header->axis_kind != AXIS_NONE || !(header->flags & PACKED_LISTED)),
 	        "its kind of axis is unknown");

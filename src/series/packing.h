@@ -18,13 +18,14 @@
 
 #include <stddef.h>
 
-#include "series/packing_kernels.h"
-#include "series/series.h"
+#include "series/values.h"
 
 #define PACKED_VERSION 1
 
-#define PACKED_VALUE_TYPE 0x03 /* a ValueType */
-#define PACKED_LISTED 0x04     /* the axis has a place for each step; the other bits are 0 */
+/* The flags. */
+#define PACKED_VALUE_TYPE 0x07  /* a ValueType */
+#define PACKED_LISTED 0x08      /* the axis has a place for each step */
+#define PACKED_DECIMALS_SHIFT 4 /* to the decimals of integer values */
 
 typedef struct PackedHeader
 {
@@ -45,22 +46,19 @@ typedef struct PackedLayout
 	size_t places;
 	size_t values;
 	size_t size;
-	ValueType value_type;
+	ValueForm value_form;
 } PackedLayout;
 
 extern PackedLayout packed_layout(const PackedHeader *header);
 
-/* The smallest form: the narrowest type that holds every value, and an even axis as a step. */
+/* The smallest form: see values.h; an even axis becomes a start and a step. */
 extern PackedHeader *series_pack(const Series *series);
 
-/* A view of the block, which must be aligned for doubles.  Whole numbers are copied, as floats. */
+/* A view of the block, which must be aligned for doubles.  Values held as integers are copied. */
 extern Series series_unpack(const PackedHeader *header);
 
 /* The same without listed places or values, from a block that need only reach past the names. */
 extern Series series_unpack_outline(const PackedHeader *header);
-
-/* Copies packed values: doubles as they are, and those of the other types as floats. */
-extern void unpack_values(const void *packed, ValueType type, int64_t count, void *values);
 
 /* A view of untrusted bytes, or ERROR_BAD_BYTES.  The encoding of names is left to the caller. */
 extern Series series_unpack_checked(const PackedHeader *header, size_t size);

@@ -21,7 +21,7 @@
 
 /* Labels with more digits than these before or after the point get an exponent. */
 #define MAX_WHOLE_DIGITS 10
-#define MAX_DECIMALS 6
+#define MAX_FRACTION_DIGITS 6
 
 static int32_t
 decimal_exponent(long double positive)
@@ -49,7 +49,7 @@ number_label(long double value, int32_t exponent, long double largest)
 {
 	const int32_t leading = decimal_exponent(largest);
 
-	if (leading < MAX_WHOLE_DIGITS && -exponent <= MAX_DECIMALS)
+	if (leading < MAX_WHOLE_DIGITS && -exponent <= MAX_FRACTION_DIGITS)
 		return format_text("%.*Lf", GREATER(-exponent, 0), value);
 	return format_text("%.*Lg", GREATER(leading - exponent, 0) + 1, value);
 }

@@ -95,17 +95,18 @@ FROM mts_slice(mts_set_time('[1,2,3,4,5,6,7,8]', 0, 0.1), 4, 8) s;
 SELECT isnt('[1]'::mts, mts_rename('[1]', '{x}'), 'names count');
 
 -- Storage
-SELECT is(pg_column_size(mts_set_time(array_fill(0.5, '{1000}')::mts, now(), '1 s')), 64 + 4000, 'floats and a step');
+SELECT is(pg_column_size(mts_set_time(array_fill(0.1::real, '{1000}')::mts, now(), '1 s')), 64 + 4000, 'floats and a step');
 SELECT is(pg_column_size((array_fill(0::float8, '{4999}') || last)::mts), 32 + 5000 * bytes, 'the size with ' || last)
 FROM (VALUES
-    (255::float8, 1), (256, 2), (-1, 2), (32767, 2), (-32768, 2), (32768, 4), (-32769, 4), (0.5, 4), ('-0', 4),
-    ('NaN', 4), (0.1, 8), (1e39, 8), (1 + 1e-12, 8)
+    (255::float8, 1), (0.255, 1), (1e-9, 1), (256, 2), (-1, 2), (32767, 2), (-327.67, 2), ('NaN', 2), (-32768, 4),
+    (32768, 4), (0.1::real, 4), ('-0', 4), (1013.2541, 4), (2 ^ 40, 4), (2147483649, 8), (1e-10, 8), (1e39, 8),
+    (1 + 1e-12, 8), (0.1::float8 + 0.2, 8)
 ) sizes (last, bytes);
 
 -- Parts of long stored series, of each type of value, against the same parts of arrays
 CREATE TABLE long_series AS
 SELECT scale, numbers, jsonb_build_object('time', times, 'values', numbers)::mts AS series
-FROM (VALUES (1::float8), (-100), (0.5), (0.1)) scales (scale),
+FROM (VALUES (1::float8), (-100), (0.25), (0.0625), (2 ^ 20), (pi())) scales (scale),
     LATERAL (SELECT array_agg(channel) AS numbers FROM (
         SELECT array_agg(i * c % 251 * scale + 0 ORDER BY i) AS channel
         FROM generate_series(1, 3) c, generate_series(1, 20000) i GROUP BY c ORDER BY c) channels) n,

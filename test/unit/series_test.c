@@ -67,9 +67,45 @@ packing_keeps_every_slice(void **state)
 
 			assert_int_equal(series_compare(&actual, &expected), 0);
 			assert_int_equal(series_hash(&actual, 0), series_hash(&expected, 0));
-			assert_true(whole.narrow || !(form & 2));
+			assert_true(packed_layout(packed).value_form.type < VALUES_DOUBLE || !(form & 2));
 			assert_true(whole.axis.places == NULL || !(form & 4));
 		}
+}
+
+/* One value, anywhere in a series of any length, may call for more decimals or a wider type. */
+static void
+decimals_come_back_exactly(void **state)
+{
+	Random random = random_start(8, 0);
+
+	for (int32_t trial = 0; trial < 3000; trial++)
+	{
+		const int64_t length = 1 + random_below(&random, trial % 50 == 0 ? 10000 : 40);
+		const int64_t reach = INT64_C(1) << random_below(&random, 34);
+		const int32_t decimals = (int32_t) random_below(&random, MAX_DECIMALS + 1);
+		const double oddities[] = {0, NAN, -0.0, 1e-9, 0.1 + 0.2, -32768, 2147483647, 1e300};
+		double *values = NEW_ARRAY(double, length);
+		const Series series = series_of(values, 1, length);
+
+		for (int64_t i = 0; i < length; i++)
+		{
+			const int64_t digits = random_below(&random, reach) - (trial % 3 == 0 ? reach / 2 : 0);
+			char text[40];
+
+			snprintf(text, sizeof(text), "%llde-%d", (long long) digits, decimals);
+			values[i] = strtod(text, NULL);
+		}
+		values[random_below(&random, length)] = oddities[trial % COUNT_OF(oddities)];
+
+		const PackedHeader *packed = series_pack(&series);
+		const Series again = series_unpack(packed);
+		const int64_t size = packed_value_size(packed_layout(packed).value_form.type);
+
+		for (int64_t i = 0; i < length; i++)
+			assert_memory_equal(&(double){series_value(&again, 0, i)}, &values[i], sizeof(double));
+		if (trial % COUNT_OF(oddities) <= 1)
+			assert_true(size <= (reach <= 1 << 15 ? 2 : reach <= 1 << 30 ? 4 : 8));
+	}
 }
 
 /* Whatever the checker accepts must be safe to use. */
@@ -301,6 +337,7 @@ main(void)
 {
 	const struct CMUnitTest tests[] = {
 	    cmocka_unit_test(packing_keeps_every_slice),
+	    cmocka_unit_test(decimals_come_back_exactly),
 	    cmocka_unit_test(damaged_bytes_are_refused_or_harmless),
 	    cmocka_unit_test(shuffled_and_repeated_rows_assemble),
 	    cmocka_unit_test(windows_match_their_definition),
