@@ -54,6 +54,13 @@ number_label(long double value, int32_t exponent, long double largest)
 	return format_text("%.*Lg", GREATER(leading - exponent, 0) + 1, value);
 }
 
+/* A stride below 1 is inexact, but its reciprocal is a whole number, so 3 of 0.1 give 0.3. */
+static long double
+stride_multiple(long double stride, int64_t k)
+{
+	return stride < 1 ? k / rintl(1 / stride) : k * stride;
+}
+
 Ticks
 number_ticks(double low, double high, int32_t n_parts, bool whole)
 {
@@ -70,13 +77,14 @@ number_ticks(double low, double high, int32_t n_parts, bool whole)
 		/* Ticks are compared as doubles, so that 0.3 gets one where the range ends at 0.3. */
 		for (int64_t k = (int64_t) floorl(low / stride); ticks.count < MAX_TICKS; k++)
 		{
-			const double value = (double) (k * stride);
+			const double value = (double) stride_multiple(stride, k);
 
 			if (value > high)
 				break;
 			if (value >= low)
-				ticks.ticks[ticks.count++] = (Tick){share_of_range(value, low, high),
-				                                    number_label(k * stride, exponent, largest)};
+				ticks.ticks[ticks.count++] =
+				    (Tick){share_of_range(value, low, high),
+				           number_label(stride_multiple(stride, k), exponent, largest)};
 		}
 	}
 	if (ticks.count == 0)

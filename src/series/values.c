@@ -47,6 +47,14 @@ next_run(const Series *series, Run *run)
 	return true;
 }
 
+/* One test that spares most other numbers a trial with each number of decimals. */
+static bool
+has_too_many_decimals(double value)
+{
+	_Static_assert(MAX_DECIMALS == 9, "the scale below is 10^MAX_DECIMALS");
+	return fabs(value) < 1e6 && rint(value * 1e9) / 1e9 != value;
+}
+
 /* The smallest form of integers, or doubles if there is none.  A further decimal loses no value. */
 static ValueForm
 integer_form(const Series *series)
@@ -56,6 +64,8 @@ integer_form(const Series *series)
 	int64_t greatest = 0;
 	bool any_missing = false;
 
+	if (series->length > 0 && has_too_many_decimals(series_value(series, 0, series->length / 2)))
+		return (ValueForm){VALUES_DOUBLE};
 	for (Run run = {0}; next_run(series, &run);)
 	{
 		IntegerRange range;
