@@ -69,7 +69,7 @@ mem_copy_to(void *target, const void *source, size_t size)
 void *
 mem_resize(void *block, size_t count, size_t size)
 {
-	return host_resize(block, checked_size(count, size));
+	return block == NULL ? mem_alloc(count, size) : host_resize(block, checked_size(count, size));
 }
 
 void

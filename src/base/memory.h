@@ -22,7 +22,7 @@ extern void *mem_copy(const void *source, size_t count, size_t size)
 /* A memcpy() that can be cancelled, for sizes that the user decides. */
 extern void mem_copy_to(void *target, const void *source, size_t size);
 
-/* The block stays in the scope that allocated it. */
+/* The block stays in the scope that allocated it.  NULL stands for a new one. */
 extern void *mem_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
 extern void mem_free(void *block);
 

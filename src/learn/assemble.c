@@ -17,8 +17,6 @@
 static void
 number_labels(RowStore *store, const Schema *earlier, Schema *schema)
 {
-	if (store->labels.count == 0)
-		raise_error(ERROR_BAD_BYTES, "Run the fit again.", "the training rows have no labels");
 	row_store_check_labels(store);
 	for (int32_t k = 0; earlier != NULL && k < earlier->n_labels; k++)
 		dictionary_add(&store->labels, earlier->labels[k]);
@@ -218,6 +216,9 @@ assemble_training_set(RowStore *store, const Method *method, Task task, Scaling 
 	int32_t *classes = NEW_ARRAY(int32_t, store->n_rows);
 
 	*schema = (Schema){.task = task, .scaling = scaling, .min_length = INT32_MAX};
+	if ((task == TASK_CLASSIFICATION) != (store->labels.count > 0))
+		raise_error(ERROR_BAD_BYTES, "Run the fit again.",
+		            "the training rows are for another task");
 	if (task == TASK_CLASSIFICATION)
 		number_labels(store, fine_tuned, schema);
 	align_channels(store, method, prior, schema);

@@ -38,9 +38,7 @@ append_row(RowStore *store, size_t size)
 	if (store->n_rows == store->capacity)
 	{
 		store->capacity = GREATER(16, 2 * store->capacity);
-		store->rows = store->rows == NULL
-		    ? NEW_ARRAY(StoredRow *, store->capacity)
-		                : mem_resize(store->rows, store->capacity, sizeof(StoredRow *));
+		store->rows = mem_resize(store->rows, store->capacity, sizeof(StoredRow *));
 	}
 	if (size > store->free_size)
 	{
@@ -272,12 +270,14 @@ adopt_channels(StoredRow *row, const Renumbering *names, const StoredRow **last_
 	return true;
 }
 
+/* Labels are numbered as they first occur. */
 void
 row_store_merge(RowStore *store, Reader *in)
 {
 	const Renumbering labels = merge_dictionary(&store->labels, in);
 	const Renumbering names = merge_dictionary(&store->names, in);
 	const StoredRow **last_rows = NEW_ZEROS(const StoredRow *, store->names.count);
+	int32_t n_labels_met = 0;
 
 	while (in->at < in->size)
 	{
@@ -285,8 +285,9 @@ row_store_merge(RowStore *store, Reader *in)
 		StoredRow header;
 
 		memcpy(&header, read_bytes(&ahead, sizeof(header)), sizeof(header));
-		if (!header_is_sound(&header, labels.count))
+		if (!header_is_sound(&header, labels.count) || header.label > n_labels_met)
 			reader_fail(in, "a training row is malformed");
+		n_labels_met += header.label == n_labels_met;
 
 		const size_t size = row_size(header.n_stored, header.length);
 		const uint8_t *bytes = read_bytes(in, size);
@@ -297,5 +298,7 @@ row_store_merge(RowStore *store, Reader *in)
 		if (!adopt_channels(row, &names, last_rows))
 			reader_fail(in, "a training row's channels are malformed");
 	}
+	if (n_labels_met < labels.count)
+		reader_fail(in, "a label has no training row");
 	mem_free(last_rows);
 }

@@ -239,9 +239,7 @@ append_example(Collector *collector, Example example, const char *label)
 	if (examples->count == collector->capacity)
 	{
 		collector->capacity = Max(64, 2 * collector->capacity);
-		examples->items = examples->items == NULL
-		    ? NEW_ARRAY(Example, collector->capacity)
-		                : mem_resize(examples->items, collector->capacity, sizeof(Example));
+		examples->items = mem_resize(examples->items, collector->capacity, sizeof(Example));
 	}
 	if (label != NULL)
 		example.label = dictionary_add(&collector->source->labels, label);

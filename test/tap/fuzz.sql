@@ -7,4 +7,9 @@ SELECT ok(accepted BETWEEN tried / 20 AND tried - tried / 20, format('%s: %s inp
 FROM (VALUES ('text', 10000), ('ts', 10000), ('options', 300), ('states', 2000)) t (target, mutations),
      fuzz(target, seed => 1, mutations => mutations);
 
+-- A state starts with its task.
+SELECT matches(outcome(format($$SELECT merge_mts_fit('mts_state_reader', 'mts_fit_combine', %L)$$, set_byte(bytes, 0, task))),
+               '^22P03', 'labelled rows are refused for task ' || task)
+FROM fuzz_seeds, generate_series(1, 2) task WHERE form = 'mts_fit';
+
 SELECT * FROM finish();
