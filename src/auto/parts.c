@@ -87,7 +87,7 @@ const Extractor *
 read_parts(const Method *const *table, const Schema *schema, Reader *in)
 {
 	const int32_t n_parts = read_int(in, 1, N_PARTS);
-	Extractor *extractors = NEW_ZEROS(Extractor, n_parts + 1);
+	Extractor *extractors = NEW_ZEROS(n_parts + 1, Extractor);
 
 	for (int32_t i = 0; i < n_parts; i++)
 	{

@@ -110,7 +110,7 @@ try_cut(const Scan *scan, int32_t cut, int32_t first, int32_t end)
 static void
 find_best_cuts(const TrainingSet *set, const int32_t *starts, Rule rule, Rule *best)
 {
-	double *values = NEW_ARRAY(double, set->n_rows);
+	double *values = NEW_ARRAY(set->n_rows, double);
 
 	for (int32_t i = 0; i < set->n_rows; i++)
 	{
@@ -124,8 +124,8 @@ find_best_cuts(const TrainingSet *set, const int32_t *starts, Rule rule, Rule *b
 	                   starts,
 	                   values,
 	                   order_descending(values, set->n_rows),
-	                   NEW_ZEROS(int32_t, set->n_classes),
-	                             best};
+	                   NEW_ZEROS(set->n_classes, int32_t),
+	                   best};
 
 	for (int32_t first = 0, end; first < set->n_rows; first = end)
 	{
@@ -174,8 +174,8 @@ thresholds_fit(Fit *fit)
 	    fit->seed);
 	const int32_t *starts = training_set_class_starts(&set);
 	const int32_t capacity = LESSER(MAX_RULES, option_int(fit->options, "features"));
-	Rule *best = NEW_ARRAY(Rule, set.n_classes);
-	Rule *rules = NEW_ZEROS(Rule, capacity);
+	Rule *best = NEW_ARRAY(set.n_classes, Rule);
+	Rule *rules = NEW_ZEROS(capacity, Rule);
 	int32_t count = 0;
 
 	for (int32_t search = 0; search < n_searches; search++)
@@ -201,7 +201,7 @@ thresholds_fit(Fit *fit)
 static void
 thresholds_load(Extractor *self, Reader *in)
 {
-	Rule *rules = NEW_ZEROS(Rule, MAX_RULES);
+	Rule *rules = NEW_ZEROS(MAX_RULES, Rule);
 
 	self->n_features = read_int(in, 1, MAX_RULES);
 	for (int32_t i = 0; i < self->n_features; i++)

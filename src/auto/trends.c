@@ -128,9 +128,9 @@ trends_fit(Fit *fit)
 	trends.per_group = LESSER(budget / trends.n_groups, FEATURES_PER_STATISTIC * trends.width);
 
 	const int64_t n_features = (int64_t) trends.n_groups * trends.per_group;
-	float *means = NEW_ARRAY(float, (size_t) trends.n_groups * trends.width);
-	float *weights = NEW_ARRAY(float, n_features * trends.width);
-	float *biases = NEW_ARRAY(float, n_features);
+	float *means = NEW_ARRAY((size_t) trends.n_groups * trends.width, float);
+	float *weights = NEW_ARRAY(n_features * trends.width, float);
+	float *biases = NEW_ARRAY(n_features, float);
 
 	for (int64_t group = 0; group < trends.n_groups; group++)
 		fit_group(&trends, &rows, (int32_t) group, &random, means + group * trends.width,

@@ -50,8 +50,8 @@ static void
 grow(Dictionary *dictionary)
 {
 	const int32_t n_slots = GREATER(MIN_SLOTS, 2 * dictionary->n_slots);
-	Dictionary larger = {0, NEW_ARRAY(const char *, n_slots / 2), n_slots,
-	                                  NEW_ZEROS(int32_t, n_slots)};
+	Dictionary larger = {0, NEW_ARRAY(n_slots / 2, const char *), n_slots,
+	                     NEW_ZEROS(n_slots, int32_t)};
 
 	for (int32_t i = 0; i < dictionary->count; i++)
 		place_word(&larger, dictionary->words[i]);

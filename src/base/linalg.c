@@ -312,8 +312,8 @@ linalg_eigen(int32_t n, double *a, double *values)
 	/* The documented minimum, and room for blocked reflections. */
 	const int work_size = 1 + 6 * n + 2 * n * n + 64 * (n + 65);
 	const int index_size = 3 + 5 * n;
-	double *work = NEW_ARRAY(double, work_size);
-	int *indexes = NEW_ARRAY(int, index_size);
+	double *work = NEW_ARRAY(work_size, double);
+	int *indexes = NEW_ARRAY(index_size, int);
 	int info;
 
 	blas.dsyevd("V", "U", &n, a, &n, values, work, &work_size, indexes, &index_size, &info, 1, 1);
@@ -328,7 +328,7 @@ linalg_svd(int32_t m, int32_t n, double *a, double *u, double *values, double *v
 {
 	const int rank = LESSER(m, n);
 	const int work_size = rank * rank + 64 * (m + n);
-	double *work = NEW_ARRAY(double, work_size);
+	double *work = NEW_ARRAY(work_size, double);
 	int info;
 
 	blas.dgesvd("S", "S", &n, &m, a, &n, values, vt, &n, u, &rank, work, &work_size, &info, 1, 1);

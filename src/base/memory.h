@@ -40,10 +40,10 @@ extern bool system_has_room(size_t size);
 extern void require_system_room(size_t size, const char *purpose);
 
 #define NEW(type) ((type *) mem_alloc_zero(1, sizeof(type)))
-#define NEW_ARRAY(type, count) ((type *) mem_alloc(count, sizeof(type)))
-#define NEW_ZEROS(type, count) ((type *) mem_alloc_zero(count, sizeof(type)))
-#define NEW_SCRATCH(type, count) ((type *) mem_alloc_scratch(count, sizeof(type)))
-#define NEW_ALIGNED(type, count) ((type *) mem_alloc_aligned(count, sizeof(type)))
+#define NEW_ARRAY(count, type) ((type *) mem_alloc(count, sizeof(type)))
+#define NEW_ZEROS(count, type) ((type *) mem_alloc_zero(count, sizeof(type)))
+#define NEW_SCRATCH(count, type) ((type *) mem_alloc_scratch(count, sizeof(type)))
+#define NEW_ALIGNED(count, type) ((type *) mem_alloc_aligned(count, sizeof(type)))
 
 /*
  * Carves aligned arrays out of one block, for code that may not allocate.  With a NULL base it only
@@ -64,6 +64,6 @@ arena_take(Arena *arena, size_t count, size_t size)
 	return arena->base == NULL ? NULL : arena->base + start;
 }
 
-#define ARENA_ARRAY(arena, type, count) ((type *) arena_take(arena, count, sizeof(type)))
+#define ARENA_ARRAY(arena, count, type) ((type *) arena_take(arena, count, sizeof(type)))
 
 #endif

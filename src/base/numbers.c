@@ -66,8 +66,8 @@ DEFINE_SELECT(select_double, double)
 int32_t *
 order_by(int32_t count, IndexOrder compare, const void *arg)
 {
-	int32_t *from = NEW_ARRAY(int32_t, count);
-	int32_t *to = NEW_ARRAY(int32_t, count);
+	int32_t *from = NEW_ARRAY(count, int32_t);
+	int32_t *to = NEW_ARRAY(count, int32_t);
 
 	for (int32_t i = 0; i < count; i++)
 		from[i] = i;

@@ -36,7 +36,7 @@ random_shuffle(Random *random, int32_t *items, int32_t count)
 int32_t *
 random_permutation(Random *random, int32_t count)
 {
-	int32_t *items = NEW_ARRAY(int32_t, count);
+	int32_t *items = NEW_ARRAY(count, int32_t);
 
 	for (int32_t i = 0; i < count; i++)
 		items[i] = i;

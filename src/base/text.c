@@ -23,7 +23,7 @@ format_text_list(const char *format, va_list args)
 	if (size <= sizeof(usual))
 		return mem_copy(usual, size, 1);
 
-	char *text = NEW_ARRAY(char, size);
+	char *text = NEW_ARRAY(size, char);
 
 	vsnprintf(text, size, format, args);
 	return text;

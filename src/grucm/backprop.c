@@ -47,8 +47,8 @@ gru_backprop(const Network *network, int32_t max_length)
 
 	for (int32_t i = 0; i < network->shape.n_layers; i++)
 	{
-		backprop.transposed_inputs[i] = i > 0 ? NEW_ALIGNED(float, size) : NULL;
-		backprop.transposed_recurrents[i] = NEW_ALIGNED(float, size);
+		backprop.transposed_inputs[i] = i > 0 ? NEW_ALIGNED(size, float) : NULL;
+		backprop.transposed_recurrents[i] = NEW_ALIGNED(size, float);
 	}
 	gru_backprop_refresh(&backprop);
 	return backprop;

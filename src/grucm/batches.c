@@ -41,9 +41,9 @@ add_batches(Batches *batches, Rows rows, int32_t batch_size)
 static Batches
 one_set_batches(const TrainingSet *set, Rows rows, int32_t batch_size, Random *random)
 {
-	double *keys = NEW_ARRAY(double, rows.count);
-	int32_t *sorted = NEW_ARRAY(int32_t, rows.count);
-	Batches in_order = {0, NEW_ARRAY(Rows, rows.count)};
+	double *keys = NEW_ARRAY(rows.count, double);
+	int32_t *sorted = NEW_ARRAY(rows.count, int32_t);
+	Batches in_order = {0, NEW_ARRAY(rows.count, Rows)};
 
 	for (int32_t i = 0; i < rows.count; i++)
 	{
@@ -64,7 +64,7 @@ one_set_batches(const TrainingSet *set, Rows rows, int32_t batch_size, Random *r
 	}
 
 	const int32_t *turns = random_permutation(random, in_order.count);
-	const Batches shuffled = {in_order.count, NEW_ARRAY(Rows, in_order.count)};
+	const Batches shuffled = {in_order.count, NEW_ARRAY(in_order.count, Rows)};
 
 	for (int32_t i = 0; i < in_order.count; i++)
 		shuffled.batches[i] = in_order.batches[turns[i]];
@@ -79,7 +79,7 @@ gru_batches(const TrainingSet *set, Rows rows, const Recipe *recipe, Random *ran
 	if (recipe->one_set_batches)
 		return one_set_batches(set, rows, recipe->batch_size, random);
 
-	Batches batches = {0, NEW_ARRAY(Rows, ceil_div(rows.count, recipe->batch_size))};
+	Batches batches = {0, NEW_ARRAY(ceil_div(rows.count, recipe->batch_size), Rows)};
 
 	add_batches(&batches, rows, recipe->batch_size);
 	return batches;

@@ -99,8 +99,8 @@ gru_allocate_terms(const Network *network, bool all_edges)
 {
 	const size_t n_edges = (size_t) network->shape.n_sensors * network->node.width;
 
-	return (SensorTerms){NEW_ALIGNED(float, gru_terms_size(network)),
-	                                 all_edges ? NEW_ALIGNED(float, n_edges) : NULL};
+	return (SensorTerms){NEW_ALIGNED(gru_terms_size(network), float),
+	                     all_edges ? NEW_ALIGNED(n_edges, float) : NULL};
 }
 
 void

@@ -106,16 +106,16 @@ start_occluder(const Predictor *predictor, const Sample *sample, int32_t n_prese
 	    (size_t) gru_frame_size(shape->stride) * gru_frame_count(sample->length, shape->stride);
 	Occluder occluder = {predictor, output};
 
-	occluder.values = NEW_ARRAY(float, n_present * per_sensor);
-	occluder.saved = NEW_ARRAY(float, per_sensor);
+	occluder.values = NEW_ARRAY(n_present * per_sensor, float);
+	occluder.saved = NEW_ARRAY(per_sensor, float);
 	occluder.frames = gru_frames(sample, shape->n_sensors, shape->stride, occluder.values);
 	if (occluder.frames.values != occluder.values)
 		occluder.frames.values =
 		    memcpy(occluder.values, sample->values, n_present * per_sensor * sizeof(float));
-	occluder.scratch = NEW_SCRATCH(char, gru_predictor_scratch(predictor));
+	occluder.scratch = NEW_SCRATCH(gru_predictor_scratch(predictor), char);
 	occluder.first_bias = gru_first_bias(predictor, sample->present, occluder.scratch);
 	occluder.n_stretches = LESSER(occluder.frames.length, MAX_STRETCHES);
-	occluder.memory = NEW_ALIGNED(char, gru_memory_size(predictor));
+	occluder.memory = NEW_ALIGNED(gru_memory_size(predictor), char);
 	for (int32_t stretch = 0; stretch < occluder.n_stretches; stretch++)
 	{
 		occluder.memories[stretch] = mem_copy(occluder.memory, gru_memory_size(predictor), 1);
@@ -146,14 +146,14 @@ int32_t
 grucm_explain(const Extractor *self, const Sample *sample, int32_t output, Evidence *evidence)
 {
 	const int32_t n_sensors = self->schema->channels.count;
-	const SensorSet set = gru_sensor_set(sample->present, n_sensors, NEW_ARRAY(int32_t, n_sensors));
+	const SensorSet set = gru_sensor_set(sample->present, n_sensors, NEW_ARRAY(n_sensors, int32_t));
 	const Occluder occluder = start_occluder(self->state, sample, set.count, output);
 	const int32_t n_frames = occluder.frames.length;
 	const int32_t n_stretches = occluder.n_stretches;
 	const int32_t n_candidates = LESSER(set.count, MAX_EVIDENCE) * n_stretches;
-	double *effects = NEW_ZEROS(double, set.count);
-	double *strengths = NEW_ARRAY(double, n_candidates);
-	Evidence *candidates = NEW_ARRAY(Evidence, n_candidates);
+	double *effects = NEW_ZEROS(set.count, double);
+	double *strengths = NEW_ARRAY(n_candidates, double);
+	Evidence *candidates = NEW_ARRAY(n_candidates, Evidence);
 
 	for (int32_t rank = 0; rank < set.count && set.count > MAX_EVIDENCE; rank++)
 		effects[rank] = fabs(contribution(&occluder, rank, 0, n_stretches));

@@ -25,27 +25,27 @@ gru_lay_out_group(Group *group, const Network *network, int32_t max_length, Aren
 	const size_t gate_slab = GROUP_ROWS * gru_gate_stride(network->width);
 
 	for (int32_t row = 0; row < GROUP_ROWS; row++)
-		group->sets[row].sensors = ARENA_ARRAY(arena, int32_t, n_sensors);
-	group->visible = ARENA_ARRAY(arena, bool, n_sensors);
-	group->ranks = ARENA_ARRAY(arena, int64_t, n_sensors);
-	group->shifts = ARENA_ARRAY(arena, float, n_sensors);
-	group->first_biases = ARENA_ARRAY(arena, float, 3 * slab);
+		group->sets[row].sensors = ARENA_ARRAY(arena, n_sensors, int32_t);
+	group->visible = ARENA_ARRAY(arena, n_sensors, bool);
+	group->ranks = ARENA_ARRAY(arena, n_sensors, int64_t);
+	group->shifts = ARENA_ARRAY(arena, n_sensors, float);
+	group->first_biases = ARENA_ARRAY(arena, 3 * slab, float);
 	for (int32_t i = 0; i < network->shape.n_layers; i++)
 	{
 		LayerTrace *layer = &group->layers[i];
 
 		layer->input_stride =
 		    i > 0 ? network->width : round_up(network->layers[0].input.n_inputs, PRODUCT_ROWS);
-		layer->inputs = ARENA_ARRAY(arena, float, layer->input_stride * GROUP_ROWS * max_length);
-		layer->dropout = ARENA_ARRAY(arena, float, slab);
-		layer->gates = ARENA_ARRAY(arena, float, max_length * gate_slab);
-		layer->states = ARENA_ARRAY(arena, float, (max_length + 1) * slab);
+		layer->inputs = ARENA_ARRAY(arena, layer->input_stride * GROUP_ROWS * max_length, float);
+		layer->dropout = ARENA_ARRAY(arena, slab, float);
+		layer->gates = ARENA_ARRAY(arena, max_length * gate_slab, float);
+		layer->states = ARENA_ARRAY(arena, (max_length + 1) * slab, float);
 	}
-	group->from_state = ARENA_ARRAY(arena, float, 3 * slab);
-	group->d_outputs = ARENA_ARRAY(arena, float, max_length * slab);
-	group->carry = ARENA_ARRAY(arena, float, slab);
-	group->totals = ARENA_ARRAY(arena, float, gate_slab);
-	group->d_terms = ARENA_ARRAY(arena, float, gru_terms_size(network));
+	group->from_state = ARENA_ARRAY(arena, 3 * slab, float);
+	group->d_outputs = ARENA_ARRAY(arena, max_length * slab, float);
+	group->carry = ARENA_ARRAY(arena, slab, float);
+	group->totals = ARENA_ARRAY(arena, gate_slab, float);
+	group->d_terms = ARENA_ARRAY(arena, gru_terms_size(network), float);
 }
 
 /* Hides some of an example's sensors, never all, and finds the others in its frames. */

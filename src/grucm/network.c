@@ -74,7 +74,7 @@ gru_initialize(Network *network, Random *random)
 {
 	const NetworkShape *shape = &network->shape;
 
-	network->parameters = NEW_ALIGNED(float, network->n_parameters);
+	network->parameters = NEW_ALIGNED(network->n_parameters, float);
 	draw_weights(network, &network->vectors, 1, random);
 	draw_weights(network, &network->terms, 1 / sqrt(shape->embedding), random);
 	draw_weights(network, &network->node, 1 / sqrt(shape->embedding), random);
@@ -99,7 +99,7 @@ gru_inherit(Network *network, const Network *prior, const int32_t *places, doubl
 	const Affine *to = &network->output;
 
 	/* The output map comes last, and nothing before it depends on the number of outputs. */
-	network->parameters = NEW_ALIGNED(float, network->n_parameters);
+	network->parameters = NEW_ALIGNED(network->n_parameters, float);
 	memcpy(network->parameters, prior->parameters, from->weights * sizeof(float));
 	for (int32_t k = 0; k < prior->shape.n_outputs; k++)
 	{
@@ -198,7 +198,7 @@ gru_read_network(Reader *in, const Schema *schema)
 	const int64_t count = transfer_parameters(&network, (Transfer){0});
 	const uint8_t *stored = read_bytes(in, count * sizeof(float));
 
-	network.parameters = NEW_ALIGNED(float, network.n_parameters);
+	network.parameters = NEW_ALIGNED(network.n_parameters, float);
 	transfer_parameters(&network, (Transfer){.stored = stored});
 	for (int64_t i = 0; i < network.n_parameters; i++)
 		if (!(fabsf(network.parameters[i]) <= GRU_MAX_PARAMETER))

@@ -71,12 +71,12 @@ gru_optimizer(const Network *network, const Recipe *recipe, int32_t max_length)
 	optimizer->network = network;
 	optimizer->recipe = recipe;
 	optimizer->backprop = gru_backprop(network, max_length);
-	optimizer->means = NEW_ALIGNED(float, network->n_parameters);
-	optimizer->squares = NEW_ALIGNED(float, network->n_parameters);
+	optimizer->means = NEW_ALIGNED(network->n_parameters, float);
+	optimizer->squares = NEW_ALIGNED(network->n_parameters, float);
 	for (int32_t shard = 0; shard < n_shards; shard++)
-		optimizer->gradients[shard] = NEW_ALIGNED(float, network->n_parameters);
+		optimizer->gradients[shard] = NEW_ALIGNED(network->n_parameters, float);
 	for (int32_t worker = 0; worker < n_workers; worker++)
-		optimizer->scratch[worker] = NEW_ALIGNED(char, scratch_size);
+		optimizer->scratch[worker] = NEW_ALIGNED(scratch_size, char);
 	return optimizer;
 }
 

@@ -48,8 +48,8 @@ quantize(const Network *network, const Affine *map)
 	const float *weights = network->parameters + map->weights;
 	const int64_t width = map->width;
 	const int32_t n_pairs = (int32_t) ceil_div(map->n_inputs, 2);
-	int16_t *integers = NEW_ALIGNED(int16_t, 2 * width * n_pairs);
-	float *scales = NEW_ALIGNED(float, width);
+	int16_t *integers = NEW_ALIGNED(2 * width * n_pairs, int16_t);
+	float *scales = NEW_ALIGNED(width, float);
 
 	for (int64_t j = 0; j < width; j++)
 	{
@@ -92,9 +92,9 @@ gru_predictor(const Network *network, double calibration)
 	predictor->calibration = calibration;
 	predictor->terms = gru_allocate_terms(network, true);
 	gru_compute_terms(network, &predictor->terms);
-	predictor->full_bias = NEW_ALIGNED(float, network->layers[0].input.width);
-	compute_bias(predictor, NULL,
-	             NEW_ARRAY(int32_t, network->shape.n_sensors), predictor->full_bias);
+	predictor->full_bias = NEW_ALIGNED(network->layers[0].input.width, float);
+	compute_bias(predictor, NULL, NEW_ARRAY(network->shape.n_sensors, int32_t),
+	             predictor->full_bias);
 	for (int32_t i = 0; i < network->shape.n_layers; i++)
 	{
 		if (i > 0)
@@ -110,9 +110,9 @@ lay_out_memory(const Network *network, Arena *arena)
 	const size_t n_states = (size_t) network->width * network->shape.n_layers;
 	Memory memory;
 
-	memory.sum = ARENA_ARRAY(arena, double, network->width);
-	memory.states = ARENA_ARRAY(arena, float, n_states);
-	memory.integers = ARENA_ARRAY(arena, int16_t, n_states);
+	memory.sum = ARENA_ARRAY(arena, network->width, double);
+	memory.states = ARENA_ARRAY(arena, n_states, float);
+	memory.integers = ARENA_ARRAY(arena, n_states, int16_t);
 	return memory;
 }
 
@@ -132,15 +132,15 @@ lay_out_scratch(const Predictor *predictor, Arena *arena)
 	const size_t width = network->width;
 	Scratch scratch = {0};
 
-	scratch.bias = ARENA_ARRAY(arena, float, 3 * width);
-	scratch.sensors = ARENA_ARRAY(arena, int32_t, network->shape.n_sensors);
+	scratch.bias = ARENA_ARRAY(arena, 3 * width, float);
+	scratch.sensors = ARENA_ARRAY(arena, network->shape.n_sensors, int32_t);
 	scratch.readings =
-	    ARENA_ARRAY(arena, float, (size_t) network->layers[0].input.n_inputs * BLOCK_FRAMES);
-	scratch.from_input = ARENA_ARRAY(arena, float, 3 * width * BLOCK_FRAMES);
-	scratch.from_state = ARENA_ARRAY(arena, float, 3 * width);
-	scratch.block_sum = ARENA_ARRAY(arena, float, width);
-	scratch.integers = ARENA_ARRAY(arena, int16_t, (BLOCK_FRAMES + 1) * width);
-	scratch.memory = ARENA_ARRAY(arena, char, gru_memory_size(predictor));
+	    ARENA_ARRAY(arena, (size_t) network->layers[0].input.n_inputs * BLOCK_FRAMES, float);
+	scratch.from_input = ARENA_ARRAY(arena, 3 * width * BLOCK_FRAMES, float);
+	scratch.from_state = ARENA_ARRAY(arena, 3 * width, float);
+	scratch.block_sum = ARENA_ARRAY(arena, width, float);
+	scratch.integers = ARENA_ARRAY(arena, (BLOCK_FRAMES + 1) * width, int16_t);
+	scratch.memory = ARENA_ARRAY(arena, gru_memory_size(predictor), char);
 	return scratch;
 }
 

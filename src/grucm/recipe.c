@@ -203,8 +203,8 @@ tuning_rate(const Fit *fit)
 	const Extractor *prior = fit->prior;
 	const TrainingSet sample = training_set_sample(fit->set, TUNING_SAMPLE_ROWS, fit->seed);
 	const int32_t n_outputs = schema_n_outputs(prior->schema);
-	float *features = NEW_ARRAY(float, (size_t) sample.n_rows * prior->n_features);
-	double *outputs = NEW_ARRAY(double, n_outputs);
+	float *features = NEW_ARRAY((size_t) sample.n_rows * prior->n_features, float);
+	double *outputs = NEW_ARRAY(n_outputs, double);
 	double error = 0;
 
 	extractor_transform_rows(prior, sample.rows, sample.n_rows, features);

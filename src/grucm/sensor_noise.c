@@ -25,7 +25,7 @@ draw_steps(const TrainingSet *set, Random *random)
 
 	host_require(n_sensors * N_DRAWS * sizeof(float), "a sample of the sensors' steps");
 
-	float *steps = NEW_ARRAY(float, n_sensors * N_DRAWS);
+	float *steps = NEW_ARRAY(n_sensors * N_DRAWS, float);
 
 	for (int32_t draw = 0; draw < N_DRAWS; draw++)
 	{
@@ -64,7 +64,7 @@ double *
 gru_sensor_noise(const TrainingSet *set, Random *random)
 {
 	const int64_t n_sensors = set->schema->channels.count;
-	double *noise = NEW_ARRAY(double, n_sensors);
+	double *noise = NEW_ARRAY(n_sensors, double);
 	MemoryScope *scope = scope_enter();
 	const float *steps = draw_steps(set, random);
 	double calm[N_DRAWS];

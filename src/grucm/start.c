@@ -17,7 +17,7 @@ silence_constant_sensors(const Network *network, const TrainingSet *set)
 {
 	const Affine *input = &network->layers[0].input;
 	const int64_t per_sensor = (int64_t) gru_frame_size(network->shape.stride) * input->width;
-	bool *varies = NEW_ZEROS(bool, network->shape.n_sensors);
+	bool *varies = NEW_ZEROS(network->shape.n_sensors, bool);
 
 	for (int32_t row = 0; row < set->n_rows; row++)
 	{
@@ -44,7 +44,7 @@ silence_constant_sensors(const Network *network, const TrainingSet *set)
 static int32_t *
 output_places(const Schema *prior, const Schema *schema)
 {
-	int32_t *places = NEW_ZEROS(int32_t, schema_n_outputs(prior));
+	int32_t *places = NEW_ZEROS(schema_n_outputs(prior), int32_t);
 
 	for (int32_t k = 0; k < prior->n_labels; k++)
 		places[k] = schema_label_index(schema, prior->labels[k]);

@@ -83,7 +83,7 @@ store_frames(Trainer *trainer)
 {
 	const TrainingSet *set = trainer->set;
 	const NetworkShape *shape = &trainer->network->shape;
-	int64_t *starts = NEW_ZEROS(int64_t, set->n_rows + 1);
+	int64_t *starts = NEW_ZEROS(set->n_rows + 1, int64_t);
 
 	for (int32_t row = 0; row < set->n_rows; row++)
 		starts[row + 1] =
@@ -91,9 +91,9 @@ store_frames(Trainer *trainer)
 		                                  set->rows[row].length, shape->stride);
 	host_require(starts[set->n_rows] * sizeof(float), "the frames of long series");
 
-	float *room = NEW_ARRAY(float, starts[set->n_rows]);
+	float *room = NEW_ARRAY(starts[set->n_rows], float);
 
-	trainer->frames = NEW_ARRAY(Sample, set->n_rows);
+	trainer->frames = NEW_ARRAY(set->n_rows, Sample);
 	for (int32_t row = 0; row < set->n_rows; row++)
 		trainer->frames[row] =
 		    gru_frames(&set->rows[row], shape->n_sensors, shape->stride, room + starts[row]);
@@ -114,9 +114,9 @@ split_rows(Trainer *trainer)
 	Rows *all = &trainer->all;
 	double owed = 0.5;
 
-	*all = (Rows){set->n_rows, NEW_ARRAY(int32_t, set->n_rows)};
-	trainer->training.rows = NEW_ARRAY(int32_t, set->n_rows);
-	trainer->held_out.rows = NEW_ARRAY(int32_t, set->n_rows);
+	*all = (Rows){set->n_rows, NEW_ARRAY(set->n_rows, int32_t)};
+	trainer->training.rows = NEW_ARRAY(set->n_rows, int32_t);
+	trainer->held_out.rows = NEW_ARRAY(set->n_rows, int32_t);
 	for (int32_t row = 0; row < set->n_rows; row++)
 		all->rows[row] = row;
 	for (int32_t k = 0; k < set->n_classes; k++)
@@ -172,9 +172,9 @@ prepare_judging(Trainer *trainer)
 	host_require(sizeof(double) * judged->count * trainer->network->shape.n_outputs,
 	             "the scores of held-out rows");
 	trainer->outputs =
-	    NEW_ARRAY(double, (size_t) judged->count * trainer->network->shape.n_outputs);
-	trainer->judged_examples = NEW_ARRAY(Example, judged->count);
-	trainer->judged_classes = NEW_ARRAY(int32_t, judged->count);
+	    NEW_ARRAY((size_t) judged->count * trainer->network->shape.n_outputs, double);
+	trainer->judged_examples = NEW_ARRAY(judged->count, Example);
+	trainer->judged_classes = NEW_ARRAY(judged->count, int32_t);
 	for (int32_t i = 0; i < judged->count; i++)
 	{
 		trainer->judged_examples[i] = make_example(trainer, judged->rows[i], 0);
@@ -353,10 +353,10 @@ gru_train(Fit *fit, const Network *network, const Recipe *recipe)
 
 	const float *start = mem_copy(network->parameters, network->n_parameters, sizeof(float));
 
-	trainer.kept = NEW_ARRAY(float, network->n_parameters);
-	trainer.batch = NEW_ARRAY(Example, recipe->batch_size);
-	trainer.losses = NEW_ARRAY(double, recipe->epochs);
-	trainer.validation_losses = NEW_ARRAY(double, recipe->epochs);
+	trainer.kept = NEW_ARRAY(network->n_parameters, float);
+	trainer.batch = NEW_ARRAY(recipe->batch_size, Example);
+	trainer.losses = NEW_ARRAY(recipe->epochs, double);
+	trainer.validation_losses = NEW_ARRAY(recipe->epochs, double);
 	trainer.blown_loss = DIVERGED * starting_loss(&trainer, fit->prior != NULL);
 	for (int32_t attempt = 1; !run_cycles(&trainer, rate); attempt++)
 	{

@@ -49,7 +49,7 @@ named_rows_agree(const RowStore *store)
 static Dictionary
 names_with_values(const RowStore *store)
 {
-	bool *seen = NEW_ZEROS(bool, store->names.count);
+	bool *seen = NEW_ZEROS(store->names.count, bool);
 	Dictionary names = {0};
 
 	for (int32_t i = 0; i < store->n_rows; i++)
@@ -113,7 +113,7 @@ reorder_row(StoredRow *row, int32_t n_channels)
 	MemoryScope *scope = scope_enter();
 	const StoredChannel *channels = mem_copy(row->channels, row->n_stored, sizeof(StoredChannel));
 	const float *values = mem_copy(stored_values(row), row->n_stored, row->length * sizeof(float));
-	int32_t *sources = NEW_ZEROS(int32_t, n_channels); /* from 1 */
+	int32_t *sources = NEW_ZEROS(n_channels, int32_t); /* from 1 */
 	const int32_t n_given = row->n_stored;
 
 	for (int32_t c = 0; c < n_given; c++)
@@ -152,7 +152,7 @@ void
 align_channels(RowStore *store, const Method *method, const Schema *prior, Schema *schema)
 {
 	const Channels channels = prior != NULL ? prior->channels : choose_channels(store, method);
-	int32_t *positions = NEW_ARRAY(int32_t, store->names.count);
+	int32_t *positions = NEW_ARRAY(store->names.count, int32_t);
 
 	for (int32_t key = 0; key < store->names.count; key++)
 		positions[key] = -1;

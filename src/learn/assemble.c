@@ -79,7 +79,7 @@ static void
 sort_rows(RowStore *store)
 {
 	const int32_t *order = order_by(store->n_rows, compare_rows, store);
-	StoredRow **sorted = NEW_ARRAY(StoredRow *, store->n_rows);
+	StoredRow **sorted = NEW_ARRAY(store->n_rows, StoredRow *);
 
 	for (int32_t i = 0; i < store->n_rows; i++)
 		sorted[i] = store->rows[order[i]];
@@ -93,7 +93,7 @@ sort_rows(RowStore *store)
 static void
 learn_sampling_step(const RowStore *store, Schema *schema)
 {
-	double *steps = NEW_ARRAY(double, store->n_rows);
+	double *steps = NEW_ARRAY(store->n_rows, double);
 	int32_t n_steps = 0;
 	int32_t n_numeric = 0;
 
@@ -165,7 +165,7 @@ set_targets(const RowStore *store, TrainingSet *set, int32_t *classes)
 {
 	const Schema *schema = set->schema;
 	const int32_t n = store->n_rows;
-	double *targets = NEW_ZEROS(double, n);
+	double *targets = NEW_ZEROS(n, double);
 	int32_t bins_left = CLAMP(n / MIN_ROWS_PER_BIN, 2, MAX_TARGET_BINS);
 	int32_t bin_start = 0;
 
@@ -199,7 +199,7 @@ set_targets(const RowStore *store, TrainingSet *set, int32_t *classes)
 static Sample
 row_sample(const StoredRow *row, int32_t n_channels)
 {
-	bool *present = row->n_stored < n_channels ? NEW_ZEROS(bool, n_channels) : NULL;
+	bool *present = row->n_stored < n_channels ? NEW_ZEROS(n_channels, bool) : NULL;
 
 	for (int32_t c = 0; present != NULL && c < row->n_stored; c++)
 		present[row->channels[c].key] = true;
@@ -212,8 +212,8 @@ assemble_training_set(RowStore *store, const Method *method, Task task, Scaling 
 {
 	const Schema *fine_tuned = method->refit == REFIT_FINE_TUNE ? prior : NULL;
 	Schema *schema = NEW(Schema);
-	Sample *samples = NEW_ARRAY(Sample, store->n_rows);
-	int32_t *classes = NEW_ARRAY(int32_t, store->n_rows);
+	Sample *samples = NEW_ARRAY(store->n_rows, Sample);
+	int32_t *classes = NEW_ARRAY(store->n_rows, int32_t);
 
 	*schema = (Schema){.task = task, .scaling = scaling, .min_length = INT32_MAX};
 	if ((task == TASK_CLASSIFICATION) != (store->labels.count > 0))

@@ -21,7 +21,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 Writer
 writer_start(void)
 {
-	return (Writer){NEW_ARRAY(uint8_t, INITIAL_CAPACITY), 0, INITIAL_CAPACITY};
+	return (Writer){NEW_ARRAY(INITIAL_CAPACITY, uint8_t), 0, INITIAL_CAPACITY};
 }
 
 void
@@ -187,7 +187,7 @@ char *
 read_text(Reader *in)
 {
 	const int32_t length = read_count(in, 0, INT32_MAX - 1, 1);
-	char *text = NEW_ZEROS(char, length + 1);
+	char *text = NEW_ZEROS(length + 1, char);
 
 	memcpy(text, read_bytes(in, length), length);
 	text = host_text_from_utf8(text, length);
@@ -213,7 +213,7 @@ float *
 read_floats(Reader *in, int64_t count)
 {
 	const uint8_t *items = read_items(in, count, sizeof(float));
-	float *values = NEW_ALIGNED(float, count + MAX_LANES);
+	float *values = NEW_ALIGNED(count + MAX_LANES, float);
 
 	mem_copy_to(values, items, count * sizeof(float));
 	for (int64_t i = 0; i < count; i++)

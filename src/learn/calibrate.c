@@ -55,7 +55,7 @@ double
 calibration_factor(const double *scores, const int32_t *classes, int32_t n_rows, int32_t n_classes)
 {
 	const double target = target_score(scores, classes, n_rows, n_classes);
-	double *shares = NEW_ARRAY(double, n_classes);
+	double *shares = NEW_ARRAY(n_classes, double);
 	double low = MIN_FACTOR;
 	double high = MAX_FACTOR;
 	double factor = 1;

@@ -27,7 +27,7 @@ design_extract(const TrainingSet *set, const Extractor *extractor)
 
 	host_require(set->n_rows * p * sizeof(float), "the features");
 
-	float *features = NEW_ARRAY(float, set->n_rows * p);
+	float *features = NEW_ARRAY(set->n_rows * p, float);
 
 	for (int32_t i = 0; i < set->n_rows; i += PROGRESS_ROWS)
 	{
@@ -54,7 +54,7 @@ columns_to_outputs(const Schema *schema, const double *columns, double *outputs)
 float *
 feature_limits(const Extractor *extractor, const float *deviations)
 {
-	float *limits = NEW_SCRATCH(float, extractor->n_features);
+	float *limits = NEW_SCRATCH(extractor->n_features, float);
 
 	for (int32_t b = 0, j = 0; b < extractor->n_blocks; b++)
 		for (const int32_t end = j + extractor->blocks[b].count; j < end; j++)
@@ -68,8 +68,8 @@ measure_features(Design *design)
 	const int32_t n = design->set->n_rows;
 	const int64_t p = design->n_features;
 	const float *origins = design->features;
-	double *sums = NEW_ZEROS(double, p);
-	double *squares = NEW_ZEROS(double, p);
+	double *sums = NEW_ZEROS(p, double);
+	double *squares = NEW_ZEROS(p, double);
 
 	for (int32_t i = 0; i < n; i++)
 	{
@@ -114,7 +114,10 @@ design_create(const TrainingSet *set, const Extractor *extractor, const float *f
 	                 features,
 	                 p,
 	                 design_n_columns(set->schema),
-	                 NEW_ARRAY(float, p), NEW_ARRAY(float, p), NULL, NEW_ZEROS(float, p)};
+	                 NEW_ARRAY(p, float),
+	                 NEW_ARRAY(p, float),
+	                 NULL,
+	                 NEW_ZEROS(p, float)};
 
 	measure_features(&design);
 	design.limits = feature_limits(extractor, design.deviations);
@@ -142,11 +145,11 @@ design_read(const Design *design, const int32_t *rows, int32_t count, int32_t fi
 
 	if (design->features == NULL)
 	{
-		Sample *samples = NEW_ARRAY(Sample, count);
+		Sample *samples = NEW_ARRAY(count, Sample);
 
 		for (int32_t i = 0; i < count; i++)
 			samples[i] = design->set->rows[rows[i]];
-		computed = NEW_ARRAY(float, count * p);
+		computed = NEW_ARRAY(count * p, float);
 		extractor_transform_rows(design->extractor, samples, count, computed);
 	}
 	for (int64_t i = 0; i < count; i++)

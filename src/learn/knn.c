@@ -77,9 +77,9 @@ calibrate(const Knn *head, const TrainingSet *set)
 {
 	const int32_t n_checked = LESSER(set->n_rows, MAX_CALIBRATION_ROWS);
 	const int32_t n_classes = head->index.n_classes;
-	double *scores = NEW_ARRAY(double, (size_t) n_checked * n_classes);
-	int32_t *classes = NEW_ARRAY(int32_t, n_checked);
-	bool *ignored = NEW_ZEROS(bool, set->n_rows);
+	double *scores = NEW_ARRAY((size_t) n_checked * n_classes, double);
+	int32_t *classes = NEW_ARRAY(n_checked, int32_t);
+	bool *ignored = NEW_ZEROS(set->n_rows, bool);
 
 	for (int64_t i = 0; i < n_checked; i++)
 	{
@@ -98,7 +98,7 @@ calibrate(const Knn *head, const TrainingSet *set)
 static double
 distance_floor(const float *features, int32_t n_rows, int32_t n_features)
 {
-	float *distances = NEW_ARRAY(float, n_rows);
+	float *distances = NEW_ARRAY(n_rows, float);
 	double floor = FLT_MIN;
 
 	learn_kernels()->distances(features, n_rows, features, n_features, distances);
@@ -115,9 +115,9 @@ static const FeatureWeight *
 weigh_features(const Knn *head)
 {
 	const KnnIndex *index = &head->index;
-	FeatureWeight *weights = NEW_ARRAY(FeatureWeight, index->n_features);
-	double *sums = NEW_ARRAY(double, index->n_features);
-	double *squares = NEW_ZEROS(double, index->n_features);
+	FeatureWeight *weights = NEW_ARRAY(index->n_features, FeatureWeight);
+	double *sums = NEW_ARRAY(index->n_features, double);
+	double *squares = NEW_ZEROS(index->n_features, double);
 
 	for (int32_t k = 0; k < index->n_classes; k++)
 	{
@@ -181,7 +181,7 @@ static const void *
 knn_load(const Extractor *extractor, Reader *in)
 {
 	const int32_t n_classes = schema_n_outputs(extractor->schema);
-	int32_t *starts = NEW_ZEROS(int32_t, n_classes + 1);
+	int32_t *starts = NEW_ZEROS(n_classes + 1, int32_t);
 	Knn *head = NEW(Knn);
 
 	for (int32_t k = 0; k < n_classes; k++)

@@ -40,8 +40,8 @@ typedef struct Sketch
 static Sketch
 sketch_alloc(const KnnIndex *index)
 {
-	return (Sketch){NEW_ARRAY(float, index->n_features),
-	                          NEW_ZEROS(int16_t, 2 * (size_t) index->sketches.n_pairs)};
+	return (Sketch){NEW_ARRAY(index->n_features, float),
+	                NEW_ZEROS(2 * (size_t) index->sketches.n_pairs, int16_t)};
 }
 
 static void
@@ -74,8 +74,8 @@ draw_sketch(const KnnIndex *index, const float *features, Sketch *sketch)
 static void
 find_centre(KnnIndex *index)
 {
-	index->means = NEW_ZEROS(double, index->n_features);
-	index->centre = NEW_ARRAY(float, index->n_features);
+	index->means = NEW_ZEROS(index->n_features, double);
+	index->centre = NEW_ARRAY(index->n_features, float);
 	for (int32_t row = 0; row < index->n_rows; row++)
 	{
 		learn_kernels()->accumulate(knn_row(index, row), index->n_features, index->means);
@@ -94,8 +94,8 @@ sketch_rows(KnnIndex *index)
 	const int64_t n_pairs = round_up(ceil_div(index->n_features, 2), SKETCH_PAIRS);
 	const int64_t n_rows = round_up(index->n_rows, MAX_LANES);
 	const Sketches rows = {(int32_t) (n_rows / MAX_LANES), (int32_t) n_pairs,
-	                       NEW_ALIGNED(int16_t, 2 * n_pairs * n_rows),
-	                                   NEW_ALIGNED(float, n_rows), NEW_ALIGNED(float, n_rows)};
+	                       NEW_ALIGNED(2 * n_pairs * n_rows, int16_t), NEW_ALIGNED(n_rows, float),
+	                       NEW_ALIGNED(n_rows, float)};
 
 	index->sketches = rows;
 
@@ -206,7 +206,7 @@ knn_search(const KnnIndex *index, const float *query, int32_t max_voters, const 
            Neighbors *found)
 {
 	const Search search = {index, query, max_voters,
-	                       NEW_ARRAY(float, round_up(index->n_rows, MAX_LANES)), found};
+	                       NEW_ARRAY(round_up(index->n_rows, MAX_LANES), float), found};
 	Sketch sketch = sketch_alloc(index);
 
 	draw_sketch(index, query, &sketch);

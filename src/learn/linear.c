@@ -29,7 +29,7 @@ static double *
 checked_outputs(const Design *design, const LinearFit *fit)
 {
 	const int64_t n_outputs = schema_n_outputs(design->set->schema);
-	double *outputs = NEW_ARRAY(double, fit->n_checked * n_outputs);
+	double *outputs = NEW_ARRAY(fit->n_checked * n_outputs, double);
 
 	for (int64_t i = 0; i < fit->n_checked; i++)
 		columns_to_outputs(design->set->schema, fit->scores + i * design->n_columns,
@@ -55,7 +55,7 @@ double
 linear_squared_error(const Design *design, const LinearFit *fit)
 {
 	const int64_t count = (int64_t) fit->n_checked * design->n_columns;
-	double *targets = NEW_ARRAY(double, count);
+	double *targets = NEW_ARRAY(count, double);
 	double squares = 0;
 
 	design_read_targets(design, fit->checked, fit->n_checked, targets);
@@ -68,7 +68,7 @@ linear_squared_error(const Design *design, const LinearFit *fit)
 static double
 calibrate(const Design *design, const LinearFit *fit)
 {
-	int32_t *classes = NEW_ARRAY(int32_t, fit->n_checked);
+	int32_t *classes = NEW_ARRAY(fit->n_checked, int32_t);
 
 	for (int32_t i = 0; i < fit->n_checked; i++)
 		classes[i] = design->set->classes[fit->checked[i]];
@@ -83,7 +83,7 @@ linear_write(const Design *design, const LinearFit *fit, Writer *out)
 	const int64_t p = design->n_features;
 	const double factor =
 	    design->set->schema->task == TASK_CLASSIFICATION ? calibrate(design, fit) : 1;
-	float *weights = NEW_ARRAY(float, p);
+	float *weights = NEW_ARRAY(p, float);
 
 	writer_reserve(out, (design->n_columns + 2) * (p + 2) * sizeof(float));
 	write_floats(out, design->means, p);
@@ -118,7 +118,7 @@ linear_load(const Extractor *extractor, Reader *in)
 static const float *
 feature_offsets(const Linear *head, const float *features)
 {
-	float *offsets = NEW_SCRATCH(float, head->n_features);
+	float *offsets = NEW_SCRATCH(head->n_features, float);
 
 	learn_kernels()->deviate(features, head->means, head->limits, head->n_features, offsets);
 	return offsets;

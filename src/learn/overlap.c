@@ -70,7 +70,7 @@ same_row(const TrainingSet *set, const Sample *a, const Sample *b)
 static int32_t *
 count_copies(const TrainingSet *set, const int32_t *starts)
 {
-	int32_t *copies = NEW_ARRAY(int32_t, set->n_rows);
+	int32_t *copies = NEW_ARRAY(set->n_rows, int32_t);
 
 	for (int32_t first = 0, end; first < set->n_rows; first = end)
 	{
@@ -92,7 +92,7 @@ count_copies(const TrainingSet *set, const int32_t *starts)
 static int32_t
 liveliest_channel(const TrainingSet *set)
 {
-	double *changes = NEW_ZEROS(double, set->schema->channels.count);
+	double *changes = NEW_ZEROS(set->schema->channels.count, double);
 
 	for (int32_t i = 0; i < set->n_rows; i += 1 + set->n_rows / SURVEYED_ROWS)
 	{
@@ -128,8 +128,8 @@ index_starts(const TrainingSet *set, const int32_t *copies)
 
 	while (index.mask < UINT64_C(8) * set->n_rows)
 		index.mask = 2 * index.mask + 1;
-	index.heads = NEW_ZEROS(int32_t, index.mask + 1);
-	index.others = NEW_ZEROS(int32_t, set->n_rows);
+	index.heads = NEW_ZEROS(index.mask + 1, int32_t);
+	index.others = NEW_ZEROS(set->n_rows, int32_t);
 	for (int32_t i = 0; i < set->n_rows; i++)
 		if (copies[i] > 0 && set->rows[i].length >= KEY_STEPS)
 		{
@@ -220,14 +220,14 @@ const int32_t *
 overlap_groups(const TrainingSet *set)
 {
 	const int32_t n = set->n_rows;
-	int32_t *groups = NEW_ARRAY(int32_t, n);
+	int32_t *groups = NEW_ARRAY(n, int32_t);
 	MemoryScope *scope = scope_enter();
 	const int32_t *starts = training_set_class_starts(set);
 	const int32_t *copies = count_copies(set, starts);
 	const StartIndex index = index_starts(set, copies);
-	int32_t *successors = NEW_ARRAY(int32_t, n);
-	bool *is_successor = NEW_ZEROS(bool, n);
-	int32_t *taken = NEW_ZEROS(int32_t, set->n_classes);
+	int32_t *successors = NEW_ARRAY(n, int32_t);
+	bool *is_successor = NEW_ZEROS(n, bool);
+	int32_t *taken = NEW_ZEROS(set->n_classes, int32_t);
 	int32_t n_linked = 0;
 
 	for (int32_t i = 0; i < n; i++)

@@ -35,7 +35,7 @@ order_rows(const TrainingSet *set, int32_t system_order, uint64_t seed)
 	const bool hold_out =
 	    system_order > MAX_EIGEN_ORDER || set->groups != NULL || n > N_FOLDS * MAX_CHECKED_ROWS;
 	const int32_t *folds = training_set_folds(set, N_FOLDS, seed);
-	RowOrder order = {n, 0, NEW_ARRAY(int32_t, n)};
+	RowOrder order = {n, 0, NEW_ARRAY(n, int32_t)};
 
 	/* The first group goes to fold 0, so fold 1 is never all of the rows. */
 	for (int32_t i = 0, n_kept = 0; i < n; i++)
@@ -59,7 +59,7 @@ weigh_blocks(Design *design, const RowOrder *order, Writer *facts)
 {
 	const Extractor *extractor = design->extractor;
 	const int64_t size = (int64_t) order->count * order->count;
-	double *total = NEW_ZEROS(double, size);
+	double *total = NEW_ZEROS(size, double);
 	double weights[MAX_FEATURE_BLOCKS];
 	double weight_sum = 0;
 

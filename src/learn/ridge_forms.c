@@ -29,7 +29,7 @@ RowOrder
 thinned(RowOrder order, int32_t at_most)
 {
 	RowOrder thin = {LESSER(order.count, at_most), 0,
-	                 NEW_ARRAY(int32_t, LESSER(order.count, at_most))};
+	                 NEW_ARRAY(LESSER(order.count, at_most), int32_t)};
 
 	for (int64_t i = 0; i < thin.count; i++)
 	{
@@ -52,7 +52,7 @@ is_rounded(const RowOrder *order)
 static double *
 empty_gram(int64_t order)
 {
-	double *gram = NEW_ARRAY(double, order * order);
+	double *gram = NEW_ARRAY(order * order, double);
 
 	for (int64_t i = 0; i < order; i++)
 	{
@@ -65,7 +65,7 @@ empty_gram(int64_t order)
 static double *
 target_means(const Design *design, const int32_t *rows, int32_t count)
 {
-	double *means = NEW_ZEROS(double, design->n_columns);
+	double *means = NEW_ZEROS(design->n_columns, double);
 	double targets[MAX_LABELS];
 
 	for (int32_t i = 0; i < count; i++)
@@ -92,7 +92,7 @@ shift_rows(double *matrix, int32_t n_rows, int32_t width, double factor, const d
 static double *
 centered_targets(const Design *design, const int32_t *rows, int32_t count, const double *means)
 {
-	double *targets = NEW_ARRAY(double, (size_t) count * design->n_columns);
+	double *targets = NEW_ARRAY((size_t) count * design->n_columns, double);
 
 	design_read_targets(design, rows, count, targets);
 	shift_rows(targets, count, design->n_columns, -1, means);
@@ -102,7 +102,7 @@ centered_targets(const Design *design, const int32_t *rows, int32_t count, const
 static double *
 transposed(const double *matrix, int32_t n_rows, int32_t width)
 {
-	double *result = NEW_ARRAY(double, (size_t) n_rows * width);
+	double *result = NEW_ARRAY((size_t) n_rows * width, double);
 
 	for (int64_t i = 0; i < n_rows; i++)
 		for (int64_t j = 0; j < width; j++)
@@ -114,7 +114,7 @@ transposed(const double *matrix, int32_t n_rows, int32_t width)
 static void
 center_gram(double *gram, int64_t n)
 {
-	double *means = NEW_ZEROS(double, n);
+	double *means = NEW_ZEROS(n, double);
 	double overall = 0;
 
 	for (int64_t i = 0; i < n; i++)
@@ -164,7 +164,7 @@ row_gram(const Design *design, const RowOrder *order, int32_t first, int32_t cou
 	const int32_t tile_width = rounds ? MAX_ROUNDED_ROWS : (1 + rough) * TILE_FEATURES;
 	void *tile = mem_alloc_scratch((size_t) n * tile_width,
 	                               rounds || rough ? sizeof(float) : sizeof(double));
-	float *product = rough ? NEW_SCRATCH(float, (size_t) n * n) : NULL;
+	float *product = rough ? NEW_SCRATCH((size_t) n * n, float) : NULL;
 	Rounded rounded = rounded_create(rounds ? n : 0);
 
 	for (int32_t done = 0; done < count; done += tile_width)
@@ -224,7 +224,7 @@ solve_for_rows(const Design *design, const RowOrder *order, const double *gram, 
 		part.basis_stride = n;
 		part.targets = targets + (int64_t) n_kept * n_columns;
 		choice = ridge_choose_by_hold_out(&part);
-		choice.solution = ridge_solve(&whole, choice.alpha, NEW_ARRAY(double, (size_t) n * n));
+		choice.solution = ridge_solve(&whole, choice.alpha, NEW_ARRAY((size_t) n * n, double));
 	}
 	fit->n_checked = order->n_held_out == 0 ? n : order->n_held_out;
 	fit->checked = order->rows + n - fit->n_checked;
@@ -251,15 +251,15 @@ weights_from_rows(const Design *design, const RowOrder *order, double *solution,
 	const int32_t p = design->n_features;
 	const int32_t n_columns = design->n_columns;
 	const bool rounds = is_rounded(order);
-	double *tile = NEW_ARRAY(double, (size_t) n * TILE_FEATURES);
-	float *unrounded = rounds ? NEW_ARRAY(float, (size_t) n * MAX_ROUNDED_ROWS) : NULL;
+	double *tile = NEW_ARRAY((size_t) n * TILE_FEATURES, double);
+	float *unrounded = rounds ? NEW_ARRAY((size_t) n * MAX_ROUNDED_ROWS, float) : NULL;
 	Rounded rounded = rounded_create(rounds ? n : 0);
 
 	/* One more row of 1/n in x gives the features' means in the same product. */
 	solution = mem_resize(solution, n_columns + 1, n * sizeof(double));
 	for (int32_t i = 0; i < n; i++)
 		solution[(int64_t) n_columns * n + i] = 1.0 / n;
-	fit->weights = NEW_ARRAY(double, (size_t) (n_columns + 1) * p);
+	fit->weights = NEW_ARRAY((size_t) (n_columns + 1) * p, double);
 	for (int32_t first = 0; first < p; first += TILE_FEATURES)
 	{
 		const int32_t width = LESSER(TILE_FEATURES, p - first);
@@ -353,9 +353,9 @@ feature_system(const Design *design, const FeatureSums *sums, const double *targ
 	const int32_t p = design->n_features;
 	const double *totals = totals_of(sums);
 	const double n_rows = totals[sums->width - 1];
-	double *shift = NEW_ZEROS(double, p);
-	double *sides = NEW_ARRAY(double, (size_t) design->n_columns * p);
-	double *basis = NEW_ARRAY(double, (size_t) n_checked * p);
+	double *shift = NEW_ZEROS(p, double);
+	double *sides = NEW_ARRAY((size_t) design->n_columns * p, double);
+	double *basis = NEW_ARRAY((size_t) n_checked * p, double);
 
 	shift_rows(shift, 1, p, 1 / sqrt(n_rows), totals);
 	for (int64_t k = 0; k < design->n_columns; k++)
@@ -406,7 +406,7 @@ fit_by_features(const Design *design, const RowOrder *order, LinearFit *fit)
 	*fit = (LinearFit){choice.solution, means, checked.count, checked.rows, choice.scores};
 
 	/* The factor may have taken the place of the features' products, but not of the totals. */
-	double *feature_means = NEW_ZEROS(double, design->n_features);
+	double *feature_means = NEW_ZEROS(design->n_features, double);
 
 	shift_rows(feature_means, 1, design->n_features, 1.0 / n, totals_of(&sums));
 	center_intercepts(design, feature_means, fit);

@@ -64,11 +64,9 @@ static Spectrum
 decompose(const RidgeSystem *system)
 {
 	const int32_t m = system->order;
-	Spectrum spectrum = {
-	    NEW_ARRAY(double, m),
-	              NEW_ZEROS(double, (size_t) m * m),
-	                        NEW_ARRAY(double, (size_t) system->n_columns * m),
-	                                  NEW_ARRAY(double, (size_t) system->n_checked * m)};
+	Spectrum spectrum = {NEW_ARRAY(m, double), NEW_ZEROS((size_t) m * m, double),
+	                     NEW_ARRAY((size_t) system->n_columns * m, double),
+	                     NEW_ARRAY((size_t) system->n_checked * m, double)};
 
 	ridge_matrix(system, 0, spectrum.vectors);
 	linalg_eigen(m, spectrum.vectors, spectrum.values);
@@ -96,8 +94,8 @@ leave_one_out(const RidgeSystem *system, const Spectrum *spectrum, int32_t n_row
 {
 	MemoryScope *scope = scope_enter();
 	const int64_t m = system->order;
-	double *shrinks = NEW_ARRAY(double, m);
-	double *shrunk = NEW_ARRAY(double, system->n_columns * m);
+	double *shrinks = NEW_ARRAY(m, double);
+	double *shrunk = NEW_ARRAY(system->n_columns * m, double);
 
 	for (int64_t j = 0; j < m; j++)
 		shrinks[j] =
@@ -125,11 +123,11 @@ ridge_choose_by_leave_one_out(const RidgeSystem *system, int32_t n_rows)
 {
 	const int32_t m = system->order;
 	const size_t n_scores = (size_t) system->n_checked * system->n_columns;
-	RidgeChoice choice = {0, NEW_ARRAY(double, n_scores),
-	                                   NEW_ARRAY(double, (size_t) system->n_columns * m)};
+	RidgeChoice choice = {0, NEW_ARRAY(n_scores, double),
+	                      NEW_ARRAY((size_t) system->n_columns * m, double)};
 	MemoryScope *scope = scope_enter();
 	const Spectrum spectrum = decompose(system);
-	double *scores = NEW_ARRAY(double, n_scores);
+	double *scores = NEW_ARRAY(n_scores, double);
 	double least = 0;
 
 	/* From the least penalty up, and only for a real gain: two rows score alike at any penalty. */
@@ -167,7 +165,7 @@ try_penalty(RidgeSolver *solver, int32_t log_alpha, RidgeChoice *choice, double 
 	const size_t n_scores = (size_t) system->n_checked * system->n_columns;
 	const double alpha = pow(10, log_alpha);
 	MemoryScope *scope = scope_enter();
-	double *scores = NEW_ARRAY(double, n_scores);
+	double *scores = NEW_ARRAY(n_scores, double);
 
 	host_progress("choosing the penalty",
 	              (double) abs(log_alpha - FIRST_LOG_ALPHA) / (MAX_LOG_ALPHA - MIN_LOG_ALPHA));
@@ -191,7 +189,7 @@ try_penalty(RidgeSolver *solver, int32_t log_alpha, RidgeChoice *choice, double 
 RidgeChoice
 ridge_choose_by_hold_out(const RidgeSystem *system)
 {
-	RidgeChoice choice = {0, NEW_ARRAY(double, (size_t) system->n_checked * system->n_columns)};
+	RidgeChoice choice = {0, NEW_ARRAY((size_t) system->n_checked * system->n_columns, double)};
 	MemoryScope *scope = scope_enter();
 	RidgeSolver solver = ridge_solver_create(system);
 	double least = 0;

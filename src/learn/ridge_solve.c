@@ -75,9 +75,8 @@ ridge_solve(const RidgeSystem *system, double alpha, double *factor)
 RidgeSolver
 ridge_solver_create(const RidgeSystem *system)
 {
-	return (RidgeSolver){system, 0,
-	                     NEW_ARRAY(float, triangle_size(system->order)),
-	                               NEW_ARRAY(double, (size_t) system->n_columns * system->order)};
+	return (RidgeSolver){system, 0, NEW_ARRAY(triangle_size(system->order), float),
+	                     NEW_ARRAY((size_t) system->n_columns * system->order, double)};
 }
 
 /* x = M^-1 b for each column.  Each row of the factor serves all of them while it is at hand. */
@@ -124,7 +123,7 @@ iterate(const RidgeSolver *solver, double alpha, int32_t n_iterations)
 	double *x = mem_copy(solver->solution, size, sizeof(double));
 	double *residual = mem_copy(x, size, sizeof(double));
 	double *step = mem_copy(x, size, sizeof(double)); /* the first leads from 0 to x0 */
-	float *inverse = NEW_ARRAY(float, size);
+	float *inverse = NEW_ARRAY(size, float);
 	double rho = radius / center;
 
 	for (int32_t iteration = 0; iteration < n_iterations; iteration++)
@@ -150,7 +149,7 @@ refactor(RidgeSolver *solver, double alpha)
 {
 	MemoryScope *scope = scope_enter();
 	const int64_t m = solver->system->order;
-	double *factor = NEW_ARRAY(double, m * m);
+	double *factor = NEW_ARRAY(m * m, double);
 
 	solver->alpha = alpha;
 	memcpy(solver->solution, ridge_solve(solver->system, alpha, factor),

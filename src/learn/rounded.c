@@ -26,9 +26,8 @@ rounded_create(int32_t n_columns)
 {
 	const int64_t n_panels = ceil_div(n_columns, PANEL_WIDTH);
 
-	return (Rounded){0, n_columns,
-	                 NEW_SCRATCH(RowPair, n_panels * PANEL_PAIRS),
-	                             NEW_SCRATCH(double, n_panels * PANEL_WIDTH)};
+	return (Rounded){0, n_columns, NEW_SCRATCH(n_panels * PANEL_PAIRS, RowPair),
+	                 NEW_SCRATCH(n_panels * PANEL_WIDTH, double)};
 }
 
 static RowPair *
@@ -75,7 +74,7 @@ rounded_fill(Rounded *matrix, Transpose op, const float *values, int64_t stride,
 	MemoryScope *scope = scope_enter();
 	const int64_t n_panels = ceil_div(matrix->n_columns, PANEL_WIDTH);
 	FillJob job = {matrix, op, values, stride,
-	               NEW_SCRATCH(float, parallel_workers(n_panels) * PANEL_VALUES)};
+	               NEW_SCRATCH(parallel_workers(n_panels) * PANEL_VALUES, float)};
 
 	matrix->n_rows = n_rows;
 	parallel_for(NULL, n_panels, fill_panel, &job);

@@ -44,7 +44,7 @@ append_row(RowStore *store, size_t size)
 	{
 		store->free_size = size * GREATER(1, LESSER(store->total_size / 2, MAX_BLOCK_SIZE) / size);
 		host_require(store->free_size, "the training rows");
-		store->free_space = NEW_ARRAY(char, store->free_size);
+		store->free_space = NEW_ARRAY(store->free_size, char);
 	}
 
 	StoredRow *row = (StoredRow *) store->free_space;
@@ -113,7 +113,7 @@ store_channel(const Series *series, int32_t channel, float *values)
 	if (learn_kernels()->narrow(series, channel, values, &stored.unit, &stored.extent))
 		return stored;
 
-	double *raw = NEW_ARRAY(double, series->length);
+	double *raw = NEW_ARRAY(series->length, double);
 	const Series filled = series_of(raw, 1, series->length);
 
 	series_read(series, channel, raw);
@@ -187,7 +187,7 @@ merge_dictionary(Dictionary *dictionary, Reader *in)
 {
 	Renumbering result = {read_count(in, 0, INT32_MAX, sizeof(int32_t))};
 
-	result.numbers = NEW_ZEROS(int32_t, result.count + 1);
+	result.numbers = NEW_ZEROS(result.count + 1, int32_t);
 	for (int32_t i = 0; i < result.count; i++)
 		result.numbers[i] = dictionary_add(dictionary, read_text(in));
 	return result;
@@ -276,7 +276,7 @@ row_store_merge(RowStore *store, Reader *in)
 {
 	const Renumbering labels = merge_dictionary(&store->labels, in);
 	const Renumbering names = merge_dictionary(&store->names, in);
-	const StoredRow **last_rows = NEW_ZEROS(const StoredRow *, store->names.count);
+	const StoredRow **last_rows = NEW_ZEROS(store->names.count, const StoredRow *);
 	int32_t n_labels_met = 0;
 
 	while (in->at < in->size)

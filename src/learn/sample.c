@@ -192,7 +192,7 @@ match_channels(const Method *method, const Schema *schema, const Channels *chann
 	if (same_names(channels, expected))
 		return no_problem;
 
-	*sources = NEW_ARRAY(int32_t, expected->count);
+	*sources = NEW_ARRAY(expected->count, int32_t);
 	for (int32_t c = 0; c < expected->count; c++)
 		(*sources)[c] = -1;
 	for (int32_t c = 0; c < channels->count; c++)
@@ -235,8 +235,8 @@ static Problem
 scale_with_care(const Method *method, const Schema *schema, const Series *series,
                 const int32_t *sources, float *values, Sample *sample)
 {
-	double *raw = NEW_ARRAY(double, sample->length);
-	bool *present = NEW_ZEROS(bool, schema->channels.count);
+	double *raw = NEW_ARRAY(sample->length, double);
+	bool *present = NEW_ZEROS(schema->channels.count, bool);
 	int32_t n_present = 0;
 
 	for (int32_t c = 0; c < schema->channels.count; c++)
@@ -287,7 +287,7 @@ sample_prepare(const Method *method, const Schema *schema, const Series *series,
 	for (int32_t c = 0; sources != NULL && c < schema->channels.count; c++)
 		n_found -= sources[c] < 0;
 
-	float *values = NEW_SCRATCH(float, n_found * series->length);
+	float *values = NEW_SCRATCH(n_found * series->length, float);
 
 	*sample = (Sample){.values = values, .length = (int32_t) series->length};
 	if (n_found == schema->channels.count && schema->is_linear &&

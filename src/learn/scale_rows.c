@@ -180,10 +180,10 @@ void
 learn_channel_scales(const RowStore *store, Schema *schema)
 {
 	const int32_t count = schema->channels.count;
-	ChannelMoments *moments = NEW_ZEROS(ChannelMoments, count);
-	double *centers = NEW_ZEROS(double, count);
-	double *spreads = NEW_ZEROS(double, count);
-	int32_t *tamed = NEW_ZEROS(int32_t, count);
+	ChannelMoments *moments = NEW_ZEROS(count, ChannelMoments);
+	double *centers = NEW_ZEROS(count, double);
+	double *spreads = NEW_ZEROS(count, double);
+	int32_t *tamed = NEW_ZEROS(count, int32_t);
 
 	schema->tamed = tamed;
 	schema->centers = centers;

@@ -62,7 +62,7 @@ same_shape(const Channels *a, const Channels *b)
 void
 schema_finish(Schema *schema)
 {
-	double *gains = NEW_ARRAY(double, schema->channels.count);
+	double *gains = NEW_ARRAY(schema->channels.count, double);
 
 	schema->channel_positions = (Dictionary){0};
 	schema->is_linear = schema->scaling != SCALE_SERIES;

@@ -34,7 +34,7 @@ void
 settings_put(Settings *settings, const char *name, SettingValue value)
 {
 	const int32_t i = position_of(settings, name);
-	Setting *items = NEW_ARRAY(Setting, settings->count + 1);
+	Setting *items = NEW_ARRAY(settings->count + 1, Setting);
 
 	if (settings->count > 0)
 		memcpy(items, settings->items, settings->count * sizeof(Setting));

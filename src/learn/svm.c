@@ -200,9 +200,9 @@ gram_of(const float *z, int32_t n, int32_t width)
 {
 	host_require((size_t) n * n * (sizeof(float) + sizeof(double)), "the SVM's Gram matrix");
 
-	float *gram = NEW_ARRAY(float, (size_t) n * n);
+	float *gram = NEW_ARRAY((size_t) n * n, float);
 	MemoryScope *scope = scope_enter();
-	double *lower = NEW_ZEROS(double, (size_t) n * n);
+	double *lower = NEW_ZEROS((size_t) n * n, double);
 	Rounded rounded = rounded_create(n);
 
 	for (int32_t first = 0; first < width; first += MAX_ROUNDED_ROWS)
@@ -227,8 +227,8 @@ pose_problem(const Design *design, uint64_t seed)
 	const int32_t n = design->set->n_rows;
 	const int32_t width = design->n_features + 1;
 	const size_t n_slots = (size_t) parallel_workers(design->n_columns) * n;
-	float *z = NEW_ARRAY(float, (size_t) n * width);
-	float *squares = NEW_ARRAY(float, n);
+	float *z = NEW_ARRAY((size_t) n * width, float);
+	float *squares = NEW_ARRAY(n, float);
 	int32_t rows[TILE_ROWS];
 
 	for (int32_t first = 0; first < n; first += TILE_ROWS)
@@ -245,18 +245,17 @@ pose_problem(const Design *design, uint64_t seed)
 			learn_kernels()->dots(z + i * width, 1, z + i * width, width, &squares[i]);
 		}
 	}
-	return (SvmProblem){
-	    design,
-	    seed,
-	    width,
-	    z,
-	    squares,
-	    n > FEW_ROWS && n < width ? gram_of(z, n, width) : NULL,
-	    .weights = NEW_ARRAY(float, (size_t) design->n_columns * width),
-	                         .duals = NEW_ARRAY(double, n_slots),
-	                             .mean_duals = NEW_ARRAY(double, n_slots),
-	                                 .visits = NEW_ARRAY(int32_t, n_slots),
-	                                                     .scores = NEW_ARRAY(float, n_slots)};
+	return (SvmProblem){design,
+	                    seed,
+	                    width,
+	                    z,
+	                    squares,
+	                    n > FEW_ROWS && n < width ? gram_of(z, n, width) : NULL,
+	                    .weights = NEW_ARRAY((size_t) design->n_columns * width, float),
+	                    .duals = NEW_ARRAY(n_slots, double),
+	                    .mean_duals = NEW_ARRAY(n_slots, double),
+	                    .visits = NEW_ARRAY(n_slots, int32_t),
+	                    .scores = NEW_ARRAY(n_slots, float)};
 }
 
 /* Scores each of fit's checked rows by a fit to the checked rows of the other folds. */
@@ -264,10 +263,10 @@ static void
 cross_validate(SvmProblem *problem, const int32_t *folds, double cost, LinearFit *fit)
 {
 	const int32_t n_columns = problem->design->n_columns;
-	int32_t *used = NEW_ARRAY(int32_t, fit->n_checked);
+	int32_t *used = NEW_ARRAY(fit->n_checked, int32_t);
 	float scores[MAX_LABELS];
 
-	fit->scores = NEW_ARRAY(double, (size_t) fit->n_checked * n_columns);
+	fit->scores = NEW_ARRAY((size_t) fit->n_checked * n_columns, double);
 	for (int32_t fold = 0; fold < N_FOLDS; fold++)
 	{
 		int32_t n_used = 0;
@@ -331,8 +330,8 @@ svm_fit(const Fit *request, const Extractor *extractor, Writer *out)
 	}
 
 	solve(&problem, shuffled, set->n_rows, cost);
-	best.weights = NEW_ARRAY(double, design.n_columns * p);
-	best.intercepts = NEW_ARRAY(double, design.n_columns);
+	best.weights = NEW_ARRAY(design.n_columns * p, double);
+	best.intercepts = NEW_ARRAY(design.n_columns, double);
 	for (int64_t k = 0; k < design.n_columns; k++)
 	{
 		for (int64_t j = 0; j < p; j++)

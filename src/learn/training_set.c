@@ -17,7 +17,7 @@
 int32_t
 training_set_median_length(const TrainingSet *set)
 {
-	double *lengths = NEW_ARRAY(double, set->n_rows);
+	double *lengths = NEW_ARRAY(set->n_rows, double);
 
 	for (int32_t i = 0; i < set->n_rows; i++)
 		lengths[i] = set->rows[i].length;
@@ -31,7 +31,7 @@ training_set_median_length(const TrainingSet *set)
 int32_t *
 training_set_class_starts(const TrainingSet *set)
 {
-	int32_t *starts = NEW_ZEROS(int32_t, set->n_classes + 1);
+	int32_t *starts = NEW_ZEROS(set->n_classes + 1, int32_t);
 
 	for (int32_t i = 0; i < set->n_rows; i++)
 		starts[set->classes[i] + 1]++;
@@ -76,7 +76,7 @@ static TrainingSet
 sample_classes(const TrainingSet *set, double share, int32_t max_per_class, uint64_t seed)
 {
 	const int32_t *starts = training_set_class_starts(set);
-	bool *chosen = NEW_ZEROS(bool, set->n_rows);
+	bool *chosen = NEW_ZEROS(set->n_rows, bool);
 	Random random = random_start(seed, SAMPLE_STREAM);
 
 	for (int32_t k = 0; k < set->n_classes; k++)
@@ -117,10 +117,10 @@ group_of(const TrainingSet *set, int32_t row)
 int32_t *
 training_set_folds(const TrainingSet *set, int32_t n_folds, uint64_t seed)
 {
-	int32_t *folds = NEW_ARRAY(int32_t, set->n_rows);
+	int32_t *folds = NEW_ARRAY(set->n_rows, int32_t);
 	MemoryScope *scope = scope_enter();
 	const int32_t *starts = training_set_class_starts(set);
-	int32_t *new_groups = NEW_ARRAY(int32_t, set->n_rows);
+	int32_t *new_groups = NEW_ARRAY(set->n_rows, int32_t);
 	Random random = random_start(seed, FOLD_STREAM);
 	int32_t n_groups = 0;
 	int32_t n_dealt = 0;
@@ -128,8 +128,8 @@ training_set_folds(const TrainingSet *set, int32_t n_folds, uint64_t seed)
 	for (int32_t i = 0; i < set->n_rows; i++)
 		n_groups = GREATER(n_groups, group_of(set, i) + 1);
 
-	bool *seen = NEW_ZEROS(bool, n_groups);
-	int32_t *group_folds = NEW_ARRAY(int32_t, n_groups);
+	bool *seen = NEW_ZEROS(n_groups, bool);
+	int32_t *group_folds = NEW_ARRAY(n_groups, int32_t);
 
 	for (int32_t k = 0; k < set->n_classes; k++)
 	{

@@ -64,8 +64,8 @@ static int32_t
 rank_features(const Model *model, const double *contributions, bool opaque, int32_t *strongest)
 {
 	const Extractor *extractor = &model->extractor;
-	int32_t *features = NEW_ARRAY(int32_t, extractor->n_features);
-	double *strengths = NEW_ARRAY(double, extractor->n_features);
+	int32_t *features = NEW_ARRAY(extractor->n_features, int32_t);
+	double *strengths = NEW_ARRAY(extractor->n_features, double);
 	int32_t count = 0;
 
 	for (int32_t b = 0, first = 0; b < extractor->n_blocks; first += extractor->blocks[b++].count)
@@ -164,7 +164,7 @@ model_explain(const Model *model, const Series *series, const char *label)
 		                                                     explanation.evidence);
 	else
 	{
-		double *contributions = NEW_ARRAY(double, model->extractor.n_features);
+		double *contributions = NEW_ARRAY(model->extractor.n_features, double);
 
 		model->head_type->attribute(model->head, features, output, rival, contributions);
 		explanation.count =

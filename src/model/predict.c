@@ -39,11 +39,11 @@ const float *
 model_features(const Model *model, const Sample *sample)
 {
 	const Extractor *extractor = &model->extractor;
-	float *features = NEW_SCRATCH(float, extractor->n_features);
+	float *features = NEW_SCRATCH(extractor->n_features, float);
 
 	extractor->method->transform(
 	    extractor, sample,
-	    NEW_SCRATCH(char, extractor->method->scratch_size(extractor, sample->length)), features);
+	    NEW_SCRATCH(extractor->method->scratch_size(extractor, sample->length), char), features);
 	return features;
 }
 
@@ -58,7 +58,7 @@ double *
 model_outputs(const Model *model, const float *features)
 {
 	const int32_t n_outputs = schema_n_outputs(&model->schema);
-	double *outputs = NEW_ARRAY(double, n_outputs);
+	double *outputs = NEW_ARRAY(n_outputs, double);
 
 	if (model->head_type != NULL)
 		model->head_type->decide(model->head, features, outputs);

@@ -46,7 +46,7 @@ choice_of(int32_t *positions, int32_t count)
 static ChannelChoice
 choose_positions(const Channels *channels, const Datum *positions, int count)
 {
-	int32_t *chosen = NEW_ARRAY(int32_t, count);
+	int32_t *chosen = NEW_ARRAY(count, int32_t);
 
 	for (int c = 0; c < count; c++)
 	{
@@ -66,7 +66,7 @@ choose_positions(const Channels *channels, const Datum *positions, int count)
 static ChannelChoice
 choose_names(const Channels *channels, const char *const *names, int count)
 {
-	int32_t *chosen = NEW_ARRAY(int32_t, count);
+	int32_t *chosen = NEW_ARRAY(count, int32_t);
 	Dictionary table = {0};
 	bool named_by_numbers = false;
 

@@ -56,7 +56,7 @@ static LabelTally *
 tally_labels(const Candidate *candidate)
 {
 	const Source *source = candidate->source;
-	LabelTally *tallies = NEW_ZEROS(LabelTally, source->labels.count);
+	LabelTally *tallies = NEW_ZEROS(source->labels.count, LabelTally);
 
 	for (int32 i = 0; i < source->examples.count; i++)
 		if (candidate->predictions.made[i])

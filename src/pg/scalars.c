@@ -171,7 +171,7 @@ const char **
 array_names(ArrayType *array, int *count)
 {
 	const Datum *elements = array_elements(array, "the names of channels", count);
-	const char **names = NEW_ARRAY(const char *, *count);
+	const char **names = NEW_ARRAY(*count, const char *);
 
 	for (int n = 0; n < *count; n++)
 		names[n] = TextDatumGetCString(elements[n]);

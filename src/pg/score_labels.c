@@ -39,7 +39,7 @@ count_pair(Confusion *confusion, const char *label, const char *predicted, doubl
 	if (confusion->labels.count > confusion->capacity)
 	{
 		const int64 capacity = Max(4, 2 * confusion->capacity);
-		double *counts = NEW_ZEROS(double, capacity * capacity);
+		double *counts = NEW_ZEROS(capacity * capacity, double);
 
 		for (int64 i = 0; i < confusion->capacity; i++)
 			memcpy(counts + i * capacity, confusion->counts + i * confusion->capacity,

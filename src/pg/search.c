@@ -194,7 +194,7 @@ mts_matches(PG_FUNCTION_ARGS)
 	MatrixProfile profile = {.count = series.length - length + 1};
 
 	start_result_rows(fcinfo);
-	profile.distances = NEW_ARRAY(double, profile.count);
+	profile.distances = NEW_ARRAY(profile.count, double);
 	search_profile(search, &series, profile.distances);
 	put_picks(fcinfo, &series, &profile, length, k, false);
 	return (Datum) 0;

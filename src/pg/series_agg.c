@@ -76,7 +76,7 @@ read_name(FunctionCallInfo fcinfo, const RowPlan *plan, int32_t channel)
 static void
 read_names(FunctionCallInfo fcinfo, const RowPlan *plan, Channels *channels)
 {
-	const char **names = NEW_ARRAY(const char *, channels->count);
+	const char **names = NEW_ARRAY(channels->count, const char *);
 
 	for (int32_t c = 0; c < channels->count; c++)
 		names[c] = read_name(fcinfo, plan, c);

@@ -17,7 +17,7 @@ convert_names(Channels *channels, char *(*convert)(const char *, int) )
 	if (channels->names == NULL)
 		return;
 
-	const char **names = NEW_ARRAY(const char *, channels->count);
+	const char **names = NEW_ARRAY(channels->count, const char *);
 
 	for (int32_t c = 0; c < channels->count; c++)
 		names[c] = convert(channels->names[c], (int) strlen(channels->names[c]));

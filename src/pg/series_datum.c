@@ -164,7 +164,7 @@ stored_series_select(const StoredSeries *stored, const int32_t *positions, int32
 	selected.channels = channels_of_shape(&count, 1);
 	if (all->names != NULL)
 	{
-		const char **names = NEW_ARRAY(const char *, count);
+		const char **names = NEW_ARRAY(count, const char *);
 
 		for (int32_t c = 0; c < count; c++)
 			names[c] = all->names[positions[c]];

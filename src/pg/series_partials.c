@@ -26,7 +26,7 @@ require(bool sound)
 static int32_t *
 adopt_sensors(SeriesState *state, const Dictionary *sensors)
 {
-	int32_t *numbers = NEW_ARRAY(int32_t, sensors->count);
+	int32_t *numbers = NEW_ARRAY(sensors->count, int32_t);
 
 	for (int32_t s = 0; s < sensors->count; s++)
 		numbers[s] = series_state_sensor(state, sensors->words[s], strlen(sensors->words[s]));

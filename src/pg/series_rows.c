@@ -122,7 +122,7 @@ start_values(FunctionCallInfo fcinfo)
 	ValueRows *rows = NEW(ValueRows);
 
 	rows->series = PG_GETARG_SERIES(0);
-	rows->labels = NEW_ARRAY(Datum, rows->series.channels.count);
+	rows->labels = NEW_ARRAY(rows->series.channels.count, Datum);
 	for (int32_t c = 0; c < rows->series.channels.count; c++)
 		rows->labels[c] = CStringGetTextDatum(channel_label(&rows->series.channels, c));
 	return rows;

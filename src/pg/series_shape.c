@@ -44,7 +44,7 @@ mts_channels(PG_FUNCTION_ARGS)
 	if (channels.names == NULL)
 		PG_RETURN_NULL();
 
-	Datum *names = NEW_ARRAY(Datum, channels.count);
+	Datum *names = NEW_ARRAY(channels.count, Datum);
 
 	for (int32_t c = 0; c < channels.count; c++)
 		names[c] = CStringGetTextDatum(channels.names[c]);

@@ -40,7 +40,7 @@ series_state_copy_names(SeriesState *state, const char *const *names)
 {
 	MemoryContext before = enter_state(state);
 	Channels *channels = &state->assembly.channels;
-	const char **copies = NEW_ARRAY(const char *, channels->count);
+	const char **copies = NEW_ARRAY(channels->count, const char *);
 
 	for (int32_t c = 0; c < channels->count; c++)
 		copies[c] = pstrdup(names[c]);
@@ -113,7 +113,7 @@ static void
 place_sensors(const Dictionary *sensors, Assembly *assembly)
 {
 	const Dictionary sorted = dictionary_sorted(sensors);
-	int32_t *positions = NEW_ARRAY(int32_t, sensors->count);
+	int32_t *positions = NEW_ARRAY(sensors->count, int32_t);
 
 	for (int32_t c = 0; c < sensors->count; c++)
 	{

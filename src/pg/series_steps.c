@@ -120,8 +120,8 @@ step_at_bound(const StoredSeries *stored, int64_t low, int64_t high, const Range
 static Series
 filter_steps(const Series *series, TypeCacheEntry *type, const RangeType *range, int64_t count)
 {
-	Place *places = NEW_ARRAY(Place, count);
-	double *values = NEW_ARRAY(double, series->channels.count * count);
+	Place *places = NEW_ARRAY(count, Place);
+	double *values = NEW_ARRAY(series->channels.count * count, double);
 	Series kept = series_of(values, series->channels.count, count);
 
 	for (int64_t step = 0, filled = 0; filled < count; step++)

@@ -80,7 +80,7 @@ static void
 add_default_panels(Figure *figure, const Schema *schema)
 {
 	const int32 n_channels = figure->series->channels.count;
-	Panel *panels = NEW_ARRAY(Panel, n_channels);
+	Panel *panels = NEW_ARRAY(n_channels, Panel);
 	int32 n_plain = MAX_PANELS;
 
 	for (int32 c = 0; c < n_channels; c++)

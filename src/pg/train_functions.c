@@ -189,7 +189,7 @@ sole_label_metrics(const Job *job, const Split *split, const char *label)
 {
 	const int32 count = job->source.examples.count;
 	const Predictions predictions = {split->held_out, split->n_held_out,
-	                                 NEW_ARRAY(const char *, count)};
+	                                 NEW_ARRAY(count, const char *)};
 
 	for (int32 i = 0; i < count; i++)
 		predictions.labels[i] = label;
@@ -236,9 +236,9 @@ static NewVersion
 build_version(const Job *job, const Split *split, const Validation *validation, DeployRule rule)
 {
 	const Examples *examples = &job->source.examples;
-	const bool *trained =
-	    job->refit ? memset(NEW_ARRAY(bool, examples->count), true, examples->count)
-	               : split->trained;
+	const bool *trained = job->refit
+	                          ? memset(NEW_ARRAY(examples->count, bool), true, examples->count)
+	                          : split->trained;
 
 	return (NewVersion){
 	    job->refit ? trial_fit(&job->source, trained, &job->request) : validation->model,

@@ -110,8 +110,8 @@ trial_predict(const Source *source, const bool *chosen, const Model *model)
 	Predicting predicting = {
 	    model,
 	    CurrentMemoryContext,
-	    {NEW_ZEROS(bool, count), 0, NEW_ARRAY(const char *, count), NEW_ARRAY(double, count)},
-	    };
+	    {NEW_ZEROS(count, bool), 0, NEW_ARRAY(count, const char *), NEW_ARRAY(count, double)},
+	};
 
 	source_visit(source, chosen, predict_row, &predicting);
 	return predicting.predictions;

@@ -104,7 +104,7 @@ draw_banks(Draw *draw, int32_t dilation, bool differences, int32_t n_biases)
 
 	for (int32_t kind = 0; kind < N_BANK_KINDS; kind++)
 	{
-		float *biases = NEW_ARRAY(float, (size_t) n_biases * BANK_KERNELS);
+		float *biases = NEW_ARRAY((size_t) n_biases * BANK_KERNELS, float);
 		Bank bank = {.kind = kind,
 		             .dilation = dilation,
 		             .padded = (kind + layer->n_banks / N_BANK_KINDS) % 2 == 0,
@@ -171,7 +171,7 @@ draw_layer(const Fit *fit)
 	const int32_t length = training_set_median_length(fit->set);
 	Draw draw = {fit->set, random_start(fit->seed, 0)};
 
-	draw.layer.banks = NEW_ARRAY(Bank, n_features / BANK_KERNELS);
+	draw.layer.banks = NEW_ARRAY(n_features / BANK_KERNELS, Bank);
 	bank_weights(draw.weights);
 	draw_signal(&draw, length, false, per_kernel - of_differences, max_dilations);
 	draw_signal(&draw, length, true, of_differences, max_dilations);

@@ -82,8 +82,8 @@ read_layer(Reader *in, const Schema *schema)
 {
 	Layer layer = {read_count(in, 1, MAX_FEATURES / BANK_KERNELS, BANK_KERNELS * sizeof(float))};
 
-	layer.banks = NEW_ZEROS(Bank, layer.n_banks);
-	layer.first_features = NEW_ZEROS(int32_t, layer.n_banks + 1);
+	layer.banks = NEW_ZEROS(layer.n_banks, Bank);
+	layer.first_features = NEW_ZEROS(layer.n_banks + 1, int32_t);
 	for (int32_t b = 0; b < layer.n_banks; b++)
 	{
 		Bank *bank = &layer.banks[b];
@@ -101,7 +101,7 @@ read_layer(Reader *in, const Schema *schema)
 		layer.first_features[b + 1] = layer.first_features[b] + bank_features(bank);
 		layer.max_dilation = GREATER(layer.max_dilation, bank->dilation);
 	}
-	layer.weights = NEW_ALIGNED(BankWeights, N_BANK_KINDS);
+	layer.weights = NEW_ALIGNED(N_BANK_KINDS, BankWeights);
 	bank_weights(layer.weights);
 	return layer;
 }

@@ -168,7 +168,7 @@ axis_median_step(const Axis *axis, int64_t length)
 	if (axis->places == NULL)
 		return axis_spacing(axis, 1);
 
-	double *spacings = NEW_ARRAY(double, length - 1);
+	double *spacings = NEW_ARRAY(length - 1, double);
 
 	for (int64_t step = 1; step < length; step++)
 		spacings[step - 1] = axis_spacing(axis, step);
@@ -200,7 +200,7 @@ axis_find_gaps(const Axis *axis, int64_t length, double max_gap, int64_t **steps
 		max_gap = axis_default_gap(axis, length);
 	for (int64_t step = 1; step < length; step++)
 		count += follows_gap(axis, step, max_gap);
-	*steps = NEW_ARRAY(int64_t, count);
+	*steps = NEW_ARRAY(count, int64_t);
 	for (int64_t step = 1, found = 0; found < count; step++)
 		if (follows_gap(axis, step, max_gap))
 			(*steps)[found++] = step;

@@ -77,7 +77,7 @@ column_grid(const Series *series, int32_t max_count)
 {
 	const double n_steps = usual_steps(series);
 	ColumnGrid grid = {.series = series, .count = (int32_t) LESSER(n_steps + 1, max_count)};
-	int64_t *starts = NEW_ZEROS(int64_t, grid.count + 1);
+	int64_t *starts = NEW_ZEROS(grid.count + 1, int64_t);
 	int64_t *gaps;
 
 	/* The grid overhangs each end by half a step, so that jitter moves no reading across. */
@@ -129,7 +129,7 @@ Trace
 trace_channel(const ColumnGrid *grid, int32_t channel)
 {
 	const Series *series = grid->series;
-	Column *columns = NEW_ARRAY(Column, grid->count);
+	Column *columns = NEW_ARRAY(grid->count, Column);
 	Trace trace = {columns, NAN, NAN};
 	int64_t gap = 0;
 
@@ -162,7 +162,7 @@ height_of(const ColumnGrid *grid, int32_t channel, const Trace *trace, int64_t s
 static double
 usual_height(const ColumnGrid *grid, int32_t channel, const Trace *trace)
 {
-	double *heights = NEW_ARRAY(double, grid->count);
+	double *heights = NEW_ARRAY(grid->count, double);
 	int32_t count = 0;
 
 	for (int32_t i = 0; i < grid->count; i++)
@@ -176,7 +176,7 @@ trace_heights(const ColumnGrid *grid, int32_t channel)
 {
 	const Trace trace = trace_channel(grid, channel);
 	const double usual = usual_height(grid, channel, &trace);
-	double *heights = NEW_ARRAY(double, grid->count);
+	double *heights = NEW_ARRAY(grid->count, double);
 	double bridge = NAN; /* for the empty columns between two readings that are joined */
 
 	for (int32_t i = grid->count - 1; i >= 0; i--)

@@ -112,8 +112,8 @@ events_write(const Series *series, double delta, char *symbols)
 	if (n_events < 0)
 		refuse_empty_channel(series, 0);
 
-	double *values = NEW_ARRAY(double, series->length);
-	int8_t *signs = NEW_ARRAY(int8_t, n_events * n_channels);
+	double *values = NEW_ARRAY(series->length, double);
+	int8_t *signs = NEW_ARRAY(n_events * n_channels, int8_t);
 	size_t size = 0;
 
 	for (int32_t c = 0; c < n_channels; c++)
@@ -153,7 +153,7 @@ symbol_channels(const char *symbol, size_t length)
 char *
 events_parse(const char *text)
 {
-	char *symbols = NEW_ZEROS(char, strlen(text) + 1);
+	char *symbols = NEW_ZEROS(strlen(text) + 1, char);
 	char *next = symbols;
 	size_t n_channels = 0;
 

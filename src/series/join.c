@@ -83,7 +83,7 @@ typedef struct Join
 static double *
 padded_array(int64_t count, double fill)
 {
-	double *array = NEW_ARRAY(double, MAX_BAND + count + MAX_BAND);
+	double *array = NEW_ARRAY(MAX_BAND + count + MAX_BAND, double);
 
 	for (int64_t i = 0; i < MAX_BAND + count + MAX_BAND; i++)
 	{
@@ -124,7 +124,7 @@ read_filled(const Join *join, const Series *series, int32_t channel, double *ene
 static int32_t *
 find_restarts(const JoinSide *side, const double *energies)
 {
-	int32_t *next = NEW_ZEROS(int32_t, MAX_BAND + side->count + MAX_BAND) + MAX_BAND;
+	int32_t *next = NEW_ZEROS(MAX_BAND + side->count + MAX_BAND, int32_t) + MAX_BAND;
 	double quietest = INFINITY;
 	double peak = 0;
 
@@ -188,7 +188,7 @@ prepare_side(Join *join, JoinSide *side, const Series *series, const int32_t *or
 {
 	const Gaps gaps = series_gaps(series);
 
-	side->channels = NEW_ZEROS(JoinChannel, join->n_channels);
+	side->channels = NEW_ZEROS(join->n_channels, JoinChannel);
 	side->energies = padded_array(side->count, 0);
 	blank_gaps(&gaps, 0, side->count, join->length, side->energies);
 	for (int32_t c = 0; c < join->n_channels; c++)
@@ -394,7 +394,7 @@ find_neighbours(Join *join)
 	const int64_t n_tasks = join->n_strips * ceil_div(join->n_diagonals, TASK_DIAGONALS);
 
 	join->n_workers = parallel_workers(n_tasks);
-	join->workers = NEW_ARRAY(JoinWorker, join->n_workers);
+	join->workers = NEW_ARRAY(join->n_workers, JoinWorker);
 	for (int32_t w = 0; w < join->n_workers; w++)
 	{
 		JoinWorker *worker = &join->workers[w];
@@ -402,9 +402,9 @@ find_neighbours(Join *join)
 		/* The columns of another series need no neighbours, and no key is below zero. */
 		worker->row_keys = padded_array(join->rows.count, INFINITY);
 		worker->column_keys = join->self ? worker->row_keys : padded_array(join->columns.count, 0);
-		worker->sums = NEW_ALIGNED(double, (int64_t) join->n_channels * MAX_BAND);
-		worker->floors = NEW_ALIGNED(double, (int64_t) join->n_channels * MAX_BAND);
-		worker->costs = NEW_ALIGNED(double, (int64_t) TILE_ROWS * MAX_BAND);
+		worker->sums = NEW_ALIGNED((int64_t) join->n_channels * MAX_BAND, double);
+		worker->floors = NEW_ALIGNED((int64_t) join->n_channels * MAX_BAND, double);
+		worker->costs = NEW_ALIGNED((int64_t) TILE_ROWS * MAX_BAND, double);
 	}
 	parallel_for(NULL, n_tasks, join_task, join);
 }
@@ -425,11 +425,11 @@ matrix_profile(const Series *a, const Series *b, int64_t length, bool znorm)
 	             .measure_rows = ceil_div(MEASURE_VALUES, length * a->channels.count)};
 
 	check_join_size(&join);
-	join.profile = (MatrixProfile){join.rows.count, NEW_ARRAY(double, join.rows.count),
-	                                                          NEW_ARRAY(int32_t, join.rows.count)};
+	join.profile = (MatrixProfile){join.rows.count, NEW_ARRAY(join.rows.count, double),
+	                               NEW_ARRAY(join.rows.count, int32_t)};
 
 	MemoryScope *scope = scope_enter();
-	int32_t *counterparts = NEW_ARRAY(int32_t, join.n_channels);
+	int32_t *counterparts = NEW_ARRAY(join.n_channels, int32_t);
 
 	if (b != NULL)
 		match_channels(&a->channels, &b->channels, counterparts);

@@ -163,7 +163,7 @@ series_unpack_outline(const PackedHeader *header)
 		series.axis.median_step = *(const double *) (header + 1);
 	if (header->names_size > 0)
 	{
-		const char **names = NEW_ARRAY(const char *, series.channels.count);
+		const char **names = NEW_ARRAY(series.channels.count, const char *);
 		const char *name = (const char *) header + packed_layout(header).names;
 
 		for (int32_t c = 0; c < series.channels.count; c++, name += strlen(name) + 1)

@@ -45,7 +45,7 @@ picker_start(double *distances, int64_t count, int64_t length, bool greatest)
 	while (picker.n_leaves * LEAF_WINDOWS < count)
 		picker.n_leaves *= 2;
 	picker.distances = distances;
-	picker.tree = NEW_ARRAY(double, 2 * picker.n_leaves);
+	picker.tree = NEW_ARRAY(2 * picker.n_leaves, double);
 	replay(&picker, 0, picker.n_leaves - 1);
 	return picker;
 }

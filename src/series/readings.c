@@ -190,8 +190,8 @@ sort_entries(RowOrder order, Entry *entries, int64_t count, Entry *spare)
 static Entry *
 sorted_entries(const Readings *readings, RowOrder order)
 {
-	Entry *entries = NEW_ARRAY(Entry, readings->n_rows);
-	Entry *spare = NEW_ARRAY(Entry, readings->n_rows / 2);
+	Entry *entries = NEW_ARRAY(readings->n_rows, Entry);
+	Entry *spare = NEW_ARRAY(readings->n_rows / 2, Entry);
 	int64_t count = 0;
 
 	for (const Chunk *chunk = readings->first; chunk != NULL; chunk = chunk->next)
@@ -305,7 +305,7 @@ static Series
 blank_series(const Assembly *assembly, int64_t length, Place **places, double **values)
 {
 	check_series_size(assembly->channels.count, length);
-	*places = NEW_ARRAY(Place, length);
+	*places = NEW_ARRAY(length, Place);
 	*values = mem_alloc(assembly->channels.count * length, sizeof(double));
 	return (Series){.channels = assembly->channels,
 	                .length = length,
@@ -333,7 +333,7 @@ assemble_sorted(const Readings *readings, const Assembly *assembly, Series *seri
 	const RowOrder order = {assembly->kind, readings->width};
 	const int64_t count = readings->n_rows;
 	Entry *entries = sorted_entries(readings, order);
-	Mean *means = NEW_ARRAY(Mean, assembly->channels.count);
+	Mean *means = NEW_ARRAY(assembly->channels.count, Mean);
 	int64_t length = 0;
 	Place *places;
 	double *values;

@@ -109,7 +109,7 @@ series_resample(const Series *series, Place step, double max_gap)
 {
 	const Grid grid = grid_over(series, step);
 	double *values = mem_alloc(series->channels.count * grid.length, sizeof(double));
-	Present present = {0, NEW_ARRAY(Place, series->length), NEW_ARRAY(double, series->length)};
+	Present present = {0, NEW_ARRAY(series->length, Place), NEW_ARRAY(series->length, double)};
 	const Axis own_axis = {.kind = grid.axis.kind, .places = present.places};
 	const double shared_gap =
 	    max_gap > 0 ? max_gap : axis_default_gap(&series->axis, series->length);

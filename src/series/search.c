@@ -104,17 +104,17 @@ lay_out(Search *search, Arena *arena)
 	SearchBlock *block = &search->block;
 
 	block->length = length;
-	block->values = ARENA_ARRAY(arena, double, n_values);
-	block->offsets = ARENA_ARRAY(arena, double, n_windows);
-	block->energies = ARENA_ARRAY(arena, double, n_windows);
-	block->products = ARENA_ARRAY(arena, double, n_windows);
-	block->squares = ARENA_ARRAY(arena, double, n_windows);
-	block->errors = ARENA_ARRAY(arena, double, n_windows);
-	search->centred = ARENA_ARRAY(arena, double, n_values);
-	search->spectrum = ARENA_ARRAY(arena, double, n_bins);
-	search->spectrum_sums = ARENA_ARRAY(arena, double, n_bins);
-	search->counterparts = ARENA_ARRAY(arena, int32_t, search->query.channels.count);
-	search->gains = ARENA_ARRAY(arena, double, search->query.channels.count);
+	block->values = ARENA_ARRAY(arena, n_values, double);
+	block->offsets = ARENA_ARRAY(arena, n_windows, double);
+	block->energies = ARENA_ARRAY(arena, n_windows, double);
+	block->products = ARENA_ARRAY(arena, n_windows, double);
+	block->squares = ARENA_ARRAY(arena, n_windows, double);
+	block->errors = ARENA_ARRAY(arena, n_windows, double);
+	search->centred = ARENA_ARRAY(arena, n_values, double);
+	search->spectrum = ARENA_ARRAY(arena, n_bins, double);
+	search->spectrum_sums = ARENA_ARRAY(arena, n_bins, double);
+	search->counterparts = ARENA_ARRAY(arena, search->query.channels.count, int32_t);
+	search->gains = ARENA_ARRAY(arena, search->query.channels.count, double);
 }
 
 /* The spectra are scaled so that the inverse transform needs no scaling. */
@@ -124,7 +124,7 @@ transform_pattern(const Search *search, QueryChannel *channel)
 	const int64_t length = search->query.length;
 	const int64_t size = search->fft_size;
 	double *spectrum = channel->spectra =
-	    NEW_ALIGNED(double, ceil_div(length, search->piece) * spectrum_size(size));
+	    NEW_ALIGNED(ceil_div(length, search->piece) * spectrum_size(size), double);
 
 	for (int64_t done = 0; done < length; done += search->piece, spectrum += spectrum_size(size))
 	{
@@ -140,7 +140,7 @@ static void
 prepare_channel(const Search *search, int32_t c, QueryChannel *channel)
 {
 	const int64_t length = search->query.length;
-	double *values = channel->values = NEW_ARRAY(double, 2 * length);
+	double *values = channel->values = NEW_ARRAY(2 * length, double);
 	double gain = 1;
 
 	read_subsequence(&search->query, c, 0, length, channel_gain(&search->query, c, search->znorm),
@@ -176,7 +176,7 @@ search_prepare(const Series *query, bool znorm, int64_t series_length, int64_t c
 	arena = (Arena){.base = mem_alloc_aligned(arena.used, 1)};
 	lay_out(search, &arena);
 
-	search->channels = NEW_ARRAY(QueryChannel, query->channels.count);
+	search->channels = NEW_ARRAY(query->channels.count, QueryChannel);
 	for (int32_t c = 0; c < query->channels.count; c++)
 	{
 		prepare_channel(search, c, &search->channels[c]);

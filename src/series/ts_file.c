@@ -123,7 +123,7 @@ with_plain_spaces(Piece line)
 	if (find(line, NO_BREAK_SPACE[0]) == line.end)
 		return line;
 
-	char *copy = NEW_ARRAY(char, line.end - line.start + 1);
+	char *copy = NEW_ARRAY(line.end - line.start + 1, char);
 	int64_t size = 0;
 
 	for (const char *at = line.start; at < line.end; at++, size++)
@@ -289,7 +289,7 @@ split_fields(TsFile *file, Piece line)
 		            "has %lld channels%s, but should have %d", (long long) n_channels,
 		            file->labelled ? " before its label" : "", file->n_channels);
 
-	Piece *fields = NEW_ARRAY(Piece, n_fields);
+	Piece *fields = NEW_ARRAY(n_fields, Piece);
 
 	for (int64_t f = 0; f < n_fields; f++)
 	{
@@ -369,7 +369,7 @@ read_pair(const TsFile *file, Piece list, AxisKind *kind, Cell *row)
 static Series
 read_timestamped(const TsFile *file, const Piece *fields)
 {
-	int32_t *positions = NEW_ARRAY(int32_t, file->n_channels);
+	int32_t *positions = NEW_ARRAY(file->n_channels, int32_t);
 	Assembly assembly = {.channels = channels_of_shape(&file->n_channels, 1),
 	                     .positions = positions};
 	Readings readings = {.width = NARROW_WIDTH};

@@ -78,8 +78,8 @@ pattern_of(const Feature *feature, const Schema *schema)
 	const View *view = &feature->group->view;
 	const float *excerpt = group_excerpt(feature->group, feature->member);
 	const size_t span = view_span(view);
-	double *values = NEW_ARRAY(double, span * view->n_channels);
-	const char **names = NEW_ARRAY(const char *, view->n_channels);
+	double *values = NEW_ARRAY(span * view->n_channels, double);
+	const char **names = NEW_ARRAY(view->n_channels, const char *);
 	Series pattern = series_of(values, view->n_channels, span);
 
 	for (int32_t c = 0; c < view->n_channels; c++, values += span, excerpt += view->length)
@@ -125,9 +125,9 @@ find_match(const Feature *feature, const Sample *sample)
 	const float limit = feature->kind == FEATURE_SHARE ? group->limits[feature->member] : 0;
 	MemoryScope *scope = scope_enter();
 	float *work = NEW_SCRATCH(
-	    float, scan_work_floats(view_size_with((ViewSize){0}, &group->view), sample->length));
+	    scan_work_floats(view_size_with((ViewSize){0}, &group->view), sample->length), float);
 	Match match = {.least = INFINITY, .n_windows = view_positions(&group->view, sample->length)};
-	float *squares = NEW_SCRATCH(float, match.n_windows + MAX_LANES);
+	float *squares = NEW_SCRATCH(match.n_windows + MAX_LANES, float);
 
 	scan_kernels()->profile(&group->view, sample, &group->bank, feature->member, ALL_WINDOWS, work,
 	                        squares);

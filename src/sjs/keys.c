@@ -83,7 +83,7 @@ flag_keys(const TrainingSet *set, int32_t first, int32_t count, int32_t per_clas
 {
 	MemoryScope *scope = scope_enter();
 	const Sample *rows = set->rows + first;
-	double *priorities = NEW_ARRAY(double, count);
+	double *priorities = NEW_ARRAY(count, double);
 	int32_t n_taken = 0;
 
 	for (int32_t i = 0; i < count; i++)
@@ -114,10 +114,10 @@ Keys
 choose_keys(const TrainingSet *set, int32_t per_class, double min_distance, uint64_t seed)
 {
 	const int32_t *starts = training_set_class_starts(set);
-	bool *is_key = NEW_ZEROS(bool, set->n_rows);
+	bool *is_key = NEW_ZEROS(set->n_rows, bool);
 	Keys keys = {.set = set,
-	             .items = NEW_ARRAY(Key, LESSER(set->n_rows, (int64_t) per_class * set->n_classes)),
-	                                            .starts = NEW_ZEROS(int32_t, set->n_classes + 1)};
+	             .items = NEW_ARRAY(LESSER(set->n_rows, (int64_t) per_class * set->n_classes), Key),
+	             .starts = NEW_ZEROS(set->n_classes + 1, int32_t)};
 
 	for (int32_t k = 0; k < set->n_classes; k++)
 	{

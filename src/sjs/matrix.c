@@ -41,8 +41,9 @@ matrix_start(Extraction extraction, const Keys *keys, int32_t scale, int32_t n_s
 	                 .n_classes = keys->set->n_classes,
 	                 .scale = scale,
 	                 .n_keys = keys->count,
-	                 .fingerprints = NEW_ARRAY(int32_t, keys->count), .n_sheets = n_sheets,
-	                                           .sheets = NEW_ZEROS(Sheet, n_sheets)};
+	                 .fingerprints = NEW_ARRAY(keys->count, int32_t),
+	                 .n_sheets = n_sheets,
+	                 .sheets = NEW_ZEROS(n_sheets, Sheet)};
 
 	for (int32_t i = 0; i < keys->count; i++)
 		matrix.fingerprints[i] = keys->items[i].fingerprint;
@@ -256,8 +257,8 @@ allocate_rows(Matrix *matrix, const Keys *keys)
 	{
 		Sheet *sheet = &matrix->sheets[i];
 
-		sheet->counts = NEW_ZEROS(int32_t, sheet->n_rows);
-		sheet->sums = NEW_ZEROS(float, (size_t) sheet->n_rows * sheet->n_candidates);
+		sheet->counts = NEW_ZEROS(sheet->n_rows, int32_t);
+		sheet->sums = NEW_ZEROS((size_t) sheet->n_rows * sheet->n_candidates, float);
 	}
 }
 
@@ -267,7 +268,7 @@ matrix_join(Matrix *matrix, const Keys *keys, const Matrix *earlier, JoinCounts 
 	allocate_rows(matrix, keys);
 
 	MemoryScope *scope = scope_enter();
-	bool *was_key = NEW_ZEROS(bool, keys->count);
+	bool *was_key = NEW_ZEROS(keys->count, bool);
 
 	for (int32_t i = 0; earlier != NULL && i < earlier->n_keys; i++)
 	{
@@ -279,7 +280,7 @@ matrix_join(Matrix *matrix, const Keys *keys, const Matrix *earlier, JoinCounts 
 
 	Joining joining = {matrix, keys, was_key,
 	                   workspaces_for(matrix_view_size(matrix), keys->set, matrix->n_sheets),
-	                   NEW_ZEROS(JoinCounts, matrix->n_sheets)};
+	                   NEW_ZEROS(matrix->n_sheets, JoinCounts)};
 
 	parallel_for("joining key series", matrix->n_sheets, join_sheet, &joining);
 	for (int32_t i = 0; i < matrix->n_sheets; i++)
@@ -335,7 +336,7 @@ read_matrix(Reader *in, const Schema *schema)
 	matrix.n_keys = read_int(in, 1, MAX_KEYS);
 	matrix.fingerprints = read_ints(in, matrix.n_keys, 0, INT32_MAX);
 	matrix.n_sheets = read_count(in, 0, INT32_MAX, sizeof(View));
-	matrix.sheets = NEW_ZEROS(Sheet, matrix.n_sheets);
+	matrix.sheets = NEW_ZEROS(matrix.n_sheets, Sheet);
 	for (int32_t i = 0; i < matrix.n_sheets; i++)
 	{
 		Sheet *sheet = &matrix.sheets[i];

@@ -123,7 +123,7 @@ void
 search_peaks(Search *search)
 {
 	const int32_t n_views = (int32_t) ceil_div(search->max_shapelets, BANK_SIZE);
-	Group *groups = NEW_ARRAY(Group, n_views);
+	Group *groups = NEW_ARRAY(n_views, Group);
 
 	search->matrix = plan_peak_sheets(search, n_views);
 	matrix_join(&search->matrix, search->keys, search->earlier, &search->joins);

@@ -95,7 +95,7 @@ deal_sources(const Search *search, const Matrix *matrix)
 	const int32_t share = (int32_t) ceil_div(matrix->n_sheets, n_keys);
 	Random random = random_start(search->seed, STREAM_SOURCES);
 	int32_t *order = random_permutation(&random, n_keys);
-	int32_t *loads = NEW_ZEROS(int32_t, n_keys);
+	int32_t *loads = NEW_ZEROS(n_keys, int32_t);
 
 	for (int32_t i = 0; earlier != NULL && i < LESSER(earlier->n_sheets, matrix->n_sheets); i++)
 	{

@@ -203,7 +203,7 @@ extract(const Search *search, const Matrix *matrix, double threshold)
 
 	Random random = random_start(search->seed, STREAM_RUNS);
 	const int32_t wanted = LESSER(runs.count, search->max_shapelets);
-	Shapelets shapelets = {1, 0, NEW_ARRAY(Group, wanted)};
+	Shapelets shapelets = {1, 0, NEW_ARRAY(wanted, Group)};
 
 	for (int32_t i = 0; i < runs.count; i++)
 		if (random_below(&random, runs.count - i) < wanted - shapelets.n_groups)
@@ -231,7 +231,7 @@ validation_loss(const Search *search, const Matrix *matrix, double threshold)
 
 	shapelets_prepare(&shapelets);
 	validation.spaces = workspaces_for(shapelets.size, &set, set.n_rows);
-	validation.features = NEW_ARRAY(float, (size_t) set.n_rows * shapelets.count);
+	validation.features = NEW_ARRAY((size_t) set.n_rows * shapelets.count, float);
 	parallel_for("validating shapelets", set.n_rows, transform_row, &validation);
 
 	const double loss = ridge_validation_loss(&set, validation.features, shapelets.count);

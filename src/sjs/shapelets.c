@@ -13,12 +13,11 @@
 Group
 group_start(const View *view, int32_t count)
 {
-	return (Group){
-	    .view = *view,
-	    .count = count,
-	    .classes = NEW_ZEROS(int32_t, count),
-	                         .excerpts = NEW_ZEROS(float, (size_t) count * view_taps(view)),
-	                                                       .limits = NEW_ZEROS(float, BANK_SIZE)};
+	return (Group){.view = *view,
+	               .count = count,
+	               .classes = NEW_ZEROS(count, int32_t),
+	               .excerpts = NEW_ZEROS((size_t) count * view_taps(view), float),
+	               .limits = NEW_ZEROS(BANK_SIZE, float)};
 }
 
 void
@@ -35,7 +34,7 @@ shapelets_prepare(Shapelets *shapelets)
 
 		check_cancel();
 		group->first = shapelets->count;
-		group->bank = bank_over(NEW_ALIGNED(float, bank_floats(n_taps, width)), n_taps, width);
+		group->bank = bank_over(NEW_ALIGNED(bank_floats(n_taps, width), float), n_taps, width);
 		for (int32_t member = 0; member < group->count; member++)
 			bank_set(&group->bank, member, &group->view, group_excerpt(group, member));
 		shapelets->count += group->count;
@@ -128,7 +127,7 @@ read_shapelets(Reader *in, const Schema *schema)
 	Shapelets shapelets = {.n_kinds = banked ? N_FEATURE_KINDS : 1};
 
 	shapelets.n_groups = read_count(in, 1, MAX_SHAPELETS / (banked ? BANK_SIZE : 1), sizeof(View));
-	shapelets.groups = NEW_ARRAY(Group, shapelets.n_groups);
+	shapelets.groups = NEW_ARRAY(shapelets.n_groups, Group);
 	for (int32_t g = 0; g < shapelets.n_groups; g++)
 		shapelets.groups[g] = read_group(in, schema, banked, g == shapelets.n_groups - 1);
 	shapelets_prepare(&shapelets);

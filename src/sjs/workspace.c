@@ -14,10 +14,10 @@ workspace_take(Arena *arena, ViewSize size, int32_t series_length)
 {
 	Workspace space;
 
-	space.scan = ARENA_ARRAY(arena, float, scan_work_floats(size, series_length));
-	space.squares = ARENA_ARRAY(arena, float, series_length + MAX_LANES);
-	space.excerpt = ARENA_ARRAY(arena, float, size.n_taps);
-	space.bank = ARENA_ARRAY(arena, float, bank_floats(size.n_taps, BANK_SIZE));
+	space.scan = ARENA_ARRAY(arena, scan_work_floats(size, series_length), float);
+	space.squares = ARENA_ARRAY(arena, series_length + MAX_LANES, float);
+	space.excerpt = ARENA_ARRAY(arena, size.n_taps, float);
+	space.bank = ARENA_ARRAY(arena, bank_floats(size.n_taps, BANK_SIZE), float);
 	return space;
 }
 
@@ -33,7 +33,7 @@ workspace_size(ViewSize size, int32_t series_length)
 Workspace
 workspace_new(ViewSize size, int32_t series_length)
 {
-	Arena arena = {NEW_SCRATCH(char, workspace_size(size, series_length)), 0};
+	Arena arena = {NEW_SCRATCH(workspace_size(size, series_length), char), 0};
 
 	return workspace_take(&arena, size, series_length);
 }
@@ -42,7 +42,7 @@ Workspace *
 workspaces_for(ViewSize size, const TrainingSet *set, int64_t n_tasks)
 {
 	const int32_t n_workers = parallel_workers(n_tasks);
-	Workspace *spaces = NEW_ARRAY(Workspace, n_workers);
+	Workspace *spaces = NEW_ARRAY(n_workers, Workspace);
 	int32_t longest = 0;
 
 	for (int32_t row = 0; row < set->n_rows; row++)

@@ -17,9 +17,8 @@ Automaton
 automaton_of(const RunTree *tree)
 {
 	const int32_t n_nodes = tree->n_nodes;
-	const Automaton automaton = {n_nodes, NEW_ARRAY(int32_t, (size_t) tree->n_events * n_nodes),
-	                                                NEW_ZEROS(int32_t, n_nodes),
-	                                                          NEW_ZEROS(int32_t, n_nodes)};
+	const Automaton automaton = {n_nodes, NEW_ARRAY((size_t) tree->n_events * n_nodes, int32_t),
+	                             NEW_ZEROS(n_nodes, int32_t), NEW_ZEROS(n_nodes, int32_t)};
 
 	for (int32_t i = 0, n_ordered = 1; i < n_nodes; i++)
 	{

@@ -80,7 +80,7 @@ run_pattern(const Run *run, const Schema *schema)
 {
 	const Stream *stream = run->stream;
 	const int64_t length = (int64_t) (run->length + 1) * stream->scale;
-	double *values = NEW_ARRAY(double, stream->n_channels * length);
+	double *values = NEW_ARRAY(stream->n_channels * length, double);
 	Series pattern = series_of(values, stream->n_channels, length);
 
 	for (int32_t c = 0; c < stream->n_channels; c++)

@@ -27,8 +27,8 @@ counting_take(Arena *arena, int32_t length)
 	Counting counting;
 
 	counting.work = stream_work(arena, length);
-	counting.cursors = ARENA_ARRAY(arena, RunCursor, LESSER(length, MAX_CURSORS));
-	counting.states = ARENA_ARRAY(arena, int32_t, MAX_STREAM_SCALE);
+	counting.cursors = ARENA_ARRAY(arena, LESSER(length, MAX_CURSORS), RunCursor);
+	counting.states = ARENA_ARRAY(arena, MAX_STREAM_SCALE, int32_t);
 	return counting;
 }
 
@@ -75,7 +75,7 @@ read_tree(Reader *in, int32_t n_events, int32_t max_runs)
 {
 	const int32_t n_nodes = read_count(in, 0, max_runs, sizeof(int32_t)) + 1;
 	RunTree tree = run_tree_start(n_events, n_nodes);
-	uint8_t *depths = NEW_ZEROS(uint8_t, n_nodes);
+	uint8_t *depths = NEW_ZEROS(n_nodes, uint8_t);
 
 	for (int32_t node = 1; node < n_nodes; node++)
 	{
@@ -96,9 +96,9 @@ forest_prepare(Forest *forest, const Schema *schema, int32_t n_runs)
 {
 	int32_t n_features = 0;
 
-	forest->automata = NEW_ZEROS(Automaton, forest->n_streams);
-	forest->first_features = NEW_ZEROS(int32_t, forest->n_streams + 1);
-	forest->features = NEW_ARRAY(RunFeature, n_runs);
+	forest->automata = NEW_ZEROS(forest->n_streams, Automaton);
+	forest->first_features = NEW_ZEROS(forest->n_streams + 1, int32_t);
+	forest->features = NEW_ARRAY(n_runs, RunFeature);
 	for (int32_t s = 0; s < forest->n_streams; s++)
 	{
 		const RunTree *tree = &forest->streams[s].tree;
@@ -152,7 +152,7 @@ read_forest(Reader *in, const Schema *schema)
 	forest.leaves_only = read_int(in, 0, 1);
 	forest.take_roots = read_int(in, 0, 1);
 	forest.n_streams = read_int(in, 1, MAX_STREAMS);
-	forest.streams = NEW_ZEROS(Stream, forest.n_streams);
+	forest.streams = NEW_ZEROS(forest.n_streams, Stream);
 	for (int32_t s = 0; s < forest.n_streams; s++)
 	{
 		Stream *stream = &forest.streams[s];

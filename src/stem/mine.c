@@ -46,7 +46,7 @@ typedef struct Plan
 static SettingValue
 choose_scales(const Fit *fit, int32_t length)
 {
-	double *scales = NEW_ARRAY(double, MAX_DEFAULT_SCALES);
+	double *scales = NEW_ARRAY(MAX_DEFAULT_SCALES, double);
 	int32_t count = 0;
 
 	if (!option_is_auto(fit->options, "scales"))
@@ -182,7 +182,7 @@ mine_stream(const Plan *plan, const Stream *stream)
 		size += count > 0 ? count + stream->scale : 0;
 	}
 
-	uint8_t *sequence = NEW_ARRAY(uint8_t, size + stream->scale);
+	uint8_t *sequence = NEW_ARRAY(size + stream->scale, uint8_t);
 	uint8_t *end = sequence;
 
 	memset(sequence, n_events, size + stream->scale);
@@ -232,7 +232,7 @@ mine_forest(const Fit *fit)
 	const Forest forest = {.leaves_only = option_equals(fit->options, "runs", "leaves"),
 	                       .take_roots = option_equals(fit->options, "counts", "root"),
 	                       .n_streams = n_streams,
-	                       .streams = NEW_ARRAY(Stream, n_streams)};
+	                       .streams = NEW_ARRAY(n_streams, Stream)};
 	bool has_runs = false;
 
 	for (int32_t s = 0; s < n_streams; s++)

@@ -19,10 +19,10 @@ run_tree_start(int32_t n_events, int32_t capacity)
 {
 	return (RunTree){n_events,
 	                 1,
-	                 NEW_ZEROS(int32_t, capacity),
-	                           NEW_ZEROS(int32_t, capacity),
-	                                     NEW_ZEROS(int32_t, (size_t) capacity * (n_events + 1)),
-	                                                         NEW_ZEROS(int32_t, capacity)};
+	                 NEW_ZEROS(capacity, int32_t),
+	                 NEW_ZEROS(capacity, int32_t),
+	                 NEW_ZEROS((size_t) capacity * (n_events + 1), int32_t),
+	                 NEW_ZEROS(capacity, int32_t)};
 }
 
 int32_t
@@ -80,7 +80,7 @@ static RunTree
 without_nodes(const RunTree *tree, const bool *dropped)
 {
 	RunTree kept = run_tree_start(tree->n_events, tree->n_nodes);
-	int32_t *renumbered = NEW_ZEROS(int32_t, tree->n_nodes);
+	int32_t *renumbered = NEW_ZEROS(tree->n_nodes, int32_t);
 
 	for (int32_t node = 1; node < tree->n_nodes; node++)
 	{
@@ -100,7 +100,7 @@ without_nodes(const RunTree *tree, const bool *dropped)
 static int32_t
 count_to_exceed(const RunTree *tree, const int32_t *tallies, int64_t n_tallies, MiningLimits limits)
 {
-	double *counts = NEW_ARRAY(double, tree->n_nodes + n_tallies);
+	double *counts = NEW_ARRAY(tree->n_nodes + n_tallies, double);
 	int64_t n = 0;
 
 	for (int32_t node = 1; node < tree->n_nodes; node++)
@@ -146,7 +146,7 @@ run_tree_mine(const uint8_t *sequence, int32_t length, int32_t stride, int32_t n
 	const int64_t width = n_events + 1;
 	RunTree tree = run_tree_start(n_events, 1);
 	int32_t n_cursors = (int32_t) ceil_div(length, limits.skipped + 1);
-	RunCursor *cursors = NEW_ARRAY(RunCursor, n_cursors);
+	RunCursor *cursors = NEW_ARRAY(n_cursors, RunCursor);
 	int32_t level_start = 0;
 
 	for (int32_t i = 0; i < n_cursors; i++)
@@ -155,7 +155,7 @@ run_tree_mine(const uint8_t *sequence, int32_t length, int32_t stride, int32_t n
 	{
 		const int32_t level_end = tree.n_nodes;
 		const int64_t n_tallies = (level_end - level_start) * width;
-		int32_t *tallies = NEW_ZEROS(int32_t, n_tallies);
+		int32_t *tallies = NEW_ZEROS(n_tallies, int32_t);
 
 		for (int32_t i = 0; i < n_cursors; i++)
 			tallies[(cursors[i].node - level_start) * width + sequence[cursors[i].next]]++;
@@ -174,7 +174,7 @@ run_tree_mine(const uint8_t *sequence, int32_t length, int32_t stride, int32_t n
 	}
 	mem_free(cursors);
 
-	bool *rare = NEW_ARRAY(bool, tree.n_nodes);
+	bool *rare = NEW_ARRAY(tree.n_nodes, bool);
 
 	for (int32_t node = 0; node < tree.n_nodes; node++)
 		rare[node] = tree.counts[node] <= limits.min_count;
@@ -214,8 +214,8 @@ run_is_leaf(const RunTree *tree, int32_t node)
 RunTree
 run_tree_prune(const RunTree *tree, double threshold)
 {
-	bool *stays_inner = NEW_ZEROS(bool, tree->n_nodes);
-	bool *dropped = NEW_ZEROS(bool, tree->n_nodes);
+	bool *stays_inner = NEW_ZEROS(tree->n_nodes, bool);
+	bool *dropped = NEW_ZEROS(tree->n_nodes, bool);
 
 	stays_inner[0] = true;
 	for (int32_t node = tree->n_nodes - 1; node > 0; node--)

@@ -19,8 +19,8 @@ stream_work(Arena *arena, int32_t length)
 {
 	StreamWork work = {0};
 
-	work.sums = ARENA_ARRAY(arena, double, MAX_GROUP * ((size_t) length + 1 + MAX_LANES));
-	work.events = ARENA_ARRAY(arena, uint8_t, length + MAX_STREAM_SCALE + MAX_LANES);
+	work.sums = ARENA_ARRAY(arena, MAX_GROUP * ((size_t) length + 1 + MAX_LANES), double);
+	work.events = ARENA_ARRAY(arena, length + MAX_STREAM_SCALE + MAX_LANES, uint8_t);
 	return work;
 }
 
@@ -30,7 +30,7 @@ stream_work_new(int32_t length)
 	Arena measured = {0};
 
 	stream_work(&measured, length);
-	return stream_work(&(Arena){NEW_SCRATCH(char, measured.used), 0}, length);
+	return stream_work(&(Arena){NEW_SCRATCH(measured.used, char), 0}, length);
 }
 
 int32_t

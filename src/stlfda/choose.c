@@ -219,12 +219,12 @@ try_move(Chooser *chooser, const Move *move)
 		return false;
 	if (chooser->best_losses == NULL)
 	{
-		chooser->best_losses = NEW_ARRAY(double, count);
+		chooser->best_losses = NEW_ARRAY(count, double);
 		for (int32_t k = 0, n_known = 0; k < validation->n_folds; k++)
 			n_known += validate_fold(validation, k, &chooser->best, chooser->best_losses + n_known);
 	}
 
-	double *losses = NEW_ARRAY(double, count);
+	double *losses = NEW_ARRAY(count, double);
 
 	for (int32_t k = 0, n_known = 0; can_win(move, chooser->best_losses, losses, n_known, count);
 	     k++)

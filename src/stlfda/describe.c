@@ -54,7 +54,7 @@ feature_column(const Projection *projection, int32_t feature, int32_t mode)
 static double *
 outer_product(const Projection *projection, int32_t feature, int32_t n_modes)
 {
-	double *product = NEW_ARRAY(double, size_product(projection->format.sizes, 0, n_modes));
+	double *product = NEW_ARRAY(size_product(projection->format.sizes, 0, n_modes), double);
 	int64_t count = 1;
 
 	product[0] = 1;
@@ -75,8 +75,8 @@ outer_product(const Projection *projection, int32_t feature, int32_t n_modes)
 static Footprint
 flat_footprint(const TensorFormat *format, const float *filter)
 {
-	Footprint footprint = {NEW_ZEROS(double, format->n_channels),
-	                                 NEW_ZEROS(double, format->length)};
+	Footprint footprint = {NEW_ZEROS(format->n_channels, double),
+	                       NEW_ZEROS(format->length, double)};
 
 	for (int32_t channel = 0; channel < format->n_channels; channel++)
 		for (int32_t step = 0; step < format->length; step++, filter++)
@@ -101,7 +101,7 @@ feature_footprint(const Projection *projection, int32_t feature)
 		return flat_footprint(format, by_step);
 
 	double *channels = outer_product(projection, feature, format->order - 1);
-	double *steps = NEW_ARRAY(double, format->length);
+	double *steps = NEW_ARRAY(format->length, double);
 	double over_channels = 0;
 	double over_steps = 0;
 
@@ -213,7 +213,7 @@ kept_axes(const Channels *channels, const Footprint *footprint)
 	{
 		const int32_t size = channels->shape[axis];
 		const int64_t inner = size_product(channels->shape, axis + 1, channels->rank);
-		double *weights = NEW_ZEROS(double, size);
+		double *weights = NEW_ZEROS(size, double);
 
 		for (int32_t channel = 0; channel < channels->count; channel++)
 			weights[channel / inner % size] += footprint->channels[channel];

@@ -71,8 +71,8 @@ multiply(const double *matrix, int32_t size, const double *columns, int32_t coun
 static double *
 quadratic_forms(const double *matrix, int32_t size, const double *columns, int32_t count)
 {
-	double *products = NEW_ARRAY(double, (size_t) count * size);
-	double *forms = NEW_ARRAY(double, count);
+	double *products = NEW_ARRAY((size_t) count * size, double);
+	double *forms = NEW_ARRAY(count, double);
 
 	multiply(matrix, size, columns, count, products);
 	for (int64_t j = 0; j < count; j++)
@@ -84,7 +84,7 @@ const double *
 cholesky_with_ridge(double *matrix, int32_t size, double ridge)
 {
 	const size_t count = (size_t) size * size;
-	double *lower = NEW_ARRAY(double, count);
+	double *lower = NEW_ARRAY(count, double);
 
 	do
 	{
@@ -105,7 +105,7 @@ whitened_eigenvectors(const Pencil *pencil, Memo memo)
 {
 	const int32_t size = pencil->size;
 	const size_t count = (size_t) size * size;
-	double *whitened = NEW_ARRAY(double, count + size);
+	double *whitened = NEW_ARRAY(count + size, double);
 
 	if (memo_recall(memo, whitened, (count + size) * sizeof(double)))
 		return whitened;
@@ -153,9 +153,9 @@ static void
 rotate_anchors(const Pencil *pencil, const double *columns, int32_t count, double *anchors)
 {
 	const int32_t size = pencil->size;
-	double *u = NEW_ARRAY(double, (size_t) count * count);
-	double *values = NEW_ARRAY(double, count);
-	double *vt = NEW_ARRAY(double, (size_t) count * size);
+	double *u = NEW_ARRAY((size_t) count * count, double);
+	double *values = NEW_ARRAY(count, double);
+	double *vt = NEW_ARRAY((size_t) count * size, double);
 
 	multiply(pencil->between, size, columns, count, anchors);
 	linalg_solve_lower(AS_IS, size, pencil->lower, size, count, anchors, size);
@@ -170,8 +170,8 @@ regress_on_anchors(const Pencil *pencil, ElasticNet *net, const double *anchors,
                    double *columns)
 {
 	const int32_t size = pencil->size;
-	double *targets = NEW_ARRAY(double, (size_t) count * size);
-	double *fresh = NEW_ARRAY(double, size);
+	double *targets = NEW_ARRAY((size_t) count * size, double);
+	double *fresh = NEW_ARRAY(size, double);
 	bool settled = true;
 
 	multiply(pencil->between, size, anchors, count, targets);
@@ -194,7 +194,7 @@ static void
 make_sparse(const Pencil *pencil, double lambda, int32_t sparsity, int32_t count, double *columns)
 {
 	const int64_t size = pencil->size;
-	double *gram = NEW_ARRAY(double, size * size);
+	double *gram = NEW_ARRAY(size * size, double);
 	double *anchors = mem_copy(columns, count * size, sizeof(double));
 	ElasticNet *net = elastic_net_create(gram, pencil->size, sparsity);
 
@@ -229,7 +229,7 @@ scale_columns(const Pencil *pencil, const double *columns, int32_t count, bool w
 	const int32_t size = pencil->size;
 	const double *between = quadratic_forms(pencil->between, size, columns, count);
 	const double *within = quadratic_forms(pencil->within, size, columns, count);
-	double *gains = NEW_ZEROS(double, count);
+	double *gains = NEW_ZEROS(count, double);
 	double longest = 0;
 
 	for (int64_t j = 0; j < count; j++)
@@ -265,8 +265,8 @@ find_discriminants(const Scatter *scatter, int32_t full_size, const ModeGoal *go
 	double *within = mem_copy(scatter->within, (size_t) size * size, sizeof(double));
 	const Pencil pencil = {size, scatter->between, within,
 	                       cholesky_with_ridge(within, size, ridge)};
-	double *found = NEW_ARRAY(double, (size_t) goal->dims * size);
-	double *ratios = NEW_ARRAY(double, goal->dims);
+	double *found = NEW_ARRAY((size_t) goal->dims * size, double);
+	double *ratios = NEW_ARRAY(goal->dims, double);
 	const int32_t count = find_dense(&pencil, goal->dims, memo_given(memo, ridge), found, ratios);
 
 	if (count == 0)

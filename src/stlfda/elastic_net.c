@@ -57,15 +57,15 @@ elastic_net_create(const double *gram, int32_t size, int32_t n_nonzeros)
 	    .gram = gram,
 	    .size = size,
 	    .n_nonzeros = n_nonzeros,
-	    .active = NEW_ARRAY(int32_t, n_nonzeros),
-	        .signs = NEW_ARRAY(double, size),
-	            .columns = NEW_ARRAY(double, (size_t) n_nonzeros * size),
-	                                 .solved_signs = NEW_ARRAY(double, n_nonzeros),
-	                                     .slopes = NEW_ARRAY(double, size),
-	                                         .direction = NEW_ARRAY(double, n_nonzeros),
-	                                             .residuals = NEW_ARRAY(double, size),
-	                                                 .multiples = NEW_ARRAY(double, n_nonzeros),
-	                                                 };
+	    .active = NEW_ARRAY(n_nonzeros, int32_t),
+	    .signs = NEW_ARRAY(size, double),
+	    .columns = NEW_ARRAY((size_t) n_nonzeros * size, double),
+	    .solved_signs = NEW_ARRAY(n_nonzeros, double),
+	    .slopes = NEW_ARRAY(size, double),
+	    .direction = NEW_ARRAY(n_nonzeros, double),
+	    .residuals = NEW_ARRAY(size, double),
+	    .multiples = NEW_ARRAY(n_nonzeros, double),
+	};
 	return net;
 }
 

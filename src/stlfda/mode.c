@@ -93,8 +93,8 @@ emphasize_means(const Fibres *shares, const Affinities *affinities)
 {
 	const int64_t width = (int64_t) shares->per_row * shares->size;
 	const int32_t *starts = affinities->starts;
-	float *overall = NEW_ARRAY(float, width);
-	float *mean = NEW_ARRAY(float, width);
+	float *overall = NEW_ARRAY(width, float);
+	float *mean = NEW_ARRAY(width, float);
 
 	fibres_mean(shares, 0, shares->n_rows, overall);
 	for (int32_t k = 0; k < affinities->n_classes; k++)
@@ -112,8 +112,8 @@ static void
 orthonormalize(float *basis, int32_t size, int32_t rank)
 {
 	MemoryScope *scope = scope_enter();
-	double *gram = NEW_ZEROS(double, (size_t) rank * rank);
-	double *tile = NEW_ARRAY(double, (size_t) LESSER(size, TILE_ROWS) * rank);
+	double *gram = NEW_ZEROS((size_t) rank * rank, double);
+	double *tile = NEW_ARRAY((size_t) LESSER(size, TILE_ROWS) * rank, double);
 	double total = 0;
 
 	for (int64_t at = 0; at < size; at += TILE_ROWS)
@@ -177,7 +177,7 @@ recall_scatter(Memo memo, int32_t size, Scatter *scatter)
 {
 	const size_t count = (size_t) size * size;
 
-	*scatter = (Scatter){size, NEW_ARRAY(double, count), NEW_ARRAY(double, count)};
+	*scatter = (Scatter){size, NEW_ARRAY(count, double), NEW_ARRAY(count, double)};
 	return memo_recall(memo_given(memo, MEMO_BETWEEN), scatter->between, count * sizeof(double)) &&
 	       memo_recall(memo_given(memo, MEMO_WITHIN), scatter->within, count * sizeof(double));
 }
@@ -237,8 +237,8 @@ fit_in_basis(Unfolding *unfolding, const Affinities *affinities, const ModeGoal 
 	host_require((size_t) size * rank * sizeof(float), "the basis of a large mode");
 	memo = memo_given(memo_given(memo, MEMO_BASIS), rank);
 
-	float *basis = NEW_ARRAY(float, (size_t) size * rank);
-	float *reduced = NEW_ARRAY(float, (size_t) goal->dims * rank);
+	float *basis = NEW_ARRAY((size_t) size * rank, float);
+	float *reduced = NEW_ARRAY((size_t) goal->dims * rank, float);
 	const Scatter scatter = reduce_mode(unfolding, affinities, rank, seed, memo, basis);
 	ModeGoal dense = *goal;
 
@@ -257,8 +257,8 @@ fit_in_basis(Unfolding *unfolding, const Affinities *affinities, const ModeGoal 
 static const int32_t *
 heaviest_positions(const float *columns, int32_t dims, int32_t size, int32_t count)
 {
-	double *weights = NEW_ZEROS(double, size);
-	int32_t *positions = NEW_ARRAY(int32_t, count);
+	double *weights = NEW_ZEROS(size, double);
+	int32_t *positions = NEW_ARRAY(count, int32_t);
 	int32_t n_ties = count;
 
 	for (int64_t j = 0; j < dims; j++)
@@ -288,7 +288,7 @@ fit_on_shortlist(const Fibres *fibres, const Affinities *affinities, const ModeG
 	const int32_t size = fibres->size;
 	const int32_t *positions = heaviest_positions(columns, goal->dims, size, count);
 	Unfolding listed = {fibres_alloc(fibres->n_rows, fibres->per_row, count)};
-	float *short_columns = NEW_ARRAY(float, (size_t) goal->dims * count);
+	float *short_columns = NEW_ARRAY((size_t) goal->dims * count, float);
 
 	for (int64_t fibre = 0; fibre < fibre_count(fibres); fibre++)
 	{

@@ -38,9 +38,9 @@ static void
 pack_by_column(Factor *factor)
 {
 	const size_t capacity = (size_t) factor->dims * factor->size;
-	int32_t *starts = NEW_ZEROS(int32_t, factor->dims + 1);
-	int32_t *positions = NEW_ARRAY(int32_t, capacity);
-	float *weights = NEW_ARRAY(float, capacity);
+	int32_t *starts = NEW_ZEROS(factor->dims + 1, int32_t);
+	int32_t *positions = NEW_ARRAY(capacity, int32_t);
+	float *weights = NEW_ARRAY(capacity, float);
 	const float *weight = factor->columns;
 	int32_t count = 0;
 
@@ -65,7 +65,7 @@ pack_by_row(Factor *factor)
 {
 	const int64_t size = factor->size;
 	const int32_t dims = factor->dims;
-	int32_t *positions = NEW_ARRAY(int32_t, size);
+	int32_t *positions = NEW_ARRAY(size, int32_t);
 	int32_t n_rows = 0;
 
 	for (int32_t position = 0; position < size; position++)
@@ -79,7 +79,7 @@ pack_by_row(Factor *factor)
 		check_cancel_every(position, ROWS_PER_CANCEL_CHECK);
 	}
 
-	float *weights = NEW_ALIGNED(float, (int64_t) n_rows * dims + MAX_LANES);
+	float *weights = NEW_ALIGNED((int64_t) n_rows * dims + MAX_LANES, float);
 
 	for (int64_t row = 0; row < n_rows; row++)
 	{

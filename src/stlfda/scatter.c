@@ -42,8 +42,8 @@ squared_distances(const Sample *rows, int32_t count, const TensorFormat *format,
 
 	host_require(count * size * sizeof(float), "the tensors of a class");
 
-	float *tensors = NEW_ARRAY(float, count * size);
-	float *gram = NEW_ZEROS(float, (size_t) count * count);
+	float *tensors = NEW_ARRAY(count * size, float);
+	float *gram = NEW_ZEROS((size_t) count * count, float);
 
 	for (int32_t i = 0; i < count; i++)
 	{
@@ -71,8 +71,8 @@ squared_distances(const Sample *rows, int32_t count, const TensorFormat *format,
 static void
 make_laplacian(float *matrix, int32_t count, double common_width)
 {
-	double *widths = NEW_ARRAY(double, count);
-	float *row = NEW_ARRAY(float, count);
+	double *widths = NEW_ARRAY(count, double);
+	float *row = NEW_ARRAY(count, float);
 
 	for (int64_t i = 0; i < count; i++)
 	{
@@ -100,7 +100,7 @@ Affinities
 affinities_of(const TrainingSet *set, const TensorFormat *format, bool local_scaling)
 {
 	const int32_t *starts = training_set_class_starts(set);
-	float **matrices = NEW_ZEROS(float *, set->n_classes);
+	float **matrices = NEW_ZEROS(set->n_classes, float *);
 	double total = 0;
 	double n_pairs = 0;
 
@@ -110,7 +110,7 @@ affinities_of(const TrainingSet *set, const TensorFormat *format, bool local_sca
 
 		if (count == 0)
 			continue;
-		matrices[k] = NEW_ARRAY(float, count * count);
+		matrices[k] = NEW_ARRAY(count * count, float);
 		squared_distances(set->rows + starts[k], (int32_t) count, format, matrices[k]);
 		for (int64_t i = 0; i < count * count; i++)
 			total += matrices[k][i];
@@ -129,7 +129,7 @@ fibres_alloc(int32_t n_rows, int32_t per_row, int32_t size)
 	const size_t count = (size_t) n_rows * per_row * size;
 
 	host_require(count * sizeof(float), "the unfolded tensors");
-	return (Fibres){n_rows, per_row, size, NEW_ARRAY(float, count)};
+	return (Fibres){n_rows, per_row, size, NEW_ARRAY(count, float)};
 }
 
 void
@@ -205,8 +205,8 @@ add_class(ScatterWork *work, int32_t first_row, int32_t count, const float *lapl
 	const Fibres *fibres = work->fibres;
 	const int32_t tile = CLAMP(TILE_VALUES / (count * fibres->size), 1, fibres->per_row);
 
-	work->centred = NEW_ARRAY(float, (size_t) (count + 1) * tile * fibres->size);
-	work->smoothed = NEW_ARRAY(float, (size_t) count * tile * fibres->size);
+	work->centred = NEW_ARRAY((size_t) (count + 1) * tile * fibres->size, float);
+	work->smoothed = NEW_ARRAY((size_t) count * tile * fibres->size, float);
 	fibres_mean(fibres, first_row, count, work->class_mean);
 	for (int32_t at = 0; at < fibres->per_row; at += tile)
 		add_tile(work, first_row, count, laplacian, at, LESSER(tile, fibres->per_row - at));
@@ -218,19 +218,18 @@ Scatter
 scatter_of(const Fibres *fibres, const Affinities *affinities)
 {
 	const int64_t size = fibres->size;
-	const Scatter scatter = {fibres->size, NEW_ZEROS(double, size * size),
-	                                                 NEW_ZEROS(double, size * size)};
+	const Scatter scatter = {fibres->size, NEW_ZEROS(size * size, double),
+	                         NEW_ZEROS(size * size, double)};
 	const int32_t *starts = affinities->starts;
 	MemoryScope *scope = scope_enter();
 	ScatterWork work = {
 	    .fibres = fibres,
-	    .overall_mean = NEW_ARRAY(float, fibres->per_row * size),
-	        .class_mean = NEW_ARRAY(float, fibres->per_row * size),
-	                                .plain_product = NEW_ARRAY(float, size * size),
-	                                                           .local_product =
-	                                                               NEW_ARRAY(float, size * size),
-	                                                                         .sums = scatter,
-	                                                           };
+	    .overall_mean = NEW_ARRAY(fibres->per_row * size, float),
+	    .class_mean = NEW_ARRAY(fibres->per_row * size, float),
+	    .plain_product = NEW_ARRAY(size * size, float),
+	    .local_product = NEW_ARRAY(size * size, float),
+	    .sums = scatter,
+	};
 
 	fibres_mean(fibres, 0, fibres->n_rows, work.overall_mean);
 	for (int32_t k = 0; k < affinities->n_classes; k++)

@@ -75,17 +75,17 @@ with_shifted_copies(const TrainingSet *set, const Shifts *shifts, uint64_t seed)
 	const TrainingSet kept =
 	    training_set_sample(&capped, GREATER(row_capacity(&capped) / versions, 1), seed);
 	const int32_t n_rows = kept.n_rows * versions;
-	Sample *rows = NEW_ARRAY(Sample, n_rows);
-	int32_t *classes = NEW_ARRAY(int32_t, n_rows);
-	int32_t *groups = NEW_ARRAY(int32_t, n_rows);
-	double *targets = kept.targets != NULL ? NEW_ARRAY(double, n_rows) : NULL;
+	Sample *rows = NEW_ARRAY(n_rows, Sample);
+	int32_t *classes = NEW_ARRAY(n_rows, int32_t);
+	int32_t *groups = NEW_ARRAY(n_rows, int32_t);
+	double *targets = kept.targets != NULL ? NEW_ARRAY(n_rows, double) : NULL;
 	size_t n_values = 0;
 
 	for (int32_t i = 0; i < kept.n_rows; i++)
 		n_values += (size_t) kept.rows[i].length * n_channels * shifts->count;
 	host_require(n_values * sizeof(float), "the shifted copies");
 
-	float *values = NEW_ARRAY(float, n_values);
+	float *values = NEW_ARRAY(n_values, float);
 
 	for (int32_t i = 0; i < n_rows; i++)
 	{

@@ -44,7 +44,7 @@ update_mode(const Groundwork *groundwork, const Plan *plan, uint64_t seed, int32
 
 	host_require(3 * count * sizeof(float), "a projection");
 
-	float *columns = NEW_ARRAY(float, count);
+	float *columns = NEW_ARRAY(count, float);
 	const Memo before = *history;
 
 	*history =

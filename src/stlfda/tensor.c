@@ -65,7 +65,7 @@ const float *
 balancing_gains(const TrainingSet *set)
 {
 	const int32_t n_channels = set->schema->channels.count;
-	float *gains = NEW_ARRAY(float, n_channels);
+	float *gains = NEW_ARRAY(n_channels, float);
 
 	for (int64_t channel = 0; channel < n_channels; channel++)
 	{

@@ -92,7 +92,7 @@ unfolded_fibres(Unfolding *unfolding)
 
 	host_require(parallel_workers(n_tasks) * job.work_size * sizeof(float),
 	             "projecting the tensors");
-	job.work = NEW_SCRATCH(float, parallel_workers(n_tasks) * job.work_size);
+	job.work = NEW_SCRATCH(parallel_workers(n_tasks) * job.work_size, float);
 	unfold_row(&job, 0, 0);
 	parallel_for(NULL, n_tasks, unfold_task, &job);
 	memset(fibres->values, 0, (size_t) fibres->per_row * fibres->size * sizeof(float));

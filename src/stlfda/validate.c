@@ -42,8 +42,8 @@ typedef struct Search
 static Fold
 make_fold(const TrainingSet *set, const int32_t *folds, int32_t k)
 {
-	bool *chosen = NEW_ARRAY(bool, set->n_rows);
-	bool *class_is_fitted = NEW_ZEROS(bool, set->n_classes);
+	bool *chosen = NEW_ARRAY(set->n_rows, bool);
+	bool *class_is_fitted = NEW_ZEROS(set->n_classes, bool);
 
 	for (int32_t i = 0; i < set->n_rows; i++)
 	{
@@ -84,8 +84,8 @@ project_with_shifts(const Projection *projection, const Sample *rows, int32_t co
 	const TensorFormat *format = &projection->format;
 	const int32_t last = format->order - 1;
 	const int64_t partial_size = projected_size(projection, 0, last) * format->sizes[last];
-	float *work = NEW_SCRATCH(float, projection_work_size(projection));
-	float *shifted = NEW_ARRAY(float, partial_size);
+	float *work = NEW_SCRATCH(projection_work_size(projection), float);
+	float *shifted = NEW_ARRAY(partial_size, float);
 
 	for (int32_t i = 0; i < count; i++)
 	{
@@ -120,7 +120,7 @@ search_block(const Search *search, const float *stored, const int32_t *classes, 
 {
 	const int32_t n_queries = search->queries->n_rows;
 	const int32_t n_features = search->n_features;
-	float *products = NEW_ARRAY(float, (size_t) count * versions * n_queries);
+	float *products = NEW_ARRAY((size_t) count * versions * n_queries, float);
 
 	linalg_sgemm(AS_IS, TRANSPOSED, count * versions, n_queries, n_features, -2, stored, n_features,
 	             search->features, n_features, 0, products, n_queries);
@@ -163,10 +163,10 @@ fold_margins(const Fold *fold, const Projection *projection, const Shifts *shift
 	host_require((size_t) (n_queries + block * versions) * n_features * sizeof(float),
 	             "validation");
 
-	float *stored = NEW_ARRAY(float, (size_t) block * versions * n_features);
+	float *stored = NEW_ARRAY((size_t) block * versions * n_features, float);
 	const Search search = {&fold->held_out, n_features,
-	                       NEW_ARRAY(float, (size_t) n_queries * n_features),
-	                                 NEW_ARRAY(float, n_queries), NEW_ARRAY(float, n_queries)};
+	                       NEW_ARRAY((size_t) n_queries * n_features, float),
+	                       NEW_ARRAY(n_queries, float), NEW_ARRAY(n_queries, float)};
 
 	project_with_shifts(projection, fold->held_out.rows, n_queries, &(Shifts){0, 1},
 	                    search.features);

@@ -36,7 +36,7 @@ extend(Coverage *coverage, Stretch next, double max_gap)
 Coverage
 coverage_of(const Examples *examples, const bool *chosen, bool by_group)
 {
-	Examples spanned = {.items = NEW_ARRAY(Example, examples->count)};
+	Examples spanned = {.items = NEW_ARRAY(examples->count, Example)};
 	double shortest = INFINITY;
 
 	for (int32_t i = 0; i < examples->count; i++)
@@ -48,7 +48,7 @@ coverage_of(const Examples *examples, const bool *chosen, bool by_group)
 	}
 
 	int32_t *order = examples_sorted(&spanned, by_group ? by_group_and_start : by_start);
-	Coverage coverage = {.stretches = NEW_ARRAY(Stretch, spanned.count)};
+	Coverage coverage = {.stretches = NEW_ARRAY(spanned.count, Stretch)};
 
 	for (int32_t i = 0; i < spanned.count; i++)
 	{
@@ -73,7 +73,7 @@ coverage_coarsen(Coverage *coverage, int32_t max_count)
 	if (count <= max_count)
 		return;
 
-	double *gaps = NEW_ARRAY(double, count);
+	double *gaps = NEW_ARRAY(count, double);
 	int32_t n_gaps = 0;
 
 	for (int32_t i = 1; i < count; i++)

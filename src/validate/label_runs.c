@@ -45,9 +45,9 @@ continues_run(const Example *first, const Example *previous, const Example *next
 LabelRuns
 label_runs_of(const Examples *examples, const bool *chosen)
 {
-	LabelRuns runs = {.items = NEW_ARRAY(LabelRun, examples->count)};
+	LabelRuns runs = {.items = NEW_ARRAY(examples->count, LabelRun)};
 	MemoryScope *scope = scope_enter();
-	Example *rows = NEW_ARRAY(Example, examples->count);
+	Example *rows = NEW_ARRAY(examples->count, Example);
 	int32_t count = 0;
 
 	for (int32_t i = 0; i < examples->count; i++)

@@ -38,7 +38,7 @@ write_filter(const Examples *examples, const bool *trained, Writer *out)
 {
 	const int32_t size =
 	    GREATER(examples->count, LESSER(ROOMY_BYTES_PER_ROW * examples->count, MAX_ROOMY_BYTES));
-	uint8_t *filter = NEW_ZEROS(uint8_t, size);
+	uint8_t *filter = NEW_ZEROS(size, uint8_t);
 
 	for (int32_t i = 0; i < examples->count; i++)
 	{
@@ -111,7 +111,7 @@ seen_flags(Reader *record, const Examples *examples)
 	const uint8_t *filter = read_bytes(record, filter_size);
 	const Coverage together = read_coverage(record);
 	const Coverage by_group = grouping != 0 ? read_coverage(record) : together;
-	bool *seen = NEW_ARRAY(bool, examples->count);
+	bool *seen = NEW_ARRAY(examples->count, bool);
 
 	read_end(record);
 	for (int32_t i = 0; i < examples->count; i++)

@@ -102,9 +102,9 @@ find_units(const Examples *examples, int32_t needed)
 {
 	const SplitKind kind = choose_kind(examples);
 	const int32_t *order = examples_sorted(examples, kinds[kind].compare);
-	Example *summaries = NEW_ARRAY(Example, examples->count);
-	Units units = {kind, 0,
-	               NEW_ARRAY(int32_t, examples->count), NEW_ARRAY(int32_t, examples->count + 1)};
+	Example *summaries = NEW_ARRAY(examples->count, Example);
+	Units units = {kind, 0, NEW_ARRAY(examples->count, int32_t),
+	               NEW_ARRAY(examples->count + 1, int32_t)};
 
 	for (int32_t i = 0; i < examples->count; i++)
 	{
@@ -198,10 +198,10 @@ deal_by_label(const Units *units, int32_t n_folds, int32_t *folds)
 int32_t *
 split_assign_folds(const Examples *examples, int32_t n_folds)
 {
-	int32_t *folds = NEW_ARRAY(int32_t, examples->count);
+	int32_t *folds = NEW_ARRAY(examples->count, int32_t);
 	MemoryScope *scope = scope_enter();
 	const Units units = find_units(examples, GREATER(n_folds, 2));
-	int32_t *unit_folds = NEW_ZEROS(int32_t, units.count);
+	int32_t *unit_folds = NEW_ZEROS(units.count, int32_t);
 
 	if (kinds[units.kind].consecutive && n_folds == 0)
 		hold_out_newest(&units, unit_folds);
@@ -226,8 +226,8 @@ split_hold_out(const Examples *examples)
 Split
 split_for_fold(const Examples *examples, const int32_t *folds, int32_t fold)
 {
-	Split split = {choose_kind(examples), NEW_ARRAY(bool, examples->count),
-	                                                NEW_ARRAY(bool, examples->count)};
+	Split split = {choose_kind(examples), NEW_ARRAY(examples->count, bool),
+	               NEW_ARRAY(examples->count, bool)};
 
 	for (int32_t i = 0; i < examples->count; i++)
 	{

@@ -30,7 +30,7 @@ replay(const char *name, int32_t mutations_per_seed)
 	for (int32_t number = 0; number < target->n_seeds; number++)
 	{
 		const Writer seed = target->seed(name, number);
-		Input input = {NEW_ARRAY(uint8_t, seed.size + ROOM_TO_GROW), 0, seed.size + ROOM_TO_GROW};
+		Input input = {NEW_ARRAY(seed.size + ROOM_TO_GROW, uint8_t), 0, seed.size + ROOM_TO_GROW};
 		Random random = random_start(SEED, number);
 
 		save_input(INPUT_FILE, seed.data, seed.size);

@@ -12,7 +12,7 @@
 static Examples
 some_examples(uint64_t grouping)
 {
-	Example *items = NEW_ARRAY(Example, N_EXAMPLES);
+	Example *items = NEW_ARRAY(N_EXAMPLES, Example);
 
 	for (int32_t i = 0; i < N_EXAMPLES; i++)
 	{

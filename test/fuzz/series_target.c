@@ -25,7 +25,7 @@ series_seed(const char *name, int32_t number)
 	const AxisKind kind = number % N_KINDS;
 	const int32_t layout = number / N_KINDS;
 	Series series = fleet_series(&(Fleet){1, 1, layout == 1 ? 4 : 1, lengths[layout]}, 0);
-	Place *places = NEW_ARRAY(Place, series.length);
+	Place *places = NEW_ARRAY(series.length, Place);
 
 	if (kind == AXIS_NUMBER)
 		series.axis = axis_of_numbers(-1, 0.1);
@@ -110,7 +110,7 @@ static void
 write_events(void *arg)
 {
 	const Series *series = arg;
-	char *symbols = NEW_ARRAY(char, events_size(series) + 1);
+	char *symbols = NEW_ARRAY(events_size(series) + 1, char);
 
 	symbols[events_write(series, DELTA_DEFAULT, symbols)] = '\0';
 	assert_string_equal(events_parse(symbols), symbols);
@@ -127,7 +127,7 @@ measure_distances(void *arg)
 
 	const Series query = series_slice(series, 0, (series->length + 2) / 3);
 	const int64_t n_positions = series->length - query.length + 1;
-	double *distances = NEW_ARRAY(double, n_positions);
+	double *distances = NEW_ARRAY(n_positions, double);
 	Search *search = search_prepare(&query, series->length % 2 == 0, series->length,
 	                                series->length % 4 < 2 ? 4 : FFT_CROSSOVER);
 

@@ -193,7 +193,7 @@ shape_series(const void *input, Writer *answer)
 	const Series series = assemble(100, *(const bool *) input);
 	const Series even = series_resample(&series, (Place){.at = 0.7}, 0);
 	Windows windows = windows_start(&series, 4, 4, true, 0);
-	char *symbols = NEW_ZEROS(char, events_size(&series) + 1);
+	char *symbols = NEW_ZEROS(events_size(&series) + 1, char);
 
 	write_series(answer, &series);
 	write_series(answer, &even);

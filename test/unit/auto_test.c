@@ -16,7 +16,7 @@
 static Sample
 noise_sample(int32_t n_channels, int32_t length)
 {
-	float *values = NEW_ARRAY(float, (size_t) n_channels * length);
+	float *values = NEW_ARRAY((size_t) n_channels * length, float);
 	Random random = random_start(length, n_channels);
 
 	for (int32_t i = 0; i < n_channels * length; i++)
@@ -27,7 +27,7 @@ noise_sample(int32_t n_channels, int32_t length)
 static void
 the_kernels_are_all_84(void **state)
 {
-	BankWeights *weights = NEW_ZEROS(BankWeights, N_BANK_KINDS);
+	BankWeights *weights = NEW_ZEROS(N_BANK_KINDS, BankWeights);
 	bool seen[1 << N_TAPS] = {0};
 
 	bank_weights(weights);
@@ -52,7 +52,7 @@ the_kernels_are_all_84(void **state)
 static void
 shares_match_direct_convolution(void **state)
 {
-	BankWeights *weights = NEW_ZEROS(BankWeights, N_BANK_KINDS);
+	BankWeights *weights = NEW_ZEROS(N_BANK_KINDS, BankWeights);
 
 	bank_weights(weights);
 	for (int32_t trial = 0; trial < 48; trial++)
@@ -67,8 +67,8 @@ shares_match_direct_convolution(void **state)
 		                   1 + trial % 23,
 		                   noise_sample(30, MAX_LANES).values};
 		const Reach reach = bank_reach(&bank, &sample);
-		float *signal = NEW_ZEROS(float, 100) + 20;
-		float *shares = NEW_ARRAY(float, (size_t) bank.n_biases * BANK_KERNELS);
+		float *signal = NEW_ZEROS(100, float) + 20;
+		float *shares = NEW_ARRAY((size_t) bank.n_biases * BANK_KERNELS, float);
 
 		rocket_kernels()->signal(&bank, &sample, signal);
 		rocket_kernels()->shares(&bank, weights[bank.kind], signal, reach, shares);
@@ -112,7 +112,7 @@ fit_extractor(const Method *method, const Fleet *fleet)
 static float *
 features_of(const Extractor *extractor, const Sample *sample)
 {
-	float *features = NEW_ARRAY(float, extractor->n_features);
+	float *features = NEW_ARRAY(extractor->n_features, float);
 
 	extractor_transform_rows(extractor, sample, 1, features);
 	return features;

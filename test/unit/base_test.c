@@ -12,7 +12,7 @@ static double *
 normal_values(int64_t count)
 {
 	Random random = random_start(1, count);
-	double *values = NEW_ARRAY(double, count);
+	double *values = NEW_ARRAY(count, double);
 
 	for (int64_t i = 0; i < count; i++)
 		values[i] = random_normal(&random);
@@ -42,7 +42,7 @@ selection_spans_checks_for_a_cancel(void **state)
 {
 	const int32_t count = 3 * CANCEL_PERIOD + 7;
 	const int32_t *shuffled = random_permutation(&(Random){1}, count);
-	float *values = NEW_ARRAY(float, count);
+	float *values = NEW_ARRAY(count, float);
 
 	for (int32_t i = 0; i < count; i++)
 		values[i] = (float) shuffled[i];
@@ -110,7 +110,7 @@ tiled_cholesky_solves_a_gram_system(void **state)
 	const int32_t k = 3;
 	const double *a = normal_values((int64_t) n * k);
 	const double *x = normal_values(n);
-	double *gram = NEW_ZEROS(double, (size_t) n * n);
+	double *gram = NEW_ZEROS((size_t) n * n, double);
 	double *b = mem_copy(x, n, sizeof(double));
 
 	/* b = (I + a a') x */

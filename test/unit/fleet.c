@@ -9,7 +9,7 @@ fleet_series(const Fleet *fleet, int32_t row)
 {
 	const int32_t kind = row % fleet->n_classes;
 	const int64_t count = (int64_t) fleet->n_channels * fleet->length;
-	double *values = NEW_ARRAY(double, count);
+	double *values = NEW_ARRAY(count, double);
 	Random random = random_start(7, row);
 
 	for (int64_t at = 0; at < count; at++)

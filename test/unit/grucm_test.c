@@ -42,7 +42,7 @@ random_network(NetworkShape shape, double gain, Random *random)
 static Sample
 random_frames(const NetworkShape *shape, int32_t length, double absent, Random *random)
 {
-	bool *present = NEW_ARRAY(bool, shape->n_sensors);
+	bool *present = NEW_ARRAY(shape->n_sensors, bool);
 	Sample frames = {NULL, length, absent > 0 ? present : NULL};
 
 	for (int32_t sensor = 0; sensor < shape->n_sensors; sensor++)
@@ -51,7 +51,7 @@ random_frames(const NetworkShape *shape, int32_t length, double absent, Random *
 
 	const int32_t count =
 	    gru_count_present(&frames, shape->n_sensors) * gru_frame_size(shape->stride) * length;
-	float *values = NEW_ARRAY(float, count);
+	float *values = NEW_ARRAY(count, float);
 
 	for (int32_t i = 0; i < count; i++)
 		values[i] = (float) random_normal(random);
@@ -64,7 +64,7 @@ static double *
 affine(const Network *network, const Affine *map, int64_t part, const double *x)
 {
 	const float *parameters = network->parameters + part * round_up(map->part_size, MAX_LANES);
-	double *y = NEW_ARRAY(double, map->part_size);
+	double *y = NEW_ARRAY(map->part_size, double);
 
 	for (int32_t j = 0; j < map->part_size; j++)
 		y[j] = parameters[map->bias + j];
@@ -89,7 +89,7 @@ sigmoid(double x)
 static double *
 sensor_vector(const Network *network, int64_t sensor)
 {
-	double *vector = NEW_ARRAY(double, network->shape.embedding);
+	double *vector = NEW_ARRAY(network->shape.embedding, double);
 
 	for (int32_t i = 0; i < network->shape.embedding; i++)
 		vector[i] =
@@ -103,7 +103,7 @@ reference_node(const Network *network, const bool *present, int32_t sensor)
 	const NetworkShape *shape = &network->shape;
 	const double *vector = sensor_vector(network, sensor);
 	const double *own = affine(network, &network->terms, 0, vector);
-	double *edges = NEW_ZEROS(double, shape->embedding);
+	double *edges = NEW_ZEROS(shape->embedding, double);
 
 	for (int32_t other = 0; other < shape->n_sensors; other++)
 		if (other != sensor && (present == NULL || present[other]))
@@ -178,9 +178,9 @@ reference_outputs(const Network *network, const Sample *frames, double *outputs)
 	MemoryScope *scope = scope_enter();
 	const double *context =
 	    shape->conditioning == CONDITION_NONE ? NULL : reference_context(network, frames->present);
-	double *input = NEW_ZEROS(double, n_inputs);
-	double *states = NEW_ZEROS(double, shape->n_layers * hidden);
-	double *features = NEW_ZEROS(double, 2 * hidden);
+	double *input = NEW_ZEROS(n_inputs, double);
+	double *states = NEW_ZEROS(shape->n_layers * hidden, double);
+	double *features = NEW_ZEROS(2 * hidden, double);
 
 	for (int32_t step = 0; step < frames->length; step++)
 	{
@@ -211,10 +211,10 @@ check_prediction(const Predictor *predictor, const Sample *frames)
 {
 	const int32_t n_outputs = predictor->network.shape.n_outputs;
 	const size_t size = gru_predictor_scratch(predictor);
-	void *scratch = memset(NEW_ALIGNED(char, size), 0xff, size);
-	float *features = NEW_ARRAY(float, predictor->network.n_features);
-	double *actual = NEW_ARRAY(double, n_outputs);
-	double *expected = NEW_ARRAY(double, n_outputs);
+	void *scratch = memset(NEW_ALIGNED(size, char), 0xff, size);
+	float *features = NEW_ARRAY(predictor->network.n_features, float);
+	double *actual = NEW_ARRAY(n_outputs, double);
+	double *expected = NEW_ARRAY(n_outputs, double);
 
 	gru_read_out(predictor, frames, gru_first_bias(predictor, frames->present, scratch), scratch,
 	             features);
@@ -301,8 +301,8 @@ start_trial(NetworkShape shape, uint64_t seed)
 	const size_t size = gru_backprop_scratch(&trial->network, max_length);
 
 	trial->backprop = gru_backprop(&trial->network, max_length);
-	trial->scratch = memset(NEW_ALIGNED(char, size), 0xff, size);
-	trial->gradient = NEW_ALIGNED(float, trial->network.n_parameters);
+	trial->scratch = memset(NEW_ALIGNED(size, char), 0xff, size);
+	trial->gradient = NEW_ALIGNED(trial->network.n_parameters, float);
 	for (int32_t i = 0; i < N_EXAMPLES; i++)
 	{
 		Sample *frames = NEW(Sample);
@@ -470,8 +470,8 @@ a_run_can_be_resumed(void **state)
 	const Network network = random_network(shape, 1.5, &random);
 	const Predictor *predictor = gru_predictor(&network, 1);
 	const Sample frames = random_frames(&shape, 100, 0, &random);
-	void *scratch = NEW_ALIGNED(char, gru_predictor_scratch(predictor));
-	void *memory = NEW_ALIGNED(char, gru_memory_size(predictor));
+	void *scratch = NEW_ALIGNED(gru_predictor_scratch(predictor), char);
+	void *memory = NEW_ALIGNED(gru_memory_size(predictor), char);
 	float whole[14];
 	float resumed[14];
 
@@ -503,7 +503,7 @@ frames_need_not_be_stored(void **state)
 	Trial *trial = start_trial((NetworkShape){4, 3, 3, 1, 7, 2, CONDITION_GNN, READ_BOTH}, 9);
 	Random random = random_start(9, 0);
 	const Sample readings = random_frames(&(NetworkShape){4, .stride = 1}, 61, 0.4, &random);
-	const Sample frames = gru_frames(&readings, 4, 3, NEW_ARRAY(float, gru_frames_room(4, 61, 3)));
+	const Sample frames = gru_frames(&readings, 4, 3, NEW_ARRAY(gru_frames_room(4, 61, 3), float));
 	const Example examples[] = {{&frames, 2, 18}, {&readings, 2, 18, .raw = true}};
 	double outputs[2][3];
 

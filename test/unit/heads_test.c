@@ -37,14 +37,14 @@ make_table(int32_t n, int32_t p, int32_t n_labels)
 {
 	static const Method identity = {.scratch_size = no_scratch, .transform = copy_values};
 	Table *table = NEW(Table);
-	Sample *rows = NEW_ARRAY(Sample, n);
-	int32_t *classes = NEW_ARRAY(int32_t, n);
-	double *targets = NEW_ARRAY(double, n);
+	Sample *rows = NEW_ARRAY(n, Sample);
+	int32_t *classes = NEW_ARRAY(n, int32_t);
+	double *targets = NEW_ARRAY(n, double);
 	Random random = random_start(n, p);
 
 	for (int32_t i = 0; i < n; i++)
 	{
-		float *values = NEW_ARRAY(float, p);
+		float *values = NEW_ARRAY(p, float);
 
 		classes[i] = i * n_labels / n;
 		for (int32_t j = 0; j < p; j++)
@@ -94,8 +94,8 @@ static void
 check_ridge_optimality(int32_t n, int32_t p, double rounding)
 {
 	Table *table = make_table(n, p, 0);
-	double *residuals = NEW_ARRAY(double, n);
-	double *deviations = NEW_ZEROS(double, p);
+	double *residuals = NEW_ARRAY(n, double);
+	double *deviations = NEW_ZEROS(p, double);
 	double residual_sum = 0;
 	double variance = 0;
 
@@ -150,9 +150,9 @@ ridge_is_optimal_on_rounded_features(void **state)
 static void
 check_rounded_gram(Transpose op, int64_t n_rows, int64_t width)
 {
-	float *values = NEW_ARRAY(float, n_rows * width);
-	double *read = NEW_ARRAY(double, n_rows * width);
-	double *gram = NEW_ZEROS(double, width * width);
+	float *values = NEW_ARRAY(n_rows * width, float);
+	double *read = NEW_ARRAY(n_rows * width, double);
+	double *gram = NEW_ZEROS(width * width, double);
 	Random random = random_start(n_rows, width);
 	Rounded matrix = rounded_create((int32_t) width);
 
@@ -195,10 +195,10 @@ static void
 neighbouring_penalties_share_a_factor(void **state)
 {
 	const int32_t m = MAX_EIGEN_ORDER + 1;
-	double *gram = NEW_ARRAY(double, (size_t) m * m);
-	double *u = NEW_ARRAY(double, m);
-	double *d = NEW_ARRAY(double, m);
-	double *b = NEW_ARRAY(double, m);
+	double *gram = NEW_ARRAY((size_t) m * m, double);
+	double *u = NEW_ARRAY(m, double);
+	double *d = NEW_ARRAY(m, double);
+	double *b = NEW_ARRAY(m, double);
 	Random random = random_start(0, 0);
 
 	for (int64_t i = 0; i < m; i++)
@@ -285,13 +285,13 @@ static void
 check_svm(int32_t n, int32_t n_flat)
 {
 	Table *table = make_table(n, 1, 2);
-	double *logits = NEW_ARRAY(double, n);
+	double *logits = NEW_ARRAY(n, double);
 	double outputs[2];
 	double variance = 0;
 
 	for (Sample *row = (Sample *) table->set.rows; row < table->set.rows + n; row++)
 		*row =
-		    (Sample){memcpy(NEW_ZEROS(float, 1 + n_flat), row->values, sizeof(float)), 1 + n_flat};
+		    (Sample){memcpy(NEW_ZEROS(1 + n_flat, float), row->values, sizeof(float)), 1 + n_flat};
 	table->extractor.n_features = table->extractor.blocks[0].count = 1 + n_flat;
 	fit_head(table, &svm_head, 1);
 
@@ -368,8 +368,8 @@ static void
 calibration_recovers_a_known_temperature(void **state)
 {
 	const int64_t n = 5000;
-	double *scores = NEW_ZEROS(double, 2 * n);
-	int32_t *classes = NEW_ARRAY(int32_t, n);
+	double *scores = NEW_ZEROS(2 * n, double);
+	int32_t *classes = NEW_ARRAY(n, int32_t);
 	Random random = random_start(5, 0);
 
 	for (int64_t i = 0; i < n; i++)

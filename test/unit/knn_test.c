@@ -51,7 +51,7 @@ check_search(const KnnIndex *index, const float *query, int32_t max_voters, cons
 static void
 check_clusters(int32_t n_features, double unit, double spread)
 {
-	float *features = NEW_ARRAY(float, (size_t) (N_ROWS + 5) * n_features);
+	float *features = NEW_ARRAY((size_t) (N_ROWS + 5) * n_features, float);
 	Random random = random_start(n_features, 0);
 	bool ignored[N_ROWS] = {0};
 

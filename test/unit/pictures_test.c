@@ -12,8 +12,8 @@
 static Series
 ragged_series(Random *random, int64_t length)
 {
-	double *values = NEW_ARRAY(double, length);
-	Place *places = NEW_ARRAY(Place, length);
+	double *values = NEW_ARRAY(length, double);
+	Place *places = NEW_ARRAY(length, Place);
 	Series series = series_of(values, 1, length);
 	double at = 0;
 

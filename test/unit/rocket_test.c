@@ -11,7 +11,7 @@
 static float *
 noise(Random *random, int32_t count)
 {
-	float *values = NEW_ARRAY(float, count);
+	float *values = NEW_ARRAY(count, float);
 
 	for (int32_t i = 0; i < count; i++)
 		values[i] = (float) random_normal(random);
@@ -48,8 +48,8 @@ thinned_shares_match_direct_convolution(void **state)
 	const Layer layer = read_layer(&in, &(Schema){.channels.count = 2});
 	float shares[COUNT_OF(banks)][N_BIASES * BANK_KERNELS];
 
-	layer_transform(&layer, &sample,
-	                NEW_SCRATCH(char, layer_scratch_size(&layer, length)), (float *) shares);
+	layer_transform(&layer, &sample, NEW_SCRATCH(layer_scratch_size(&layer, length), char),
+	                (float *) shares);
 	for (int32_t b = 0; b < COUNT_OF(banks); b++)
 	{
 		const Reach reach = bank_reach(&banks[b], &sample);

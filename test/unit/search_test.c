@@ -67,7 +67,7 @@ static Series
 make_series(Kind kind, int32_t n_channels, int64_t length, uint64_t seed)
 {
 	Random random = random_start(seed, kind);
-	double *values = NEW_ARRAY(double, length * n_channels);
+	double *values = NEW_ARRAY(length * n_channels, double);
 
 	for (int64_t i = 0; i < length * n_channels; i++)
 		values[i] = next_value(kind, i, i > 0 ? values[i - 1] : 0, &random);
@@ -80,7 +80,7 @@ unfold(const Series *series, int64_t length, bool znorm)
 {
 	const int32_t n_channels = series->channels.count;
 	const int64_t count = series->length - length + 1;
-	double *rows = NEW_ARRAY(double, count * n_channels * length);
+	double *rows = NEW_ARRAY(count * n_channels * length, double);
 
 	for (int64_t n = 0; n < count * n_channels; n++)
 	{
@@ -129,7 +129,7 @@ check_search(const Series *query, const Series *series, bool znorm, double unit)
 	const double *wanted = unfold(query, query->length, znorm);
 	const double *windows = unfold(series, query->length, znorm);
 	const int64_t crossovers[] = {ALWAYS_FFT, NEVER_FFT};
-	double *distances = NEW_ARRAY(double, count);
+	double *distances = NEW_ARRAY(count, double);
 
 	for (int path = 0; path < COUNT_OF(crossovers); path++)
 	{

@@ -30,8 +30,8 @@ static Series
 sample_series(Random *random, int32_t form, int64_t length)
 {
 	static const char *const names[] = {"x", "a longer name"};
-	double *values = NEW_ARRAY(double, 2 * length);
-	Place *places = NEW_ARRAY(Place, length);
+	double *values = NEW_ARRAY(2 * length, double);
+	Place *places = NEW_ARRAY(length, Place);
 	Series series = series_of(values, 2, length);
 	int64_t at = -100;
 
@@ -84,7 +84,7 @@ decimals_come_back_exactly(void **state)
 		const int64_t reach = INT64_C(1) << random_below(&random, 34);
 		const int32_t decimals = (int32_t) random_below(&random, MAX_DECIMALS + 1);
 		const double oddities[] = {0, NAN, -0.0, 1e-9, 0.1 + 0.2, -32768, 2147483647, 1e300};
-		double *values = NEW_ARRAY(double, length);
+		double *values = NEW_ARRAY(length, double);
 		const Series series = series_of(values, 1, length);
 
 		for (int64_t i = 0; i < length; i++)
@@ -235,7 +235,7 @@ written_events_parse_as_they_are(void **state)
 		for (int64_t length = 2; length <= MAX_STEPS; length++)
 		{
 			const Series series = series_of(values, n_channels, length);
-			char *symbols = NEW_ARRAY(char, events_size(&series));
+			char *symbols = NEW_ARRAY(events_size(&series), char);
 
 			symbols[events_write(&series, DELTA_DEFAULT, symbols)] = '\0';
 			assert_string_equal(events_parse(symbols), symbols);

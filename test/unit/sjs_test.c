@@ -79,7 +79,7 @@ plain_join(const View *view, const Sample *a, int32_t in_a, const Sample *b)
 static Sample
 rough_sample(Random *random, int32_t length, float spike)
 {
-	float *values = NEW_ARRAY(float, (size_t) 3 * length);
+	float *values = NEW_ARRAY((size_t) 3 * length, float);
 
 	for (int32_t i = 0; i < 3 * length; i++)
 	{
@@ -186,7 +186,7 @@ the_best_match_is_found_down_a_gentle_slope(void **state)
 {
 	const int32_t length = 100000;
 	const int32_t origin = 80000;
-	float *values = NEW_ARRAY(float, length);
+	float *values = NEW_ARRAY(length, float);
 	const Sample ramp = {values, length};
 	Group group = group_start(&(View){9, 1, 1, false, false, 1}, 1);
 	Shapelets shapelets = {N_FEATURE_KINDS, 1, &group};
@@ -458,7 +458,7 @@ resumed_sums_equal_fresh_ones(void **state)
 static Series
 tied_series(int32_t row, double unit, double offset)
 {
-	double *values = NEW_ARRAY(double, 48);
+	double *values = NEW_ARRAY(48, double);
 
 	for (int32_t step = 0; step < 48; step++)
 		values[step] = ((step + row) / (1 + row % 3) % (4 + row % 2 * 3) * 0.1) * unit + offset;

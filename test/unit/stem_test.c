@@ -28,7 +28,7 @@ spell(const RunTree *tree, int32_t node)
 {
 	uint8_t events[MAX_RUN_LENGTH];
 	const int32_t length = run_events(tree, node, events);
-	char *text = NEW_ZEROS(char, length + 1);
+	char *text = NEW_ZEROS(length + 1, char);
 
 	for (int32_t i = 0; i < length; i++)
 		text[i] = SYMBOLS[events[i]];
@@ -79,7 +79,7 @@ mining_keeps_exactly_the_frequent_runs(void **state)
 	for (size_t start = 0; start < strlen(example); start++)
 		for (size_t length = 1; length <= LESSER(6, strcspn(example + start, " ")); length++)
 		{
-			const char *run = memcpy(NEW_ZEROS(char, length + 1), example + start, length);
+			const char *run = memcpy(NEW_ZEROS(length + 1, char), example + start, length);
 			const int32_t node = node_spelled(&tree, run);
 
 			assert_int_equal(node != 0 ? tree.counts[node] : 0,
@@ -119,7 +119,7 @@ both_ways_of_counting_agree_with_brute_force(void **state)
 
 	for (int32_t stride = 1; stride <= 7; stride += 3)
 	{
-		uint8_t *sequence = memset(NEW_ARRAY(uint8_t, length + stride), 3, length + stride);
+		uint8_t *sequence = memset(NEW_ARRAY(length + stride, uint8_t), 3, length + stride);
 
 		for (int32_t i = 0; i < length; i++)
 			sequence[i] = random_below(&random, 2) ? 1 : (uint8_t) random_below(&random, 3);
@@ -128,13 +128,13 @@ both_ways_of_counting_agree_with_brute_force(void **state)
 		    run_tree_mine(sequence, length, stride, 3, (MiningLimits){8, 1, 200, 4});
 		const RunTree tree = run_tree_prune(&mined, 0.8);
 		const Automaton automaton = automaton_of(&tree);
-		int32_t *by_tree = NEW_ARRAY(int32_t, tree.n_nodes);
-		int32_t *by_automaton = NEW_ARRAY(int32_t, tree.n_nodes);
+		int32_t *by_tree = NEW_ARRAY(tree.n_nodes, int32_t);
+		int32_t *by_automaton = NEW_ARRAY(tree.n_nodes, int32_t);
 
 		assert_true(tree.n_nodes > 30);
-		run_tree_count(&tree, sequence, length, stride, NEW_ARRAY(RunCursor, MAX_CURSORS), by_tree);
-		automaton_count(&automaton, sequence, length, stride,
-		                NEW_ARRAY(int32_t, stride), by_automaton);
+		run_tree_count(&tree, sequence, length, stride, NEW_ARRAY(MAX_CURSORS, RunCursor), by_tree);
+		automaton_count(&automaton, sequence, length, stride, NEW_ARRAY(stride, int32_t),
+		                by_automaton);
 		for (int32_t node = 1; node < tree.n_nodes; node++)
 		{
 			assert_int_equal(tree.counts[node],

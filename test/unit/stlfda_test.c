@@ -25,14 +25,14 @@ static TrainingSet
 noisy_classes(Channels channels, int32_t length, int32_t n_rows, int32_t first, int32_t end)
 {
 	Schema *schema = NEW(Schema);
-	Sample *rows = NEW_ARRAY(Sample, n_rows);
-	int32_t *classes = NEW_ARRAY(int32_t, n_rows);
+	Sample *rows = NEW_ARRAY(n_rows, Sample);
+	int32_t *classes = NEW_ARRAY(n_rows, int32_t);
 	Random noise = random_start(1, length);
 
 	*schema = (Schema){TASK_CLASSIFICATION, channels, N_CLASSES, .scaling = SCALE_SHARED};
 	for (int32_t i = 0; i < n_rows; i++)
 	{
-		float *values = NEW_ARRAY(float, (size_t) channels.count * length);
+		float *values = NEW_ARRAY((size_t) channels.count * length, float);
 
 		classes[i] = (i > 0) + (i > n_rows / 3);
 
@@ -78,7 +78,7 @@ project_plainly(const Projection *projection, const Sample *sample, int32_t n_mo
 	const TensorFormat *format = &projection->format;
 	const int64_t rest = size_product(format->sizes, n_modes, format->order);
 	const int64_t count = projected_size(projection, 0, n_modes);
-	double *result = NEW_ZEROS(double, count * rest);
+	double *result = NEW_ZEROS(count * rest, double);
 
 	for (int64_t feature = 0; feature < count; feature++)
 		for (int64_t at = 0; at < tensor_size(format); at++)
@@ -116,7 +116,7 @@ squared_distance(const TrainingSet *set, int32_t i, int32_t j)
 static double
 affinity_width(const TrainingSet *set, int32_t row, bool local)
 {
-	double *distances = NEW_ARRAY(double, (size_t) set->n_rows * set->n_rows);
+	double *distances = NEW_ARRAY((size_t) set->n_rows * set->n_rows, double);
 	int32_t count = 0;
 	double sum = 0;
 
@@ -136,10 +136,10 @@ pairwise_scatter(const TrainingSet *set, const Projection *projection, const Pla
 	const int32_t last = plan->format.order - 1;
 	const int64_t size = plan->format.sizes[last];
 	const int32_t *starts = training_set_class_starts(set);
-	const Scatter scatter = {(int32_t) size, NEW_ZEROS(double, size * size),
-	                                                   NEW_ZEROS(double, size * size)};
-	double **tensors = NEW_ARRAY(double *, set->n_rows);
-	double *widths = NEW_ARRAY(double, set->n_rows);
+	const Scatter scatter = {(int32_t) size, NEW_ZEROS(size * size, double),
+	                         NEW_ZEROS(size * size, double)};
+	double **tensors = NEW_ARRAY(set->n_rows, double *);
+	double *widths = NEW_ARRAY(set->n_rows, double);
 	double trace = 0;
 
 	for (int32_t i = 0; i < set->n_rows; i++)
@@ -177,7 +177,7 @@ pairwise_scatter(const TrainingSet *set, const Projection *projection, const Pla
 static double *
 product_of(Transpose op, const double *a, const double *b, int32_t size)
 {
-	double *product = NEW_ARRAY(double, (size_t) size * size);
+	double *product = NEW_ARRAY((size_t) size * size, double);
 
 	linalg_dgemm(AS_IS, op, size, size, size, 1, a, size, b, size, 0, product, size);
 	return product;
@@ -192,7 +192,7 @@ check_against_pairwise_lfda(const TrainingSet *set, const Plan *plan)
 	const Scatter scatter = pairwise_scatter(set, &projection, plan);
 	const int32_t size = scatter.size;
 	double *whitener = scatter.within;
-	double *values = NEW_ARRAY(double, size);
+	double *values = NEW_ARRAY(size, double);
 	double first_gain = 0;
 
 	linalg_eigen(size, whitener, values);
@@ -253,8 +253,8 @@ static double *
 correlated_gram(Random *random, int32_t size)
 {
 	const int32_t n_factors = size / 2 + 1;
-	double *factors = NEW_ARRAY(double, (size_t) size * n_factors);
-	double *gram = NEW_ARRAY(double, (size_t) size * size);
+	double *factors = NEW_ARRAY((size_t) size * n_factors, double);
+	double *gram = NEW_ARRAY((size_t) size * size, double);
 
 	for (int32_t at = 0; at < size * n_factors; at++)
 		factors[at] = random_normal(random);
@@ -274,8 +274,8 @@ elastic_net_meets_its_optimality_conditions(void **state)
 	for (int32_t size = 1; size <= 24; size++)
 	{
 		const double *gram = correlated_gram(&random, size);
-		double *target = NEW_ARRAY(double, size);
-		double *b = NEW_ARRAY(double, size);
+		double *target = NEW_ARRAY(size, double);
+		double *b = NEW_ARRAY(size, double);
 
 		for (int32_t wanted = 1; wanted <= size; wanted++)
 		{
@@ -328,7 +328,7 @@ check_projection(const TrainingSet *set, const Plan *plan)
 	Reader in = reader_of(&out);
 	const Extractor extractor = extractor_load(NULL, &stlfda_method, set->schema, &in);
 	const double *expected = project_plainly(&fitted, &set->rows[0], plan->format.order);
-	float *features = NEW_ARRAY(float, extractor.n_features);
+	float *features = NEW_ARRAY(extractor.n_features, float);
 
 	assert_int_equal(extractor.n_features, size_product(plan->dims, 0, plan->format.order));
 	extractor_transform_rows(&extractor, set->rows, 1, features);

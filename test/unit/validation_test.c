@@ -12,7 +12,7 @@
 static Examples
 draw_examples(Random *random, int32_t count, int32_t n_groups, int64_t span)
 {
-	const Examples examples = {count, NEW_ZEROS(Example, count), n_groups > 1};
+	const Examples examples = {count, NEW_ZEROS(count, Example), n_groups > 1};
 
 	for (int32_t i = 0; i < count; i++)
 	{
@@ -93,7 +93,7 @@ splits_leak_nothing_and_ignore_row_order(void **state)
 
 			check_split(&examples, &of_fold, kind);
 		}
-		shuffled.items = NEW_ARRAY(Example, examples.count);
+		shuffled.items = NEW_ARRAY(examples.count, Example);
 		for (int32_t i = 0; i < examples.count; i++)
 			shuffled.items[i] = examples.items[shuffle[i]];
 
@@ -148,7 +148,7 @@ record_of_all(const Examples *examples)
 {
 	Writer record = writer_start();
 
-	seen_write(examples, memset(NEW_ARRAY(bool, examples->count), true, examples->count), &record);
+	seen_write(examples, memset(NEW_ARRAY(examples->count, bool), true, examples->count), &record);
 	return record;
 }
 
