@@ -7,7 +7,7 @@ CREATE EXTENSION mtsmine;
 
 SET DateStyle = 'ISO, YMD';
 CREATE TABLE readings (device text NOT NULL, ts timestamp NOT NULL, x float8, y float8);
-\copy readings FROM PROGRAM '(gzip -cdf readings.csv.gz || echo unreadable) | tr "\r" "\n" | LC_ALL=C sed -E "s/\x00|\xEF\xBB\xBF//g; s/\xC2\xA0/ /g; s/ *(,|^|$) */\1/g; /^,*$/d; 0,/./s/.*/\L&/"' (FORMAT csv, HEADER match, FORCE_NULL (x, y))
+\copy readings FROM PROGRAM '(gzip -cdf readings.csv.gz || printf "\nunreadable\nunreadable") | tr "\r" "\n" | LC_ALL=C sed -E "s/\x00|\xEF\xBB\xBF//g; s/\xC2\xA0/ /g; s/ *(,|^|$) */\1/g; /^,*$/d; 0,/./s/.*/\L&/"' (FORMAT csv, HEADER match, FORCE_NULL (x, y))
 UPDATE readings SET device = lower(normalize(device, NFKC)) WHERE device <> lower(normalize(device, NFKC));
 SELECT device, mts_agg(ts, 'x', x, 'y', y)::float8[] AS series FROM readings GROUP BY device;
 

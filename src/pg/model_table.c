@@ -144,11 +144,13 @@ check_name_exists(const NamedModel *named)
 
 	const char *nearest = nearest_word(named->name, names);
 
-	ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
-	        errmsg("there is no model named \"%s\"", named->name),
-	        nearest != NULL
-	            ? errhint("Perhaps you meant \"%s\". The table mts_models lists them all.", nearest)
-	            : errhint("Store one with mts_train or mts_save."));
+	ereport(
+	    ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+	    errmsg("there is no model named \"%s\"", named->name),
+	    nearest != NULL && words_are_alike(named->name, nearest)
+	        ? errhint("Perhaps you meant \"%s\". The table mts_models lists them all.", nearest)
+	        : errhint(
+	              "Store one with mts_train or mts_save. The table mts_models lists them all."));
 }
 
 void

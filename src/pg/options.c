@@ -14,6 +14,16 @@
 #include "pg/options.h"
 #include "pg/suggest.h"
 
+static const char *
+suggestion(const char *name, const List *names)
+{
+	const char *nearest = nearest_word(name, names);
+
+	return format_text("%s \"%s\".",
+	                   words_are_alike(name, nearest) ? "Perhaps you meant" : "The nearest name is",
+	                   nearest);
+}
+
 const Method *
 method_from_name(const char *name)
 {
@@ -28,8 +38,7 @@ method_from_name(const char *name)
 		all = join_text(all, ", ", (*method)->name);
 	}
 	raise_error(ERROR_PARAMETER,
-	            format_text("Perhaps you meant \"%s\". The methods are %s.",
-	                        nearest_word(name, names), all),
+	            format_text("%s The methods are %s.", suggestion(name, names), all),
 	            "unknown method \"%s\"", name);
 }
 
@@ -47,10 +56,10 @@ find_option(const Method *method, const Method *requested, const char *name)
 				return spec;
 			names = lappend(names, unconstify(char *, spec->name));
 		}
-	raise_error(ERROR_PARAMETER,
-	            format_text("Perhaps you meant \"%s\". mts_options('%s') lists them all.",
-	                        nearest_word(name, names), method->name),
-	            "method \"%s\" has no option \"%s\"", method->name, name);
+	raise_error(
+	    ERROR_PARAMETER,
+	    format_text("%s mts_options('%s') lists them all.", suggestion(name, names), method->name),
+	    "method \"%s\" has no option \"%s\"", method->name, name);
 }
 
 static double

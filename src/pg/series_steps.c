@@ -64,7 +64,10 @@ mts_last_timestamp(PG_FUNCTION_ARGS)
 	if (stored.outline.length == 0)
 		PG_RETURN_NULL();
 	if (stored.outline.axis.kind != AXIS_TIMESTAMP)
-		raise_error(ERROR_PARAMETER, "For times with a zone, use upper(mts_range(series)).",
+		raise_error(ERROR_PARAMETER,
+		            stored.outline.axis.kind == AXIS_TIMESTAMPTZ
+		                ? "For times with a zone, use upper(mts_range(series))."
+		                : "Give it times with mts_set_time().",
 		            "the axis of the series is not of type timestamp without time zone");
 	PG_RETURN_TIMESTAMP(stored_series_place(&stored, stored.outline.length - 1).time);
 }

@@ -80,11 +80,15 @@ refuse_column(Relation relation, const char *name, const char *argument)
 		if (!column->attisdropped)
 			names = lappend(names, NameStr(column->attname));
 	}
-	ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
-	        errmsg("\"%s\" has no column \"%s\"", RelationGetRelationName(relation), name),
-	        names != NIL ? errhint("Perhaps you meant %s => %s.", argument,
-	                               quote_literal_cstr(nearest_word(name, names)))
-	                     : 0);
+
+	const char *nearest = nearest_word(name, names);
+
+	ereport(
+	    ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
+	    errmsg("\"%s\" has no column \"%s\"", RelationGetRelationName(relation), name),
+	    nearest != NULL && words_are_alike(name, nearest)
+	        ? errhint("Perhaps you meant %s => %s.", argument, quote_literal_cstr(nearest))
+	        : errhint("Name one of its columns with %s =>, or add this one in a view.", argument));
 	pg_unreachable();
 }
 

@@ -18,6 +18,19 @@ compared_length(const char *word)
 	return pg_mbcliplen(word, (int) strlen(word), MAX_COMPARED_BYTES);
 }
 
+/* A substitution costs two, so that a shortened word still finds its whole. */
+static int
+edit_distance(const char *a, const char *b)
+{
+	return varstr_levenshtein(a, compared_length(a), b, compared_length(b), 1, 1, 2, true);
+}
+
+bool
+words_are_alike(const char *a, const char *b)
+{
+	return edit_distance(a, b) <= Max(2, (compared_length(a) + compared_length(b)) / 3);
+}
+
 const char *
 nearest_word(const char *word, const List *candidates)
 {
@@ -28,10 +41,7 @@ nearest_word(const char *word, const List *candidates)
 	foreach (cell, candidates)
 	{
 		const char *candidate = lfirst(cell);
-
-		/* A substitution costs two, so that a shortened word still finds its whole. */
-		const int distance = varstr_levenshtein(word, compared_length(word), candidate,
-		                                        compared_length(candidate), 1, 1, 2, true);
+		const int distance = edit_distance(word, candidate);
 
 		if (nearest == NULL || distance < least)
 		{

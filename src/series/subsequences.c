@@ -30,7 +30,7 @@ check_subsequence_length(int64_t length, const char *what, const Series *series,
 		            "%s must be at least %d steps, not %lld", what, MIN_SUBSEQUENCE,
 		            (long long) length);
 	if (length > series->length)
-		raise_error(ERROR_PARAMETER, "Look for a shorter shape, or check the arguments' order.",
+		raise_error(ERROR_PARAMETER, "Look for a shorter shape. A query comes before the series.",
 		            "%s is %lld steps, but %s has only %lld", what, (long long) length, series_name,
 		            (long long) series->length);
 	if (length > MAX_SUBSEQUENCE)
