@@ -100,6 +100,14 @@ CREATE CAST (@extschema@.mts AS real[])
     WITH FUNCTION @extschema@.mts_to_real_array(@extschema@.mts);
 COMMENT ON CAST (@extschema@.mts AS real[]) IS 'missing values become NULL';
 
+CREATE FUNCTION @extschema@.mts_to_text(series @extschema@.mts)
+RETURNS pg_catalog.text
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 100;
+COMMENT ON FUNCTION @extschema@.mts_to_text(@extschema@.mts) IS 'a series as text';
+CREATE CAST (@extschema@.mts AS pg_catalog.text)
+    WITH FUNCTION @extschema@.mts_to_text(@extschema@.mts) AS ASSIGNMENT;
+COMMENT ON CAST (@extschema@.mts AS pg_catalog.text) IS 'gives the text form';
+
 CREATE FUNCTION @extschema@.mts_from_jsonb(document pg_catalog.jsonb)
 RETURNS @extschema@.mts
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 100;

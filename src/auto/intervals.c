@@ -152,17 +152,8 @@ sort_alone(const Sorting *sorting, int32_t level, int64_t index, float *sorted, 
 	else
 		for (int32_t i = 0; i < length; i++)
 		{
-			float carried = sorted[i];
-
-			sum += carried;
-			for (int32_t at = 0; at < i; at++)
-			{
-				const float value = sorted[at];
-
-				sorted[at] = LESSER(value, carried);
-				carried = GREATER(value, carried);
-			}
-			sorted[i] = carried;
+			sum += sorted[i];
+			insert_ascending(sorted, i, sorted[i]);
 		}
 	if (level < sorting->intervals->depth)
 		summarize(sorting, level, index, sorted, length, &sum);

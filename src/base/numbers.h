@@ -26,6 +26,20 @@ round_up(int64_t n, int64_t multiple)
 	return ceil_div(n, multiple) * multiple;
 }
 
+/* Adds a value to count ascending ones, without a branch on any of them.  No NaN. */
+static inline void
+insert_ascending(float *sorted, int32_t count, float value)
+{
+	for (int32_t at = 0; at < count; at++)
+	{
+		const float held = sorted[at];
+
+		sorted[at] = LESSER(held, value);
+		value = GREATER(held, value);
+	}
+	sorted[count] = value;
+}
+
 /* The value of the given rank, 0 being the least, in linear time.  Reorders values; no NaN. */
 extern float select_float(float *values, int64_t count, int64_t rank);
 extern double select_double(double *values, int64_t count, int64_t rank);

@@ -3,8 +3,8 @@
  *	  Adam on the clipped gradient of a batch.
  *
  * A batch is cut into shards by its size alone.  Each shard has its own gradient, and these are
- * added in order, so any number of threads gives the same parameters.  The sum and
- * the update go by slices of the parameters, so threads share those too.
+ * added in order, so any number of threads gives the same parameters.  The sum and the update go
+ * by slices of the parameters, so threads share those too.
  */
 #include "grucm/optimizer.h"
 

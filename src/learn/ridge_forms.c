@@ -419,7 +419,7 @@ ridge_require_memory(int64_t n, int64_t p, int64_t n_held)
 	const int64_t order = LESSER(n, p);
 	const int64_t tile = n <= p ? n * LESSER(n, TILE_ROWS) : LESSER(n, MAX_CHECKED_ROWS) * p;
 
-	/* The Gram matrix, its factor, and half of that again as floats. */
+	/* The Gram matrix and its factor, and a quarter as much for a triangle of floats. */
 	host_require(n_held * p * sizeof(float) + (9 * order * order / 4 + tile) * sizeof(double),
 	             format_text("a ridge on %d rows of %d features", (int32_t) n, (int32_t) p));
 }

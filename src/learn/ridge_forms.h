@@ -24,7 +24,7 @@ extern RowOrder thinned(RowOrder order, int32_t at_most);
 
 /*
  * The lower triangle of the centred Z Z' over count features from first.  A rough one takes half
- * the time, and is off by about 1e-6; it is for at most about a thousand rows.
+ * the time, and is off by about 1e-6.  For many rows, the features may be rounded to 16 bits.
  */
 extern double *row_gram(const Design *design, const RowOrder *order, int32_t first, int32_t count,
                         bool rough);

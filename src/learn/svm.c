@@ -38,6 +38,9 @@
 
 static const double costs[] = {1, 16, 256};
 
+/* The Gram matrix only saves time, and at 12 bytes for each pair must not be what refuses a fit. */
+#define MAX_GRAM_ROWS 3000
+
 typedef struct SvmProblem
 {
 	const Design *design;
@@ -250,7 +253,8 @@ pose_problem(const Design *design, uint64_t seed)
 	                    width,
 	                    z,
 	                    squares,
-	                    n > FEW_ROWS && n < width ? gram_of(z, n, width) : NULL,
+	                    n > FEW_ROWS && n < LESSER(width, MAX_GRAM_ROWS) ? gram_of(z, n, width)
+	                                                                     : NULL,
 	                    .weights = NEW_ARRAY((size_t) design->n_columns * width, float),
 	                    .duals = NEW_ARRAY(n_slots, double),
 	                    .mean_duals = NEW_ARRAY(n_slots, double),

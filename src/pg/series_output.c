@@ -15,7 +15,7 @@
 #include "pg/series_datum.h"
 
 /* The server's last step in building a jsonb value cannot be cancelled. */
-#define MAX_JSONB_ITEMS 5000000
+#define MAX_JSONB_ITEMS 2000000
 
 static void
 write_channel(StringInfo out, const Series *series, int32_t channel)
@@ -78,28 +78,48 @@ write_places(StringInfo out, const Axis *axis, int64_t length)
 	appendStringInfoString(out, "],");
 }
 
-static char *
-series_to_json(const Series *series)
+static void
+write_series(StringInfo out, const Series *series)
 {
 	const Channels *channels = &series->channels;
-	StringInfoData out;
 
-	initStringInfo(&out);
 	if (channels->names == NULL && series->axis.kind == AXIS_NONE)
 	{
 		/* A lone channel needs no array around it. */
-		write_values(&out, series, channels->rank == 1 && channels->count == 1 ? 1 : 0, 0);
-		return out.data;
+		write_values(out, series, channels->rank == 1 && channels->count == 1 ? 1 : 0, 0);
+		return;
 	}
-	appendStringInfoChar(&out, '{');
+	appendStringInfoChar(out, '{');
 	if (channels->names != NULL)
-		write_names(&out, channels);
+		write_names(out, channels);
 	if (series->axis.kind != AXIS_NONE)
-		write_places(&out, &series->axis, series->length);
-	appendStringInfoString(&out, "\"values\":");
-	write_values(&out, series, 0, 0);
-	appendStringInfoChar(&out, '}');
-	return out.data;
+		write_places(out, &series->axis, series->length);
+	appendStringInfoString(out, "\"values\":");
+	write_values(out, series, 0, 0);
+	appendStringInfoChar(out, '}');
+}
+
+static char *
+series_to_json(const Series *series)
+{
+	StringInfo out = makeStringInfo();
+
+	write_series(out, series);
+	return out->data;
+}
+
+/* A cast through mts_out() would copy the whole text once more, and could not be cancelled then. */
+PG_FUNCTION_INFO_V1(mts_to_text);
+Datum
+mts_to_text(PG_FUNCTION_ARGS)
+{
+	const Series series = PG_GETARG_SERIES(0);
+	StringInfo out = makeStringInfo();
+
+	appendStringInfoSpaces(out, VARHDRSZ);
+	write_series(out, &series);
+	SET_VARSIZE(out->data, out->len);
+	PG_RETURN_TEXT_P(out->data);
 }
 
 PG_FUNCTION_INFO_V1(mts_out);

@@ -71,16 +71,8 @@ draw_biases(Draw *draw, const Bank *bank, int32_t kernel, float *biases)
 		double level;
 		const double output =
 		    bank_output(bank, draw->weights[bank->kind], kernel, row, step, &level);
-		float carried = (float) (output + TIE_MARGIN * (level + 1));
 
-		for (int32_t at = 0; at < i; at++)
-		{
-			const float sorted = outputs[at];
-
-			outputs[at] = LESSER(sorted, carried);
-			carried = GREATER(sorted, carried);
-		}
-		outputs[i] = carried;
+		insert_ascending(outputs, i, (float) (output + TIE_MARGIN * (level + 1)));
 	}
 
 	for (int64_t b = 0; b < bank->n_biases; b++)

@@ -16,7 +16,7 @@ typedef struct Feature
 {
 	FeatureKind kind;
 	int32_t shapelet;
-	const Group *group;
+	const ShapeletGroup *group;
 	int32_t member;
 } Feature;
 
@@ -121,7 +121,7 @@ shapelets_describe(const Shapelets *shapelets, const Schema *schema, int32_t fea
 static Match
 find_match(const Feature *feature, const Sample *sample)
 {
-	const Group *group = feature->group;
+	const ShapeletGroup *group = feature->group;
 	const float limit = feature->kind == FEATURE_SHARE ? group->limits[feature->member] : 0;
 	MemoryScope *scope = scope_enter();
 	float *work = NEW_SCRATCH(

@@ -195,7 +195,7 @@ join_sheet(void *arg, int64_t task, int32_t worker)
 	Sheet *sheet = &joining->matrix->sheets[task];
 	JoinCounts *counts = &joining->counts[task];
 	const Sample *source = keys->items[sheet->source].sample;
-	const Bank bank = bank_over(space->bank, view_taps(&sheet->view), BANK_SIZE);
+	const ViewBank bank = bank_over(space->bank, view_taps(&sheet->view), BANK_SIZE);
 	const bool by_runs = joining->matrix->extraction == EXTRACT_RUNS;
 	const int32_t max_windows = by_runs ? ALL_WINDOWS : MAX_SEARCHED_WINDOWS;
 	const bool resumed = resume_sheet(joining, sheet, counts);

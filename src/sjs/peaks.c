@@ -30,7 +30,7 @@
 
 typedef struct Picking
 {
-	const Search *search;
+	const ShapeletSearch *search;
 	const Workspace *spaces;
 } Picking;
 
@@ -91,9 +91,9 @@ static void
 pick_group(void *arg, int64_t task, int32_t worker)
 {
 	const Picking *picking = arg;
-	const Search *search = picking->search;
+	const ShapeletSearch *search = picking->search;
 	const Keys *keys = search->keys;
-	const Group *group = &search->shapelets.groups[task];
+	const ShapeletGroup *group = &search->shapelets.groups[task];
 	Random random = random_start(search->seed, STREAM_GROUPS + task);
 
 	for (int32_t s = 0; s < SHEETS_PER_VIEW; s++)
@@ -120,10 +120,10 @@ pick_group(void *arg, int64_t task, int32_t worker)
 }
 
 void
-search_peaks(Search *search)
+search_peaks(ShapeletSearch *search)
 {
 	const int32_t n_views = (int32_t) ceil_div(search->max_shapelets, BANK_SIZE);
-	Group *groups = NEW_ARRAY(n_views, Group);
+	ShapeletGroup *groups = NEW_ARRAY(n_views, ShapeletGroup);
 
 	search->matrix = plan_peak_sheets(search, n_views);
 	matrix_join(&search->matrix, search->keys, search->earlier, &search->joins);

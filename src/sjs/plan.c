@@ -88,7 +88,7 @@ plan_view(int32_t index, int32_t scale, int32_t given_length, Random *random)
  * is gone or would have more than its share.
  */
 static void
-deal_sources(const Search *search, const Matrix *matrix)
+deal_sources(const ShapeletSearch *search, const Matrix *matrix)
 {
 	const Matrix *earlier = search->earlier;
 	const int32_t n_keys = search->keys->count;
@@ -126,7 +126,7 @@ deal_sources(const Search *search, const Matrix *matrix)
 }
 
 Matrix
-plan_peak_sheets(const Search *search, int32_t n_views)
+plan_peak_sheets(const ShapeletSearch *search, int32_t n_views)
 {
 	const Keys *keys = search->keys;
 	const int32_t n_channels = keys->set->schema->channels.count;

@@ -10,6 +10,6 @@
 #define SHEETS_PER_VIEW 8
 
 /* The sheets of a view are adjacent, and each has at most BANK_SIZE candidates. */
-extern Matrix plan_peak_sheets(const Search *search, int32_t n_views);
+extern Matrix plan_peak_sheets(const ShapeletSearch *search, int32_t n_views);
 
 #endif

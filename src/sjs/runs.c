@@ -73,7 +73,7 @@ count_keys(const Keys *keys, int32_t class)
 
 /* The last class gives no shapelets, so it is the one with the fewest keys.  A refit keeps it. */
 static int32_t
-choose_last_class(const Search *search)
+choose_last_class(const ShapeletSearch *search)
 {
 	const Keys *keys = search->keys;
 	const int32_t n_classes = keys->set->n_classes;
@@ -89,7 +89,7 @@ choose_last_class(const Search *search)
 
 /* A sheet for each channel of each key outside the last class; or of one key, if there are none. */
 static Matrix
-join_at_length(Search *search, int32_t length)
+join_at_length(ShapeletSearch *search, int32_t length)
 {
 	const Keys *keys = search->keys;
 	const int32_t last_class = choose_last_class(search);
@@ -164,7 +164,7 @@ find_runs_in_row(const Keys *keys, const Sheet *sheet, int32_t row, double thres
 	}
 }
 
-static Group
+static ShapeletGroup
 cut_run(const Keys *keys, const Run *run)
 {
 	const Key *source = &keys->items[run->sheet->source];
@@ -172,7 +172,7 @@ cut_run(const Keys *keys, const Run *run)
 
 	view.length += (run->last - run->first) / view.dilation;
 
-	const Group group = group_start(&view, 1);
+	const ShapeletGroup group = group_start(&view, 1);
 
 	group.classes[0] = source->class;
 	view_excerpt(&view, source->sample, run->first, group.excerpts);
@@ -184,7 +184,7 @@ cut_run(const Keys *keys, const Run *run)
  * With no later class there is only P_AA to go by.
  */
 static Shapelets
-extract(const Search *search, const Matrix *matrix, double threshold)
+extract(const ShapeletSearch *search, const Matrix *matrix, double threshold)
 {
 	Runs runs = {0, 1, NEW(Run)};
 
@@ -203,7 +203,7 @@ extract(const Search *search, const Matrix *matrix, double threshold)
 
 	Random random = random_start(search->seed, STREAM_RUNS);
 	const int32_t wanted = LESSER(runs.count, search->max_shapelets);
-	Shapelets shapelets = {1, 0, NEW_ARRAY(wanted, Group)};
+	Shapelets shapelets = {1, 0, NEW_ARRAY(wanted, ShapeletGroup)};
 
 	for (int32_t i = 0; i < runs.count; i++)
 		if (random_below(&random, runs.count - i) < wanted - shapelets.n_groups)
@@ -221,7 +221,7 @@ transform_row(void *arg, int64_t row, int32_t worker)
 }
 
 static double
-validation_loss(const Search *search, const Matrix *matrix, double threshold)
+validation_loss(const ShapeletSearch *search, const Matrix *matrix, double threshold)
 {
 	MemoryScope *scope = scope_enter();
 	const TrainingSet set =
@@ -241,7 +241,7 @@ validation_loss(const Search *search, const Matrix *matrix, double threshold)
 }
 
 void
-search_runs(Search *search)
+search_runs(ShapeletSearch *search)
 {
 	const bool automatic = search->length < 0;
 

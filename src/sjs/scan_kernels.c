@@ -237,7 +237,7 @@ scan_batch(const Windows *windows, int32_t first, int32_t count, const float *we
 }
 
 VECTOR_INLINE void
-scan(const Windows *windows, const Bank *bank, bool in_full, Running *results, float *distances)
+scan(const Windows *windows, const ViewBank *bank, bool in_full, Running *results, float *distances)
 {
 	for (int32_t n_done = 0; n_done < windows->n_scanned; n_done += STRETCH_WINDOWS)
 	{
@@ -262,8 +262,8 @@ scan(const Windows *windows, const Bank *bank, bool in_full, Running *results, f
 }
 
 static void
-nearest(const View *view, const Sample *sample, const Bank *bank, int32_t max_windows, float *work,
-        float *distances)
+nearest(const View *view, const Sample *sample, const ViewBank *bank, int32_t max_windows,
+        float *work, float *distances)
 {
 	const Windows windows = windows_start(view, sample, max_windows, work);
 	Running results[BANK_VECTORS];
@@ -274,8 +274,8 @@ nearest(const View *view, const Sample *sample, const Bank *bank, int32_t max_wi
 }
 
 static void
-match(const View *view, const Sample *sample, const Bank *bank, const float *limits, float *work,
-      Matches *matches)
+match(const View *view, const Sample *sample, const ViewBank *bank, const float *limits,
+      float *work, Matches *matches)
 {
 	const Windows windows = windows_start(view, sample, ALL_WINDOWS, work);
 	const float per_position = 1.0f / GREATER(1, windows.n_positions - 1);
@@ -297,8 +297,8 @@ match(const View *view, const Sample *sample, const Bank *bank, const float *lim
 }
 
 static void
-profile(const View *view, const Sample *sample, const Bank *bank, int32_t lane, int32_t max_windows,
-        float *work, float *squares)
+profile(const View *view, const Sample *sample, const ViewBank *bank, int32_t lane,
+        int32_t max_windows, float *work, float *squares)
 {
 	const Windows windows = windows_start(view, sample, max_windows, work);
 

@@ -32,15 +32,15 @@ typedef struct Matches
 typedef struct ScanKernels
 {
 	/* The distance from each pattern of a full bank to its nearest window. */
-	void (*nearest)(const View *view, const Sample *sample, const Bank *bank, int32_t max_windows,
-	                float *work, float *distances);
+	void (*nearest)(const View *view, const Sample *sample, const ViewBank *bank,
+	                int32_t max_windows, float *work, float *distances);
 
 	/* The same and more; limits holds a squared distance for each pattern. */
-	void (*match)(const View *view, const Sample *sample, const Bank *bank, const float *limits,
+	void (*match)(const View *view, const Sample *sample, const ViewBank *bank, const float *limits,
 	              float *work, Matches *matches);
 
 	/* The squared distance from one pattern to each window, then up to MAX_LANES of padding. */
-	void (*profile)(const View *view, const Sample *sample, const Bank *bank, int32_t lane,
+	void (*profile)(const View *view, const Sample *sample, const ViewBank *bank, int32_t lane,
 	                int32_t max_windows, float *work, float *squares);
 } ScanKernels;
 

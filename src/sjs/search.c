@@ -70,7 +70,7 @@ can_resume(const Matrix *matrix, bool by_runs, int32_t n_classes, int32_t median
 	       abs(matrix->scale - median_length) <= median_length / 4;
 }
 
-Search
+ShapeletSearch
 search_shapelets(const Fit *fit, const Matrix *earlier)
 {
 	const bool by_runs = option_equals(fit->options, "extraction", "runs");
@@ -80,17 +80,17 @@ search_shapelets(const Fit *fit, const Matrix *earlier)
 
 	*keys = keys_for(fit);
 
-	Search search = {.keys = keys,
-	                 .seed = fit->seed,
-	                 .typical_length = resumed ? earlier->scale : median_length,
-	                 .max_shapelets =
-	                     fit_choose_int(fit, "shapelets", default_shapelets(fit->set, by_runs)),
-	                 .max_channels = option_int(fit->options, "channels"),
-	                 .earlier = resumed ? earlier : NULL,
-	                 .length = int_or(fit, "length", -1),
-	                 .threshold = option_is_auto(fit->options, "threshold")
-	                                  ? -1
-	                                  : option_real(fit->options, "threshold")};
+	ShapeletSearch search = {
+	    .keys = keys,
+	    .seed = fit->seed,
+	    .typical_length = resumed ? earlier->scale : median_length,
+	    .max_shapelets = fit_choose_int(fit, "shapelets", default_shapelets(fit->set, by_runs)),
+	    .max_channels = option_int(fit->options, "channels"),
+	    .earlier = resumed ? earlier : NULL,
+	    .length = int_or(fit, "length", -1),
+	    .threshold = option_is_auto(fit->options, "threshold")
+	                     ? -1
+	                     : option_real(fit->options, "threshold")};
 
 	if (by_runs)
 	{

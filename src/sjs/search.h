@@ -24,7 +24,7 @@ enum
 	STREAM_GROUPS
 };
 
-typedef struct Search
+typedef struct ShapeletSearch
 {
 	const Keys *keys;
 	uint64_t seed;
@@ -41,15 +41,15 @@ typedef struct Search
 	Matrix matrix;
 	JoinCounts joins;
 	Shapelets shapelets;
-} Search;
+} ShapeletSearch;
 
 /* Searches as the options of a fit say.  earlier is the matrix of its prior model, or NULL. */
-extern Search search_shapelets(const Fit *fit, const Matrix *earlier);
+extern ShapeletSearch search_shapelets(const Fit *fit, const Matrix *earlier);
 
 /* Short dilated shapelets at the peaks of the matrix, each with three features. */
-extern void search_peaks(Search *search);
+extern void search_peaks(ShapeletSearch *search);
 
 /* As published: merged runs of candidates above a threshold, each with its distance. */
-extern void search_runs(Search *search);
+extern void search_runs(ShapeletSearch *search);
 
 #endif

@@ -10,14 +10,14 @@
 #include "base/parallel.h"
 #include "sjs/scan_kernels.h"
 
-Group
+ShapeletGroup
 group_start(const View *view, int32_t count)
 {
-	return (Group){.view = *view,
-	               .count = count,
-	               .classes = NEW_ZEROS(count, int32_t),
-	               .excerpts = NEW_ZEROS((size_t) count * view_taps(view), float),
-	               .limits = NEW_ZEROS(BANK_SIZE, float)};
+	return (ShapeletGroup){.view = *view,
+	                       .count = count,
+	                       .classes = NEW_ZEROS(count, int32_t),
+	                       .excerpts = NEW_ZEROS((size_t) count * view_taps(view), float),
+	                       .limits = NEW_ZEROS(BANK_SIZE, float)};
 }
 
 void
@@ -29,7 +29,7 @@ shapelets_prepare(Shapelets *shapelets)
 	shapelets->size = (ViewSize){0};
 	for (int32_t g = 0; g < shapelets->n_groups; g++)
 	{
-		Group *group = &shapelets->groups[g];
+		ShapeletGroup *group = &shapelets->groups[g];
 		const int32_t n_taps = view_taps(&group->view);
 
 		check_cancel();
@@ -43,7 +43,7 @@ shapelets_prepare(Shapelets *shapelets)
 }
 
 static float
-distance_to_single(const Group *group, const Sample *sample, const Workspace *space)
+distance_to_single(const ShapeletGroup *group, const Sample *sample, const Workspace *space)
 {
 	scan_kernels()->profile(&group->view, sample, &group->bank, 0, ALL_WINDOWS, space->scan,
 	                        space->squares);
@@ -58,7 +58,7 @@ shapelets_transform(const Shapelets *shapelets, const Sample *sample, const Work
 
 	for (int32_t g = 0; g < shapelets->n_groups; g++)
 	{
-		const Group *group = &shapelets->groups[g];
+		const ShapeletGroup *group = &shapelets->groups[g];
 		const size_t size = group->count * sizeof(float);
 		float *out = features + group->first;
 		Matches matches;
@@ -77,10 +77,10 @@ shapelets_transform(const Shapelets *shapelets, const Sample *sample, const Work
 	}
 }
 
-static Group
+static ShapeletGroup
 read_group(Reader *in, const Schema *schema, bool banked, bool last)
 {
-	Group group = {.view = read_view(in, schema)};
+	ShapeletGroup group = {.view = read_view(in, schema)};
 
 	/* Only the last bank may be partly empty, so a model cannot take far more memory than bytes. */
 	group.count = banked ? read_int(in, last ? 1 : BANK_SIZE, BANK_SIZE) : read_int(in, 1, 1);
@@ -109,7 +109,7 @@ write_shapelets(Writer *out, const Shapelets *shapelets)
 	write_int(out, shapelets->n_groups);
 	for (int32_t g = 0; g < shapelets->n_groups; g++)
 	{
-		const Group *group = &shapelets->groups[g];
+		const ShapeletGroup *group = &shapelets->groups[g];
 
 		write_view(out, &group->view);
 		write_int(out, group->count);
@@ -127,7 +127,7 @@ read_shapelets(Reader *in, const Schema *schema)
 	Shapelets shapelets = {.n_kinds = banked ? N_FEATURE_KINDS : 1};
 
 	shapelets.n_groups = read_count(in, 1, MAX_SHAPELETS / (banked ? BANK_SIZE : 1), sizeof(View));
-	shapelets.groups = NEW_ARRAY(shapelets.n_groups, Group);
+	shapelets.groups = NEW_ARRAY(shapelets.n_groups, ShapeletGroup);
 	for (int32_t g = 0; g < shapelets.n_groups; g++)
 		shapelets.groups[g] = read_group(in, schema, banked, g == shapelets.n_groups - 1);
 	shapelets_prepare(&shapelets);

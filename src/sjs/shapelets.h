@@ -20,7 +20,7 @@ typedef enum FeatureKind
 } FeatureKind;
 
 /* Up to BANK_SIZE shapelets of one view. */
-typedef struct Group
+typedef struct ShapeletGroup
 {
 	View view;
 	int32_t count;
@@ -30,14 +30,14 @@ typedef struct Group
 
 	/* shapelets_prepare() sets these. */
 	int32_t first; /* the number of shapelets in the groups before */
-	Bank bank;
-} Group;
+	ViewBank bank;
+} ShapeletGroup;
 
 typedef struct Shapelets
 {
 	int32_t n_kinds; /* 1, where each group has one shapelet, or N_FEATURE_KINDS */
 	int32_t n_groups;
-	Group *groups;
+	ShapeletGroup *groups;
 
 	/* shapelets_prepare() sets these. */
 	int32_t count;
@@ -45,10 +45,10 @@ typedef struct Shapelets
 } Shapelets;
 
 /* A group with room for count shapelets. */
-extern Group group_start(const View *view, int32_t count);
+extern ShapeletGroup group_start(const View *view, int32_t count);
 
 static inline float *
-group_excerpt(const Group *group, int32_t member)
+group_excerpt(const ShapeletGroup *group, int32_t member)
 {
 	return group->excerpts + (size_t) member * view_taps(&group->view);
 }

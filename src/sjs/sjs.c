@@ -61,7 +61,7 @@ sjs_fit(Fit *fit)
 		read_end(&in);
 	}
 
-	const Search search = search_shapelets(fit, fit->prior != NULL ? &earlier : NULL);
+	const ShapeletSearch search = search_shapelets(fit, fit->prior != NULL ? &earlier : NULL);
 	Writer matrix = writer_start();
 
 	write_matrix(&matrix, &search.matrix);

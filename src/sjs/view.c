@@ -31,14 +31,14 @@ bank_floats(int32_t n_taps, int32_t width)
 	return (size_t) (n_taps + 1) * width;
 }
 
-Bank
+ViewBank
 bank_over(float *floats, int32_t n_taps, int32_t width)
 {
-	return (Bank){width, floats, floats + (size_t) n_taps * width};
+	return (ViewBank){width, floats, floats + (size_t) n_taps * width};
 }
 
 void
-bank_set(const Bank *bank, int32_t lane, const View *view, const float *excerpt)
+bank_set(const ViewBank *bank, int32_t lane, const View *view, const float *excerpt)
 {
 	const int32_t n_taps = view_taps(view);
 	double centers[MAX_VIEW_CHANNELS] = {0};

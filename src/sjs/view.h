@@ -52,12 +52,12 @@ typedef struct ViewSize
  * Patterns of one view.  With x a window and p a pattern, both of n taps, the squared distance is
  * |x|^2 / n + weights . x + power, where weights = -2 p / n and power = |p|^2 / n.
  */
-typedef struct Bank
+typedef struct ViewBank
 {
 	int32_t width;  /* BANK_SIZE, or 1 for a pattern that shares its view with no other */
 	float *weights; /* taps by width */
 	float *powers;
-} Bank;
+} ViewBank;
 
 static inline int32_t
 view_taps(const View *view)
@@ -91,10 +91,10 @@ extern void view_excerpt(const View *view, const Sample *sample, int32_t positio
 
 /* The floats that a bank occupies, and a bank laid over them. */
 extern size_t bank_floats(int32_t n_taps, int32_t width);
-extern Bank bank_over(float *floats, int32_t n_taps, int32_t width);
+extern ViewBank bank_over(float *floats, int32_t n_taps, int32_t width);
 
 /* Makes an excerpt the pattern of one lane. */
-extern void bank_set(const Bank *bank, int32_t lane, const View *view, const float *excerpt);
+extern void bank_set(const ViewBank *bank, int32_t lane, const View *view, const float *excerpt);
 
 extern void write_view(Writer *out, const View *view);
 extern View read_view(Reader *in, const Schema *schema);

@@ -57,7 +57,7 @@ int32_t
 workspace_profile(const Workspace *space, const View *view, const float *excerpt,
                   const Sample *sample, int32_t max_windows)
 {
-	const Bank single = bank_over(space->bank, view_taps(view), 1);
+	const ViewBank single = bank_over(space->bank, view_taps(view), 1);
 
 	bank_set(&single, 0, view, excerpt);
 	scan_kernels()->profile(view, sample, &single, 0, max_windows, space->scan, space->squares);

@@ -94,7 +94,9 @@ make_plan(const Fit *fit)
 	plan.steps_per_row = GREATER(MAX_STREAM_STEPS / plan.rows.n_rows, 1);
 	plan.limits.skipped = skipped_starts(plan.rows.n_rows, LESSER(length, plan.steps_per_row));
 	plan.limits.max_length = option_int(fit->options, "max_length");
-	plan.limits.min_count = fit_choose_int(fit, "min_count", (int32_t) sqrt(plan.rows.n_rows));
+	plan.limits.min_count =
+	    fit_choose_int(fit, "min_count", (int32_t) sqrt(plan.rows.n_rows)) /
+	    (plan.limits.skipped + 1); /* as only that share of the starts is counted */
 	plan.limits.max_runs = GREATER(1, n_features / (plan.n_mined_groups * per_group));
 	plan.threshold =
 	    option_is_auto(fit->options, "threshold") ? -1 : option_real(fit->options, "threshold");

@@ -75,7 +75,10 @@ extern bool run_is_leaf(const RunTree *tree, int32_t node);
 /* Writes a run's events, and returns their number. */
 extern int32_t run_events(const RunTree *tree, int32_t node, uint8_t *events);
 
-/* Counts every run in a sequence.  cursors has room for MAX_CURSORS; counts[0] is meaningless. */
+/*
+ * Counts every run in a sequence.  cursors has room for length of them, or MAX_CURSORS if that is
+ * less.  counts[0] is meaningless.
+ */
 extern void run_tree_count(const RunTree *tree, const uint8_t *sequence, int32_t length,
                            int32_t stride, RunCursor *cursors, int32_t *counts);
 

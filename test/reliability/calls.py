@@ -66,6 +66,9 @@ LARGE_MODELS = [
     ("grucm", "hidden", 512, {"layers": 8, "embedding": 128, "batch_size": 4096, "stride": 1}),
 ]
 
+# As much as the cast takes.
+AS_JSONB = "mts_slice(series, 1, 2000000)::jsonb"
+
 
 def scaled(size: int, scale: float, least: int = 1) -> int:
     return max(round(size * scale), least)
@@ -108,7 +111,7 @@ def wide_series(session: Session, scale: float) -> Iterator[str]:
 def forms(session: Session, scale: float) -> Iterator[str]:
     wave = f"noisy_wave(1, {scaled(5_000_000, scale)}, 0.1, 0)"
     store(session, "one", f"SELECT {wave}::mts AS series")
-    yield "SELECT series::jsonb IS NULL FROM one"
+    yield f"SELECT {AS_JSONB} IS NULL FROM one"
 
     # Each form is stored first, so that PostgreSQL's own conversions stay out of the figure.
     ts_file = r"E'@classLabel true a\n@data\n' || translate(series::text, '[] ', '') || ':a'"
@@ -117,7 +120,7 @@ def forms(session: Session, scale: float) -> Iterator[str]:
         ("series::real[]::integer[]", "form::mts"),
         ("series::real[]::numeric[]", "form::mts"),
         ("series::text", "form::mts"),
-        ("series::jsonb", "form::mts"),
+        (AS_JSONB, "form::mts"),
         ("mts_sce(series)::text", "form::sce"),
         (ts_file, "(SELECT count(*) FROM mts_parse_ts(form))"),
     ):

@@ -54,7 +54,7 @@ CASES = [
     Case("mts_reshape('[1]', '{1,1,1,1,1}')", "4 5"),
     Case("(repeat('[', 1000000) || '1')::mts", "5"),
     Case("array_fill(1, '{1,1,1,1,1,1}')::mts", "4 5"),
-    Case(f"{stretched(5_000_001)}::jsonb", "5000000", megabytes=200),
+    Case(f"{stretched(2_000_001)}::jsonb", "2000000", megabytes=200),
     Case(f"mts_pivot(1, i, 1) {rows(1_000_001)}", "1000000", megabytes=300),
     Case(
         f"mts_agg(i, array_fill(1.0::float8, '{{999}}')) {rows(200_000)}",

@@ -34,6 +34,12 @@ FROM unnest('{t,f}'::boolean[]) label, generate_series(1, 24000) t GROUP BY labe
 SELECT ok(bool_or(description = 'U U U'), 'long rows are mined beyond their start')
 FROM (SELECT mts_fit('stem', series, label, '{"scales":1,"percentiles":33}') AS model FROM late_start, generate_series(1, 100)) m, mts_features(model);
 
+CREATE TABLE doublets AS
+SELECT id, sign, (array_fill(0, ARRAY[at]) || ARRAY[sign, -sign] || array_fill(0, ARRAY[100000 - at]))::mts AS series
+FROM generate_series(1, 50) id, LATERAL (SELECT 1 - id % 2 * 2, 1 + abs(hashint4(id)) % 99000) d (sign, at);
+SELECT is(avg((mts_predict(model, series) = sign::text)::int), 1.0, 'an event that occurs once in each long row is mined')
+FROM (SELECT mts_fit('stem', series, sign) AS model FROM doublets WHERE id <= 40) m, doublets WHERE id > 40;
+
 SELECT is(string_agg(mts_predict(model, wave(kind, 99, 24, 1)), '' ORDER BY kind), 'abc', 'a glitch at the first step of row ' || glitchy)
 FROM (SELECT glitchy, mts_fit('stem', CASE id WHEN glitchy THEN (-1e9::float8 || a[2:])::mts ELSE a::mts END, label) AS model
       FROM generate_series(1, 3) glitchy, waves, LATERAL (SELECT wave(kind, id, 24, 1)::float8[]) w (a) GROUP BY glitchy) m,

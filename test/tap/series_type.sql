@@ -47,7 +47,7 @@ FROM (VALUES
     ('[{}]', '22P02'), ('[[1],2]', '22P02'), ('{"values":1}', '22P02'), ('[1e999]', '22003')
 ) bad (json, code);
 SELECT is(json::mts::jsonb, json::jsonb, 'the cast agrees with the server''s parser: ' || json) FROM samples;
-SELECT throws_ok($$SELECT array_fill(0, '{5000001}')::mts::jsonb$$, '54000');
+SELECT throws_ok($$SELECT array_fill(0, '{2000001}')::mts::jsonb$$, '54000');
 
 -- Casts
 SELECT is('{1,NULL,3}'::float8[]::mts::text, '[1,null,3]', 'a NULL element is a step');

@@ -95,7 +95,7 @@ check_scans(const View *view, const Sample *source, const Sample *sample)
 {
 	const ScanKernels *kernels = scan_kernels();
 	const Workspace space = workspace_new(view_size_with((ViewSize){0}, view), sample->length);
-	const Bank bank = bank_over(space.bank, view_taps(view), BANK_SIZE);
+	const ViewBank bank = bank_over(space.bank, view_taps(view), BANK_SIZE);
 	const int32_t n = view_positions(view, sample->length);
 	float limits[BANK_SIZE];
 	float distances[BANK_SIZE];
@@ -188,7 +188,7 @@ the_best_match_is_found_down_a_gentle_slope(void **state)
 	const int32_t origin = 80000;
 	float *values = NEW_ARRAY(length, float);
 	const Sample ramp = {values, length};
-	Group group = group_start(&(View){9, 1, 1, false, false, 1}, 1);
+	ShapeletGroup group = group_start(&(View){9, 1, 1, false, false, 1}, 1);
 	Shapelets shapelets = {N_FEATURE_KINDS, 1, &group};
 	Evidence evidence = {0};
 	float features[N_FEATURE_KINDS];
@@ -235,7 +235,7 @@ the_matrix_of_peaks_agrees_with_brute_force(void **state)
 {
 	const TrainingSet set = set_of(&(Fleet){9, 3, 2, 30});
 	const Keys keys = choose_keys(&set, 3, 0, 0);
-	Search search = {&keys, 0, 30, 2 * BANK_SIZE, 2, .length = -1};
+	ShapeletSearch search = {&keys, 0, 30, 2 * BANK_SIZE, 2, .length = -1};
 
 	search_peaks(&search);
 	assert_int_equal(search.joins.made, search.matrix.n_sheets * 8);
@@ -261,7 +261,7 @@ the_published_matrix_agrees_with_brute_force(void **state)
 {
 	const TrainingSet set = set_of(&(Fleet){6, 3, 1, 45});
 	const Keys keys = choose_keys(&set, 2, 0, 0);
-	Search search = {&keys, 0, 45, 100, 1, .length = 6, .threshold = 0};
+	ShapeletSearch search = {&keys, 0, 45, 100, 1, .length = 6, .threshold = 0};
 
 	search_runs(&search);
 	assert_int_equal(search.matrix.n_sheets, 4);
@@ -296,7 +296,7 @@ runs_come_from_all_but_the_smallest_class(void **state)
 	const TrainingSet whole = set_of(&(Fleet){6, 3, 1, 20});
 	const TrainingSet set = training_set_subset(&whole, (bool[]){1, 1, 1, 0, 1, 1});
 	const Keys keys = choose_keys(&set, 2, 0, 0);
-	Search search = {&keys, 0, 20, 100, 1, .length = 5, .threshold = 0.5};
+	ShapeletSearch search = {&keys, 0, 20, 100, 1, .length = 5, .threshold = 0.5};
 
 	search_runs(&search);
 	assert_int_equal(search.matrix.n_sheets, 4);
@@ -327,7 +327,7 @@ runs_are_joined_with_a_bounded_number_of_classes(void **state)
 	const TrainingSet set =
 	    assemble_training_set(&rows, &sjs_method, TASK_CLASSIFICATION, SCALE_CHANNEL, NULL);
 	const Keys keys = choose_keys(&set, 1, 0, 0);
-	Search search = {&keys, 0, 8, 10, 1, .length = 3, .threshold = 0.5};
+	ShapeletSearch search = {&keys, 0, 8, 10, 1, .length = 3, .threshold = 0.5};
 
 	search_runs(&search);
 	assert_int_equal(search.matrix.sheets[0].n_rows, 64);
@@ -437,8 +437,8 @@ resumed_sums_equal_fresh_ones(void **state)
 	    training_set_subset(&set, (bool[]){1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 0, 1});
 	const Keys old_keys = choose_keys(&fewer, 6, 0, 0);
 	const Keys keys = choose_keys(&set, 6, 0, 0);
-	Search old = {&old_keys, 0, 20, 2 * BANK_SIZE, 1, .length = -1};
-	Search search = {&keys, 0, 20, 2 * BANK_SIZE, 1, &old.matrix, .length = -1};
+	ShapeletSearch old = {&old_keys, 0, 20, 2 * BANK_SIZE, 1, .length = -1};
+	ShapeletSearch search = {&keys, 0, 20, 2 * BANK_SIZE, 1, &old.matrix, .length = -1};
 
 	search_peaks(&old);
 	search_peaks(&search);
