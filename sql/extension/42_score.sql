@@ -36,8 +36,16 @@ CREATE AGGREGATE @extschema@.mts_score(label pg_catalog."any", predicted pg_cata
 COMMENT ON AGGREGATE @extschema@.mts_score(pg_catalog."any", pg_catalog."any")
     IS 'accuracy, balanced accuracy, F1 and the confusion matrix of predicted labels';
 
--- mts_train calls this form.  Without an exact match, a function of these types that another role
+-- mts_train calls this form.  Without exact matches, a function of these types that another role
 -- put in the schema would be chosen, and would run as whoever trains.
+CREATE FUNCTION @extschema@.mts_score_transition(
+    state pg_catalog.internal, label pg_catalog.text, predicted pg_catalog.text
+)
+RETURNS pg_catalog.internal
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.mts_score_transition(pg_catalog.internal, pg_catalog.text, pg_catalog.text)
+    IS 'counts a row for mts_score';
+
 CREATE AGGREGATE @extschema@.mts_score(label pg_catalog.text, predicted pg_catalog.text) (
     STYPE = pg_catalog.internal, SFUNC = @extschema@.mts_score_transition,
     FINALFUNC = @extschema@.mts_score_final, COMBINEFUNC = @extschema@.mts_score_combine,

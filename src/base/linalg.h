@@ -20,7 +20,7 @@ typedef enum Transpose
 	TRANSPOSED
 } Transpose;
 
-/* Readies the library for as many threads as a loop may have.  Each fit calls it first. */
+/* Readies the library for as many threads as a loop may have.  Call it before the rest. */
 extern void linalg_load(void);
 
 /* These allocate nothing and raise no error, so parallel tasks may call them. */

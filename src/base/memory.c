@@ -110,8 +110,8 @@ void
 require_system_room(size_t size, const char *purpose)
 {
 	if (!system_has_room(size))
-		raise_error(
-		    ERROR_NO_MEMORY,
-		    "Lower mtsmine.threads, or check the server's ulimit -v and vm.overcommit_ratio.",
-		    "out of memory: the system refuses %zu kB for %s", size / 1024, purpose);
+		raise_error(ERROR_NO_MEMORY,
+		            "Check the server's ulimit -v and vm.overcommit_ratio. Fewer mtsmine.threads "
+		            "need less.",
+		            "out of memory: the system refuses %zu kB for %s", size / 1024, purpose);
 }

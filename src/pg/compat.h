@@ -6,6 +6,7 @@
 #define MTS_COMPAT_H
 
 #include "fmgr.h"
+#include "mb/pg_wchar.h"
 
 #if PG_VERSION_NUM < 150000
 #error "mtsmine needs PostgreSQL 15 or later"

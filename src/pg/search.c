@@ -79,27 +79,30 @@ cached_search(FunctionCallInfo fcinfo, const struct varlena *query, bool znorm,
 	return cache->search;
 }
 
+static int64_t
+length_of(const struct varlena *packed)
+{
+	return ((const PackedHeader *) packed)->length;
+}
+
 /* The operator's function has no third argument. */
 PG_FUNCTION_INFO_V1(mts_distance);
 Datum
 mts_distance(PG_FUNCTION_ARGS)
 {
 	struct varlena *packed[2] = {PG_GETARG_VARLENA_P(0), PG_GETARG_VARLENA_P(1)};
-	const Series series[2] = {series_from_datum(PointerGetDatum(packed[0])),
-	                          series_from_datum(PointerGetDatum(packed[1]))};
 	const bool znorm = PG_NARGS() < 3 || PG_GETARG_BOOL(2);
 
 	/* Between equals it is the second that is prepared, as in "column <-> constant". */
-	const int shorter = series[1].length <= series[0].length;
-	const Series *longer = &series[!shorter];
+	const int shorter = length_of(packed[1]) <= length_of(packed[0]);
+	const Series longer = series_from_datum(PointerGetDatum(packed[!shorter]));
 
-	check_subsequence_length(series[shorter].length, "the shorter series", longer, "the other");
+	check_subsequence_length(length_of(packed[shorter]), "the shorter series", &longer,
+	                         "the other");
 
 	const double distance =
-	    search_nearest(cached_search(fcinfo, packed[shorter], znorm, longer->length), longer);
+	    search_nearest(cached_search(fcinfo, packed[shorter], znorm, longer.length), &longer);
 
-	PG_FREE_IF_COPY(packed[0], 0);
-	PG_FREE_IF_COPY(packed[1], 1);
 	if (isnan(distance))
 		PG_RETURN_NULL();
 	PG_RETURN_FLOAT8(distance);
@@ -111,7 +114,7 @@ query_argument(FunctionCallInfo fcinfo, const Series *series, bool znorm, int64_
 {
 	const struct varlena *query = PG_GETARG_VARLENA_P(0);
 
-	*length = stored_series_open(PointerGetDatum(query)).outline.length;
+	*length = length_of(query);
 	check_subsequence_length(*length, "the query", series, "the series");
 
 	Search *search = cached_search(fcinfo, query, znorm, series->length);

@@ -45,9 +45,9 @@ copy_as_floats(const Series *flat, float *floats)
 	{
 		check_cancel_at(i);
 		floats[i] = (float) series_value(flat, 0, i);
-		if (isinf(floats[i]))
+		if (isinf(floats[i]) || (floats[i] == 0 && series_value(flat, 0, i) != 0))
 			raise_error(ERROR_OUT_OF_RANGE, "Cast the series to float8[] instead.",
-			            "the value %g is too large for type real", series_value(flat, 0, i));
+			            "the value %g is out of range for type real", series_value(flat, 0, i));
 	}
 }
 

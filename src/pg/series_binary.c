@@ -1,7 +1,6 @@
 /*
  * series_binary.c
- *	  Sends and receives a series: packed, less its length word, with names in the client's
- *encoding.
+ *	  The binary form: a packed series less its length word, with names in the client's encoding.
  */
 #include "postgres.h"
 

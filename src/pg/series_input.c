@@ -160,7 +160,8 @@ read_object(SeriesParser *parser)
 		if (json_next(&parser->tokens, JSON_TOKEN_COLON) == JSON_TOKEN_NULL)
 			continue;
 		if (parser->tokens.type != JSON_TOKEN_ARRAY_START)
-			refuse_token(parser, "a colon and an array");
+			refuse_token(parser, parser->tokens.type == JSON_TOKEN_INVALID ? "a colon and a value"
+			                                                               : "an array");
 		initStringInfo(field);
 		if (field == &parser->values)
 			read_values(parser, 1);
@@ -187,7 +188,8 @@ series_from_tokens(JsonTokens tokens)
 		read_values(&parser, 1);
 	}
 	if (json_next(&parser.tokens, JSON_TOKEN_COMMA) != JSON_TOKEN_END)
-		refuse_token(&parser, "nothing after the series");
+		raise_error(ERROR_BAD_TEXT, FORM_HINT,
+		            "invalid series: something follows its last bracket");
 
 	const int32_t length = parser.sizes[parser.depth - 1];
 	const int32_t n_places = parser.places.len / (int) sizeof(Place);

@@ -88,7 +88,8 @@ scan_double(const char *text, double *value)
 		*value *= 1 - 2 * negative;
 		return at;
 	}
-	if (isspace((unsigned char) *text))
+	if (isspace((unsigned char) *text) ||
+	    (*text == '+' && text[1] == '0' && tolower((unsigned char) text[2]) == 'x'))
 		return text;
 
 	char *end;

@@ -14,7 +14,7 @@
 /* Computes digits * 10^exponent, correctly rounded, unless that takes long arithmetic. */
 extern bool decimal_to_double(uint64_t digits, int32_t exponent, double *value);
 
-/* As strtod(), but skips no white space.  Returns the end of the number, or text if none. */
+/* As strtod() without white space or hexadecimal.  Returns the number's end, or text if none. */
 extern const char *scan_double(const char *text, double *value);
 
 #endif

@@ -26,4 +26,10 @@ $$, 'every argument has a name');
 SELECT is_empty($$SELECT object FROM functions WHERE proname !~ '^mts(_|$)'$$, 'every name has the prefix');
 SELECT is_empty($$SELECT object FROM functions WHERE prosecdef$$, 'nothing is SECURITY DEFINER');
 
+SELECT is_empty($$
+    SELECT p.oid::regprocedure
+    FROM pg_aggregate JOIN pg_proc p ON p.oid = aggfnoid JOIN pg_proc t ON t.oid = aggtransfn
+    WHERE p.proname ~ '^mts' AND t.proargtypes::text <> 'internal'::regtype::oid || ' ' || p.proargtypes::text
+$$, 'each transition function matches exactly, so that no other role''s can be preferred');
+
 SELECT * FROM finish();

@@ -36,6 +36,7 @@ FROM (VALUES
     ('{"channels":["x"],"values":[[1],[2]]}', '22023'),
     ('{"channels":["x","x"],"values":[[1],[2]]}', '22023'),
     ('{"time":[1],"values":[1,2]}', '22P02'), ('{"time":[2,2],"values":[1,2]}', '22P02'),
+    ('{"time":["+0x10"],"values":[1]}', '22P02'),
     ('{"time":["now"],"values":[1]}', '22P02'), ('{"time":["01/02/2027"],"values":[1]}', '22P02'),
     ('{"time":["2027-01-01 00:00 EST"],"values":[1]}', '22P02'),
     ('{"time":["2027-01-01","2027-01-02T00:00Z"],"values":[1,2]}', '22P02')
@@ -58,6 +59,7 @@ SELECT is('{}'::numeric[]::mts::float8[], '{}', 'and empty');
 SELECT throws_ok($$SELECT '{Infinity}'::float8[]::mts$$, '22003');
 SELECT throws_ok($$SELECT '{-Infinity}'::numeric[]::mts$$, '22003');
 SELECT throws_ok($$SELECT '[1e39]'::mts::real[]$$, '22003');
+SELECT throws_ok($$SELECT '[1e-60]'::mts::real[]$$, '22003');
 SELECT ok('{1}'::float8[] = '{1}'::float8[] AND '{1}'::real[] < '{2}'::real[], 'bystanders resolve');
 
 SELECT setseed(0.1);
