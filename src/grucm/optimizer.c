@@ -38,13 +38,8 @@ struct Optimizer
 	float *gradients[MAX_SHARDS];
 	void *scratch[MAX_SHARDS]; /* for each worker */
 
-	/* The batch in hand. */
-	const Example *examples;
-	int32_t count;
-	int32_t n_shards;
+	Update *update; /* in hand, and followed by those still to come */
 	double losses[MAX_SHARDS];
-	double *outputs;
-	AdamStep step;                  /* but for its gradient_scale */
 	double slice_squares[N_SLICES]; /* of the summed gradient */
 };
 
@@ -92,64 +87,82 @@ gru_optimizer_restart(Optimizer *optimizer, const float *parameters)
 	gru_backprop_refresh(&optimizer->backprop);
 }
 
-static int32_t
-shard_start(const Optimizer *optimizer, int64_t shard)
+/* Some of a batch's examples. */
+typedef struct Shard
 {
-	const int64_t group = shard * ceil_div(optimizer->count, GROUP_ROWS) / optimizer->n_shards;
+	int32_t first;
+	int32_t count;
+} Shard;
 
-	return (int32_t) LESSER(group * GROUP_ROWS, optimizer->count);
+static Shard
+shard_of(int32_t n_examples, int32_t n_shards, int64_t shard)
+{
+	const int64_t n_groups = ceil_div(n_examples, GROUP_ROWS);
+	const int32_t first = (int32_t) (shard * n_groups / n_shards * GROUP_ROWS);
+	const int32_t end = (int32_t) ((shard + 1) * n_groups / n_shards * GROUP_ROWS);
+
+	return (Shard){first, LESSER(end, n_examples) - first};
 }
 
-/* The first phase has a task for each shard. */
-static void
-run_shards(Optimizer *optimizer, const Example *examples, int32_t count, const Phase *phases,
-           int32_t n_phases)
+static bool
+is_worth_threads(const Network *network, const Example *examples, int32_t count)
 {
 	double n_frames = 0;
 
-	optimizer->examples = examples;
-	optimizer->count = count;
-	optimizer->n_shards = phases[0].n_tasks;
 	for (int32_t i = 0; i < count; i++)
 		n_frames += examples[i].length;
-
-	const bool is_large = n_frames * gru_frame_work(optimizer->network) >= MIN_PARALLEL_WORK;
-
-	gru_run_phases(phases, n_phases, is_large ? optimizer->n_shards : 1, optimizer);
+	return n_frames * gru_frame_work(network) >= MIN_PARALLEL_WORK;
 }
 
-static void
-evaluate_shard(void *arg, int64_t shard, int32_t worker)
+typedef struct Evaluation
 {
-	const Optimizer *optimizer = arg;
-	const int64_t first = shard_start(optimizer, shard);
+	const Optimizer *optimizer;
+	const Example *examples;
+	int32_t count;
+	int32_t n_shards;
+	double *outputs;
+} Evaluation;
 
-	gru_evaluate(&optimizer->backprop, optimizer->examples + first,
-	             shard_start(optimizer, shard + 1) - first, optimizer->scratch[worker],
-	             optimizer->outputs + first * optimizer->network->shape.n_outputs);
+static void
+evaluate_shard(void *arg, int64_t task, int32_t worker)
+{
+	const Evaluation *job = arg;
+	const Optimizer *optimizer = job->optimizer;
+	const Shard shard = shard_of(job->count, job->n_shards, task);
+
+	gru_evaluate(&optimizer->backprop, job->examples + shard.first, shard.count,
+	             optimizer->scratch[worker],
+	             job->outputs + (int64_t) shard.first * optimizer->network->shape.n_outputs);
 }
 
 void
 gru_optimizer_evaluate(Optimizer *optimizer, const Example *examples, int32_t count,
                        double *outputs)
 {
-	const Phase phase = {count_shards(LESSER(count, optimizer->recipe->batch_size)),
-	                     evaluate_shard};
+	Evaluation job = {optimizer, examples, count,
+	                  count_shards(LESSER(count, optimizer->recipe->batch_size))};
 
-	optimizer->outputs = outputs;
-	run_shards(optimizer, examples, count, &phase, 1);
+	job.outputs = outputs;
+	gru_run_phases(&(Phase){job.n_shards, evaluate_shard}, 1, 1,
+	               is_worth_threads(optimizer->network, examples, count) ? job.n_shards : 1, &job);
 }
 
+/* There is a task for each shard of a full batch. */
 static void
-differentiate_shard(void *arg, int64_t shard, int32_t worker)
+differentiate_shard(void *arg, int64_t task, int32_t worker)
 {
 	Optimizer *optimizer = arg;
-	const int32_t first = shard_start(optimizer, shard);
+	const Update *update = optimizer->update;
+	const int32_t n_shards = count_shards(update->count);
 
-	optimizer->losses[shard] =
-	    gru_gradient(&optimizer->backprop, &optimizer->recipe->noise, optimizer->examples + first,
-	                 shard_start(optimizer, shard + 1) - first, optimizer->scratch[worker],
-	                 optimizer->gradients[shard]);
+	if (task >= n_shards)
+		return;
+
+	const Shard shard = shard_of(update->count, n_shards, task);
+
+	optimizer->losses[task] =
+	    gru_gradient(&optimizer->backprop, &optimizer->recipe->noise, update->batch + shard.first,
+	                 shard.count, optimizer->scratch[worker], optimizer->gradients[task]);
 }
 
 static int64_t
@@ -168,7 +181,7 @@ sum_slice(void *arg, int64_t slice, int32_t worker)
 	const int64_t count = slice_start(optimizer, slice + 1) - first;
 	float *sums = optimizer->gradients[0] + first;
 
-	for (int32_t shard = 1; shard < optimizer->n_shards; shard++)
+	for (int32_t shard = 1; shard < count_shards(optimizer->update->count); shard++)
 		kernels->add(sums, optimizer->gradients[shard] + first, count);
 	optimizer->slice_squares[slice] = kernels->sum_squares(sums, count);
 }
@@ -183,6 +196,21 @@ gradient_norm(const Optimizer *optimizer)
 	return sqrt(squares);
 }
 
+static AdamStep
+adam_step(const Optimizer *optimizer, double gradient_scale)
+{
+	const double rate = optimizer->update->rate;
+	const double n_updates = (double) optimizer->n_updates + 1;
+
+	return (AdamStep){.gradient_scale = (float) gradient_scale,
+	                  .mean_decay = MEAN_DECAY,
+	                  .square_decay = SQUARE_DECAY,
+	                  .rate = rate * sqrt(1 - pow(SQUARE_DECAY, n_updates)) /
+	                          (1 - pow(MEAN_DECAY, n_updates)),
+	                  .shrink = exp(-rate * optimizer->recipe->weight_decay),
+	                  .bound = GRU_MAX_PARAMETER};
+}
+
 static void
 update_slice(void *arg, int64_t slice, int32_t worker)
 {
@@ -193,26 +221,40 @@ update_slice(void *arg, int64_t slice, int32_t worker)
 	if (!isfinite(norm))
 		return;
 
-	const double scale = 1 / GREATER(optimizer->count, norm / MAX_GRADIENT_NORM);
+	const double scale = 1 / GREATER(optimizer->update->count, norm / MAX_GRADIENT_NORM);
 	const double vector_rate = optimizer->recipe->vector_rate;
 	const float *gradient = optimizer->gradients[0];
 	float *parameters = optimizer->network->parameters;
 	const int64_t end = slice_start(optimizer, slice + 1);
 	int64_t at = slice_start(optimizer, slice);
-	AdamStep step = optimizer->step;
+	const AdamStep step = adam_step(optimizer, scale);
 
 	/* The sensors' vectors are the first parameters. */
 	for (; vector_rate > 0 && at < LESSER(end, optimizer->network->vectors.bias); at++)
 		parameters[at] = gru_bounded(parameters[at] - vector_rate * scale * gradient[at]);
-	step.gradient_scale = (float) scale;
+
 	gru_matrix_kernels()->adam(&step, gradient + at, end - at, optimizer->means + at,
 	                           optimizer->squares + at, parameters + at);
 }
 
+/* The last task, which needs nothing that the others change, moves on to the next update. */
 static void
-refresh_part(void *arg, int64_t part, int32_t worker)
+finish_update(void *arg, int64_t task, int32_t worker)
 {
-	gru_backprop_refresh_part(&((Optimizer *) arg)->backprop, (int32_t) part);
+	Optimizer *optimizer = arg;
+
+	if (task < REFRESH_PARTS)
+	{
+		gru_backprop_refresh_part(&optimizer->backprop, (int32_t) task);
+		return;
+	}
+
+	Update *update = optimizer->update++;
+
+	optimizer->n_updates += isfinite(gradient_norm(optimizer)) != 0;
+	update->loss = 0;
+	for (int32_t shard = 0; shard < count_shards(update->count); shard++)
+		update->loss += optimizer->losses[shard];
 }
 
 /* Longest first, so that the examples of a group are alike and little of it is padding. */
@@ -225,27 +267,18 @@ compare_examples(const void *left, const void *right)
 	return a->length != b->length ? COMPARE(b->length, a->length) : COMPARE(a->frames, b->frames);
 }
 
-double
-gru_optimizer_step(Optimizer *optimizer, Example *batch, int32_t count, double rate)
+void
+gru_optimizer_update(Optimizer *optimizer, Update *updates, int32_t count)
 {
-	const Phase phases[] = {{count_shards(count), differentiate_shard},
+	const int32_t n_shards = count_shards(optimizer->recipe->batch_size);
+	const Phase phases[] = {{n_shards, differentiate_shard},
 	                        {N_SLICES, sum_slice},
 	                        {N_SLICES, update_slice},
-	                        {REFRESH_PARTS, refresh_part}};
-	const double n_updates = (double) optimizer->n_updates + 1;
-	double loss = 0;
+	                        {REFRESH_PARTS + 1, finish_update}};
+	const bool is_large = is_worth_threads(optimizer->network, updates->batch, updates->count);
 
-	optimizer->step = (AdamStep){.mean_decay = MEAN_DECAY,
-	                             .square_decay = SQUARE_DECAY,
-	                             .rate = rate * sqrt(1 - pow(SQUARE_DECAY, n_updates)) /
-	                                     (1 - pow(MEAN_DECAY, n_updates)),
-	                             .shrink = exp(-rate * optimizer->recipe->weight_decay),
-	                             .bound = GRU_MAX_PARAMETER};
-	qsort(batch, count, sizeof(Example), compare_examples);
-	run_shards(optimizer, batch, count, phases, COUNT_OF(phases));
-	if (isfinite(gradient_norm(optimizer)))
-		optimizer->n_updates++;
-	for (int32_t shard = 0; shard < optimizer->n_shards; shard++)
-		loss += optimizer->losses[shard];
-	return loss;
+	for (int32_t i = 0; i < count; i++)
+		qsort(updates[i].batch, updates[i].count, sizeof(Example), compare_examples);
+	optimizer->update = updates;
+	gru_run_phases(phases, COUNT_OF(phases), count, is_large ? n_shards : 1, optimizer);
 }

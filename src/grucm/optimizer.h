@@ -15,8 +15,16 @@ extern Optimizer *gru_optimizer(const Network *network, const Recipe *recipe, in
 /* Replaces the network's parameters, and forgets all earlier batches. */
 extern void gru_optimizer_restart(Optimizer *optimizer, const float *parameters);
 
-/* Makes one update, and returns the batch's summed loss before it.  Reorders the batch. */
-extern double gru_optimizer_step(Optimizer *optimizer, Example *batch, int32_t count, double rate);
+typedef struct Update
+{
+	Example *batch; /* which gets reordered */
+	int32_t count;  /* at most the recipe's batch size */
+	double rate;
+	double loss; /* comes back: the sum over the batch */
+} Update;
+
+/* Makes updates in turn.  Threads are started once for all of them. */
+extern void gru_optimizer_update(Optimizer *optimizer, Update *updates, int32_t count);
 
 /* The network's outputs for each example, without noise. */
 extern void gru_optimizer_evaluate(Optimizer *optimizer, const Example *examples, int32_t count,

@@ -14,6 +14,7 @@ typedef struct Progress
 {
 	const Phase *phases;
 	int32_t n_phases;
+	int32_t n_rounds;
 	void *arg;
 	atomic_int next_task;
 	atomic_int n_finished;
@@ -26,19 +27,25 @@ work_through(void *arg, int64_t task, int32_t worker)
 	int32_t next = progress->next_task++;
 	int32_t first = 0;
 
-	for (int32_t i = 0; i < progress->n_phases; first += progress->phases[i++].n_tasks)
-		for (; next < first + progress->phases[i].n_tasks; next = progress->next_task++)
+	for (int32_t i = 0; i < progress->n_rounds * progress->n_phases; i++)
+	{
+		const Phase *phase = &progress->phases[i % progress->n_phases];
+
+		for (; next < first + phase->n_tasks; next = progress->next_task++)
 		{
 			for (check_cancel(); progress->n_finished < first; check_cancel())
 				sched_yield();
-			progress->phases[i].run(progress->arg, next - first, worker);
+			phase->run(progress->arg, next - first, worker);
 			progress->n_finished++;
 		}
+		first += phase->n_tasks;
+	}
 }
 
 void
-gru_run_phases(const Phase *phases, int32_t n_phases, int32_t max_workers, void *arg)
+gru_run_phases(const Phase *phases, int32_t n_phases, int32_t n_rounds, int32_t max_workers,
+               void *arg)
 {
 	parallel_for(NULL, parallel_workers(max_workers), work_through,
-	             &(Progress){phases, n_phases, arg});
+	             &(Progress){phases, n_phases, n_rounds, arg});
 }

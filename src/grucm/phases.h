@@ -13,7 +13,11 @@ typedef struct Phase
 	ParallelTask run;
 } Phase;
 
-/* No task starts until all those of earlier phases have ended.  worker is below max_workers. */
-extern void gru_run_phases(const Phase *phases, int32_t n_phases, int32_t max_workers, void *arg);
+/*
+ * Runs the phases n_rounds times over.  No task starts until all those of earlier phases have
+ * ended.  worker is below max_workers.
+ */
+extern void gru_run_phases(const Phase *phases, int32_t n_phases, int32_t n_rounds,
+                           int32_t max_workers, void *arg);
 
 #endif

@@ -33,6 +33,9 @@
 /* From this stride on, frames are small beside the readings, and slow to make again. */
 #define MIN_STORED_STRIDE 16
 
+/* Starting threads takes a twentieth of a usual update, so they are kept for this many. */
+#define UPDATES_AT_ONCE 16
+
 #define SLOPE_PRIOR_ROWS 4
 #define MAX_SLOPE 2
 
@@ -46,8 +49,8 @@ typedef struct Trainer
 	const Recipe *recipe;
 	Optimizer *optimizer;
 	Random random;
-	Sample *frames; /* of each row; or NULL if they are not stored */
-	Example *batch;
+	Sample *frames;    /* of each row; or NULL if they are not stored */
+	Example *examples; /* of UPDATES_AT_ONCE batches */
 	Rows all;
 	Rows training;
 	Rows held_out;
@@ -243,6 +246,16 @@ cycle_height(double position)
 	return 0.5 + 0.5 * cos(M_PI * (position - WARM_UP_SHARE) / (1 - WARM_UP_SHARE));
 }
 
+static Update
+plan_update(Trainer *trainer, Rows batch, int32_t slot, double rate)
+{
+	Example *examples = trainer->examples + (int64_t) slot * trainer->recipe->batch_size;
+
+	for (int32_t i = 0; i < batch.count; i++)
+		examples[i] = make_example(trainer, batch.rows[i], trainer->recipe->trim);
+	return (Update){examples, batch.count, rate};
+}
+
 /* Runs one of a cycle's epochs.  Returns false if training has diverged. */
 static bool
 run_epoch(Trainer *trainer, Rows rows, int32_t epoch, int32_t n_epochs, double peak_rate)
@@ -254,17 +267,22 @@ run_epoch(Trainer *trainer, Rows rows, int32_t epoch, int32_t n_epochs, double p
 	double loss = 0;
 
 	snprintf(stage, sizeof(stage), "epoch %d of %d", trainer->n_epochs + 1, recipe->epochs);
-	for (int32_t i = 0; i < batches.count; i++)
+	for (int32_t first = 0; first < batches.count; first += UPDATES_AT_ONCE)
 	{
-		const Rows batch = batches.batches[i];
-		const double done = (i + 0.5) / batches.count;
-		const double height = recipe->one_cycle ? cycle_height((epoch + done) / n_epochs) : 1;
+		const int32_t count = LESSER(batches.count - first, UPDATES_AT_ONCE);
+		Update updates[UPDATES_AT_ONCE];
 
-		host_progress(stage, (trainer->n_epochs + done) / recipe->epochs);
-		for (int32_t j = 0; j < batch.count; j++)
-			trainer->batch[j] = make_example(trainer, batch.rows[j], recipe->trim);
-		loss +=
-		    gru_optimizer_step(trainer->optimizer, trainer->batch, batch.count, height * peak_rate);
+		host_progress(stage, (trainer->n_epochs + (double) first / batches.count) / recipe->epochs);
+		for (int32_t i = 0; i < count; i++)
+		{
+			const double done = (first + i + 0.5) / batches.count;
+			const double height = recipe->one_cycle ? cycle_height((epoch + done) / n_epochs) : 1;
+
+			updates[i] = plan_update(trainer, batches.batches[first + i], i, height * peak_rate);
+		}
+		gru_optimizer_update(trainer->optimizer, updates, count);
+		for (int32_t i = 0; i < count; i++)
+			loss += updates[i].loss;
 	}
 	scope_leave(scope);
 	trainer->losses[trainer->n_epochs++] = loss / rows.count;
@@ -354,7 +372,7 @@ gru_train(Fit *fit, const Network *network, const Recipe *recipe)
 	const float *start = mem_copy(network->parameters, network->n_parameters, sizeof(float));
 
 	trainer.kept = NEW_ARRAY(network->n_parameters, float);
-	trainer.batch = NEW_ARRAY(recipe->batch_size, Example);
+	trainer.examples = NEW_ARRAY((size_t) UPDATES_AT_ONCE * recipe->batch_size, Example);
 	trainer.losses = NEW_ARRAY(recipe->epochs, double);
 	trainer.validation_losses = NEW_ARRAY(recipe->epochs, double);
 	trainer.blown_loss = DIVERGED * starting_loss(&trainer, fit->prior != NULL);
