@@ -50,6 +50,7 @@ append_row(RowStore *store, size_t size)
 	StoredRow *row = (StoredRow *) store->free_space;
 
 	store->free_space += size;
+	((float *) store->free_space)[-1] = 0; /* padding, if the values are odd in number */
 	store->free_size -= size;
 	store->total_size += size;
 	return store->rows[store->n_rows++] = row;

@@ -35,6 +35,7 @@ typedef struct StoredRow
 	uint8_t axis_kind;
 	bool evenly_spaced;
 	bool named;
+	int32_t padding; /* named so that it is zeroed, since a row may be sent to another process */
 	StoredChannel channels[];
 } StoredRow;
 
