@@ -17,13 +17,11 @@ test-pg18:
 	@$(SUBMAKE) PG_CONFIG='$(PG18)/bin/pg_config' regress recipes
 	@NEW_PG_CONFIG='$(PG18)/bin/pg_config' $(SUBMAKE) recipes RECIPES=upgrade
 
-# OpenBLAS must find out for itself what the emulated CPU can do.
-QEMU_FLAGS = -U OPENBLAS_CORETYPE
 ARM_ROOT = $(CURDIR)/build/arm64-root
 ARM_LIBS = $(ARM_ROOT)/usr/lib/aarch64-linux-gnu
 ARM_FLAGS = -isystem $(ARM_ROOT)/usr/include -L$(ARM_LIBS) \
 	-isystem $(ARM_ROOT)/usr/include/aarch64-linux-gnu/openblas-pthread
-ARM_QEMU = qemu-aarch64 $(QEMU_FLAGS) -cpu neoverse-n1 -L /usr/aarch64-linux-gnu \
+ARM_QEMU = qemu-aarch64 -cpu neoverse-n1 -L /usr/aarch64-linux-gnu \
 	-E LD_LIBRARY_PATH=$(ARM_LIBS):$(ARM_LIBS)/openblas-pthread
 
 test-aarch64:
@@ -35,4 +33,4 @@ test-aarch64:
 test-nehalem:
 	@test/setup.sh qemu-user libcmocka-dev
 	@$(SUBMAKE) -Otarget unit WERROR=-Werror UNIT_DIR=build/nehalem UNIT_FLAGS=-O2 \
-		EMULATOR='qemu-x86_64 $(QEMU_FLAGS) -cpu Nehalem'
+		EMULATOR='qemu-x86_64 -cpu Nehalem'
