@@ -227,6 +227,7 @@ check_header(const PackedHeader *header, size_t size)
 	}
 	require(header->length >= 0 && header->length * n_channels <= MAX_SERIES_VALUES,
 	        "its length is out of range");
+	require(header->length > 0 || header->axis_kind == AXIS_NONE, "it has an axis but no steps");
 	require(header->names_size >= 0 && header->names_size % sizeof(double) == 0 &&
 	            packed_layout(header).size == size,
 	        "its size does not match its header");

@@ -148,6 +148,19 @@ damaged_bytes_are_refused_or_harmless(void **state)
 }
 
 static void
+an_axis_without_steps_is_refused(void **state)
+{
+	struct
+	{
+		PackedHeader header;
+		double median_step;
+	} empty = {{0, PACKED_VERSION, PACKED_LISTED, AXIS_NUMBER, 1, .shape = {1}}};
+
+	assert_true(raises(use_packed, &(Bytes){(char *) &empty, sizeof(empty)}));
+	assert_non_null(strstr(test_host.error_message, "no steps"));
+}
+
+static void
 shuffled_and_repeated_rows_assemble(void **state)
 {
 	Random random = random_start(3, 0);
@@ -339,6 +352,7 @@ main(void)
 	    cmocka_unit_test(packing_keeps_every_slice),
 	    cmocka_unit_test(decimals_come_back_exactly),
 	    cmocka_unit_test(damaged_bytes_are_refused_or_harmless),
+	    cmocka_unit_test(an_axis_without_steps_is_refused),
 	    cmocka_unit_test(shuffled_and_repeated_rows_assemble),
 	    cmocka_unit_test(windows_match_their_definition),
 	    cmocka_unit_test(resampling_keeps_a_line),
