@@ -154,7 +154,10 @@ prepare_channel(const Search *search, int32_t c, QueryChannel *channel)
 	}
 	channel->pattern = values + length;
 	for (int64_t k = 0; k < length; k++)
+	{
+		check_cancel_at(k);
 		channel->pattern[k] = (values[k] - values[0] - channel->offset) * gain;
+	}
 	if (search->fft_size > 0)
 		transform_pattern(search, channel);
 }
