@@ -27,7 +27,7 @@ typedef struct Walk
 VECTOR_INLINE Walk
 walk_channel(const Series *series, int64_t channel)
 {
-	const size_t size = series->narrow ? sizeof(float) : sizeof(double);
+	const size_t size = value_size(series->narrow);
 
 	return (Walk){(const char *) series->values + channel * series->stride * size, series->narrow,
 	              series->length};
@@ -90,7 +90,7 @@ scale_channels(bool narrow, const Series *series, const int32_t *sources, int64_
                const double *centers, const double *gains, float *scaled)
 {
 	const char *start = series->values;
-	const int64_t stride = series->stride * (int64_t) (narrow ? sizeof(float) : sizeof(double));
+	const int64_t stride = series->stride * value_size(narrow);
 	const int64_t length = series->length;
 	const int64_t last = length - DOUBLE_LANES;
 

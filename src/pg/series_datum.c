@@ -124,8 +124,7 @@ read_part(const StoredSeries *stored, const int32_t *positions, int32_t n_channe
 	/* Where little lies between the parts, one fetch takes them all. */
 	const char *all =
 	    reach < n_channels * (part_size + FETCH_COST) ? stored_bytes(stored, start, reach) : NULL;
-	const size_t value_size = outline->narrow ? sizeof(float) : sizeof(double);
-	char *values = mem_alloc(n_channels * count, value_size);
+	char *values = mem_alloc(n_channels * count, value_size(outline->narrow));
 	Series part = {outline->channels,
 	               count,
 	               outline->narrow,
@@ -138,7 +137,7 @@ read_part(const StoredSeries *stored, const int32_t *positions, int32_t n_channe
 		const size_t at = (positions != NULL ? positions[c] : c) * channel_size;
 
 		unpack_values(all != NULL ? all + at : stored_bytes(stored, start + at, part_size), form,
-		              count, values + c * count * value_size);
+		              count, values + c * count * value_size(outline->narrow));
 	}
 	if (stored->lacks_places)
 		part.axis.places = stored_places(stored, first, count);

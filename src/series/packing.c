@@ -91,11 +91,7 @@ pack_axis(const Axis *axis, PackedHeader *packed)
 
 	*(double *) (packed + 1) =
 	    packed->length >= LONG_AXIS ? axis_median_step(axis, packed->length) : 0;
-	for (int64_t step = 0; step < packed->length; step++)
-	{
-		check_cancel_at(step);
-		places[step] = axis->places[step];
-	}
+	mem_copy_to(places, axis->places, packed->length * sizeof(Place));
 }
 
 PackedHeader *
@@ -185,7 +181,7 @@ series_unpack(const PackedHeader *header)
 	if (layout.value_form.type < VALUES_FLOAT)
 	{
 		const int64_t count = series.channels.count * series.length;
-		void *values = mem_alloc_scratch(count, series.narrow ? sizeof(float) : sizeof(double));
+		void *values = mem_alloc_scratch(count, value_size(series.narrow));
 
 		unpack_values(series.values, layout.value_form, count, values);
 		series.values = values;

@@ -290,7 +290,7 @@ exact_distance(const Search *search, int64_t position)
 static bool
 stretches_are_equal(const Series *series, int64_t a, int64_t b, int64_t count)
 {
-	const size_t size = series->narrow ? sizeof(float) : sizeof(double);
+	const size_t size = value_size(series->narrow);
 	const char *values = series->values;
 
 	for (int32_t c = 0; c < series->channels.count; c++, values += series->stride * size)

@@ -83,8 +83,7 @@ series_slice(const Series *series, int64_t first, int64_t count)
 	Series slice = *series;
 
 	slice.length = count;
-	slice.values =
-	    (const char *) series->values + first * (series->narrow ? sizeof(float) : sizeof(double));
+	slice.values = (const char *) series->values + first * value_size(series->narrow);
 	slice.axis = axis_from_step(&series->axis, first);
 	return slice;
 }

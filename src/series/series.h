@@ -35,6 +35,12 @@ typedef struct Series
 	Axis axis;
 } Series;
 
+static inline int64_t
+value_size(bool narrow)
+{
+	return narrow ? sizeof(float) : sizeof(double);
+}
+
 static inline double
 series_value(const Series *series, int32_t channel, int64_t step)
 {

@@ -21,12 +21,6 @@ typedef struct Run
 	const void *values;
 } Run;
 
-static int64_t
-value_size(bool narrow)
-{
-	return packed_value_size(narrow ? VALUES_FLOAT : VALUES_DOUBLE);
-}
-
 /* Moves on to the next run, from zeros at first, or returns false after the last. */
 static bool
 next_run(const Series *series, Run *run)
