@@ -13,7 +13,7 @@ SIMD_FLAGS_avx2 = -mavx2 -mfma -mbmi2 -mpopcnt
 SIMD_FLAGS_avx512 = $(SIMD_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni
 KERNEL_FLAGS = -O3 -ffp-contract=fast -fno-math-errno -fno-trapping-math
 
-SOURCES = $(sort $(wildcard src/*/*.c))
+SOURCES = $(sort $(wildcard src/*/*.c src/*/*/*.c))
 CORE_SOURCES = $(filter-out src/pg/%,$(SOURCES))
 
 # $(call objects,directory,sources)
@@ -88,4 +88,4 @@ deb: dist
 	cd build/deb/$(DIST) && unset MAKEFLAGS && pg_buildext updatecontrol && dpkg-buildpackage -b -uc
 
 include test/test.mk
--include $(wildcard build/*/src/*/*.d build/*/test/*/*.d)
+-include $(wildcard build/*/src/*/*.d build/*/src/*/*/*.d build/*/test/*/*.d)

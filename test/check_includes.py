@@ -1,34 +1,52 @@
-"""Fails if an include points up the layers of docs/architecture.md, or from method to method."""
+"""Fails if an include points up the layers of docs/architecture.md, or sideways within one."""
 
 import re
 import sys
 from pathlib import Path
 
 SOURCE = Path(__file__).parent.parent / "src"
-BELOW_METHODS = ["base", "series", "learn"]
-ABOVE_METHODS = ["auto", "model", "validate", "pg"]
+
+# From the bottom up. A folder may include itself and any lower layer.
+LAYERS = [
+    ["base"],
+    ["series"],
+    ["draw", "search", "signal"],
+    ["dataset"],
+    ["learn"],
+    ["heads"],
+    ["methods/features"],
+    ["methods/*", "tasks"],
+    ["model"],
+    ["validate"],
+    ["pg/common"],
+    ["pg/type"],
+    ["pg/agg", "pg/registry"],
+    ["pg/model"],
+    ["pg/functions", "pg/pictures", "pg/table"],
+]
 
 
-def may_include(path: Path, header: str) -> bool:
-    folder, target = path.parent.name, header.split("/")[0]
-    if header == "base/vector.h":
+def layer_of(folder: Path) -> int:
+    for level, patterns in enumerate(LAYERS):
+        if any(Path("/", folder).match(f"/{pattern}") for pattern in patterns):
+            return level
+    sys.exit(f"src/{folder} is in no layer")
+
+
+def may_include(path: Path, header: Path) -> bool:
+    if header == Path("base/vector.h"):
         return "_kernels" in path.name or path.suffix == ".h"
     if not (SOURCE / header).exists():
-        return folder == "pg"  # one of PostgreSQL's
-    if target == folder or path == SOURCE / "model" / "table.c":
-        return target != "pg" or folder == "pg"
-    layers = BELOW_METHODS + (ABOVE_METHODS if folder in ABOVE_METHODS else [])
-    if folder in layers:
-        layers = layers[: layers.index(folder)]
-    return target in layers and target != "auto"
+        return path.parts[0] == "pg"  # one of PostgreSQL's
+    return header.parent == path.parent or layer_of(header.parent) < layer_of(path.parent)
 
 
 def main() -> None:
     faults = [
-        f"{path.relative_to(SOURCE.parent)} may not include {header}"
-        for path in sorted(SOURCE.glob("*/*.[ch]"))
+        f"src/{path.relative_to(SOURCE)} may not include {header}"
+        for path in sorted(SOURCE.rglob("*.[ch]"))
         for header in re.findall(r'^#include "(.*)"', path.read_text(), re.MULTILINE)
-        if not may_include(path, header)
+        if not may_include(path.relative_to(SOURCE), Path(header))
     ]
     sys.exit("\n".join(faults) or None)
 

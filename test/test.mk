@@ -31,8 +31,9 @@ test:
 	@$(SUBMAKE) regress recipes reliability
 	@echo 'Not run here: test-versions, test-aarch64, test-nehalem and test-install.'
 
-C_FILES = $(sort $(wildcard src/*/*.[ch] test/*/*.[ch]))
-TIDY_FLAGS = $(COMMON_FLAGS) -D_GNU_SOURCE -DSIMD_SUFFIX=baseline -isystem $(includedir_server)
+C_FILES = $(sort $(wildcard src/*/*.[ch] src/*/*/*.[ch] test/*/*.[ch]))
+TIDY_FLAGS = $(COMMON_FLAGS) -D_GNU_SOURCE -DSIMD_SUFFIX=baseline -DMTS_ASSERTIONS \
+	-isystem $(includedir_server)
 
 lint: tidy
 	clang-format --dry-run --Werror $(C_FILES)
@@ -53,7 +54,7 @@ build/tidy/%.ok: % .clang-tidy
 	@mv $@.log $@
 
 # Each test/unit/*_test.c is a program, linked with the core and the other files of that folder.
-SANITIZE = -g -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+SANITIZE = -g -O1 -DMTS_ASSERTIONS -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 UNIT ?= $(patsubst test/unit/%_test.c,%,$(wildcard test/unit/*_test.c))
 UNIT_SUPPORT = $(filter-out %_test.c,$(wildcard test/unit/*.c))
 UNIT_DIR = build/asan

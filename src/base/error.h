@@ -26,4 +26,15 @@ typedef enum ErrorCode
 extern _Noreturn void raise_error(ErrorCode code, const char *hint, const char *format, ...)
     PRINTF_LIKE(3);
 
+/*
+ * States an invariant, never a property of the input.  The tests build with MTS_ASSERTIONS, and
+ * stop where one fails.  Other builds do not evaluate the condition.
+ */
+#ifdef MTS_ASSERTIONS
+#include <assert.h>
+#define ASSERT(condition) assert(condition)
+#else
+#define ASSERT(condition) ((void) sizeof(!(condition)))
+#endif
+
 #endif

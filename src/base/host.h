@@ -3,8 +3,8 @@
  *	  What the core needs from the program that it runs in.
  *
  * The core never sees PostgreSQL, so that it can run under sanitizers and fuzzers.  These
- * functions are supplied at link time: by src/pg/host.c in the server, and by test/unit/host.c in
- * the tests.  Only the main thread may call them.
+ * functions are supplied at link time: by src/pg/common/host.c in the server, and by
+ *test/unit/host.c in the tests.  Only the main thread may call them.
  */
 #ifndef MTS_HOST_H
 #define MTS_HOST_H

@@ -9,7 +9,6 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
-#include "learn/head.h"
 
 /*
  * A ridge costs rows * features * the lesser of the two.  Features are cut to keep that to about

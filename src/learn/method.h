@@ -8,11 +8,12 @@
 #ifndef MTS_METHOD_H
 #define MTS_METHOD_H
 
+#include "dataset/training_set.h"
 #include "learn/options.h"
-#include "learn/training_set.h"
 
 #define MAX_FEATURES 1000000
 #define MAX_FEATURE_BLOCKS 8
+#define MAX_NEIGHBORS 100
 
 /* The most rows that explain one answer. */
 #define MAX_EVIDENCE 20
@@ -99,9 +100,8 @@ typedef enum RefitKind
 struct Method
 {
 	const char *name;
-	bool unsupervised;            /* it supports TASK_FEATURES */
-	bool accepts_absent_channels; /* see Sample */
-	bool needs_one_shape;         /* the shape of the channels matters, not only their number */
+	bool unsupervised; /* it supports TASK_FEATURES */
+	InputRules input;
 	RefitKind refit;
 
 	const OptionSpec *options; /* its own */

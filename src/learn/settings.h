@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "learn/bytes.h"
+#include "base/bytes.h"
 
 /* Stored by number, so never reordered. */
 typedef enum ValueKind

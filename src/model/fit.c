@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "learn/assemble.h"
+#include "dataset/assemble.h"
 #include "model/format.h"
 #include "model/table.h"
 
@@ -94,13 +94,13 @@ model_fit(const FitRequest *request, RowStore *rows, Writer *out)
 	Settings options = resolve_options(request, method);
 
 	/* A method that can hand its rows on is also given those that lack channels. */
-	Method taker = *method;
+	InputRules taker = method->input;
 
 	taker.accepts_absent_channels |= method->delegate != NULL;
 
-	const TrainingSet set =
-	    assemble_training_set(rows, &taker, request->task, option_scaling(&options),
-	                          prior != NULL ? &prior->schema : NULL);
+	const TrainingSet set = assemble_training_set(
+	    rows, &taker, request->task, option_scaling(&options),
+	    prior != NULL ? &prior->schema : NULL, method->refit == REFIT_FINE_TUNE);
 	Writer method_bytes = writer_start();
 	Writer head_bytes = writer_start();
 	Writer resolved = writer_start();

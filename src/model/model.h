@@ -5,9 +5,9 @@
 #ifndef MTS_MODEL_H
 #define MTS_MODEL_H
 
-#include "learn/head.h"
-#include "learn/row_store.h"
-#include "learn/sample.h"
+#include "dataset/row_store.h"
+#include "dataset/sample.h"
+#include "heads/head.h"
 
 /* A loaded model never changes. */
 typedef struct Model

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "learn/calibrate.h"
+#include "heads/calibrate.h"
 
 void
 model_require_task(const Model *model, Task task)
@@ -31,7 +31,8 @@ model_prepare(const Model *model, const Series *series)
 {
 	Sample sample;
 
-	raise_if_problem(sample_prepare(model->extractor.method, &model->schema, series, &sample));
+	raise_if_problem(
+	    sample_prepare(&model->extractor.method->input, &model->schema, series, &sample));
 	return sample;
 }
 
@@ -81,7 +82,7 @@ model_check(const Model *model, const Series *series)
 {
 	Sample sample;
 
-	return sample_prepare(model->extractor.method, &model->schema, series, &sample);
+	return sample_prepare(&model->extractor.method->input, &model->schema, series, &sample);
 }
 
 const float *

@@ -8,7 +8,7 @@
 #ifndef MTS_SEEN_H
 #define MTS_SEEN_H
 
-#include "learn/bytes.h"
+#include "base/bytes.h"
 #include "validate/examples.h"
 
 extern void seen_write(const Examples *examples, const bool *trained, Writer *out);

@@ -193,7 +193,8 @@ use_model(void *input)
 
 		/* The short series lacks a channel if it may, and the long one has an axis. */
 		for (int64_t step = 0; i == 0 && step < lengths[i]; step++)
-			if (model->extractor.method->accepts_absent_channels && schema->channels.count > 1)
+			if (model->extractor.method->input.accepts_absent_channels &&
+			    schema->channels.count > 1)
 				((double *) question.series.values)[step] = NAN;
 		if (i == 1 && schema->axis_kind == AXIS_NUMBER)
 			question.series.axis = axis_of_numbers(0, 0.5);

@@ -13,7 +13,7 @@
 #include "utils/timeout.h"
 
 #include "mutate.h"
-#include "pg/compat.h"
+#include "pg/common/compat.h"
 
 PG_MODULE_MAGIC;
 

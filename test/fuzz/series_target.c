@@ -4,11 +4,11 @@
  */
 #include "target.h"
 
+#include "search/search.h"
 #include "series/events.h"
 #include "series/order.h"
 #include "series/packing.h"
 #include "series/resample.h"
-#include "series/search.h"
 #include "series/windows.h"
 
 #define N_KINDS (AXIS_NUMBER + 1)

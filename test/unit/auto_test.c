@@ -6,12 +6,12 @@
 
 #include <stdlib.h>
 
-#include "auto/quantiles.h"
-#include "auto/thresholds.h"
-#include "auto/trends.h"
-#include "learn/assemble.h"
-#include "rocket/rocket.h"
-#include "rocket/rocket_kernels.h"
+#include "dataset/assemble.h"
+#include "methods/features/quantiles.h"
+#include "methods/features/thresholds.h"
+#include "methods/features/trends.h"
+#include "methods/rocket/rocket.h"
+#include "methods/rocket/rocket_kernels.h"
 
 static Sample
 noise_sample(int32_t n_channels, int32_t length)
@@ -104,7 +104,7 @@ fit_extractor(const Method *method, const Fleet *fleet)
 {
 	RowStore rows = fleet_rows(fleet, TASK_FEATURES);
 	const TrainingSet set =
-	    assemble_training_set(&rows, method, TASK_FEATURES, SCALE_CHANNEL, NULL);
+	    assemble_training_set(&rows, &method->input, TASK_FEATURES, SCALE_CHANNEL, NULL, false);
 
 	return fit_to_set(method, &set);
 }
@@ -182,8 +182,8 @@ static void
 the_best_rule_parts_the_classes(void **state)
 {
 	RowStore rows = fleet_rows(&(Fleet){40, 2, 1, 30}, TASK_CLASSIFICATION);
-	const TrainingSet set =
-	    assemble_training_set(&rows, &thresholds_method, TASK_CLASSIFICATION, SCALE_CHANNEL, NULL);
+	const TrainingSet set = assemble_training_set(&rows, &thresholds_method.input,
+	                                              TASK_CLASSIFICATION, SCALE_CHANNEL, NULL, false);
 	const Extractor extractor = fit_to_set(&thresholds_method, &set);
 
 	for (int32_t i = 0; i < set.n_rows; i++)
@@ -207,7 +207,8 @@ windows_of_recordings(int32_t stride)
 			row_store_add(&rows, &window, NULL, recording);
 		}
 	}
-	return assemble_training_set(&rows, &rocket_method, TASK_REGRESSION, SCALE_CHANNEL, NULL);
+	return assemble_training_set(&rows, &rocket_method.input, TASK_REGRESSION, SCALE_CHANNEL, NULL,
+	                             false);
 }
 
 static void

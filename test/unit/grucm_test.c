@@ -4,12 +4,12 @@
  */
 #include "support.h"
 
-#include "grucm/backprop.h"
-#include "grucm/batches.h"
-#include "grucm/frames.h"
-#include "grucm/matrix_kernels.h"
-#include "grucm/predictor.h"
-#include "learn/calibrate.h"
+#include "heads/calibrate.h"
+#include "methods/grucm/backprop.h"
+#include "methods/grucm/batches.h"
+#include "methods/grucm/frames.h"
+#include "methods/grucm/matrix_kernels.h"
+#include "methods/grucm/predictor.h"
 
 #define N_EXAMPLES 10 /* a group and a part of one */
 

@@ -5,10 +5,10 @@
 #include "support.h"
 
 #include "base/linalg.h"
-#include "learn/calibrate.h"
-#include "learn/head.h"
-#include "learn/ridge_penalty.h"
-#include "learn/rounded.h"
+#include "heads/calibrate.h"
+#include "heads/head.h"
+#include "heads/ridge_penalty.h"
+#include "heads/rounded.h"
 
 static size_t
 no_scratch(const Extractor *self, int32_t length)

@@ -4,8 +4,8 @@
  */
 #include "support.h"
 
-#include "learn/knn_search.h"
-#include "learn/learn_kernels.h"
+#include "base/array_kernels.h"
+#include "heads/knn_search.h"
 
 #define N_ROWS 75
 #define N_CLASSES 4
@@ -24,7 +24,7 @@ check_search(const KnnIndex *index, const float *query, int32_t max_voters, cons
 	{
 		float distance;
 
-		learn_kernels()->distances(knn_row(index, row), 1, query, index->n_features, &distance);
+		array_kernels()->distances(knn_row(index, row), 1, query, index->n_features, &distance);
 		closeness[row] = ignored[row] ? -INFINITY : -distance;
 		n_reachable += isfinite(closeness[row]) != 0;
 	}

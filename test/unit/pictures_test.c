@@ -5,8 +5,8 @@
 #include <float.h>
 #include <stdlib.h>
 
-#include "series/columns.h"
-#include "series/ticks.h"
+#include "draw/columns.h"
+#include "draw/ticks.h"
 #include "support.h"
 
 static Series

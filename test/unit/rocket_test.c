@@ -4,7 +4,7 @@
  */
 #include "support.h"
 
-#include "rocket/layer.h"
+#include "methods/rocket/layer.h"
 
 #define N_BIASES 3
 

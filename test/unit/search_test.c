@@ -4,11 +4,11 @@
  */
 #include "support.h"
 
-#include "series/fft.h"
-#include "series/join.h"
-#include "series/moments.h"
-#include "series/picker.h"
-#include "series/search.h"
+#include "base/fft.h"
+#include "search/join.h"
+#include "search/moments.h"
+#include "search/picker.h"
+#include "search/search.h"
 
 #define ALWAYS_FFT 1
 #define NEVER_FFT INT64_MAX

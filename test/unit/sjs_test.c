@@ -5,11 +5,11 @@
 #include "fleet.h"
 
 #include "base/text.h"
-#include "learn/assemble.h"
-#include "sjs/describe.h"
-#include "sjs/scan_kernels.h"
-#include "sjs/search.h"
-#include "sjs/sjs.h"
+#include "dataset/assemble.h"
+#include "methods/sjs/describe.h"
+#include "methods/sjs/scan_kernels.h"
+#include "methods/sjs/search.h"
+#include "methods/sjs/sjs.h"
 
 #define MAX_TEST_TAPS 256
 #define SQUARE_TOLERANCE 1e-4
@@ -212,7 +212,8 @@ set_of(const Fleet *fleet)
 {
 	RowStore rows = fleet_rows(fleet, TASK_CLASSIFICATION);
 
-	return assemble_training_set(&rows, &sjs_method, TASK_CLASSIFICATION, SCALE_CHANNEL, NULL);
+	return assemble_training_set(&rows, &sjs_method.input, TASK_CLASSIFICATION, SCALE_CHANNEL, NULL,
+	                             false);
 }
 
 /* The sum of P_AB, or of |P_AB - P_AA|, over the keys B of one class. */
@@ -324,8 +325,8 @@ runs_are_joined_with_a_bounded_number_of_classes(void **state)
 		row_store_add(&rows, &series, format_text("c%02d", row), 0);
 	}
 
-	const TrainingSet set =
-	    assemble_training_set(&rows, &sjs_method, TASK_CLASSIFICATION, SCALE_CHANNEL, NULL);
+	const TrainingSet set = assemble_training_set(&rows, &sjs_method.input, TASK_CLASSIFICATION,
+	                                              SCALE_CHANNEL, NULL, false);
 	const Keys keys = choose_keys(&set, 1, 0, 0);
 	ShapeletSearch search = {&keys, 0, 8, 10, 1, .length = 3, .threshold = 0.5};
 

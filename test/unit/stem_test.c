@@ -4,9 +4,9 @@
  */
 #include "fleet.h"
 
-#include "stem/automaton.h"
-#include "stem/stem.h"
-#include "stem/stream.h"
+#include "methods/stem/automaton.h"
+#include "methods/stem/stem.h"
+#include "methods/stem/stream.h"
 
 #define SYMBOLS "DSU"
 

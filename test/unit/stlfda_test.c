@@ -5,9 +5,9 @@
 #include "support.h"
 
 #include "base/linalg.h"
-#include "stlfda/elastic_net.h"
-#include "stlfda/stlfda.h"
-#include "stlfda/sweep.h"
+#include "methods/stlfda/elastic_net.h"
+#include "methods/stlfda/stlfda.h"
+#include "methods/stlfda/sweep.h"
 
 #define N_CLASSES 3
 

@@ -1,0 +1,264 @@
+/*
+ * assemble.c
+ *	  Turns collected rows into a training set and its schema.
+ */
+#include "dataset/assemble.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "dataset/overlap.h"
+#include "dataset/sample.h"
+
+#define MAX_TARGET_BINS 8
+#define MIN_ROWS_PER_BIN 5
+
+static void
+number_labels(RowStore *store, const Schema *earlier, Schema *schema)
+{
+	row_store_check_labels(store);
+	for (int32_t k = 0; earlier != NULL && k < earlier->n_labels; k++)
+		dictionary_add(&store->labels, earlier->labels[k]);
+	if (store->labels.count > MAX_LABELS)
+		row_store_check_labels(store);
+	if (store->labels.count == 1)
+		raise_error(ERROR_DATA,
+		            "A classifier needs at least two labels. Check the WHERE and GROUP BY clauses.",
+		            "all %d rows have the label \"%s\"", store->n_rows, store->labels.words[0]);
+
+	const Dictionary sorted = dictionary_sorted(&store->labels);
+
+	for (int32_t i = 0; i < store->n_rows; i++)
+		store->rows[i]->label =
+		    dictionary_find(&sorted, store->labels.words[store->rows[i]->label]);
+	schema->labels = sorted.words;
+	schema->n_labels = sorted.count;
+}
+
+/* Values are compared as numbers, so that the order does not depend on their unit or offset. */
+static int
+compare_rows(const void *store, int32_t first, int32_t second)
+{
+	const StoredRow *a = ((const RowStore *) store)->rows[first];
+	const StoredRow *b = ((const RowStore *) store)->rows[second];
+
+	if (a->label != b->label)
+		return COMPARE(a->label, b->label);
+	if (a->target != b->target)
+		return COMPARE(a->target, b->target);
+	if (a->length != b->length)
+		return COMPARE(a->length, b->length);
+	if (a->n_stored != b->n_stored)
+		return COMPARE(a->n_stored, b->n_stored);
+	for (int64_t c = 0; c < a->n_stored; c++)
+	{
+		const StoredChannel *left = &a->channels[c];
+		const StoredChannel *right = &b->channels[c];
+
+		if (left->key != right->key)
+			return COMPARE(left->key, right->key);
+		if (left->origin != right->origin)
+			return COMPARE(left->origin, right->origin);
+
+		for (int64_t at = c * a->length; at < (c + 1) * a->length; at++)
+		{
+			const double x = stored_values(a)[at] * left->unit;
+			const double y = stored_values(b)[at] * right->unit;
+
+			if (x != y)
+				return COMPARE(x, y);
+		}
+		if (left->unit != right->unit)
+			return COMPARE(left->unit, right->unit);
+	}
+	return 0;
+}
+
+static void
+sort_rows(RowStore *store)
+{
+	const int32_t *order = order_by(store->n_rows, compare_rows, store);
+	StoredRow **sorted = NEW_ARRAY(store->n_rows, StoredRow *);
+
+	for (int32_t i = 0; i < store->n_rows; i++)
+		sorted[i] = store->rows[order[i]];
+	store->rows = sorted;
+}
+
+/*
+ * Jittered rows widen the range of steps that the model accepts.  An evenly spaced row at another
+ * rate is a mistake, though: its patterns are stretched against the rest.
+ */
+static void
+learn_sampling_step(const RowStore *store, Schema *schema)
+{
+	double *steps = NEW_ARRAY(store->n_rows, double);
+	int32_t n_steps = 0;
+	int32_t n_numeric = 0;
+
+	for (int32_t i = 0; i < store->n_rows; i++)
+		if (store->rows[i]->step > 0 && isfinite(store->rows[i]->step))
+		{
+			steps[n_steps++] = store->rows[i]->step;
+			n_numeric += store->rows[i]->axis_kind == AXIS_NUMBER;
+		}
+	if (n_steps == 0 || (n_numeric > 0 && n_numeric < n_steps))
+		return;
+
+	schema->axis_kind = n_numeric > 0 ? AXIS_NUMBER : AXIS_TIMESTAMPTZ;
+	schema->min_step = select_double(steps, n_steps, 0);
+	schema->max_step = select_double(steps, n_steps, n_steps - 1);
+	schema->sampling_step = select_double(steps, n_steps, (n_steps - 1) / 2);
+	for (int32_t i = 0; i < store->n_rows; i++)
+	{
+		const StoredRow *row = store->rows[i];
+
+		if (row->step > 0 && row->evenly_spaced && row->length > 3 &&
+		    step_differs(row->step, schema->sampling_step, schema->sampling_step))
+			raise_if_problem(problem_rate(schema->axis_kind, row->step, schema->sampling_step));
+	}
+	mem_free(steps);
+}
+
+/* A fine-tuned model still takes what the earlier one took, and new rows must have its rate. */
+static void
+inherit_lengths_and_rate(const Schema *earlier, Schema *schema)
+{
+	schema->min_length = LESSER(schema->min_length, earlier->min_length);
+	schema->max_length = GREATER(schema->max_length, earlier->max_length);
+	if (earlier->axis_kind == AXIS_NONE)
+		return;
+	if (schema->axis_kind == earlier->axis_kind &&
+	    step_differs(schema->sampling_step, earlier->min_step, earlier->max_step))
+		raise_if_problem(
+		    problem_rate(schema->axis_kind, schema->sampling_step, earlier->sampling_step));
+	schema->axis_kind = earlier->axis_kind;
+	schema->sampling_step = earlier->sampling_step;
+	schema->min_step = earlier->min_step;
+	schema->max_step = earlier->max_step;
+}
+
+/* The rows are sorted by target, so the range is from the first to the last. */
+static void
+learn_target_scale(const RowStore *store, Schema *schema)
+{
+	const double least = store->rows[0]->target;
+	const double range = store->rows[store->n_rows - 1]->target - least;
+	double mean = 0;
+	double squares = 0;
+
+	schema->target_center = least;
+	if (range < MIN_RAW_RANGE)
+		return;
+	for (int32_t i = 0; i < store->n_rows; i++)
+		mean += (store->rows[i]->target - least) / range / store->n_rows;
+	for (int32_t i = 0; i < store->n_rows; i++)
+		squares += pow((store->rows[i]->target - least) / range - mean, 2);
+	schema->target_center = least + mean * range;
+	schema->target_spread = range * sqrt(squares / store->n_rows);
+}
+
+/* Scales the targets, and bins them by quantile with equal ones kept together. */
+static void
+set_targets(const RowStore *store, TrainingSet *set, int32_t *classes)
+{
+	const Schema *schema = set->schema;
+	const int32_t n = store->n_rows;
+	double *targets = NEW_ZEROS(n, double);
+	int32_t bins_left = CLAMP(n / MIN_ROWS_PER_BIN, 2, MAX_TARGET_BINS);
+	int32_t bin_start = 0;
+
+	for (int32_t i = 0; i < n; i++)
+	{
+		const double target = store->rows[i]->target;
+
+		if (schema->target_spread > 0)
+			targets[i] = (target - schema->target_center) / schema->target_spread;
+		if (!(fabs(targets[i]) <= MAX_SCALED_VALUE))
+			raise_error(ERROR_OUT_OF_RANGE, "Check the target's unit, or fit afresh.",
+			            "target %g is too far from the earlier model's mean of %g", target,
+			            schema->target_center);
+
+		/* The largest value is often a cap that many rows share, so it may start a bin early. */
+		const bool bin_is_full = (int64_t) (i - bin_start) * bins_left >= n - bin_start;
+		const bool is_cap = target == store->rows[n - 1]->target && n - i >= i - bin_start;
+
+		if (i > 0 && bins_left > 1 && target != store->rows[i - 1]->target &&
+		    (bin_is_full || is_cap))
+		{
+			bin_start = i;
+			bins_left--;
+			set->n_classes++;
+		}
+		classes[i] = set->n_classes - 1;
+	}
+	set->targets = targets;
+}
+
+static Sample
+row_sample(const StoredRow *row, int32_t n_channels)
+{
+	bool *present = row->n_stored < n_channels ? NEW_ZEROS(n_channels, bool) : NULL;
+
+	for (int32_t c = 0; present != NULL && c < row->n_stored; c++)
+		present[row->channels[c].key] = true;
+	return (Sample){stored_values(row), row->length, present};
+}
+
+TrainingSet
+assemble_training_set(RowStore *store, const InputRules *rules, Task task, Scaling scaling,
+                      const Schema *prior, bool fine_tunes)
+{
+	const Schema *fine_tuned = fine_tunes ? prior : NULL;
+	Schema *schema = NEW(Schema);
+	Sample *samples = NEW_ARRAY(store->n_rows, Sample);
+	int32_t *classes = NEW_ARRAY(store->n_rows, int32_t);
+
+	*schema = (Schema){.task = task, .scaling = scaling, .min_length = INT32_MAX};
+	if ((task == TASK_CLASSIFICATION) != (store->labels.count > 0))
+		raise_error(ERROR_BAD_BYTES, "Run the fit again.",
+		            "the training rows are for another task");
+	if (task == TASK_CLASSIFICATION)
+		number_labels(store, fine_tuned, schema);
+	align_channels(store, rules, prior, schema);
+	sort_rows(store);
+	learn_sampling_step(store, schema);
+
+	if (prior != NULL)
+	{
+		schema->centers = prior->centers;
+		schema->spreads = prior->spreads;
+		schema->tamed = prior->tamed;
+	}
+	else
+		learn_channel_scales(store, schema);
+	schema_finish(schema);
+	scale_rows(store, schema);
+
+	for (int32_t i = 0; i < store->n_rows; i++)
+	{
+		samples[i] = row_sample(store->rows[i], schema->channels.count);
+		classes[i] = store->rows[i]->label;
+		schema->min_length = LESSER(schema->min_length, samples[i].length);
+		schema->max_length = GREATER(schema->max_length, samples[i].length);
+	}
+	if (fine_tuned != NULL)
+		inherit_lengths_and_rate(fine_tuned, schema);
+
+	TrainingSet set = {schema, store->n_rows, samples, GREATER(schema->n_labels, 1), classes};
+
+	if (task != TASK_FEATURES)
+		set.groups = overlap_groups(&set);
+	if (task != TASK_REGRESSION)
+		return set;
+	if (fine_tuned != NULL && fine_tuned->target_spread > 0)
+	{
+		schema->target_center = fine_tuned->target_center;
+		schema->target_spread = fine_tuned->target_spread;
+	}
+	else
+		learn_target_scale(store, schema);
+	set_targets(store, &set, classes);
+	return set;
+}

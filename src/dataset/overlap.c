@@ -1,0 +1,257 @@
+/*
+ * overlap.c
+ *	  Finds training rows that are overlapping windows of one recording.
+ *
+ * A row held out from a fit tests nothing while its neighbours stay in: penalties come out too low
+ * and probabilities too sure.  A fit is not told which device or time a row came from, but the
+ * values show it.  Each row is linked to the first row whose start it contains, and the chains of
+ * links are the recordings.  Copies of a row, as a join that fans out makes, go with the first.
+ */
+#include "dataset/overlap.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/parallel.h"
+#include "base/random.h"
+
+/* Starts are looked up by a hash of this many steps of one channel, rounded to this grid. */
+#define KEY_STEPS 4
+#define KEY_RESOLUTION 512
+#define SURVEYED_ROWS 16
+
+/* The same reading differs between two rows by rounding alone. */
+#define TOLERANCE 1e-4F
+#define MIN_SHARED_VALUES 8
+
+/* Bounds the work on repetitive values, where many starts look alike. */
+#define MAX_CANDIDATES 8
+#define MAX_COMPARISONS_PER_VALUE 16
+
+/* Recordings are cut into stretches, so that holding one out never takes a whole label with it. */
+#define MIN_GROUPS 20
+#define MIN_GROUPS_PER_LABEL 3
+#define MIN_LINKED_SHARE 0.2
+
+typedef struct StartIndex
+{
+	int32_t channel;
+	uint64_t mask;
+	int32_t *heads;  /* by hash: a row plus one, or 0 */
+	int32_t *others; /* by row: the next with that hash, likewise */
+} StartIndex;
+
+/* A row that lacks some channels is compared by those that it has. */
+static int32_t
+n_channels_of(const TrainingSet *set, const Sample *row)
+{
+	int32_t count = row->present == NULL ? set->schema->channels.count : 0;
+
+	for (int32_t c = 0; row->present != NULL && c < set->schema->channels.count; c++)
+		count += row->present[c];
+	return count;
+}
+
+static bool
+same_row(const TrainingSet *set, const Sample *a, const Sample *b)
+{
+	const size_t n_channels = n_channels_of(set, a);
+
+	return a->length == b->length && n_channels == (size_t) n_channels_of(set, b) &&
+	       memcmp(a->values, b->values, n_channels * a->length * sizeof(float)) == 0;
+}
+
+/*
+ * How many rows each stands for: itself and the copies that follow it, which get 0.  Copies that
+ * make up much of a label stay apart, so that it can be both learned and held out.
+ */
+static int32_t *
+count_copies(const TrainingSet *set, const int32_t *starts)
+{
+	int32_t *copies = NEW_ARRAY(set->n_rows, int32_t);
+
+	for (int32_t first = 0, end; first < set->n_rows; first = end)
+	{
+		const int32_t k = set->classes[first];
+
+		for (end = first + 1;
+		     end < starts[k + 1] && same_row(set, &set->rows[first], &set->rows[end]); end++)
+			check_cancel();
+
+		const bool together = (end - first) * MIN_GROUPS_PER_LABEL <= starts[k + 1] - starts[k];
+
+		for (int32_t i = first; i < end; i++)
+			copies[i] = !together ? 1 : i == first ? end - first : 0;
+	}
+	return copies;
+}
+
+/* The channel that changes most often tells starts apart best. */
+static int32_t
+liveliest_channel(const TrainingSet *set)
+{
+	double *changes = NEW_ZEROS(set->schema->channels.count, double);
+
+	for (int32_t i = 0; i < set->n_rows; i += 1 + set->n_rows / SURVEYED_ROWS)
+	{
+		const Sample *row = &set->rows[i];
+
+		if (row->present != NULL)
+			return 0;
+		for (int64_t c = 0; c < set->schema->channels.count; c++)
+			for (int32_t step = 1; step < LESSER(row->length, KEY_STEPS); step++)
+				changes[c] +=
+				    row->values[c * row->length + step] != row->values[c * row->length + step - 1];
+	}
+	return index_of_max(changes, set->schema->channels.count);
+}
+
+static uint64_t
+key_at(const StartIndex *index, const Sample *row, int32_t step)
+{
+	const float *x =
+	    row->values + (row->present == NULL ? (int64_t) index->channel * row->length : 0) + step;
+	uint64_t key = 0;
+
+	/* The offset keeps round values, such as 0, away from the edges of the grid. */
+	for (int32_t i = 0; i < KEY_STEPS; i++)
+		key = key * 1000003 + (uint64_t) (int64_t) (x[i] * KEY_RESOLUTION + 0.37F);
+	return mix_bits(key) & index->mask;
+}
+
+static StartIndex
+index_starts(const TrainingSet *set, const int32_t *copies)
+{
+	StartIndex index = {liveliest_channel(set), 1023};
+
+	while (index.mask < UINT64_C(8) * set->n_rows)
+		index.mask = 2 * index.mask + 1;
+	index.heads = NEW_ZEROS(index.mask + 1, int32_t);
+	index.others = NEW_ZEROS(set->n_rows, int32_t);
+	for (int32_t i = 0; i < set->n_rows; i++)
+		if (copies[i] > 0 && set->rows[i].length >= KEY_STEPS)
+		{
+			int32_t *head = &index.heads[key_at(&index, &set->rows[i], 0)];
+
+			index.others[i] = *head;
+			*head = i + 1;
+		}
+	return index;
+}
+
+/* Whether later goes on from row's given step, in values that vary enough to prove it. */
+static bool
+continues(const TrainingSet *set, const Sample *row, int32_t step, const Sample *later,
+          int64_t *n_compared)
+{
+	const int32_t shared = LESSER(row->length - step, later->length);
+	const int32_t n_channels = n_channels_of(set, row);
+	int64_t n_changes = 0;
+
+	if (n_channels != n_channels_of(set, later))
+		return false;
+	for (int64_t c = 0; c < n_channels; c++)
+	{
+		const float *x = row->values + c * row->length + step;
+		const float *y = later->values + c * later->length;
+
+		for (int32_t i = 0; i < shared; i++)
+		{
+			++*n_compared;
+			if (fabsf(x[i] - y[i]) > TOLERANCE * (1 + fabsf(x[i])))
+				return false;
+			n_changes += i > 0 && fabsf(x[i] - x[i - 1]) > 10 * TOLERANCE;
+		}
+	}
+	return n_changes >= MIN_SHARED_VALUES;
+}
+
+/* The row that starts soonest within this one, or -1.  Sharing under a quarter leaks little. */
+static int32_t
+find_successor(const TrainingSet *set, const StartIndex *index, int32_t i)
+{
+	const Sample *row = &set->rows[i];
+	const int64_t budget =
+	    (int64_t) MAX_COMPARISONS_PER_VALUE * row->length * set->schema->channels.count;
+	int64_t n_compared = 0;
+
+	for (int32_t step = 1;
+	     n_compared < budget && step <= row->length - GREATER(KEY_STEPS, row->length / 4); step++)
+	{
+		int32_t other = index->heads[key_at(index, row, step)] - 1;
+
+		for (int32_t tries = 0; other >= 0 && tries < MAX_CANDIDATES;
+		     tries++, other = index->others[other] - 1)
+		{
+			check_cancel();
+			if (other != i && continues(set, row, step, &set->rows[other], &n_compared))
+				return other;
+		}
+	}
+	return -1;
+}
+
+/* Makes a group of the rows along a chain, and returns the next row.  taken is left all zeros. */
+static int32_t
+take_stretch(const TrainingSet *set, const int32_t *starts, const int32_t *copies,
+             const int32_t *successors, int32_t first, int32_t *groups, int32_t *taken)
+{
+	int32_t next = first;
+	bool full = false;
+
+	for (int32_t size = 0; next >= 0 && groups[next] < 0 && !full; next = successors[next])
+	{
+		const int32_t k = set->classes[next];
+
+		for (int32_t copy = 0; copy < copies[next]; copy++)
+			groups[next + copy] = first;
+		size += copies[next];
+		taken[k] += copies[next];
+		full = size * MIN_GROUPS >= set->n_rows ||
+		       taken[k] * MIN_GROUPS_PER_LABEL >= starts[k + 1] - starts[k];
+	}
+	memset(taken, 0, set->n_classes * sizeof(int32_t));
+	return next;
+}
+
+const int32_t *
+overlap_groups(const TrainingSet *set)
+{
+	const int32_t n = set->n_rows;
+	int32_t *groups = NEW_ARRAY(n, int32_t);
+	MemoryScope *scope = scope_enter();
+	const int32_t *starts = training_set_class_starts(set);
+	const int32_t *copies = count_copies(set, starts);
+	const StartIndex index = index_starts(set, copies);
+	int32_t *successors = NEW_ARRAY(n, int32_t);
+	bool *is_successor = NEW_ZEROS(n, bool);
+	int32_t *taken = NEW_ZEROS(set->n_classes, int32_t);
+	int32_t n_linked = 0;
+
+	for (int32_t i = 0; i < n; i++)
+	{
+		check_cancel();
+		groups[i] = -1;
+		successors[i] = copies[i] > 0 ? find_successor(set, &index, i) : -1;
+		n_linked += copies[i] == 0;
+		if (successors[i] >= 0)
+		{
+			is_successor[successors[i]] = true;
+			n_linked++;
+		}
+	}
+
+	/* From the start of each chain, and then from anywhere, since periodic values make rings. */
+	for (int32_t pass = 0; pass < 2; pass++)
+		for (int32_t first = 0; first < n; first++)
+		{
+			if (copies[first] == 0 || (pass == 0 && is_successor[first]))
+				continue;
+			for (int32_t i = first; i >= 0 && groups[i] < 0;)
+				i = take_stretch(set, starts, copies, successors, i, groups, taken);
+		}
+	scope_leave(scope);
+	return n_linked >= MIN_LINKED_SHARE * n ? groups : NULL;
+}

@@ -1,0 +1,305 @@
+/*
+ * row_store.c
+ *	  Collects training rows as they arrive.
+ */
+#include "dataset/row_store.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/parallel.h"
+#include "dataset/sample.h"
+#include "dataset/scale_kernels.h"
+
+#define MAX_BLOCK_SIZE ((size_t) 4 << 20)
+
+/* So many distinct numbers, or half as many as there are rows, are not taken for classes. */
+#define MANY_NUMERIC_LABELS 20
+#define FEW_NUMERIC_LABELS 5
+
+static size_t
+row_size(int32_t n_stored, int32_t length)
+{
+	return round_up(
+	    (int64_t) (sizeof(StoredRow) + n_stored * (sizeof(StoredChannel) + length * sizeof(float))),
+	    sizeof(double));
+}
+
+/* Rows are packed into blocks, because an allocator would round each one up to a power of two. */
+static StoredRow *
+append_row(RowStore *store, size_t size)
+{
+	if (store->n_rows == MAX_TRAINING_ROWS)
+		raise_error(ERROR_LIMIT, "Fit on a sample.", "a fit takes at most %d rows",
+		            MAX_TRAINING_ROWS);
+	if (store->n_rows == store->capacity)
+	{
+		store->capacity = GREATER(16, 2 * store->capacity);
+		store->rows = mem_resize(store->rows, store->capacity, sizeof(StoredRow *));
+	}
+	if (size > store->free_size)
+	{
+		store->free_size = size * GREATER(1, LESSER(store->total_size / 2, MAX_BLOCK_SIZE) / size);
+		host_require(store->free_size, "the training rows");
+		store->free_space = NEW_ARRAY(store->free_size, char);
+	}
+
+	StoredRow *row = (StoredRow *) store->free_space;
+
+	store->free_space += size;
+	((float *) store->free_space)[-1] = 0; /* padding, if the values are odd in number */
+	store->free_size -= size;
+	store->total_size += size;
+	return store->rows[store->n_rows++] = row;
+}
+
+void
+row_store_check_labels(const RowStore *store)
+{
+	const int32_t count = store->labels.count;
+	bool numeric = true;
+	bool whole = true;
+
+	for (int32_t k = 0; k < count && numeric; k++)
+	{
+		char *end;
+		const double number = strtod(store->labels.words[k], &end);
+
+		numeric = end != store->labels.words[k] && *end == '\0';
+		whole &= number == floor(number);
+	}
+
+	const bool many = count > MANY_NUMERIC_LABELS;
+	const bool seldom_repeated = count > store->n_rows / 2 && count > FEW_NUMERIC_LABELS;
+
+	if (numeric &&
+	    (count > MAX_LABELS || (whole ? many && seldom_repeated : many || seldom_repeated)))
+		raise_error(ERROR_DATA,
+		            "To predict a number, use mts_fit_regressor, or target => in mts_train. If "
+		            "they are classes, prefix them, as in 'c' || label.",
+		            "the labels look like a continuous target: %d different numbers in %d rows",
+		            count, store->n_rows);
+	if (count > MAX_LABELS)
+		raise_error(ERROR_LIMIT, "Check that the label is not an identifier, or merge rare labels.",
+		            "there are at least %d labels, above the limit of %d", count, MAX_LABELS);
+}
+
+static int32_t
+add_label(RowStore *store, const char *label)
+{
+	const int32_t number = dictionary_add(&store->labels, label);
+
+	if (store->labels.count > MAX_LABELS)
+		row_store_check_labels(store);
+	return number;
+}
+
+static bool
+has_values(const Series *series, int32_t channel)
+{
+	for (int64_t step = 0; step < series->length; step++)
+		if (!isnan(series_value(series, channel, step)))
+			return true;
+	return false;
+}
+
+static StoredChannel
+store_channel(const Series *series, int32_t channel, float *values)
+{
+	StoredChannel stored = {.origin = series_value(series, channel, 0) + 0.0};
+
+	if (scale_kernels()->narrow(series, channel, values, &stored.unit, &stored.extent))
+		return stored;
+
+	double *raw = NEW_ARRAY(series->length, double);
+	const Series filled = series_of(raw, 1, series->length);
+
+	series_read(series, channel, raw);
+	interpolate_missing(raw, series->length);
+	raise_if_problem(problem_huge_value(raw, series->length));
+	stored = store_channel(&filled, 0, values);
+	mem_free(raw);
+	return stored;
+}
+
+void
+row_store_add(RowStore *store, const Series *series, const char *label, double target)
+{
+	const Channels *channels = &series->channels;
+	const int32_t length = (int32_t) series->length;
+	int32_t n_stored = 0;
+
+	for (int32_t c = 0; c < channels->count; c++)
+		n_stored += has_values(series, c);
+	if (n_stored == 0)
+		raise_if_problem(problem_no_values());
+	raise_if_problem(problem_huge_value(&target, 1));
+
+	StoredRow *row = append_row(store, row_size(n_stored, length));
+
+	*row = (StoredRow){
+	    .target = target + 0.0,
+	    .step = axis_median_step(&series->axis, length),
+	    .label = label == NULL ? 0 : add_label(store, label),
+	    .length = length,
+	    .n_stored = n_stored,
+	    .n_channels = channels->count,
+	    .rank = (uint8_t) channels->rank,
+	    .axis_kind = (uint8_t) series->axis.kind,
+	    .evenly_spaced = series->axis.places == NULL,
+	    .named = channels->names != NULL,
+	};
+	memcpy(row->shape, channels->shape, sizeof(row->shape));
+
+	for (int32_t c = 0, stored = 0; c < channels->count; c++)
+	{
+		const int32_t key =
+		    channels->names != NULL ? dictionary_add(&store->names, channels->names[c]) : c;
+
+		check_cancel();
+		if (!has_values(series, c))
+			continue;
+		row->channels[stored] =
+		    store_channel(series, c, stored_values(row) + (int64_t) stored * length);
+		row->channels[stored++].key = key;
+	}
+}
+
+static void
+write_dictionary(Writer *out, const Dictionary *dictionary)
+{
+	write_int(out, dictionary->count);
+	for (int32_t i = 0; i < dictionary->count; i++)
+		write_text(out, dictionary->words[i]);
+}
+
+/* The number that each word of another store has in this one. */
+typedef struct Renumbering
+{
+	int32_t count;
+	int32_t *numbers;
+} Renumbering;
+
+static Renumbering
+merge_dictionary(Dictionary *dictionary, Reader *in)
+{
+	Renumbering result = {read_count(in, 0, INT32_MAX, sizeof(int32_t))};
+
+	result.numbers = NEW_ZEROS(result.count + 1, int32_t);
+	for (int32_t i = 0; i < result.count; i++)
+		result.numbers[i] = dictionary_add(dictionary, read_text(in));
+	return result;
+}
+
+void
+row_store_write(const RowStore *store, Writer *out)
+{
+	write_dictionary(out, &store->labels);
+	write_dictionary(out, &store->names);
+	writer_reserve(out, store->total_size);
+	for (int32_t i = 0; i < store->n_rows; i++)
+	{
+		const StoredRow *row = store->rows[i];
+
+		check_cancel();
+		write_bytes(out, row, row_size(row->n_stored, row->length));
+	}
+}
+
+static bool
+is_flag(const bool *flag)
+{
+	return *(const uint8_t *) flag <= 1;
+}
+
+static bool
+header_is_sound(const StoredRow *row, int32_t n_labels)
+{
+	int64_t n_channels = 1;
+
+	for (int32_t mode = 0; mode < MAX_CHANNEL_RANK; mode++)
+	{
+		if (mode < row->rank ? row->shape[mode] < 1 : row->shape[mode] != 0)
+			return false;
+		n_channels *= GREATER(row->shape[mode], 1);
+		if (n_channels > MAX_CHANNELS)
+			return false;
+	}
+	return row->rank >= 1 && row->rank <= MAX_CHANNEL_RANK && row->n_channels == n_channels &&
+	       row->n_stored >= 1 && row->n_stored <= n_channels && row->length >= 1 &&
+	       row->length * n_channels <= MAX_SERIES_VALUES && row->axis_kind <= AXIS_NUMBER &&
+	       is_flag(&row->evenly_spaced) && is_flag(&row->named) && row->step >= 0 &&
+	       fabs(row->target) <= MAX_RAW_VALUE && row->label >= 0 &&
+	       row->label < GREATER(n_labels, 1);
+}
+
+/* Whether store_channel() could have made this. */
+static bool
+channel_is_sound(const StoredChannel *channel, const float *values, int32_t length)
+{
+	bool sound = fabs(channel->origin) <= MAX_RAW_VALUE && channel->unit >= 0 &&
+	             channel->unit <= 2 * MAX_RAW_VALUE && channel->extent <= 2;
+
+	for (int32_t step = 0; step < length; step++)
+		sound &= fabsf(values[step]) <= channel->extent;
+	return sound;
+}
+
+/* Renumbers a row's channels.  last_rows has, for each name, the last row that had it. */
+static bool
+adopt_channels(StoredRow *row, const Renumbering *names, const StoredRow **last_rows)
+{
+	for (int64_t c = 0; c < row->n_stored; c++)
+	{
+		StoredChannel *channel = &row->channels[c];
+		const int32_t least = row->named || c == 0 ? 0 : channel[-1].key + 1;
+
+		if (channel->key < least || channel->key >= (row->named ? names->count : row->n_channels) ||
+		    !channel_is_sound(channel, stored_values(row) + c * row->length, row->length))
+			return false;
+		check_cancel();
+		if (!row->named)
+			continue;
+		channel->key = names->numbers[channel->key];
+		if (last_rows[channel->key] == row)
+			return false;
+		last_rows[channel->key] = row;
+	}
+	return true;
+}
+
+/* Labels are numbered as they first occur. */
+void
+row_store_merge(RowStore *store, Reader *in)
+{
+	const Renumbering labels = merge_dictionary(&store->labels, in);
+	const Renumbering names = merge_dictionary(&store->names, in);
+	const StoredRow **last_rows = NEW_ZEROS(store->names.count, const StoredRow *);
+	int32_t n_labels_met = 0;
+
+	while (in->at < in->size)
+	{
+		Reader ahead = *in;
+		StoredRow header;
+
+		memcpy(&header, read_bytes(&ahead, sizeof(header)), sizeof(header));
+		if (!header_is_sound(&header, labels.count) || header.label > n_labels_met)
+			reader_fail(in, "a training row is malformed");
+		n_labels_met += header.label == n_labels_met;
+
+		const size_t size = row_size(header.n_stored, header.length);
+		const uint8_t *bytes = read_bytes(in, size);
+		StoredRow *row = append_row(store, size);
+
+		mem_copy_to(row, bytes, size);
+		row->label = labels.numbers[row->label];
+		if (!adopt_channels(row, &names, last_rows))
+			reader_fail(in, "a training row's channels are malformed");
+	}
+	if (n_labels_met < labels.count)
+		reader_fail(in, "a label has no training row");
+	mem_free(last_rows);
+}

@@ -1,0 +1,71 @@
+/*
+ * row_store.h
+ *	  Collects training rows as they arrive, in four bytes a value.
+ *
+ * The scale of a channel is not known until the last row is in.  So each row's channel is held
+ * relative to its own first value and range, which loses nothing that a float would keep later.
+ */
+#ifndef MTS_ROW_STORE_H
+#define MTS_ROW_STORE_H
+
+#include "dataset/schema.h"
+
+#define MAX_TRAINING_ROWS 100000000
+
+/* x = origin + value * unit */
+typedef struct StoredChannel
+{
+	double origin;
+	double unit;  /* a power of two, or 0 if the channel is flat */
+	float extent; /* the size of the largest value */
+	int32_t key;  /* the number of its name in the store, or else its position */
+} StoredChannel;
+
+/* Followed by its channels, leaving out those that are wholly missing, and then by their values. */
+typedef struct StoredRow
+{
+	double target;
+	double step; /* the median, or 0 if there is no axis */
+	int32_t label;
+	int32_t length;
+	int32_t n_stored;
+	int32_t n_channels;
+	int32_t shape[MAX_CHANNEL_RANK];
+	uint8_t rank;
+	uint8_t axis_kind;
+	bool evenly_spaced;
+	bool named;
+	int32_t padding; /* named so that it is zeroed, since a row may be sent to another process */
+	StoredChannel channels[];
+} StoredRow;
+
+/* All zeros is an empty store.  Every call on one store must be made in the same scope. */
+typedef struct RowStore
+{
+	Dictionary labels;
+	Dictionary names;
+	int32_t n_rows;
+	int32_t capacity;
+	StoredRow **rows;
+	char *free_space; /* in the newest block of rows */
+	size_t free_size;
+	size_t total_size;
+} RowStore;
+
+static inline float *
+stored_values(const StoredRow *row)
+{
+	return (float *) (row->channels + row->n_stored);
+}
+
+/* label is NULL unless the task is classification. */
+extern void row_store_add(RowStore *store, const Series *series, const char *label, double target);
+
+/* For parallel plans.  The bytes are only good within one build. */
+extern void row_store_write(const RowStore *store, Writer *out);
+extern void row_store_merge(RowStore *store, Reader *in);
+
+/* Raises an error if the labels look like a continuous target, or are too many. */
+extern void row_store_check_labels(const RowStore *store);
+
+#endif

@@ -1,0 +1,298 @@
+/*
+ * sample.c
+ *	  Prepares a series for a model: the rules on channels, length, rate and missing values that
+ *	  hold for every method.
+ *
+ * Values are centred and scaled as doubles, and only then rounded to floats, so neither a large
+ * offset nor a small unit costs precision.
+ */
+#include "dataset/sample.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "dataset/scale_kernels.h"
+
+#define TAME_DEVIATIONS 8
+
+static const Problem no_problem = {0};
+
+void
+raise_if_problem(Problem problem)
+{
+	if (problem.message != NULL)
+		raise_error(problem.code, problem.hint, "%s", problem.message);
+}
+
+Problem
+problem_absent_channel(const char *channel, bool wholly_missing)
+{
+	return (Problem){ERROR_DATA,
+	                 format_text(wholly_missing ? "channel \"%s\" has only missing values"
+	                                            : "the series has no channel \"%s\"",
+	                             channel),
+	                 "Leave the channel out of training with mts_select, or use the method grucm, "
+	                 "which accepts absent sensors."};
+}
+
+Problem
+problem_no_values(void)
+{
+	return (Problem){ERROR_DATA, "the series has no values",
+	                 "Filter out series that are empty or wholly missing."};
+}
+
+Problem
+problem_huge_value(const double *values, int64_t length)
+{
+	for (int64_t step = 0; step < length; step++)
+		if (fabs(values[step]) >= MAX_RAW_VALUE)
+			return (Problem){ERROR_OUT_OF_RANGE,
+			                 format_text("value %g is too large for a model, whose limit is %g",
+			                             values[step], MAX_RAW_VALUE),
+			                 "If it marks a missing reading, replace it by NULL."};
+	return no_problem;
+}
+
+Problem
+problem_far_value(const Schema *schema, int32_t channel)
+{
+	return (Problem){
+	    ERROR_OUT_OF_RANGE,
+	    format_text(
+	        "channel \"%s\" has a value more than %g deviations from its training mean of %g",
+	        channel_label(&schema->channels, channel), MAX_SCALED_VALUE, schema->centers[channel]),
+	    "Check the channel's unit. If the value marks a missing reading, replace it by NULL."};
+}
+
+Problem
+problem_rate(AxisKind kind, double step, double expected)
+{
+	return (Problem){ERROR_DATA,
+	                 format_text("the series has a step of %s, but the training rows have %s",
+	                             step_text(kind, step), step_text(kind, expected)),
+	                 format_text(axis_is_time(kind) ? "Use mts_resample(series, '%s')."
+	                                                : "Use mts_resample(series, %s).",
+	                             step_text(kind, expected))};
+}
+
+Problem
+problem_channel_count(int32_t count, int32_t expected)
+{
+	return (Problem){
+	    ERROR_DATA,
+	    format_text("the series has %d channel%s, but the training rows have %d", count,
+	                count == 1 ? "" : "s", expected),
+	    "Pick channels with mts_select, or name them so that they are matched by name."};
+}
+
+Problem
+problem_shape(const Channels *channels, const Channels *expected)
+{
+	return (Problem){
+	    ERROR_DATA,
+	    format_text("the series has channels of shape %s, but the training rows have %s",
+	                shape_text(channels), shape_text(expected)),
+	    "Give all series one shape, with mts_reshape or mts_select."};
+}
+
+float
+tame_value(double scaled)
+{
+	const double size = LESSER(fabs(scaled), DBL_MAX);
+
+	return (float) (size <= TAME_DEVIATIONS
+	                    ? scaled
+	                    : copysign(TAME_DEVIATIONS + log1p(size - TAME_DEVIATIONS), scaled));
+}
+
+double
+unscaled_value(const Schema *schema, int32_t channel, double scaled)
+{
+	if (schema->tamed[channel] && fabs(scaled) > TAME_DEVIATIONS)
+		scaled = copysign(TAME_DEVIATIONS + expm1(fabs(scaled) - TAME_DEVIATIONS), scaled);
+	return schema->centers[channel] + schema->spreads[channel] * scaled;
+}
+
+void
+normalize_channel(float *values, int32_t length)
+{
+	double mean = 0;
+	double squares = 0;
+
+	for (int32_t step = 0; step < length; step++)
+		mean += values[step];
+	mean /= length;
+	for (int32_t step = 0; step < length; step++)
+		squares += (values[step] - mean) * (values[step] - mean);
+
+	const double gain = squares > 0 ? sqrt(length / squares) : 0;
+
+	for (int32_t step = 0; step < length; step++)
+		values[step] = (float) ((values[step] - mean) * gain);
+}
+
+static Problem
+check_length_and_rate(const Schema *schema, const Series *series)
+{
+	if (series->length == 0)
+		return problem_no_values();
+	if (2 * series->length < schema->min_length)
+		return (Problem){
+		    ERROR_DATA,
+		    format_text("the series has %d step%s, but the model needs at least %d",
+		                (int32_t) series->length, series->length == 1 ? "" : "s",
+		                (schema->min_length + 1) / 2),
+		    format_text(
+		        "The shortest training row had %d. Use mts_check to filter out short series.",
+		        schema->min_length)};
+	if (schema->axis_kind == AXIS_NONE ||
+	    axis_is_time(schema->axis_kind) != axis_is_time(series->axis.kind))
+		return no_problem;
+
+	const double step = axis_median_step(&series->axis, series->length);
+
+	if (step > 0 && step_differs(step, schema->min_step, schema->max_step))
+		return problem_rate(schema->axis_kind, step, schema->sampling_step);
+	return no_problem;
+}
+
+static bool
+same_names(const Channels *a, const Channels *b)
+{
+	bool same = a->count == b->count;
+
+	for (int32_t c = 0; same && c < a->count; c++)
+		same = strcmp(a->names[c], b->names[c]) == 0;
+	return same;
+}
+
+/* For each channel of the schema, its position in the series or -1; NULL if it is the same. */
+static Problem
+match_channels(const InputRules *rules, const Schema *schema, const Channels *channels,
+               int32_t **sources)
+{
+	const Channels *expected = &schema->channels;
+
+	*sources = NULL;
+	if (channels->names == NULL || expected->names == NULL)
+	{
+		if (rules->needs_one_shape && !same_shape(channels, expected) &&
+		    channels->rank + expected->rank > 2)
+			return problem_shape(channels, expected);
+		return channels->count == expected->count
+		           ? no_problem
+		           : problem_channel_count(channels->count, expected->count);
+	}
+	if (same_names(channels, expected))
+		return no_problem;
+
+	*sources = NEW_ARRAY(expected->count, int32_t);
+	for (int32_t c = 0; c < expected->count; c++)
+		(*sources)[c] = -1;
+	for (int32_t c = 0; c < channels->count; c++)
+	{
+		const int32_t position = dictionary_find(&schema->channel_positions, channels->names[c]);
+
+		if (position >= 0)
+			(*sources)[position] = c;
+	}
+	return no_problem;
+}
+
+/* Scales one channel, already free of missing values. */
+static Problem
+scale_channel(const Schema *schema, int32_t channel, const double *raw, int32_t length,
+              float *scaled)
+{
+	const Series series = series_of(raw, 1, length);
+
+	if (schema->scaling == SCALE_SERIES)
+	{
+		double unit;
+		float extent;
+
+		scale_kernels()->narrow(&series, 0, scaled, &unit, &extent);
+		normalize_channel(scaled, length);
+	}
+	else if (schema->tamed[channel])
+		for (int32_t step = 0; step < length; step++)
+			scaled[step] =
+			    tame_value((raw[step] - schema->centers[channel]) * schema->gains[channel]);
+	else if (!scale_kernels()->scale(&series, NULL, 1, &schema->centers[channel],
+	                                 &schema->gains[channel], MAX_SCALED_VALUE, scaled))
+		return problem_far_value(schema, channel);
+	return no_problem;
+}
+
+/* The general case, a channel at a time. */
+static Problem
+scale_with_care(const InputRules *rules, const Schema *schema, const Series *series,
+                const int32_t *sources, float *values, Sample *sample)
+{
+	double *raw = NEW_ARRAY(sample->length, double);
+	bool *present = NEW_ZEROS(schema->channels.count, bool);
+	int32_t n_present = 0;
+
+	for (int32_t c = 0; c < schema->channels.count; c++)
+	{
+		const int32_t source = sources == NULL ? c : sources[c];
+
+		check_cancel();
+		if (source >= 0)
+		{
+			series_read(series, source, raw);
+			present[c] = interpolate_missing(raw, sample->length);
+		}
+		if (!present[c] && !rules->accepts_absent_channels)
+			return problem_absent_channel(channel_label(&schema->channels, c), source >= 0);
+		if (!present[c])
+			continue;
+
+		Problem problem = problem_huge_value(raw, sample->length);
+
+		if (problem.message == NULL)
+			problem = scale_channel(schema, c, raw, sample->length,
+			                        values + (int64_t) n_present++ * sample->length);
+		if (problem.message != NULL)
+			return problem;
+	}
+	if (n_present == 0)
+		return (Problem){ERROR_DATA,
+		                 format_text("the series has values in none of the model's %d channels",
+		                             schema->channels.count),
+		                 "mts_describe lists the channels that the model knows."};
+	sample->present = n_present < schema->channels.count ? present : NULL;
+	return no_problem;
+}
+
+Problem
+sample_prepare(const InputRules *rules, const Schema *schema, const Series *series, Sample *sample)
+{
+	int32_t *sources;
+	Problem problem = match_channels(rules, schema, &series->channels, &sources);
+
+	if (problem.message == NULL)
+		problem = check_length_and_rate(schema, series);
+	if (problem.message != NULL)
+		return problem;
+
+	int32_t n_found = schema->channels.count;
+
+	for (int32_t c = 0; sources != NULL && c < schema->channels.count; c++)
+		n_found -= sources[c] < 0;
+
+	float *values = NEW_SCRATCH(n_found * series->length, float);
+
+	*sample = (Sample){.values = values, .length = (int32_t) series->length};
+	if (n_found == schema->channels.count && schema->is_linear &&
+	    scale_kernels()->scale(series, sources, n_found, schema->centers, schema->gains,
+	                           MAX_SCALED_VALUE, values))
+		return no_problem;
+	return scale_with_care(rules, schema, series, sources, values, sample);
+}

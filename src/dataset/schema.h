@@ -1,0 +1,108 @@
+/*
+ * schema.h
+ *	  What a model knows of its input and its answers, whatever its method.
+ */
+#ifndef MTS_SCHEMA_H
+#define MTS_SCHEMA_H
+
+#include "base/bytes.h"
+#include "base/dictionary.h"
+#include "series/series.h"
+
+#define MAX_LABELS 1000
+
+/* Differences and sums of such values cannot overflow, nor can the inverse of such a range. */
+#define MAX_RAW_VALUE 1e290
+#define MIN_RAW_RANGE 1e-290
+
+/* No scaled value is larger, so sums of squares are safe in floats. */
+#define MAX_SCALED_VALUE 1e9
+
+/* Stored by number, so never reordered. */
+typedef enum Task
+{
+	TASK_CLASSIFICATION,
+	TASK_REGRESSION,
+	TASK_FEATURES
+} Task;
+
+/* Stored by number, so never reordered. */
+typedef enum Scaling
+{
+	SCALE_CHANNEL, /* by each channel's mean and deviation over the training set */
+	SCALE_SHARED,  /* by each channel's mean, and one deviation for all channels */
+	SCALE_SERIES   /* by each channel's mean and deviation within each series */
+} Scaling;
+
+/* What a method asks of the series that it is given. */
+typedef struct InputRules
+{
+	bool accepts_absent_channels; /* see Sample */
+	bool needs_one_shape;         /* the shape of the channels matters, not only their number */
+} InputRules;
+
+typedef struct Schema
+{
+	Task task;
+	Channels channels;
+	int32_t n_labels;          /* 0 unless the task is classification */
+	const char *const *labels; /* in byte order */
+	int32_t min_length;        /* of the training rows; half of it is still accepted */
+	int32_t max_length;
+	AxisKind axis_kind;   /* AXIS_NONE if the sampling step is unknown */
+	double sampling_step; /* the median over the rows, and then the extremes */
+	double min_step;
+	double max_step;
+	Scaling scaling;
+	const double *centers; /* a scaled value is (x - center) / spread; 0 and 1 with SCALE_SERIES */
+	const double *spreads; /* 0 for a channel that never varied, whose scaled values are all 0 */
+	const int32_t *tamed;  /* 1 for a channel with glitches, whose values pass tame_value() */
+	double target_center;  /* regression outputs are (target - center) / spread */
+	double target_spread;
+
+	/* Derived by schema_finish(). */
+	const double *gains; /* 1 / spread, or 0 */
+	bool is_linear;      /* centers and gains are all there is to scaling */
+	Dictionary channel_positions;
+} Schema;
+
+/* A series as methods see it: scaled, with no missing values, and in the schema's channel order. */
+typedef struct Sample
+{
+	const float *values; /* channel after channel, with no padding between or after them */
+	int32_t length;      /* at least 1 */
+
+	/*
+	 * NULL if it has every channel.  Otherwise a flag for each, and values holds only those that
+	 * are present.  Only a method that accepts absent channels meets this.
+	 */
+	const bool *present;
+} Sample;
+
+/* How many numbers a head gives: a score for each label, or one value. */
+static inline int32_t
+schema_n_outputs(const Schema *schema)
+{
+	return schema->task == TASK_REGRESSION ? 1 : schema->n_labels;
+}
+
+/* The position of a label, or -1. */
+extern int32_t schema_label_index(const Schema *schema, const char *label);
+
+/* Whether a sampling step lies well outside the range from low to high. */
+extern bool step_differs(double step, double low, double high);
+
+/* A step with its unit, and a shape such as 32x24, for messages. */
+extern const char *step_text(AxisKind kind, double step);
+extern const char *shape_text(const Channels *channels);
+
+/* The labels of some channels, joined by commas; NULL for none. */
+extern const char *channels_text(const Channels *channels, const int32_t *positions, int32_t count);
+
+extern bool same_shape(const Channels *a, const Channels *b);
+
+extern void schema_finish(Schema *schema);
+extern void write_schema(Writer *out, const Schema *schema);
+extern Schema read_schema(Reader *in);
+
+#endif

@@ -1,0 +1,152 @@
+/*
+ * training_set.c
+ *	  Subsets and folds of the training rows.
+ */
+#include "dataset/training_set.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/random.h"
+
+/* Streams of the seed that methods, which count theirs from 0, do not reach. */
+#define SAMPLE_STREAM UINT64_MAX
+#define FOLD_STREAM (UINT64_MAX - 1)
+
+int32_t
+training_set_median_length(const TrainingSet *set)
+{
+	double *lengths = NEW_ARRAY(set->n_rows, double);
+
+	for (int32_t i = 0; i < set->n_rows; i++)
+		lengths[i] = set->rows[i].length;
+
+	const int32_t median = (int32_t) select_double(lengths, set->n_rows, set->n_rows / 2);
+
+	mem_free(lengths);
+	return median;
+}
+
+int32_t *
+training_set_class_starts(const TrainingSet *set)
+{
+	int32_t *starts = NEW_ZEROS(set->n_classes + 1, int32_t);
+
+	for (int32_t i = 0; i < set->n_rows; i++)
+		starts[set->classes[i] + 1]++;
+	for (int32_t k = 0; k < set->n_classes; k++)
+		starts[k + 1] += starts[k];
+	return starts;
+}
+
+/* The items whose flag is set; NULL for NULL. */
+static void *
+keep_chosen(const void *items, size_t size, const bool *chosen, int32_t count, int32_t n_chosen)
+{
+	if (items == NULL)
+		return NULL;
+
+	char *kept = mem_alloc(n_chosen, size);
+
+	for (size_t i = 0, n_kept = 0; i < (size_t) count; i++)
+		if (chosen[i])
+			memcpy(kept + size * n_kept++, (const char *) items + size * i, size);
+	return kept;
+}
+
+TrainingSet
+training_set_subset(const TrainingSet *set, const bool *chosen)
+{
+	TrainingSet subset = *set;
+	int32_t n = 0;
+
+	for (int32_t i = 0; i < set->n_rows; i++)
+		n += chosen[i];
+	subset.n_rows = n;
+	subset.rows = keep_chosen(set->rows, sizeof(Sample), chosen, set->n_rows, n);
+	subset.classes = keep_chosen(set->classes, sizeof(int32_t), chosen, set->n_rows, n);
+	subset.targets = keep_chosen(set->targets, sizeof(double), chosen, set->n_rows, n);
+	subset.groups = keep_chosen(set->groups, sizeof(int32_t), chosen, set->n_rows, n);
+	return subset;
+}
+
+/* From each class, the given share of its rows but at least one, and at most max_per_class. */
+static TrainingSet
+sample_classes(const TrainingSet *set, double share, int32_t max_per_class, uint64_t seed)
+{
+	const int32_t *starts = training_set_class_starts(set);
+	bool *chosen = NEW_ZEROS(set->n_rows, bool);
+	Random random = random_start(seed, SAMPLE_STREAM);
+
+	for (int32_t k = 0; k < set->n_classes; k++)
+	{
+		const int32_t quota = (int32_t) (share * (starts[k + 1] - starts[k]) + 0.5);
+		int32_t wanted = CLAMP(quota, 1, max_per_class);
+
+		for (int32_t i = starts[k]; i < starts[k + 1]; i++)
+		{
+			chosen[i] = random_below(&random, starts[k + 1] - i) < wanted;
+			wanted -= chosen[i];
+		}
+	}
+	return training_set_subset(set, chosen);
+}
+
+TrainingSet
+training_set_sample(const TrainingSet *set, int32_t max_rows, uint64_t seed)
+{
+	if (set->n_rows <= max_rows)
+		return *set;
+	return sample_classes(set, (double) max_rows / set->n_rows, INT32_MAX, seed);
+}
+
+TrainingSet
+training_set_cap_classes(const TrainingSet *set, int32_t max_per_class, uint64_t seed)
+{
+	return sample_classes(set, 1, max_per_class, seed);
+}
+
+static int32_t
+group_of(const TrainingSet *set, int32_t row)
+{
+	return set->groups != NULL ? set->groups[row] : row;
+}
+
+/* A group that spans classes is dealt with the first of them. */
+int32_t *
+training_set_folds(const TrainingSet *set, int32_t n_folds, uint64_t seed)
+{
+	int32_t *folds = NEW_ARRAY(set->n_rows, int32_t);
+	MemoryScope *scope = scope_enter();
+	const int32_t *starts = training_set_class_starts(set);
+	int32_t *new_groups = NEW_ARRAY(set->n_rows, int32_t);
+	Random random = random_start(seed, FOLD_STREAM);
+	int32_t n_groups = 0;
+	int32_t n_dealt = 0;
+
+	for (int32_t i = 0; i < set->n_rows; i++)
+		n_groups = GREATER(n_groups, group_of(set, i) + 1);
+
+	bool *seen = NEW_ZEROS(n_groups, bool);
+	int32_t *group_folds = NEW_ARRAY(n_groups, int32_t);
+
+	for (int32_t k = 0; k < set->n_classes; k++)
+	{
+		int32_t n_new = 0;
+
+		for (int32_t i = starts[k]; i < starts[k + 1]; i++)
+		{
+			if (!seen[group_of(set, i)])
+				new_groups[n_new++] = group_of(set, i);
+			seen[group_of(set, i)] = true;
+		}
+		random_shuffle(&random, new_groups, n_new);
+		for (int32_t i = 0; i < n_new; i++)
+			group_folds[new_groups[i]] = n_dealt++ % n_folds;
+	}
+	for (int32_t i = 0; i < set->n_rows; i++)
+		folds[i] = group_folds[group_of(set, i)];
+	scope_leave(scope);
+	return folds;
+}

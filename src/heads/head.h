@@ -1,0 +1,42 @@
+/*
+ * head.h
+ *	  Heads, which turn features into an answer.  Like a method, a head is fitted into bytes.
+ */
+#ifndef MTS_HEAD_H
+#define MTS_HEAD_H
+
+#include "learn/method.h"
+
+/* What a feature means to a head. */
+typedef struct FeatureWeight
+{
+	int32_t output; /* the one that a high value speaks for most */
+	double weight;  /* for a rise of one deviation */
+	double mean;
+} FeatureWeight;
+
+typedef struct HeadType
+{
+	const char *name;
+
+	/* Learns from fit->head_rows, and writes to out and to fit->facts. */
+	void (*fit)(const Fit *fit, const Extractor *extractor, Writer *out);
+	const void *(*load)(const Extractor *extractor, Reader *in);
+
+	/* Gives calibrated logits, or a scaled value. */
+	void (*decide)(const void *head, const float *features, double *outputs);
+
+	/* How far each feature moves output above rival, or above its mean if rival is -1. */
+	void (*attribute)(const void *head, const float *features, int32_t output, int32_t rival,
+	                  double *contributions);
+	FeatureWeight (*weigh)(const void *head, int32_t feature);
+} HeadType;
+
+extern const HeadType ridge_head;
+extern const HeadType svm_head;
+extern const HeadType knn_head;
+
+/* The head of that name, or NULL. */
+extern const HeadType *head_named(const char *name);
+
+#endif

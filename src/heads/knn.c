@@ -1,0 +1,232 @@
+/*
+ * knn.c
+ *	  The nearest-neighbour head, by Euclidean distance between the features as they are.
+ *
+ * Each of the nearest rows votes with the inverse of its squared distance.  A class with no vote
+ * gets that of its own nearest row, which is less than any voter's, and a class's score is the
+ * logarithm of its votes.  For regression, the answer is the voters' weighted mean.
+ */
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/array_kernels.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/parallel.h"
+#include "heads/calibrate.h"
+#include "heads/design.h"
+#include "heads/head.h"
+#include "heads/knn_search.h"
+
+#define MAX_ROWS_PER_CLASS 500
+#define MAX_STORED_FEATURES 8000000
+#define MAX_CALIBRATION_ROWS 500
+
+/* Added to squared distances, as a share of their mean, so that rounding cannot decide a tie. */
+#define RELATIVE_FLOOR 1e-6
+
+typedef struct Knn
+{
+	KnnIndex index; /* a regression has one class */
+	int32_t n_neighbors;
+	double floor;
+	double factor;
+	const double *targets; /* NULL unless it is a regression */
+	const FeatureWeight *weights;
+} Knn;
+
+static void
+vote(const Knn *head, const float *features, const bool *ignored, double *outputs)
+{
+	const int32_t n_classes = head->index.n_classes;
+	Neighbors found;
+	float farthest = 0;
+	double total = 0;
+
+	knn_search(&head->index, features, head->n_neighbors, ignored, &found);
+	memset(outputs, 0, n_classes * sizeof(double));
+	for (const Neighbor *voter = found.voters; voter < found.voters + found.n_voters; voter++)
+	{
+		const double weight = 1 / (voter->distance + head->floor);
+
+		total += weight;
+		outputs[voter->label] +=
+		    head->targets != NULL ? weight * head->targets[voter->row] : weight;
+	}
+	if (head->targets != NULL)
+	{
+		outputs[0] /= total;
+		return;
+	}
+
+	for (int32_t k = 0; k < n_classes; k++)
+		if (isfinite(found.nearest[k].distance))
+			farthest = GREATER(farthest, found.nearest[k].distance);
+	for (int32_t k = 0; k < n_classes; k++)
+	{
+		const double distance = LESSER(found.nearest[k].distance, farthest) + head->floor;
+
+		outputs[k] = head->factor * (outputs[k] > 0 ? log(outputs[k]) : -log(distance));
+	}
+}
+
+/* Scores stored rows without themselves or their copies. */
+static double
+calibrate(const Knn *head, const TrainingSet *set)
+{
+	const int32_t n_checked = LESSER(set->n_rows, MAX_CALIBRATION_ROWS);
+	const int32_t n_classes = head->index.n_classes;
+	double *scores = NEW_ARRAY((size_t) n_checked * n_classes, double);
+	int32_t *classes = NEW_ARRAY(n_checked, int32_t);
+	bool *ignored = NEW_ZEROS(set->n_rows, bool);
+
+	for (int64_t i = 0; i < n_checked; i++)
+	{
+		const int64_t row = i * set->n_rows / n_checked;
+
+		for (int32_t other = 0; other < set->n_rows; other++)
+			ignored[other] =
+			    set->groups != NULL ? set->groups[other] == set->groups[row] : other == row;
+		vote(head, knn_row(&head->index, row), ignored, scores + i * n_classes);
+		classes[i] = set->classes[row];
+		check_cancel();
+	}
+	return calibration_factor(scores, classes, n_checked, n_classes);
+}
+
+static double
+distance_floor(const float *features, int32_t n_rows, int32_t n_features)
+{
+	float *distances = NEW_ARRAY(n_rows, float);
+	double floor = FLT_MIN;
+
+	array_kernels()->distances(features, n_rows, features, n_features, distances);
+	for (int32_t row = 0; row < n_rows; row++)
+		floor += RELATIVE_FLOOR * LESSER(distances[row], FLT_MAX) / n_rows;
+	return floor;
+}
+
+/*
+ * A feature speaks for the class whose mean lies most deviations above the overall mean.  In a
+ * regression, its weight is its covariance with the target.
+ */
+static const FeatureWeight *
+weigh_features(const Knn *head)
+{
+	const KnnIndex *index = &head->index;
+	FeatureWeight *weights = NEW_ARRAY(index->n_features, FeatureWeight);
+	double *sums = NEW_ARRAY(index->n_features, double);
+	double *squares = NEW_ZEROS(index->n_features, double);
+
+	for (int32_t k = 0; k < index->n_classes; k++)
+	{
+		const int32_t count = index->starts[k + 1] - index->starts[k];
+
+		memset(sums, 0, index->n_features * sizeof(double));
+		for (int32_t row = index->starts[k]; row < index->starts[k + 1]; row++)
+			knn_kernels()->add_offsets(knn_row(index, row), index->means,
+			                           (head->targets != NULL ? head->targets[row] : 1) / count,
+			                           index->n_features, sums, squares);
+		for (int32_t j = 0; j < index->n_features; j++)
+			if (k == 0 || sums[j] > weights[j].weight)
+				weights[j] = (FeatureWeight){k, sums[j], index->means[j]};
+		check_cancel();
+	}
+	for (int32_t j = 0; j < index->n_features; j++)
+		weights[j].weight =
+		    squares[j] > 0 ? weights[j].weight / sqrt(squares[j] / index->n_rows) : 0;
+	mem_free(sums);
+	mem_free(squares);
+	return weights;
+}
+
+/*
+ * Stored: the number of rows of each label, or of all rows in a regression; the number of voters;
+ * the floor; the calibration factor; the features, class after class; a regression's targets.
+ */
+static void
+knn_fit(const Fit *request, const Extractor *extractor, Writer *out)
+{
+	const int32_t n_features = extractor->n_features;
+	const int32_t affordable = MAX_STORED_FEATURES / n_features / request->head_rows.n_classes;
+	const TrainingSet set = training_set_cap_classes(
+	    &request->head_rows, CLAMP(affordable, 1, MAX_ROWS_PER_CLASS), request->seed);
+	const float *features = design_extract(&set, extractor);
+	Knn head = {.n_neighbors = option_int(request->options, "neighbors"),
+	            .floor = distance_floor(features, set.n_rows, n_features),
+	            .factor = 1};
+
+	if (set.targets != NULL)
+		write_int(out, set.n_rows);
+	else
+	{
+		const int32_t *starts = training_set_class_starts(&set);
+
+		for (int32_t k = 0; k < set.n_classes; k++)
+			write_int(out, starts[k + 1] - starts[k]);
+		head.index = knn_index(features, n_features, starts, set.n_classes);
+		head.factor = calibrate(&head, &set);
+	}
+	write_int(out, head.n_neighbors);
+	write_double(out, head.floor);
+	write_double(out, head.factor);
+	write_floats(out, features, (int64_t) set.n_rows * n_features);
+	if (set.targets != NULL)
+		write_doubles(out, set.targets, set.n_rows);
+	write_setting(request->facts, "stored_rows", (SettingValue) NUMBER_VALUE(set.n_rows));
+}
+
+static const void *
+knn_load(const Extractor *extractor, Reader *in)
+{
+	const int32_t n_classes = schema_n_outputs(extractor->schema);
+	int32_t *starts = NEW_ZEROS(n_classes + 1, int32_t);
+	Knn *head = NEW(Knn);
+
+	for (int32_t k = 0; k < n_classes; k++)
+		starts[k + 1] = starts[k] + read_int(in, 0, INT32_MAX / MAX_LABELS);
+	if (starts[n_classes] == 0)
+		reader_fail(in, "it has no neighbours");
+	head->n_neighbors = read_int(in, 1, MAX_NEIGHBORS);
+	head->floor = read_double(in);
+	head->factor = read_double(in);
+	head->index = knn_index(read_floats(in, (int64_t) starts[n_classes] * extractor->n_features),
+	                        extractor->n_features, starts, n_classes);
+	if (extractor->schema->task != TASK_CLASSIFICATION)
+		head->targets = read_doubles(in, starts[n_classes]);
+	head->weights = weigh_features(head);
+	return head;
+}
+
+static void
+knn_decide(const void *state, const float *features, double *outputs)
+{
+	vote(state, features, NULL, outputs);
+}
+
+/* How much nearer each feature is to the output's nearest row than to the rival's, or the mean. */
+static void
+knn_attribute(const void *state, const float *features, int32_t output, int32_t rival,
+              double *contributions)
+{
+	const KnnIndex *index = &((const Knn *) state)->index;
+	Neighbors found;
+
+	knn_search(index, features, 1, NULL, &found);
+
+	const float *own = knn_row(index, found.nearest[output].row);
+	const float *other = rival < 0 ? index->centre : knn_row(index, found.nearest[rival].row);
+
+	for (int32_t j = 0; j < index->n_features; j++)
+		contributions[j] =
+		    pow((double) features[j] - other[j], 2) - pow((double) features[j] - own[j], 2);
+}
+
+static FeatureWeight
+knn_weigh(const void *state, int32_t feature)
+{
+	return ((const Knn *) state)->weights[feature];
+}
+
+const HeadType knn_head = {"knn", knn_fit, knn_load, knn_decide, knn_attribute, knn_weigh};

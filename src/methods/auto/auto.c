@@ -1,0 +1,129 @@
+/*
+ * auto.c
+ *	  auto: puts the features of several methods side by side, for one ridge to weigh.
+ *
+ * Each kind of feature sees something that the others miss, and the head gives each block the
+ * weight that it earns on the training rows.  So there is nothing to choose but how much to spend.
+ *
+ * parts.c lists the parts and shares the features out.  Three of them exist only here, each in the
+ * form of a method with its own words: quantiles.c, trends.c and thresholds.c.
+ */
+#include "methods/auto/auto.h"
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "methods/auto/parts.h"
+
+#define DEFAULT_FEATURES 20000
+#define MIN_FEATURES 200
+#define MAX_AUTO_FEATURES 100000
+
+/* The method for rows whose sensors differ. */
+#define FLEET_METHOD "grucm"
+
+static const OptionSpec options[] = {
+    {"features", OPTION_INTEGER, AUTO_VALUE,
+     "The most features over all blocks; by default 20,000, and fewer for very many rows.",
+     MIN_FEATURES, MAX_AUTO_FEATURES},
+    {NULL},
+};
+
+static const char *
+auto_delegate(const TrainingSet *set, Writer *facts)
+{
+	int32_t n_incomplete = 0;
+
+	for (int32_t i = 0; i < set->n_rows; i++)
+		n_incomplete += set->rows[i].present != NULL;
+	if (n_incomplete == 0)
+		return NULL;
+	write_setting(facts, "choice",
+	              (SettingValue) TEXT_VALUE(format_text(
+	                  "%s, because %d of the %d rows lack some of the %d sensors", FLEET_METHOD,
+	                  n_incomplete, set->n_rows, set->schema->channels.count)));
+	return FLEET_METHOD;
+}
+
+static void
+auto_fit(Fit *fit)
+{
+	const int32_t affordable = affordable_features(fit->set->n_rows);
+	const int32_t n_features =
+	    fit_choose_int(fit, "features", LESSER(DEFAULT_FEATURES, affordable));
+	const char *choice =
+	    "blocks of features under one head, because every row has the same sensors";
+
+	write_parts(fit, n_features);
+	if (option_is_auto(fit->options, "features") && affordable < DEFAULT_FEATURES)
+		choice = format_text("%s; at most %d features, to fit %d rows quickly", choice, n_features,
+		                     fit->set->n_rows);
+	write_setting(fit->facts, "choice", (SettingValue) TEXT_VALUE(choice));
+}
+
+static void
+auto_load(Extractor *self, Reader *in)
+{
+	self->state = read_parts(self->table, self->schema, in);
+	for (const Extractor *part = self->state; part->method != NULL; part++)
+	{
+		if (self->n_blocks + part->n_blocks > MAX_FEATURE_BLOCKS)
+			reader_fail(in, "it has too many blocks of features");
+		for (int32_t b = 0; b < part->n_blocks; b++)
+			self->blocks[self->n_blocks++] = part->blocks[b];
+		self->n_features += part->n_features;
+	}
+}
+
+static size_t
+auto_scratch_size(const Extractor *self, int32_t length)
+{
+	size_t largest = 0;
+
+	for (const Extractor *part = self->state; part->method != NULL; part++)
+	{
+		const size_t size = part->method->scratch_size(part, length);
+
+		largest = GREATER(largest, size);
+	}
+	return largest;
+}
+
+static void
+auto_transform(const Extractor *self, const Sample *sample, void *scratch, float *features)
+{
+	for (const Extractor *part = self->state; part->method != NULL; part++)
+	{
+		part->method->transform(part, sample, scratch, features);
+		features += part->n_features;
+	}
+}
+
+static FeatureNote
+auto_describe_feature(const Extractor *self, int32_t feature)
+{
+	const Extractor *part = find_part(self->state, &feature);
+
+	return part->method->describe_feature(part, feature);
+}
+
+static void
+auto_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
+{
+	const int32_t feature = evidence->feature;
+	const Extractor *part = find_part(self->state, &evidence->feature);
+
+	part->method->locate(part, sample, evidence);
+	evidence->feature = feature;
+}
+
+const Method auto_method = {
+    .name = "auto",
+    .options = options,
+    .delegate = auto_delegate,
+    .fit = auto_fit,
+    .load = auto_load,
+    .scratch_size = auto_scratch_size,
+    .transform = auto_transform,
+    .describe_feature = auto_describe_feature,
+    .locate = auto_locate,
+};

@@ -1,0 +1,48 @@
+/*
+ * loss.c
+ *	  How wrong a network's outputs are.
+ */
+#include "methods/grucm/loss.h"
+
+#include <math.h>
+
+#include "base/numbers.h"
+
+/* Probabilities stop here, far short of the denormal floats. */
+#define LEAST_LOG_PROBABILITY (-30.0)
+
+double
+gru_log_sum_exp(const double *values, int32_t count)
+{
+	const double top = values[index_of_max(values, count)];
+	double sum = 0;
+
+	for (int32_t i = 0; i < count; i++)
+		sum += exp(values[i] - top);
+	return top + log(sum);
+}
+
+double
+gru_loss(Truth truth, double smoothing, int32_t n_outputs, double *outputs)
+{
+	if (truth.label < 0)
+	{
+		const double error = outputs[0] - truth.target;
+
+		outputs[0] = 2 * error;
+		return error * error;
+	}
+
+	const double log_total = gru_log_sum_exp(outputs, n_outputs);
+	double loss = 0;
+
+	for (int32_t k = 0; k < n_outputs; k++)
+	{
+		const double log_probability = outputs[k] - log_total;
+		const double wanted = smoothing / n_outputs + (k == truth.label ? 1 - smoothing : 0);
+
+		loss -= wanted * log_probability;
+		outputs[k] = exp(GREATER(log_probability, LEAST_LOG_PROBABILITY)) - wanted;
+	}
+	return loss;
+}

@@ -1,0 +1,407 @@
+/*
+ * train.c
+ *	  Trains a network, epoch by epoch.
+ *
+ * Some rows are held out.  They decide when to stop and which epoch to keep, and they calibrate the
+ * probabilities.  Where they are a noticeable share of the rows, the last fifth of the epochs is a
+ * second, gentler cycle that learns from them too.  If the loss blows up, training starts again at
+ * a lower rate.
+ */
+#include "methods/grucm/train.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "heads/calibrate.h"
+#include "methods/grucm/batches.h"
+#include "methods/grucm/frames.h"
+#include "methods/grucm/optimizer.h"
+
+#define WARM_UP_SHARE 0.15
+#define LAST_CYCLE_SHARE 0.2
+#define LAST_CYCLE_RATE 0.3
+#define MIN_VALIDATION_FOR_LAST_CYCLE 0.03
+#define MIN_PATIENCE 10
+
+/* Training has diverged if an epoch's loss is this many times the starting one. */
+#define DIVERGED 2.0
+#define RATE_AFTER_DIVERGENCE 0.1
+#define MAX_ATTEMPTS 8
+
+/* From this stride on, frames are small beside the readings, and slow to make again. */
+#define MIN_STORED_STRIDE 16
+
+/* Starting threads takes a twentieth of a usual update, so they are kept for this many. */
+#define UPDATES_AT_ONCE 16
+
+#define SLOPE_PRIOR_ROWS 4
+#define MAX_SLOPE 2
+
+/* With no rows held out, the calibration looks at about this many training rows. */
+#define CALIBRATION_ROWS 1000
+
+typedef struct Trainer
+{
+	const TrainingSet *set;
+	const Network *network;
+	const Recipe *recipe;
+	Optimizer *optimizer;
+	Random random;
+	Sample *frames;    /* of each row; or NULL if they are not stored */
+	Example *examples; /* of UPDATES_AT_ONCE batches */
+	Rows all;
+	Rows training;
+	Rows held_out;
+
+	/* Of the rows that the network is judged on. */
+	Rows judged;
+	Example *judged_examples;
+	int32_t *judged_classes;
+	double *outputs;
+
+	double blown_loss;
+	double calibration;
+	float *kept; /* the parameters to end with */
+	int32_t kept_epoch;
+	int32_t n_epochs; /* so far */
+	double *losses;
+	int32_t n_validations;
+	double *validation_losses;
+} Trainer;
+
+static int32_t
+longest_example(const TrainingSet *set, int32_t stride)
+{
+	int32_t longest = 1;
+
+	for (int32_t row = 0; row < set->n_rows; row++)
+		longest = GREATER(longest, set->rows[row].length);
+	return LESSER(gru_frame_count(longest, stride), MAX_EXAMPLE_FRAMES);
+}
+
+static void
+store_frames(Trainer *trainer)
+{
+	const TrainingSet *set = trainer->set;
+	const NetworkShape *shape = &trainer->network->shape;
+	int64_t *starts = NEW_ZEROS(set->n_rows + 1, int64_t);
+
+	for (int32_t row = 0; row < set->n_rows; row++)
+		starts[row + 1] =
+		    starts[row] + gru_frames_room(gru_count_present(&set->rows[row], shape->n_sensors),
+		                                  set->rows[row].length, shape->stride);
+	host_require(starts[set->n_rows] * sizeof(float), "the frames of long series");
+
+	float *room = NEW_ARRAY(starts[set->n_rows], float);
+
+	trainer->frames = NEW_ARRAY(set->n_rows, Sample);
+	for (int32_t row = 0; row < set->n_rows; row++)
+		trainer->frames[row] =
+		    gru_frames(&set->rows[row], shape->n_sensors, shape->stride, room + starts[row]);
+	mem_free(starts);
+}
+
+/* Holds out the recipe's share of each class or of the recordings, never a class's last row. */
+static void
+split_rows(Trainer *trainer)
+{
+	const TrainingSet *set = trainer->set;
+	const int32_t *starts = training_set_class_starts(set);
+	const double share = trainer->recipe->validation;
+	const bool by_recording = set->groups != NULL && share * set->n_rows >= 1;
+	const int32_t *folds = by_recording ? training_set_folds(set, (int32_t) lround(1 / share),
+	                                                         random_bits(&trainer->random))
+	                                    : NULL;
+	Rows *all = &trainer->all;
+	double owed = 0.5;
+
+	*all = (Rows){set->n_rows, NEW_ARRAY(set->n_rows, int32_t)};
+	trainer->training.rows = NEW_ARRAY(set->n_rows, int32_t);
+	trainer->held_out.rows = NEW_ARRAY(set->n_rows, int32_t);
+	for (int32_t row = 0; row < set->n_rows; row++)
+		all->rows[row] = row;
+	for (int32_t k = 0; k < set->n_classes; k++)
+	{
+		random_shuffle(&trainer->random, all->rows + starts[k], starts[k + 1] - starts[k]);
+		for (int32_t i = starts[k]; i < starts[k + 1]; i++)
+		{
+			const bool held =
+			    i > starts[k] && (by_recording ? folds[all->rows[i]] == 1 : owed >= 1);
+			Rows *side = held ? &trainer->held_out : &trainer->training;
+
+			side->rows[side->count++] = all->rows[i];
+			owed += share - held;
+		}
+	}
+}
+
+/* Half the time, it lacks up to the given share of the row.  A last state must stay the last. */
+static Example
+make_example(Trainer *trainer, int32_t row, double trim)
+{
+	const TrainingSet *set = trainer->set;
+	const int32_t stride = trainer->network->shape.stride;
+	const int32_t n_frames = gru_frame_count(set->rows[row].length, stride);
+	const double chance = random_uniform(&trainer->random);
+	const double share = trim * GREATER(0, 2 * chance - 1);
+	const int32_t cut = (int32_t) (share * n_frames);
+	const int32_t length = LESSER(n_frames - cut, MAX_EXAMPLE_FRAMES);
+	const int32_t slack = n_frames - length;
+	const bool keeps_end = trainer->network->shape.readout != READ_MEAN;
+	const int32_t first = keeps_end ? slack : (int32_t) random_below(&trainer->random, slack + 1);
+
+	return (Example){trainer->frames != NULL ? &trainer->frames[row] : &set->rows[row],
+	                 first,
+	                 length,
+	                 set->targets == NULL ? (Truth){set->classes[row]}
+	                                      : (Truth){-1, set->targets[row]},
+	                 {random_bits(&trainer->random)},
+	                 trainer->frames == NULL && stride > 1};
+}
+
+static void
+prepare_judging(Trainer *trainer)
+{
+	Rows *judged = &trainer->judged;
+
+	*judged = trainer->held_out;
+	if (judged->count == 0)
+	{
+		judged->rows = random_permutation(&trainer->random, trainer->set->n_rows);
+		judged->count = LESSER(trainer->set->n_rows, CALIBRATION_ROWS);
+	}
+	host_require(sizeof(double) * judged->count * trainer->network->shape.n_outputs,
+	             "the scores of held-out rows");
+	trainer->outputs =
+	    NEW_ARRAY((size_t) judged->count * trainer->network->shape.n_outputs, double);
+	trainer->judged_examples = NEW_ARRAY(judged->count, Example);
+	trainer->judged_classes = NEW_ARRAY(judged->count, int32_t);
+	for (int32_t i = 0; i < judged->count; i++)
+	{
+		trainer->judged_examples[i] = make_example(trainer, judged->rows[i], 0);
+		trainer->judged_classes[i] = trainer->set->classes[judged->rows[i]];
+	}
+}
+
+/* Noise in training shrinks a regression towards the mean.  This is the slope that undoes it. */
+static double
+regression_factor(const Trainer *trainer)
+{
+	/* As if a few typical rows had been predicted exactly, which keeps the slope near 1. */
+	double products = SLOPE_PRIOR_ROWS;
+	double squares = SLOPE_PRIOR_ROWS;
+
+	for (int32_t i = 0; i < trainer->judged.count; i++)
+	{
+		products += trainer->outputs[i] * trainer->judged_examples[i].truth.target;
+		squares += trainer->outputs[i] * trainer->outputs[i];
+	}
+	return CLAMP(products / squares, 0, MAX_SLOPE);
+}
+
+typedef struct Verdict
+{
+	double calibration;
+	double loss; /* the mean, after calibration */
+	double standard_error;
+} Verdict;
+
+static Verdict
+judge(Trainer *trainer)
+{
+	const int32_t count = trainer->judged.count;
+	const int32_t n_outputs = trainer->network->shape.n_outputs;
+	Verdict verdict = {1};
+	double squares = 0;
+
+	gru_optimizer_evaluate(trainer->optimizer, trainer->judged_examples, count, trainer->outputs);
+	verdict.calibration =
+	    trainer->set->targets == NULL
+	        ? calibration_factor(trainer->outputs, trainer->judged_classes, count, n_outputs)
+	        : regression_factor(trainer);
+	for (int64_t i = 0; i < count; i++)
+	{
+		double *outputs = trainer->outputs + i * n_outputs;
+
+		for (int32_t k = 0; k < n_outputs; k++)
+			outputs[k] *= verdict.calibration;
+
+		const double loss = gru_loss(trainer->judged_examples[i].truth, 0, n_outputs, outputs);
+
+		verdict.loss += loss / count;
+		squares += loss * loss / count;
+	}
+	verdict.standard_error = sqrt(GREATER(squares - verdict.loss * verdict.loss, 0) / count);
+	return verdict;
+}
+
+/* It rises in a line, and falls as a cosine. */
+static double
+cycle_height(double position)
+{
+	if (position < WARM_UP_SHARE)
+		return position / WARM_UP_SHARE;
+	return 0.5 + 0.5 * cos(M_PI * (position - WARM_UP_SHARE) / (1 - WARM_UP_SHARE));
+}
+
+static Update
+plan_update(Trainer *trainer, Rows batch, int32_t slot, double rate)
+{
+	Example *examples = trainer->examples + (int64_t) slot * trainer->recipe->batch_size;
+
+	for (int32_t i = 0; i < batch.count; i++)
+		examples[i] = make_example(trainer, batch.rows[i], trainer->recipe->trim);
+	return (Update){examples, batch.count, rate};
+}
+
+/* Runs one of a cycle's epochs.  Returns false if training has diverged. */
+static bool
+run_epoch(Trainer *trainer, Rows rows, int32_t epoch, int32_t n_epochs, double peak_rate)
+{
+	const Recipe *recipe = trainer->recipe;
+	MemoryScope *scope = scope_enter();
+	const Batches batches = gru_batches(trainer->set, rows, recipe, &trainer->random);
+	char stage[64];
+	double loss = 0;
+
+	snprintf(stage, sizeof(stage), "epoch %d of %d", trainer->n_epochs + 1, recipe->epochs);
+	for (int32_t first = 0; first < batches.count; first += UPDATES_AT_ONCE)
+	{
+		const int32_t count = LESSER(batches.count - first, UPDATES_AT_ONCE);
+		Update updates[UPDATES_AT_ONCE];
+
+		host_progress(stage, (trainer->n_epochs + (double) first / batches.count) / recipe->epochs);
+		for (int32_t i = 0; i < count; i++)
+		{
+			const double done = (first + i + 0.5) / batches.count;
+			const double height = recipe->one_cycle ? cycle_height((epoch + done) / n_epochs) : 1;
+
+			updates[i] = plan_update(trainer, batches.batches[first + i], i, height * peak_rate);
+		}
+		gru_optimizer_update(trainer->optimizer, updates, count);
+		for (int32_t i = 0; i < count; i++)
+			loss += updates[i].loss;
+	}
+	scope_leave(scope);
+	trainer->losses[trainer->n_epochs++] = loss / rows.count;
+	return loss / rows.count <= trainer->blown_loss;
+}
+
+/*
+ * Few rows judge noisily, and later epochs have the lower rate.  So this keeps the last epoch whose
+ * loss is within a standard error of the best.
+ */
+static bool
+run_first_cycle(Trainer *trainer, int32_t n_epochs, double rate)
+{
+	const int32_t patience = GREATER(MIN_PATIENCE, trainer->recipe->one_cycle ? n_epochs / 2 : 0);
+	Verdict best = {.loss = INFINITY};
+
+	for (int32_t epoch = 0; epoch < n_epochs && epoch - trainer->kept_epoch < patience; epoch++)
+	{
+		if (!run_epoch(trainer, trainer->training, epoch, n_epochs, rate))
+			return false;
+		if (trainer->held_out.count > 0)
+		{
+			const Verdict verdict = judge(trainer);
+
+			trainer->validation_losses[trainer->n_validations++] = verdict.loss;
+			if (verdict.loss < best.loss)
+				best = verdict;
+			if (verdict.loss > best.loss + GREATER(best.standard_error, verdict.standard_error))
+				continue;
+			trainer->calibration = verdict.calibration;
+		}
+		trainer->kept_epoch = epoch + 1;
+		memcpy(trainer->kept, trainer->network->parameters,
+		       trainer->network->n_parameters * sizeof(float));
+	}
+	gru_optimizer_restart(trainer->optimizer, trainer->kept);
+	return true;
+}
+
+static bool
+run_cycles(Trainer *trainer, double rate)
+{
+	const Recipe *recipe = trainer->recipe;
+	const bool has_last_cycle = recipe->one_cycle && trainer->held_out.count > 0 &&
+	                            recipe->validation >= MIN_VALIDATION_FOR_LAST_CYCLE;
+	const int32_t planned = has_last_cycle ? (int32_t) (LAST_CYCLE_SHARE * recipe->epochs) : 0;
+
+	trainer->n_epochs = trainer->n_validations = trainer->kept_epoch = 0;
+	if (!run_first_cycle(trainer, recipe->epochs - planned, rate))
+		return false;
+
+	/* What stopped early is soon overfitted, so its last cycle is shortened in proportion. */
+	const int32_t n_epochs = planned * trainer->kept_epoch / (recipe->epochs - planned);
+
+	for (int32_t epoch = 0; epoch < n_epochs; epoch++)
+		if (!run_epoch(trainer, trainer->all, epoch, n_epochs, LAST_CYCLE_RATE * rate))
+			return false;
+	return true;
+}
+
+/* The loss of knowing nothing; targets have unit variance.  A prior may do worse on new rows. */
+static double
+starting_loss(Trainer *trainer, bool tuning)
+{
+	const double ignorant = GREATER(1, log(trainer->network->shape.n_outputs));
+
+	if (!tuning)
+		return ignorant;
+	run_epoch(trainer, trainer->all, 0, 1, 0);
+	return GREATER(ignorant, trainer->losses[0]);
+}
+
+double
+gru_train(Fit *fit, const Network *network, const Recipe *recipe)
+{
+	Trainer trainer = {fit->set, network, recipe, .random = random_start(fit->seed, 1)};
+	double rate = recipe->learning_rate;
+
+	trainer.optimizer =
+	    gru_optimizer(network, recipe, longest_example(fit->set, network->shape.stride));
+	if (network->shape.stride >= MIN_STORED_STRIDE)
+		store_frames(&trainer);
+	split_rows(&trainer);
+	prepare_judging(&trainer);
+	host_require(2 * sizeof(float) * network->n_parameters, "copies of the network");
+
+	const float *start = mem_copy(network->parameters, network->n_parameters, sizeof(float));
+
+	trainer.kept = NEW_ARRAY(network->n_parameters, float);
+	trainer.examples = NEW_ARRAY((size_t) UPDATES_AT_ONCE * recipe->batch_size, Example);
+	trainer.losses = NEW_ARRAY(recipe->epochs, double);
+	trainer.validation_losses = NEW_ARRAY(recipe->epochs, double);
+	trainer.blown_loss = DIVERGED * starting_loss(&trainer, fit->prior != NULL);
+	for (int32_t attempt = 1; !run_cycles(&trainer, rate); attempt++)
+	{
+		if (attempt == MAX_ATTEMPTS)
+			raise_error(ERROR_DATA,
+			            "Lower \"learning_rate\", and look for wild values in the rows.",
+			            "training diverged at every learning rate from %g down to %g",
+			            recipe->learning_rate, rate);
+		rate *= RATE_AFTER_DIVERGENCE;
+		gru_optimizer_restart(trainer.optimizer, start);
+	}
+	write_setting(fit->facts, "loss", (SettingValue) LIST_VALUE(trainer.losses, trainer.n_epochs));
+	if (rate != recipe->learning_rate)
+		write_setting(fit->facts, "reduced_learning_rate", (SettingValue) NUMBER_VALUE(rate));
+	if (trainer.held_out.count == 0)
+	{
+		/* A fine-tuning has the prior's calibration in its weights, and a few rows know less. */
+		if (fit->prior != NULL)
+			return 1;
+
+		/* Rows that it has learned can show that a network is too sure, but not the reverse. */
+		const double calibration = judge(&trainer).calibration;
+
+		return LESSER(calibration, 1);
+	}
+	write_setting(fit->facts, "validation_loss",
+	              (SettingValue) LIST_VALUE(trainer.validation_losses, trainer.n_validations));
+	write_setting(fit->facts, "kept_epoch", (SettingValue) NUMBER_VALUE(trainer.kept_epoch));
+	return trainer.calibration;
+}

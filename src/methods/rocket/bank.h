@@ -1,0 +1,60 @@
+/*
+ * bank.h
+ *	  Kernels that run together, one in each vector lane.
+ *
+ * There are 84 kernels of 9 taps, one for each way to choose the three that weigh 2; the others
+ * weigh -1.  They are split into six banks of 14.  Within a bank all read the same signal at the
+ * same dilation, so one pass over it serves them all, and no lane ever has to be added to another.
+ */
+#ifndef MTS_ROCKET_BANK_H
+#define MTS_ROCKET_BANK_H
+
+#include "base/simd.h"
+#include "dataset/schema.h"
+
+#define N_TAPS 9
+#define N_KERNELS 84
+#define BANK_KERNELS 14
+#define N_BANK_KINDS (N_KERNELS / BANK_KERNELS)
+#define MAX_SUMMED_CHANNELS 9
+
+typedef struct Bank
+{
+	int32_t kind; /* which 14 kernels */
+	int32_t dilation;
+	bool padded;      /* with zeros, so that every step has an output */
+	bool differences; /* the signal is the change from each step to the next */
+	int32_t n_channels;
+	int32_t channels[MAX_SUMMED_CHANNELS]; /* whose sum is the signal; ascending */
+	int32_t n_biases;                      /* for each kernel */
+	const float *biases;                   /* n_biases by BANK_KERNELS */
+} Bank;
+
+static inline int32_t
+bank_features(const Bank *bank)
+{
+	return bank->n_biases * BANK_KERNELS;
+}
+
+/* The weights of a kind, as N_TAPS rows of MAX_LANES. */
+typedef float BankWeights[N_TAPS][MAX_LANES];
+
+extern void bank_weights(BankWeights weights[N_BANK_KINDS]);
+
+/* The outputs that count are centred on count steps, stride apart, from first. */
+typedef struct Reach
+{
+	int32_t dilation;
+	int32_t first;
+	int32_t stride;
+	int32_t count;
+} Reach;
+
+/* A series too short for a whole kernel is padded, whatever the bank says. */
+extern Reach bank_reach(const Bank *bank, const Sample *sample);
+
+/* One kernel's output at one step, and in level the size of the values that went into it. */
+extern double bank_output(const Bank *bank, const BankWeights weights, int32_t kernel,
+                          const Sample *sample, int32_t step, double *level);
+
+#endif

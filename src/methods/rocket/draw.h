@@ -1,0 +1,13 @@
+/*
+ * draw.h
+ *	  Fits rocket.
+ */
+#ifndef MTS_ROCKET_DRAW_H
+#define MTS_ROCKET_DRAW_H
+
+#include "learn/method.h"
+#include "methods/rocket/layer.h"
+
+extern Layer draw_layer(const Fit *fit);
+
+#endif

@@ -1,0 +1,107 @@
+/*
+ * layer.c
+ *	  Stores the banks and runs them over a series.
+ */
+#include "methods/rocket/layer.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/parallel.h"
+#include "learn/method.h"
+#include "methods/rocket/rocket_kernels.h"
+
+/* The zeros on each side of a signal. */
+static size_t
+padding(const Layer *layer, int32_t length)
+{
+	return (size_t) (N_TAPS / 2) * LESSER(layer->max_dilation, length);
+}
+
+size_t
+layer_scratch_size(const Layer *layer, int32_t length)
+{
+	return (length + 2 * padding(layer, length)) * sizeof(float);
+}
+
+static bool
+same_signal(const Bank *a, const Bank *b)
+{
+	return a->differences == b->differences && a->n_channels == b->n_channels &&
+	       memcmp(a->channels, b->channels, sizeof(a->channels)) == 0;
+}
+
+void
+layer_transform(const Layer *layer, const Sample *sample, void *scratch, float *features)
+{
+	const RocketKernels *kernels = rocket_kernels();
+	const size_t n_zeros = padding(layer, sample->length);
+	float *signal = (float *) scratch + n_zeros;
+
+	memset(scratch, 0, n_zeros * sizeof(float));
+	check_cancel();
+	memset(signal + sample->length, 0, n_zeros * sizeof(float));
+	for (int32_t b = 0; b < layer->n_banks; b++)
+	{
+		const Bank *bank = &layer->banks[b];
+
+		if (b == 0 || !same_signal(bank, bank - 1))
+		{
+			signal[sample->length - 1] = 0; /* differences are one step shorter */
+			kernels->signal(bank, sample, signal);
+		}
+		kernels->shares(bank, layer->weights[bank->kind], signal, bank_reach(bank, sample),
+		                features + layer->first_features[b]);
+	}
+}
+
+/*
+ * The number of banks.  For each: its kind, dilation, padded, differences, the number of channels,
+ * the channels, the number of biases of one kernel, and the biases.
+ */
+void
+write_layer(Writer *out, const Layer *layer)
+{
+	write_int(out, layer->n_banks);
+	for (const Bank *bank = layer->banks; bank < layer->banks + layer->n_banks; bank++)
+	{
+		write_int(out, bank->kind);
+		write_int(out, bank->dilation);
+		write_int(out, bank->padded);
+		write_int(out, bank->differences);
+		write_int(out, bank->n_channels);
+		write_ints(out, bank->channels, bank->n_channels);
+		write_int(out, bank->n_biases);
+		write_floats(out, bank->biases, (int64_t) bank->n_biases * BANK_KERNELS);
+	}
+}
+
+Layer
+read_layer(Reader *in, const Schema *schema)
+{
+	Layer layer = {read_count(in, 1, MAX_FEATURES / BANK_KERNELS, BANK_KERNELS * sizeof(float))};
+
+	layer.banks = NEW_ZEROS(layer.n_banks, Bank);
+	layer.first_features = NEW_ZEROS(layer.n_banks + 1, int32_t);
+	for (int32_t b = 0; b < layer.n_banks; b++)
+	{
+		Bank *bank = &layer.banks[b];
+
+		bank->kind = read_int(in, 0, N_BANK_KINDS - 1);
+		bank->dilation = read_int(in, 1, MAX_SERIES_VALUES);
+		bank->padded = read_int(in, 0, 1);
+		bank->differences = read_int(in, b > 0 && bank[-1].differences, 1);
+		bank->n_channels = read_int(in, 1, MAX_SUMMED_CHANNELS);
+		for (int32_t c = 0; c < bank->n_channels; c++)
+			bank->channels[c] =
+			    read_int(in, c == 0 ? 0 : bank->channels[c - 1] + 1, schema->channels.count - 1);
+		bank->n_biases = read_int(in, 1, (MAX_FEATURES - layer.first_features[b]) / BANK_KERNELS);
+		bank->biases = read_floats(in, bank_features(bank));
+		layer.first_features[b + 1] = layer.first_features[b] + bank_features(bank);
+		layer.max_dilation = GREATER(layer.max_dilation, bank->dilation);
+	}
+	layer.weights = NEW_ALIGNED(N_BANK_KINDS, BankWeights);
+	bank_weights(layer.weights);
+	return layer;
+}

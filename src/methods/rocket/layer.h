@@ -1,0 +1,28 @@
+/*
+ * layer.h
+ *	  All the banks of a model, and the transform that turns a series into their features.
+ */
+#ifndef MTS_ROCKET_LAYER_H
+#define MTS_ROCKET_LAYER_H
+
+#include "methods/rocket/bank.h"
+
+typedef struct Layer
+{
+	int32_t n_banks;
+	Bank *banks; /* those of the values, then those of the differences */
+
+	/* read_layer() sets these. */
+	BankWeights *weights;    /* of each kind */
+	int32_t *first_features; /* of each bank, and then their number */
+	int32_t max_dilation;
+} Layer;
+
+extern size_t layer_scratch_size(const Layer *layer, int32_t length);
+extern void layer_transform(const Layer *layer, const Sample *sample, void *scratch,
+                            float *features);
+
+extern void write_layer(Writer *out, const Layer *layer);
+extern Layer read_layer(Reader *in, const Schema *schema);
+
+#endif

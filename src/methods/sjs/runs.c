@@ -1,0 +1,287 @@
+/*
+ * runs.c
+ *	  Finds shapelets as the paper does.
+ *
+ * For a key series A and each later class, a row of the candidate matrix is the mean of
+ * |P_AB - P_AA| over that class's key series B.  The windows above a threshold are shapelets.  Each
+ * is merged with those that start less than a window after it; were the merging to chain on from
+ * there, most shapelets would be whole series.  The length of the windows and the threshold, which
+ * here is a quantile of the row, are those with which a ridge best predicts unseen rows.
+ */
+#include "methods/sjs/search.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/random.h"
+#include "heads/ridge.h"
+
+/* Limits on the work.  A longer window is dilated, and of more channels a seeded few are read. */
+#define MAX_WINDOW_TAPS 256
+#define MAX_SEARCHED_CHANNELS 64
+#define MAX_VALIDATION_ROWS 400
+
+/* Past this many cells in one join, candidates are spread out, down to one bank of them. */
+#define MAX_JOIN_CELLS (MAX_CANDIDATES * MAX_CANDIDATES)
+
+/* Values of a row, and losses, that differ by less than these are equal. */
+#define ROW_RESOLUTION 1e-3
+#define LOSS_RESOLUTION 1e-6
+
+static const double length_shares[] = {0.05, 0.1, 0.15, 0.25};
+static const double thresholds[] = {0.3, 0.7};
+
+typedef struct Run
+{
+	const Sheet *sheet;
+	int32_t first; /* the positions of its first and last windows */
+	int32_t last;
+} Run;
+
+typedef struct Runs
+{
+	int32_t count;
+	int32_t capacity;
+	Run *items;
+} Runs;
+
+typedef struct Validation
+{
+	const Shapelets *shapelets;
+	const Sample *rows;
+	const Workspace *spaces;
+	float *features;
+} Validation;
+
+/* The earlier sheet for that key and channel, if the earlier matrix was planned as this one is. */
+static const Sheet *
+earlier_sheet(const Matrix *earlier, const Key *key, int32_t n_channels, int32_t channel)
+{
+	for (int32_t i = 0; earlier != NULL && i + channel < earlier->n_sheets; i += n_channels)
+		if (earlier->fingerprints[earlier->sheets[i + channel].source] == key->fingerprint)
+			return &earlier->sheets[i + channel];
+	return NULL;
+}
+
+static int32_t
+count_keys(const Keys *keys, int32_t class)
+{
+	return keys->starts[class + 1] - keys->starts[class];
+}
+
+/* The last class gives no shapelets, so it is the one with the fewest keys.  A refit keeps it. */
+static int32_t
+choose_last_class(const ShapeletSearch *search)
+{
+	const Keys *keys = search->keys;
+	const int32_t n_classes = keys->set->n_classes;
+	int32_t last = keys->items[0].class;
+
+	if (search->earlier != NULL)
+		return (search->earlier->first_class + n_classes - 1) % n_classes;
+	for (int32_t k = 0; k < n_classes; k++)
+		if (count_keys(keys, k) > 0 && count_keys(keys, k) <= count_keys(keys, last))
+			last = k;
+	return last;
+}
+
+/* A sheet for each channel of each key outside the last class; or of one key, if there are none. */
+static Matrix
+join_at_length(ShapeletSearch *search, int32_t length)
+{
+	const Keys *keys = search->keys;
+	const int32_t last_class = choose_last_class(search);
+	const int32_t n_sources = GREATER(1, keys->count - count_keys(keys, last_class));
+	const int32_t n_channels = LESSER(keys->set->schema->channels.count, MAX_SEARCHED_CHANNELS);
+	const int32_t dilation = (int32_t) ceil_div(length, MAX_WINDOW_TAPS);
+	Random random = random_start(search->seed, STREAM_VIEWS);
+	const int32_t *channels = random_permutation(&random, keys->set->schema->channels.count);
+	Matrix matrix =
+	    matrix_start(EXTRACT_RUNS, keys, search->typical_length, n_sources * n_channels);
+
+	matrix.first_class = (last_class + 1) % matrix.n_classes;
+	for (int32_t i = 0; i < matrix.n_sheets; i++)
+	{
+		const int32_t source = (keys->starts[matrix.first_class] + i / n_channels) % keys->count;
+		const Key *key = &keys->items[source];
+		Sheet *sheet = &matrix.sheets[i];
+
+		check_cancel();
+		sheet->view = (View){.length = length / dilation,
+		                     .dilation = dilation,
+		                     .stride = 1,
+		                     .normalised = true,
+		                     .n_channels = 1,
+		                     .channels = {channels[i % n_channels]}};
+		sheet->source = source;
+		sheet->n_candidates = view_positions(&sheet->view, key->sample->length);
+		sheet->n_candidates =
+		    LESSER(sheet->n_candidates, GREATER(BANK_SIZE, MAX_JOIN_CELLS / sheet->n_candidates));
+		sheet->earlier = earlier_sheet(search->earlier, key, n_channels, i % n_channels);
+	}
+	matrix_join(&matrix, keys, search->earlier, &search->joins);
+	return matrix;
+}
+
+static void
+add_run(Runs *runs, Run run)
+{
+	if (runs->count == runs->capacity)
+	{
+		runs->capacity *= 2;
+		runs->items = mem_resize(runs->items, runs->capacity, sizeof(Run));
+	}
+	runs->items[runs->count++] = run;
+}
+
+static void
+find_runs_in_row(const Keys *keys, const Sheet *sheet, int32_t row, double threshold, Runs *runs)
+{
+	const int32_t first_run = runs->count;
+	const int32_t span = view_span(&sheet->view);
+	const float *sums = sheet_row(sheet, row);
+	float ranked[MAX_CANDIDATES];
+
+	memcpy(ranked, sums, sheet->n_candidates * sizeof(float));
+
+	const int64_t rank = (int64_t) (threshold * (sheet->n_candidates - 1));
+	const double bar =
+	    select_float(ranked, sheet->n_candidates, rank) - ROW_RESOLUTION * sheet->counts[row];
+
+	for (int32_t i = 0; i < sheet->n_candidates; i++)
+	{
+		const int32_t position = candidate_position(sheet, keys, i);
+		const int32_t open = runs->count - 1;
+
+		if (sums[i] < bar)
+			continue;
+		if (open >= first_run && position - runs->items[open].first < span)
+			runs->items[open].last = position;
+		else
+			add_run(runs, (Run){sheet, position, position});
+	}
+}
+
+static ShapeletGroup
+cut_run(const Keys *keys, const Run *run)
+{
+	const Key *source = &keys->items[run->sheet->source];
+	View view = run->sheet->view;
+
+	view.length += (run->last - run->first) / view.dilation;
+
+	const ShapeletGroup group = group_start(&view, 1);
+
+	group.classes[0] = source->class;
+	view_excerpt(&view, source->sample, run->first, group.excerpts);
+	return group;
+}
+
+/*
+ * Of too many runs a seeded sample is kept, since the highest tend to be one shape many times over.
+ * With no later class there is only P_AA to go by.
+ */
+static Shapelets
+extract(const ShapeletSearch *search, const Matrix *matrix, double threshold)
+{
+	Runs runs = {0, 1, NEW(Run)};
+
+	for (int32_t i = 0; i < matrix->n_sheets; i++)
+	{
+		const Sheet *sheet = &matrix->sheets[i];
+		const int32_t n_before = runs.count;
+
+		check_cancel();
+		for (int32_t row = 1; row < sheet->n_rows; row++)
+			if (sheet->counts[row] > 0)
+				find_runs_in_row(search->keys, sheet, row, threshold, &runs);
+		if (runs.count == n_before)
+			find_runs_in_row(search->keys, sheet, 0, threshold, &runs);
+	}
+
+	Random random = random_start(search->seed, STREAM_RUNS);
+	const int32_t wanted = LESSER(runs.count, search->max_shapelets);
+	Shapelets shapelets = {1, 0, NEW_ARRAY(wanted, ShapeletGroup)};
+
+	for (int32_t i = 0; i < runs.count; i++)
+		if (random_below(&random, runs.count - i) < wanted - shapelets.n_groups)
+			shapelets.groups[shapelets.n_groups++] = cut_run(search->keys, &runs.items[i]);
+	return shapelets;
+}
+
+static void
+transform_row(void *arg, int64_t row, int32_t worker)
+{
+	const Validation *validation = arg;
+
+	shapelets_transform(validation->shapelets, &validation->rows[row], &validation->spaces[worker],
+	                    validation->features + row * validation->shapelets->count);
+}
+
+static double
+validation_loss(const ShapeletSearch *search, const Matrix *matrix, double threshold)
+{
+	MemoryScope *scope = scope_enter();
+	const TrainingSet set =
+	    training_set_sample(search->keys->set, MAX_VALIDATION_ROWS, search->seed);
+	Shapelets shapelets = extract(search, matrix, threshold);
+	Validation validation = {.shapelets = &shapelets, .rows = set.rows};
+
+	shapelets_prepare(&shapelets);
+	validation.spaces = workspaces_for(shapelets.size, &set, set.n_rows);
+	validation.features = NEW_ARRAY((size_t) set.n_rows * shapelets.count, float);
+	parallel_for("validating shapelets", set.n_rows, transform_row, &validation);
+
+	const double loss = ridge_validation_loss(&set, validation.features, shapelets.count);
+
+	scope_leave(scope);
+	return loss;
+}
+
+void
+search_runs(ShapeletSearch *search)
+{
+	const bool automatic = search->length < 0;
+
+	/* A refit can reuse joins only at their own length. */
+	const int32_t given_length =
+	    automatic && search->earlier != NULL ? search->earlier->window : search->length;
+	const double given_threshold = search->threshold;
+	const int32_t n_lengths = given_length > 0 ? 1 : COUNT_OF(length_shares);
+	const int32_t n_thresholds = given_threshold >= 0 ? 1 : COUNT_OF(thresholds);
+	double least_loss = INFINITY;
+
+	for (int32_t l = 0, previous = 0; l < n_lengths; l++)
+	{
+		const int32_t wanted = given_length > 0
+		                           ? given_length
+		                           : (int32_t) lround(length_shares[l] * search->typical_length);
+		const int32_t length =
+		    LESSER(CLAMP(wanted, MIN_LENGTH, MAX_WINDOW_SPAN), search->typical_length);
+
+		if (length == previous)
+			continue;
+		previous = length;
+
+		const Matrix matrix = join_at_length(search, length);
+
+		for (int32_t t = 0; t < n_thresholds; t++)
+		{
+			const double threshold = given_threshold >= 0 ? given_threshold : thresholds[t];
+			const double loss =
+			    n_lengths * n_thresholds == 1 ? 0 : validation_loss(search, &matrix, threshold);
+
+			if (l + t == 0 || loss < least_loss - LOSS_RESOLUTION)
+			{
+				least_loss = loss;
+				search->matrix = matrix;
+				search->length = length;
+				search->threshold = threshold;
+			}
+		}
+	}
+	search->matrix.window = automatic ? search->length : 0;
+	search->shapelets = extract(search, &search->matrix, search->threshold);
+}

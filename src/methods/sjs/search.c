@@ -1,0 +1,108 @@
+/*
+ * search.c
+ *	  Turns the options of a fit into a search for shapelets, and reports what it chose.
+ */
+#include "methods/sjs/search.h"
+
+#include <stdlib.h>
+
+/* More channels call for more views, up to twice as many. */
+#define DEFAULT_PEAK_SHAPELETS 3072
+#define SHAPELETS_PER_FURTHER_CHANNEL (3 * BANK_SIZE)
+#define DEFAULT_RUN_SHAPELETS 500
+
+/* By default the classes share so many key series, unless that leaves each too few. */
+#define DEFAULT_KEYS 64
+#define MIN_KEYS_PER_CLASS 6
+
+static int32_t
+int_or(const Fit *fit, const char *name, int32_t automatic)
+{
+	return option_is_auto(fit->options, name) ? automatic : option_int(fit->options, name);
+}
+
+static void
+report_choice(const Fit *fit, const char *name, double value)
+{
+	if (option_is_auto(fit->options, name))
+		write_setting(fit->chosen, name, (SettingValue) NUMBER_VALUE(value));
+}
+
+static void
+report_fact(const Fit *fit, const char *name, double value)
+{
+	write_setting(fit->facts, name, (SettingValue) NUMBER_VALUE(value));
+}
+
+static int32_t
+default_shapelets(const TrainingSet *set, bool by_runs)
+{
+	const int32_t budget = feature_budget(set->n_rows);
+	const int32_t further = (set->schema->channels.count - 1) * SHAPELETS_PER_FURTHER_CHANNEL;
+
+	if (by_runs)
+		return LESSER(DEFAULT_RUN_SHAPELETS, budget);
+	return LESSER(DEFAULT_PEAK_SHAPELETS + LESSER(further, DEFAULT_PEAK_SHAPELETS),
+	              budget / N_FEATURE_KINDS);
+}
+
+static Keys
+keys_for(const Fit *fit)
+{
+	const int32_t n_classes = fit->set->n_classes;
+	const int32_t wanted =
+	    int_or(fit, "key_series", GREATER(MIN_KEYS_PER_CLASS, DEFAULT_KEYS / n_classes));
+	const int32_t per_class = LESSER(wanted, MAX_KEYS / n_classes);
+
+	report_choice(fit, "key_series", per_class);
+	return choose_keys(fit->set, per_class, option_real(fit->options, "key_distance"), fit->seed);
+}
+
+/*
+ * Whether the rows of a matrix mean what this fit's will.  A little drift in the lengths is not
+ * worth the joins that other windows would lose.
+ */
+static bool
+can_resume(const Matrix *matrix, bool by_runs, int32_t n_classes, int32_t median_length)
+{
+	return matrix != NULL && matrix->extraction == (by_runs ? EXTRACT_RUNS : EXTRACT_PEAKS) &&
+	       matrix->n_classes == n_classes &&
+	       abs(matrix->scale - median_length) <= median_length / 4;
+}
+
+ShapeletSearch
+search_shapelets(const Fit *fit, const Matrix *earlier)
+{
+	const bool by_runs = option_equals(fit->options, "extraction", "runs");
+	const int32_t median_length = training_set_median_length(fit->set);
+	const bool resumed = can_resume(earlier, by_runs, fit->set->n_classes, median_length);
+	Keys *keys = NEW(Keys);
+
+	*keys = keys_for(fit);
+
+	ShapeletSearch search = {
+	    .keys = keys,
+	    .seed = fit->seed,
+	    .typical_length = resumed ? earlier->scale : median_length,
+	    .max_shapelets = fit_choose_int(fit, "shapelets", default_shapelets(fit->set, by_runs)),
+	    .max_channels = option_int(fit->options, "channels"),
+	    .earlier = resumed ? earlier : NULL,
+	    .length = int_or(fit, "length", -1),
+	    .threshold = option_is_auto(fit->options, "threshold")
+	                     ? -1
+	                     : option_real(fit->options, "threshold")};
+
+	if (by_runs)
+	{
+		search_runs(&search);
+		report_choice(fit, "length", GREATER(MIN_LENGTH, search.length));
+		report_choice(fit, "threshold", search.threshold);
+	}
+	else
+		search_peaks(&search);
+	report_fact(fit, "key_series", keys->count);
+	report_fact(fit, "joins_made", search.joins.made);
+	report_fact(fit, "joins_reused", search.joins.reused);
+	report_fact(fit, "cells_joined", search.joins.cells);
+	return search;
+}

@@ -1,0 +1,173 @@
+/*
+ * describe.c
+ *	  Puts STEM's runs into words, and finds them in a series.
+ */
+#include "methods/stem/describe.h"
+
+#include <math.h>
+
+#include "base/numbers.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "dataset/sample.h"
+#include "series/events.h"
+
+/* A pattern's moves are at least so many deviations, so that they show. */
+#define MIN_PATTERN_MOVE 0.01
+
+/* A feature spelled out. */
+typedef struct Run
+{
+	const Stream *stream;
+	int32_t length;
+	uint8_t events[MAX_RUN_LENGTH];
+} Run;
+
+static Run
+run_at(const Forest *forest, int32_t feature)
+{
+	Run run = {&forest->streams[forest->features[feature].stream]};
+
+	run.length = run_events(&run.stream->tree, forest->features[feature].node, run.events);
+	return run;
+}
+
+/* Such as "4 steps each, moves over 0.8"; NULL if there is nothing to say. */
+static const char *
+stream_text(const Stream *stream, const Schema *schema)
+{
+	const char *sizes = NULL;
+
+	if (!stream->coarse)
+		return stream->scale > 1 ? format_text("%d steps each", stream->scale) : NULL;
+	for (int32_t c = 0; c < stream->n_channels; c++)
+		sizes = format_text("%s%s%.2g", c > 0 ? sizes : "", c > 0 ? "/" : "",
+		                    stream->deltas[c] * schema->spreads[stream->first_channel + c]);
+	return stream->scale > 1 ? format_text("%d steps each, moves over %s", stream->scale, sizes)
+	                         : format_text("moves over %s", sizes);
+}
+
+/* Such as "R RU U", or "seldom U D (4 steps each, moves over 0.8)". */
+static const char *
+run_text(const Run *run, const Schema *schema, const char *prefix)
+{
+	const char *notes = stream_text(run->stream, schema);
+	char symbols[MAX_RUN_LENGTH * EVENT_SYMBOL_SIZE(MAX_GROUP)];
+	int32_t size = 0;
+
+	for (int32_t i = 0; i < run->length; i++)
+	{
+		int8_t signs[MAX_GROUP];
+
+		event_signs(run->stream, run->events[i], signs);
+		size += event_symbol(signs, run->stream->n_channels, symbols + size);
+		symbols[size++] = i + 1 < run->length ? ' ' : '\0';
+	}
+	return notes == NULL ? format_text("%s%s", prefix, symbols)
+	                     : format_text("%s%s (%s)", prefix, symbols, notes);
+}
+
+static void
+add_channels(const Stream *stream, Evidence *evidence)
+{
+	for (int32_t c = 0; c < stream->n_channels; c++)
+		evidence_add_channel(evidence, stream->first_channel + c);
+}
+
+/* A path that makes these events, with moves of twice delta. */
+static Series
+run_pattern(const Run *run, const Schema *schema)
+{
+	const Stream *stream = run->stream;
+	const int64_t length = (int64_t) (run->length + 1) * stream->scale;
+	double *values = NEW_ARRAY(stream->n_channels * length, double);
+	Series pattern = series_of(values, stream->n_channels, length);
+
+	for (int32_t c = 0; c < stream->n_channels; c++)
+	{
+		const double move = GREATER(2 * stream->deltas[c], MIN_PATTERN_MOVE);
+		int32_t n_moves = 0;
+
+		for (int32_t i = 0; i <= run->length; i++)
+		{
+			int8_t signs[MAX_GROUP] = {0};
+
+			if (i > 0)
+				event_signs(stream, run->events[i - 1], signs);
+			n_moves += signs[c];
+
+			const double level = unscaled_value(schema, stream->first_channel + c, n_moves * move);
+
+			for (int32_t step = 0; step < stream->scale; step++)
+				*values++ = isfinite(level) ? level : NAN;
+		}
+	}
+	if (schema->channels.names != NULL)
+		pattern.channels.names = schema->channels.names + stream->first_channel;
+	return pattern;
+}
+
+FeatureNote
+forest_describe(const Forest *forest, const Schema *schema, int32_t feature)
+{
+	const Run run = run_at(forest, feature);
+	const char *text = run_text(&run, schema, "");
+	Evidence where = {0};
+
+	add_channels(run.stream, &where);
+	if (run.stream->n_channels < schema->channels.count)
+		text = format_text("%s on %s", text,
+		                   channels_text(&schema->channels, where.channels, where.n_channels));
+	return (FeatureNote){text, run_pattern(&run, schema)};
+}
+
+static bool
+run_starts_at(const Run *run, const uint8_t *events)
+{
+	for (int64_t i = 0; i < run->length; i++)
+		if (events[i * run->stream->scale] != run->events[i])
+			return false;
+	return true;
+}
+
+/* Where it starts nearest the middle, and so is least likely to be cut short; or -1. */
+static int32_t
+find_run(const Run *run, const uint8_t *events, int32_t last_start)
+{
+	const int32_t middle = last_start / 2;
+
+	for (int32_t away = 0; middle + away <= last_start; away++)
+	{
+		if (away <= middle && run_starts_at(run, events + middle - away))
+			return middle - away;
+		if (run_starts_at(run, events + middle + away))
+			return middle + away;
+		check_cancel_at(away);
+	}
+	return -1;
+}
+
+void
+forest_locate(const Forest *forest, const Schema *schema, const Sample *sample, Evidence *evidence)
+{
+	const Run run = run_at(forest, evidence->feature);
+	const int32_t n_steps = (run.length + 1) * run.stream->scale;
+	int32_t first = -1;
+
+	if (n_steps <= sample->length)
+	{
+		MemoryScope *scope = scope_enter();
+		StreamWork work = stream_work_new(sample->length);
+
+		stream_events(run.stream, sample, &work);
+		first = find_run(&run, work.events, sample->length - n_steps);
+		scope_leave(scope);
+	}
+	evidence->first = first;
+	evidence->last = first < 0 ? -1 : first + n_steps - 1;
+	add_channels(run.stream, evidence);
+	evidence->description = run_text(&run, schema,
+	                                 first < 0               ? "no "
+	                                 : evidence->below_usual ? "seldom "
+	                                                         : "");
+}

@@ -1,0 +1,40 @@
+/*
+ * forest.h
+ *	  The streams of a model with their trees, and the transform that counts their runs.
+ */
+#ifndef MTS_STEM_FOREST_H
+#define MTS_STEM_FOREST_H
+
+#include "methods/stem/automaton.h"
+#include "methods/stem/stream.h"
+
+#define MAX_STREAMS 4096
+
+typedef struct RunFeature
+{
+	int32_t stream;
+	int32_t node;
+} RunFeature;
+
+typedef struct Forest
+{
+	bool leaves_only;
+	bool take_roots;
+	int32_t n_streams;
+	Stream *streams;
+
+	/* read_forest() sets these. */
+	Automaton *automata;     /* of each stream; without nodes where series are too short to gain */
+	int32_t *first_features; /* of each stream, and then their number */
+	RunFeature *features;
+	int32_t max_nodes;
+} Forest;
+
+extern size_t forest_scratch_size(const Forest *forest, int32_t length);
+extern void forest_transform(const Forest *forest, const Sample *sample, void *scratch,
+                             float *features);
+
+extern void write_forest(Writer *out, const Forest *forest);
+extern Forest read_forest(Reader *in, const Schema *schema);
+
+#endif

@@ -1,0 +1,62 @@
+/*
+ * stream.h
+ *	  One way of reading a series as events: a few channels, at one time scale and one sensitivity.
+ */
+#ifndef MTS_STEM_STREAM_H
+#define MTS_STEM_STREAM_H
+
+#include "base/memory.h"
+#include "dataset/schema.h"
+#include "methods/stem/run_tree.h"
+
+#define MAX_GROUP 4
+#define MAX_STREAM_SCALE 1024
+
+/* A move within this share of delta equals it, however the two were rounded, and counts as none. */
+#define TIE_MARGIN 0.001F
+
+/*
+ * A channel's move at step t is its mean over the scale steps from t + scale, less its mean over
+ * the scale steps from t.  An event is the sign of each channel's move, with 0 for a move of at
+ * most its delta, as the digits of a number in base 3.
+ */
+typedef struct Stream
+{
+	int32_t first_channel;
+	int32_t n_channels;
+	int32_t scale;
+	bool coarse;   /* it is not the most sensitive stream of its scale */
+	bool relative; /* deltas are shares of the widest of these channels' ranges in each series */
+	float deltas[MAX_GROUP];
+	RunTree tree;
+} Stream;
+
+/* Room for one series, and what its streams share. */
+typedef struct StreamWork
+{
+	int32_t summed_first; /* the channels whose running sums are held */
+	int32_t summed_count;
+	double *sums; /* MAX_GROUP by length + 1 */
+	uint8_t *events;
+} StreamWork;
+
+extern StreamWork stream_work(Arena *arena, int32_t length);
+
+/* The same in the current scope. */
+extern StreamWork stream_work_new(int32_t length);
+
+extern int32_t stream_n_events(const Stream *stream);
+
+/* How many moves a series of this length has; possibly none. */
+extern int32_t stream_length(const Stream *stream, int32_t length);
+
+/* Puts stream_length() events in work, and then the end marks that a RunTree needs. */
+extern void stream_events(const Stream *stream, const Sample *sample, StreamWork *work);
+
+/* The size of one channel's move at one step. */
+extern float stream_move_size(const Stream *stream, const Sample *sample, int32_t channel,
+                              int32_t step);
+
+extern void event_signs(const Stream *stream, uint8_t event, int8_t *signs);
+
+#endif

@@ -1,0 +1,25 @@
+/*
+ * sweep.h
+ *	  Fits a projection, one mode at a time.
+ */
+#ifndef MTS_STLFDA_SWEEP_H
+#define MTS_STLFDA_SWEEP_H
+
+#include "methods/stlfda/memo.h"
+#include "methods/stlfda/plan.h"
+#include "methods/stlfda/projection.h"
+#include "methods/stlfda/scatter.h"
+
+/* What plans can share on the same rows, if their format, affinity, weighting and seed agree. */
+typedef struct Groundwork
+{
+	const TrainingSet *set;
+	Affinities affinities;
+	Memo memo; /* it remembers nothing unless the caller starts it */
+} Groundwork;
+
+extern Groundwork lay_groundwork(const TrainingSet *set, const Plan *plan);
+
+extern Projection fit_projection(const Groundwork *groundwork, const Plan *plan, uint64_t seed);
+
+#endif

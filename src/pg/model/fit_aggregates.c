@@ -1,0 +1,324 @@
+/*
+ * fit_aggregates.c
+ *	  mts_fit, mts_fit_regressor, mts_fit_features and mts_refit.
+ *
+ * They only collect rows; the final function fits.  It scales the rows where they lie and then
+ * frees them, so the aggregates are declared as modifying their state.  Even so, a rescan of
+ * hashed groups calls the final or the serial function again, so each keeps its result.
+ */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "utils/builtins.h"
+#include "utils/memutils.h"
+
+#include "base/memory.h"
+#include "pg/common/aggregate.h"
+#include "pg/common/call.h"
+#include "pg/common/compat.h"
+#include "pg/common/host.h"
+#include "pg/common/label.h"
+#include "pg/model/model_cache.h"
+#include "pg/model/model_datum.h"
+#include "pg/model/options.h"
+#include "pg/type/series_datum.h"
+
+/* The positions of the arguments; options follow the last of these that the aggregate has. */
+enum
+{
+	ARG_STATE,
+	ARG_SOURCE,
+	ARG_SERIES,
+	ARG_LABEL
+};
+
+/* The arguments that must be the same in every row, as they were given. */
+typedef struct FitArguments
+{
+	Task task;
+	bool is_refit;
+	const struct varlena *source;  /* the method's name, or the model to refit */
+	const struct varlena *options; /* or NULL */
+} FitArguments;
+
+typedef struct FitState
+{
+	MemoryContext context;
+	FitArguments arguments;
+	uint64 prior_id; /* in the model cache, which saves comparing the bytes for each row */
+	RowStore rows;
+	Writer model;
+	bytea *result; /* once this is set, the rows are gone */
+} FitState;
+
+typedef struct FitCallSite
+{
+	LabelReader label;
+	ModelSlot prior;
+} FitCallSite;
+
+static FitRequest
+build_request(const FitArguments *arguments, const Model *prior)
+{
+	const Method *method = prior != NULL ? prior->extractor.method
+	                                     : method_from_name(text_to_cstring(arguments->source));
+	const Settings given = options_from_jsonb(method, prior != NULL ? prior->requested : NULL,
+	                                          (Jsonb *) arguments->options);
+
+	return prior != NULL ? model_refit_request(prior, &given)
+	                     : (FitRequest){method, arguments->task, given};
+}
+
+static const struct varlena *
+copy_value(const struct varlena *value)
+{
+	return value == NULL ? NULL : mem_copy(value, VARSIZE(value), 1);
+}
+
+static FitState *
+create_state(FunctionCallInfo fcinfo, const FitArguments *arguments)
+{
+	MemoryContext parent = state_context(fcinfo);
+	FitState *state = MemoryContextAllocZero(parent, sizeof(FitState));
+
+	state->context = fit_context_create(parent);
+
+	MemoryContext caller = MemoryContextSwitchTo(state->context);
+
+	state->arguments =
+	    (FitArguments){arguments->task, arguments->is_refit, copy_value(arguments->source),
+	                   copy_value(arguments->options)};
+	MemoryContextSwitchTo(caller);
+	return state;
+}
+
+static bool
+same_value(const struct varlena *a, const struct varlena *b)
+{
+	return a == b ||
+	       (a != NULL && b != NULL && VARSIZE(a) == VARSIZE(b) && memcmp(a, b, VARSIZE(a)) == 0);
+}
+
+/* Otherwise the model would depend on which row came first. */
+static void
+check_same_arguments(const FitState *state, const FitArguments *arguments)
+{
+	const bool same_source = same_value(state->arguments.source, arguments->source);
+
+	if (!same_source || !same_value(state->arguments.options, arguments->options))
+		raise_error(ERROR_PARAMETER, "Pass a constant, or add the value to GROUP BY.",
+		            "%s between the rows of one fit",
+		            same_source           ? "the options differ"
+		            : arguments->is_refit ? "the model differs"
+		                                  : "the method differs");
+}
+
+static void
+add_row(FunctionCallInfo fcinfo, FitState *state, FitCallSite *site)
+{
+	const Task task = state->arguments.task;
+
+	if (PG_ARGISNULL(ARG_SERIES) || (task != TASK_FEATURES && PG_ARGISNULL(ARG_LABEL)))
+		return;
+
+	const char *label =
+	    task == TASK_CLASSIFICATION ? label_argument(fcinfo, ARG_LABEL, &site->label) : NULL;
+	const double target =
+	    task == TASK_REGRESSION ? target_argument(fcinfo, ARG_LABEL, &site->label) : 0;
+
+	if (isnan(target))
+		return;
+
+	const Series series = PG_GETARG_SERIES(ARG_SERIES);
+	MemoryContext caller = MemoryContextSwitchTo(state->context);
+
+	row_store_add(&state->rows, &series, label, target);
+	MemoryContextSwitchTo(caller);
+}
+
+/* prior is NULL unless this is a refit, whose task is then its own. */
+static Datum
+accumulate(FunctionCallInfo fcinfo, Task task, const CachedModel *prior, int options_position)
+{
+	FitState *state = PG_ARGISNULL(ARG_STATE) ? NULL : (FitState *) PG_GETARG_POINTER(ARG_STATE);
+	FitArguments arguments = {task, prior != NULL};
+
+	if (prior == NULL)
+		arguments.source = PG_GETARG_TEXT_P(ARG_SOURCE);
+	else
+		arguments.source =
+		    state != NULL && state->prior_id == prior->id ? state->arguments.source : prior->bytes;
+	if (PG_NARGS() > options_position && !PG_ARGISNULL(options_position))
+		arguments.options = PG_DETOAST_DATUM(PG_GETARG_DATUM(options_position));
+
+	if (state == NULL)
+	{
+		const FitRequest request = build_request(&arguments, prior != NULL ? prior->model : NULL);
+
+		model_check_request(&request);
+		state = create_state(fcinfo, &arguments);
+	}
+	check_same_arguments(state, &arguments);
+	state->prior_id = prior != NULL ? prior->id : 0;
+	add_row(fcinfo, state, call_site_cache(fcinfo, sizeof(FitCallSite)));
+	PG_RETURN_POINTER(state);
+}
+
+static Datum
+accumulate_for_method(FunctionCallInfo fcinfo, Task task, int options_position)
+{
+	if (PG_ARGISNULL(ARG_SOURCE))
+		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+		        errmsg("the method must not be NULL"),
+		        errhint("Use 'auto' if you have no preference."));
+	return accumulate(fcinfo, task, NULL, options_position);
+}
+
+PG_FUNCTION_INFO_V1(mts_fit_transition);
+Datum
+mts_fit_transition(PG_FUNCTION_ARGS)
+{
+	return accumulate_for_method(fcinfo, TASK_CLASSIFICATION, ARG_LABEL + 1);
+}
+
+PG_FUNCTION_INFO_V1(mts_fit_regressor_transition);
+Datum
+mts_fit_regressor_transition(PG_FUNCTION_ARGS)
+{
+	return accumulate_for_method(fcinfo, TASK_REGRESSION, ARG_LABEL + 1);
+}
+
+PG_FUNCTION_INFO_V1(mts_fit_features_transition);
+Datum
+mts_fit_features_transition(PG_FUNCTION_ARGS)
+{
+	return accumulate_for_method(fcinfo, TASK_FEATURES, ARG_SERIES + 1);
+}
+
+PG_FUNCTION_INFO_V1(mts_refit_transition);
+Datum
+mts_refit_transition(PG_FUNCTION_ARGS)
+{
+	if (PG_ARGISNULL(ARG_SOURCE))
+		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+		        errmsg("the model to refit must not be NULL"),
+		        errhint("Use mts_fit where there is no model yet."));
+
+	FitCallSite *site = call_site_cache(fcinfo, sizeof(FitCallSite));
+	const CachedModel *prior = model_argument(fcinfo, ARG_SOURCE, &site->prior);
+
+	return accumulate(fcinfo, prior->model->schema.task, prior, ARG_LABEL + 1);
+}
+
+/* The options travel as text, since the server takes the bytes of a jsonb value on trust. */
+static void
+write_arguments(Writer *out, const FitArguments *arguments)
+{
+	Jsonb *options = (Jsonb *) arguments->options;
+
+	write_int(out, arguments->task);
+	write_int(out, arguments->is_refit);
+	write_int(out, (int32) VARSIZE_ANY_EXHDR(arguments->source));
+	write_bytes(out, VARDATA_ANY(arguments->source), VARSIZE_ANY_EXHDR(arguments->source));
+	write_text(out, options != NULL ? JsonbToCString(NULL, &options->root, 0) : "");
+}
+
+static FitArguments
+read_arguments(Reader *in)
+{
+	FitArguments arguments = {.task = read_int(in, TASK_CLASSIFICATION, TASK_FEATURES)};
+
+	arguments.is_refit = read_int(in, 0, 1);
+
+	const int32 size = read_int(in, 1, PG_INT32_MAX);
+
+	arguments.source = cstring_to_text_with_len((const char *) read_bytes(in, size), size);
+
+	const char *options = read_text(in);
+
+	if (*options != '\0')
+		arguments.options =
+		    PG_DETOAST_DATUM(DirectFunctionCall1(jsonb_in, CStringGetDatum(options)));
+	return arguments;
+}
+
+PG_FUNCTION_INFO_V1(mts_fit_serialize);
+Datum
+mts_fit_serialize(PG_FUNCTION_ARGS)
+{
+	FitState *state = (FitState *) PG_GETARG_POINTER(ARG_STATE);
+
+	if (state->result != NULL)
+		PG_RETURN_BYTEA_P(state->result);
+
+	/* Outside the allowance, or the leader's own share of the rows would count twice. */
+	MemoryContext caller = MemoryContextSwitchTo(MemoryContextGetParent(state->context));
+	Writer out = state_writer_start();
+
+	write_arguments(&out, &state->arguments);
+	row_store_write(&state->rows, &out);
+	MemoryContextSwitchTo(caller);
+
+	state->result = state_writer_finish(&out);
+	MemoryContextDelete(state->context);
+	PG_RETURN_BYTEA_P(state->result);
+}
+
+PG_FUNCTION_INFO_V1(mts_fit_combine);
+Datum
+mts_fit_combine(PG_FUNCTION_ARGS)
+{
+	FitState *state = PG_ARGISNULL(ARG_STATE) ? NULL : (FitState *) PG_GETARG_POINTER(ARG_STATE);
+
+	if (!PG_ARGISNULL(1))
+	{
+		Reader *in = (Reader *) PG_GETARG_POINTER(1);
+		const FitArguments arguments = read_arguments(in);
+
+		if (state == NULL)
+			state = create_state(fcinfo, &arguments);
+		check_same_arguments(state, &arguments);
+
+		MemoryContext caller = MemoryContextSwitchTo(state->context);
+
+		row_store_merge(&state->rows, in);
+		MemoryContextSwitchTo(caller);
+	}
+	fcinfo->isnull = state == NULL;
+	PG_RETURN_POINTER(state);
+}
+
+static void
+fit_state(void *arg)
+{
+	FitState *state = arg;
+	const FitRequest request =
+	    build_request(&state->arguments,
+	                  state->arguments.is_refit ? model_from_bytea(state->arguments.source) : NULL);
+
+	model_check_request(&request);
+	state->model = writer_start();
+	model_fit(&request, &state->rows, &state->model);
+}
+
+PG_FUNCTION_INFO_V1(mts_fit_final);
+Datum
+mts_fit_final(PG_FUNCTION_ARGS)
+{
+	FitState *state = (FitState *) PG_GETARG_POINTER(ARG_STATE);
+
+	if (state->rows.n_rows == 0)
+		PG_RETURN_NULL();
+	if (state->result != NULL)
+		PG_RETURN_BYTEA_P(state->result);
+
+	MemoryContext caller = MemoryContextSwitchTo(state->context);
+
+	run_with_progress(fit_state, state);
+	MemoryContextSwitchTo(fit_context_create(MemoryContextGetParent(state->context)));
+	state->result = model_to_bytea(&state->model);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(state->context);
+	PG_RETURN_BYTEA_P(state->result);
+}

@@ -1,0 +1,136 @@
+/*
+ * predict_functions.c
+ *	  The functions of a model and a series.
+ */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "catalog/pg_type.h"
+#include "utils/array.h"
+#include "utils/builtins.h"
+
+#include "pg/common/call.h"
+#include "pg/common/compat.h"
+#include "pg/common/json_builder.h"
+#include "pg/common/number_array.h"
+#include "pg/model/model_cache.h"
+#include "pg/type/series_datum.h"
+#include "pg/type/span.h"
+
+/* jsonb has no exponents, so an unrounded 1e-200 would print with 200 zeros. */
+#define PROBABILITY_SCALE 1e9
+
+PG_FUNCTION_INFO_V1(mts_predict);
+Datum
+mts_predict(PG_FUNCTION_ARGS)
+{
+	const Series series = PG_GETARG_SERIES(1);
+	const Model *model = model_of_call(fcinfo);
+	const int32 label = model_predict(model, &series);
+
+	PG_RETURN_TEXT_P(cstring_to_text(model->schema.labels[label]));
+}
+
+PG_FUNCTION_INFO_V1(mts_predict_proba);
+Datum
+mts_predict_proba(PG_FUNCTION_ARGS)
+{
+	const Series series = PG_GETARG_SERIES(1);
+	const Model *model = model_of_call(fcinfo);
+	const double *probabilities = model_probabilities(model, &series);
+	JsonBuilder json = {0};
+
+	json_open_object(&json, NULL);
+	for (int32 k = 0; k < model->schema.n_labels; k++)
+		json_add_number(&json, model->schema.labels[k],
+		                rint(probabilities[k] * PROBABILITY_SCALE) / PROBABILITY_SCALE);
+	json_close_object(&json);
+	PG_RETURN_JSONB_P(json_result(&json));
+}
+
+PG_FUNCTION_INFO_V1(mts_predict_value);
+Datum
+mts_predict_value(PG_FUNCTION_ARGS)
+{
+	const Series series = PG_GETARG_SERIES(1);
+
+	PG_RETURN_FLOAT8(model_predict_value(model_of_call(fcinfo), &series));
+}
+
+PG_FUNCTION_INFO_V1(mts_transform);
+Datum
+mts_transform(PG_FUNCTION_ARGS)
+{
+	const Series series = PG_GETARG_SERIES(1);
+	const Model *model = model_of_call(fcinfo);
+	const int32 count = model->extractor.n_features;
+	ArrayType *array = number_array_create(FLOAT4OID, 1, &count);
+
+	memcpy(ARR_DATA_PTR(array), model_transform(model, &series), count * sizeof(float));
+	PG_RETURN_ARRAYTYPE_P(array);
+}
+
+PG_FUNCTION_INFO_V1(mts_check);
+Datum
+mts_check(PG_FUNCTION_ARGS)
+{
+	if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
+		PG_RETURN_TEXT_P(
+		    cstring_to_text(PG_ARGISNULL(0) ? "the model is NULL" : "the series is NULL"));
+
+	const Series series = PG_GETARG_SERIES(1);
+	const Problem problem = model_check(model_of_call(fcinfo), &series);
+
+	if (problem.message == NULL)
+		PG_RETURN_NULL();
+	PG_RETURN_TEXT_P(cstring_to_text(problem.message));
+}
+
+PG_FUNCTION_INFO_V1(mts_explain);
+Datum
+mts_explain(PG_FUNCTION_ARGS)
+{
+	enum
+	{
+		RANK,
+		FEATURE,
+		LABEL,
+		DESCRIPTION,
+		CHANNEL,
+		SPAN,
+		CONTRIBUTION = SPAN + SPAN_COLUMNS,
+		N_COLUMNS
+	};
+
+	start_result_rows(fcinfo);
+	if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
+		return (Datum) 0;
+
+	const Series series = PG_GETARG_SERIES(1);
+	const char *label = PG_ARGISNULL(2) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(2));
+	const Model *model = model_of_call(fcinfo);
+	const Explanation explanation = model_explain(model, &series, label);
+
+	for (int32 i = 0; i < explanation.count; i++)
+	{
+		const Evidence *evidence = &explanation.evidence[i];
+		const char *texts[] = {[LABEL] = explanation.label,
+		                       [DESCRIPTION] = evidence->description,
+		                       [CHANNEL] = model_evidence_channels(model, &series, evidence)};
+		Datum values[N_COLUMNS] = {[RANK] = Int32GetDatum(i + 1),
+		                           [FEATURE] = Int32GetDatum(evidence->feature + 1),
+		                           [CONTRIBUTION] = Float8GetDatum(evidence->contribution)};
+		bool nulls[N_COLUMNS] = {[FEATURE] = evidence->feature < 0};
+
+		for (int column = LABEL; column <= CHANNEL; column++)
+		{
+			nulls[column] = texts[column] == NULL;
+			if (texts[column] != NULL)
+				values[column] = CStringGetTextDatum(texts[column]);
+		}
+		span_columns(&series, evidence->first, evidence->last, values + SPAN, nulls + SPAN);
+		put_result_row(fcinfo, values, nulls);
+	}
+	return (Datum) 0;
+}

@@ -1,0 +1,390 @@
+/*
+ * source.c
+ *	  Reads the labelled rows of a table or view once, and keeps them for several passes.
+ */
+#include "postgres.h"
+
+#include "access/relation.h"
+#include "catalog/pg_type.h"
+#include "common/hashfn.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+#include "utils/rel.h"
+#include "utils/typcache.h"
+#include "utils/varlena.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "dataset/row_store.h"
+#include "pg/common/call.h"
+#include "pg/common/host.h"
+#include "pg/common/scalars.h"
+#include "pg/common/suggest.h"
+#include "pg/registry/model_table.h"
+#include "pg/table/source.h"
+#include "pg/type/series_datum.h"
+
+/* The columns of the query.  Those to group by come last. */
+enum
+{
+	COLUMN_SERIES,
+	COLUMN_ANSWER,
+	COLUMN_ORDER,
+	COLUMN_GROUPS
+};
+
+/* Takes the query's rows as they are made, so that no batch of them is ever in memory. */
+typedef struct Collector
+{
+	DestReceiver receiver;
+	Source *source;
+	Oid order_type;
+	List *group_types; /* of TypeCacheEntry */
+	int32 capacity;
+	MemoryContext examples_context;
+	MemoryContext row_context;
+} Collector;
+
+/* The column of that name, else the only one that differs from it just in case, else NULL. */
+static Form_pg_attribute
+find_column(Relation relation, const char *name)
+{
+	Form_pg_attribute similar = NULL;
+	int n_similar = 0;
+
+	for (int i = 0; i < RelationGetNumberOfAttributes(relation); i++)
+	{
+		Form_pg_attribute column = TupleDescAttr(RelationGetDescr(relation), i);
+
+		if (column->attisdropped || pg_strcasecmp(NameStr(column->attname), name) != 0)
+			continue;
+		if (strcmp(NameStr(column->attname), name) == 0)
+			return column;
+		similar = column;
+		n_similar++;
+	}
+	return n_similar == 1 ? similar : NULL;
+}
+
+static _Noreturn void
+refuse_column(Relation relation, const char *name, const char *argument)
+{
+	List *names = NIL;
+
+	for (int i = 0; i < RelationGetNumberOfAttributes(relation); i++)
+	{
+		Form_pg_attribute column = TupleDescAttr(RelationGetDescr(relation), i);
+
+		if (!column->attisdropped)
+			names = lappend(names, NameStr(column->attname));
+	}
+
+	const char *nearest = nearest_word(name, names);
+
+	ereport(
+	    ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
+	    errmsg("\"%s\" has no column \"%s\"", RelationGetRelationName(relation), name),
+	    nearest != NULL && words_are_alike(name, nearest)
+	        ? errhint("Perhaps you meant %s => %s.", argument, quote_literal_cstr(nearest))
+	        : errhint("Name one of its columns with %s =>, or add this one in a view.", argument));
+	pg_unreachable();
+}
+
+/* typed is one column's bare name, or a list of names as in SQL. */
+static List *
+find_columns(Relation relation, const char *typed, const char *argument)
+{
+	Form_pg_attribute whole = find_column(relation, typed);
+	List *columns = NIL;
+	List *names;
+	ListCell *cell;
+
+	if (whole != NULL)
+		return list_make1(whole);
+	if (!SplitIdentifierString(pstrdup(typed), ',', &names) || names == NIL)
+		refuse_column(relation, typed, argument);
+	foreach (cell, names)
+	{
+		Form_pg_attribute column = find_column(relation, lfirst(cell));
+
+		if (column == NULL)
+			refuse_column(relation, lfirst(cell), argument);
+		columns = lappend(columns, column);
+	}
+	return columns;
+}
+
+static Form_pg_attribute
+select_column(StringInfo query, Relation relation, const char *typed, const char *argument)
+{
+	const List *columns = find_columns(relation, typed, argument);
+	Form_pg_attribute column = linitial(columns);
+
+	if (list_length(columns) > 1)
+		raise_error(ERROR_PARAMETER, "Combine them into one column in a view.",
+		            "%s takes one column, but \"%s\" names %d", argument, typed,
+		            list_length(columns));
+	appendStringInfoString(query, quote_identifier(NameStr(column->attname)));
+	return column;
+}
+
+/*
+ * A type's own hash agrees with its equality and depends on no setting.  But an enum's is that of
+ * an OID, which a restore changes, so enums are hashed as text, as are types that have no hash.
+ */
+static void
+select_groups(StringInfo query, Relation relation, const char *typed, Collector *collector)
+{
+	ListCell *cell;
+
+	foreach (cell, find_columns(relation, typed, "group_by"))
+	{
+		Form_pg_attribute column = lfirst(cell);
+		const char *name = NameStr(column->attname);
+		TypeCacheEntry *type =
+		    lookup_type_cache(getBaseType(column->atttypid), TYPECACHE_HASH_EXTENDED_PROC_FINFO);
+		uint64 *grouping = &collector->source->examples.grouping;
+
+		appendStringInfo(query, ", %s", quote_identifier(name));
+		if (type->typtype == TYPTYPE_ENUM || !OidIsValid(type->hash_extended_proc))
+		{
+			appendStringInfoString(query, "::pg_catalog.text");
+			type = lookup_type_cache(TEXTOID, TYPECACHE_HASH_EXTENDED_PROC_FINFO);
+		}
+		collector->group_types = lappend(collector->group_types, type);
+		*grouping =
+		    hash_bytes_extended((const unsigned char *) name, (int) strlen(name), *grouping) | 1;
+	}
+}
+
+static void
+select_order(StringInfo query, Relation relation, const char *typed, Collector *collector)
+{
+	const Oid type = getBaseType(select_column(query, relation, typed, "order_by")->atttypid);
+
+	if (type != TIMESTAMPTZOID && type != TIMESTAMPOID && type != DATEOID && !is_value_type(type))
+		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+		        errmsg("the column \"%s\" of order_by is of type %s", typed, format_type_be(type)),
+		        errhint("Order by a timestamp, a date or a number."));
+	collector->order_type = type;
+	collector->source->examples.ordered = true;
+}
+
+static const char *
+build_query(FunctionCallInfo fcinfo, Relation relation, const SourceColumns *columns,
+            Collector *collector)
+{
+	const bool regression = collector->source->task == TASK_REGRESSION;
+	StringInfo query = makeStringInfo();
+
+	appendStringInfoString(query, "SELECT ");
+	select_column(query, relation, columns->series, "series");
+	appendStringInfo(query, "::%s, ", extension_object(fcinfo, "mts"));
+	select_column(query, relation, regression ? columns->target : columns->label,
+	              regression ? "target" : "label");
+	appendStringInfo(query, "::pg_catalog.%s, ", regression ? "float8" : "text");
+	if (columns->order_by != NULL)
+		select_order(query, relation, columns->order_by, collector);
+	else
+		appendStringInfoString(query, "NULL");
+	if (columns->group_by != NULL)
+		select_groups(query, relation, columns->group_by, collector);
+	appendStringInfo(query, " FROM %s", collector->source->name);
+	return query->data;
+}
+
+static double
+order_of_row(const TupleTableSlot *row, Oid type)
+{
+	const Datum value = row->tts_values[COLUMN_ORDER];
+	const double order = row->tts_isnull[COLUMN_ORDER] ? NAN
+	                     : is_value_type(type)         ? number_from_datum(value, type)
+	                                           : (double) place_from_datum(value, type).time;
+
+	if (isnan(order))
+		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+		        errmsg("the column of order_by is NULL or NaN in a row"),
+		        errhint("Leave such rows out in a view, or give them a place with COALESCE."));
+	return order;
+}
+
+static uint64
+group_of_row(const TupleTableSlot *row, const List *types)
+{
+	uint64 group = 0;
+	ListCell *cell;
+
+	foreach (cell, types)
+	{
+		TypeCacheEntry *type = lfirst(cell);
+		const int column = COLUMN_GROUPS + foreach_current_index(cell);
+
+		if (!row->tts_isnull[column])
+			group += DatumGetUInt64(
+			    FunctionCall2Coll(&type->hash_extended_proc_finfo,
+			                      TupleDescAttr(row->tts_tupleDescriptor, column)->attcollation,
+			                      row->tts_values[column], UInt64GetDatum(0)));
+		group = mix_bits(group + 1);
+	}
+	return group;
+}
+
+static void
+append_example(Collector *collector, Example example, const char *label)
+{
+	Examples *examples = &collector->source->examples;
+
+	MemoryContextSwitchTo(collector->examples_context);
+	if (examples->count == MAX_TRAINING_ROWS)
+		raise_error(ERROR_LIMIT, "Train on a view of a sample.", "a source has at most %d rows",
+		            MAX_TRAINING_ROWS);
+	if (examples->count == collector->capacity)
+	{
+		collector->capacity = Max(64, 2 * collector->capacity);
+		examples->items = mem_resize(examples->items, collector->capacity, sizeof(Example));
+	}
+	if (label != NULL)
+		example.label = dictionary_add(&collector->source->labels, label);
+	examples->items[examples->count++] = example;
+}
+
+static bool
+collect_row(TupleTableSlot *row, DestReceiver *receiver)
+{
+	Collector *collector = (Collector *) receiver;
+	Source *source = collector->source;
+	const bool regression = source->task == TASK_REGRESSION;
+
+	slot_getallattrs(row);
+
+	const Datum answer = row->tts_values[COLUMN_ANSWER];
+
+	if (row->tts_isnull[COLUMN_SERIES] || row->tts_isnull[COLUMN_ANSWER] ||
+	    (regression && isnan(DatumGetFloat8(answer))))
+		return true;
+
+	MemoryContext caller = MemoryContextSwitchTo(collector->row_context);
+	Datum value = PointerGetDatum(PG_DETOAST_DATUM(row->tts_values[COLUMN_SERIES]));
+	bool is_null = false;
+	const Series series = series_from_datum(value);
+	Example example = example_of(&series);
+
+	example.target = regression ? DatumGetFloat8(answer) : 0;
+	example.order = source->examples.ordered ? order_of_row(row, collector->order_type) : 0;
+	example.group = group_of_row(row, collector->group_types);
+	tuplestore_putvalues(source->series, source->series_row, &value, &is_null);
+	append_example(collector, example, regression ? NULL : TextDatumGetCString(answer));
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(collector->row_context);
+	return true;
+}
+
+static void
+start_collecting(DestReceiver *receiver, int operation, TupleDesc columns)
+{
+	TupleDescCopyEntry(((Collector *) receiver)->source->series_row, 1, columns, COLUMN_SERIES + 1);
+}
+
+static void
+stop_collecting(DestReceiver *receiver)
+{
+}
+
+/* So that nothing depends on which label came first. */
+static void
+sort_labels(Source *source)
+{
+	const Dictionary sorted = dictionary_sorted(&source->labels);
+
+	for (int32 i = 0; i < source->examples.count; i++)
+	{
+		Example *example = &source->examples.items[i];
+
+		CHECK_FOR_INTERRUPTS();
+		example->label = dictionary_find(&sorted, source->labels.words[example->label]);
+	}
+	source->labels = sorted;
+}
+
+Source
+source_read(FunctionCallInfo fcinfo, Oid relation_id, const SourceColumns *columns)
+{
+	Relation relation = try_relation_open(relation_id, AccessShareLock);
+
+	if (relation == NULL)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
+		        errmsg("there is no table or view with OID %u", relation_id),
+		        errhint("Pass its name, as in 'examples'."));
+
+	Source source = {
+	    .name = quote_qualified_identifier(get_namespace_name(RelationGetNamespace(relation)),
+	                                       RelationGetRelationName(relation)),
+	    .task = columns->target != NULL ? TASK_REGRESSION : TASK_CLASSIFICATION,
+	    .series = tuplestore_begin_heap(false, false, work_mem),
+	    .series_row = CreateTemplateTupleDesc(1),
+	};
+	Collector collector = {
+	    .receiver = {collect_row, start_collecting, stop_collecting, stop_collecting,
+	                 DestTuplestore},
+	    .source = &source,
+	    .examples_context = fit_context_create(CurrentMemoryContext),
+	    .row_context =
+	        AllocSetContextCreate(CurrentMemoryContext, "mtsmine row", ALLOCSET_DEFAULT_SIZES),
+	};
+	const char *query = build_query(fcinfo, relation, columns, &collector);
+
+	relation_close(relation, NoLock);
+
+	const int result = SPI_execute_extended(
+	    query, &(SPIExecuteOptions){.read_only = true, .dest = &collector.receiver});
+
+	if (result < 0)
+		elog(ERROR, "reading %s failed: %s", source.name, SPI_result_code_string(result));
+	if (source.examples.count == 0)
+		raise_error(ERROR_DATA,
+		            "Check its filters and its row security, and that not all are NULL.",
+		            "%s has no row with both a series and a %s", source.name,
+		            source.task == TASK_REGRESSION ? "target" : "label");
+	if (source.task == TASK_CLASSIFICATION)
+	{
+		row_store_check_labels(&(RowStore){source.labels, .n_rows = source.examples.count});
+		sort_labels(&source);
+	}
+	examples_forget_relative_spans(&source.examples);
+	return source;
+}
+
+void
+source_visit(const Source *source, const bool *chosen, SeriesVisitor visit, void *arg)
+{
+	TupleTableSlot *row = MakeSingleTupleTableSlot(source->series_row, &TTSOpsMinimalTuple);
+	MemoryContext context =
+	    AllocSetContextCreate(CurrentMemoryContext, "mtsmine row", ALLOCSET_DEFAULT_SIZES);
+
+	tuplestore_rescan(source->series);
+	for (int32 i = 0; tuplestore_gettupleslot(source->series, true, false, row); i++)
+	{
+		bool is_null;
+
+		CHECK_FOR_INTERRUPTS();
+		if (!chosen[i])
+			continue;
+
+		MemoryContext caller = MemoryContextSwitchTo(context);
+		const Series series = series_from_datum(slot_getattr(row, 1, &is_null));
+
+		visit(i, &series, arg);
+		MemoryContextSwitchTo(caller);
+		MemoryContextReset(context);
+	}
+	MemoryContextDelete(context);
+	ExecDropSingleTupleTableSlot(row);
+}
+
+void
+source_close(const Source *source)
+{
+	tuplestore_end(source->series);
+}

@@ -1,0 +1,44 @@
+/*
+ * source.h
+ *	  Reads the labelled rows of a table or view once, and keeps them for several passes.
+ */
+#ifndef MTS_SOURCE_H
+#define MTS_SOURCE_H
+
+#include "fmgr.h"
+#include "utils/tuplestore.h"
+
+#include "dataset/schema.h"
+#include "validate/examples.h"
+
+/* Column names as the user wrote them.  The last three may be NULL. */
+typedef struct SourceColumns
+{
+	const char *series;
+	const char *label; /* unused if there is a target */
+	const char *target;
+	const char *group_by;
+	const char *order_by;
+} SourceColumns;
+
+/* Rows with a NULL series, label or target are left out, and at least one is left. */
+typedef struct Source
+{
+	const char *name; /* qualified and quoted */
+	Task task;
+	Examples examples;
+	Dictionary labels;       /* in byte order */
+	Tuplestorestate *series; /* one for each example; it spills to disk past work_mem */
+	TupleDesc series_row;
+} Source;
+
+/* Needs a connection to SPI.  fcinfo is a call of one of our functions. */
+extern Source source_read(FunctionCallInfo fcinfo, Oid relation, const SourceColumns *columns);
+
+/* Visits the series of the chosen examples, in a memory context that is reset after each. */
+typedef void (*SeriesVisitor)(int32 example, const Series *series, void *arg);
+extern void source_visit(const Source *source, const bool *chosen, SeriesVisitor visit, void *arg);
+
+extern void source_close(const Source *source);
+
+#endif

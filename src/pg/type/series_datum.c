@@ -1,0 +1,173 @@
+/*
+ * series_datum.c
+ *	  A packed series as a varlena, read whole or in TOAST slices.
+ */
+#include "postgres.h"
+
+#include "access/detoast.h"
+#include "access/heaptoast.h"
+#include "miscadmin.h"
+
+#include "base/memory.h"
+#include "pg/common/compat.h"
+#include "pg/type/series_datum.h"
+
+/* A fetch costs about as much as reading this many more bytes. */
+#define FETCH_COST (4 * TOAST_MAX_CHUNK_SIZE)
+
+/* The most bytes that are fetched between two checks for a cancel. */
+#define FETCH_PIECE ((size_t) 16 << 20)
+
+Series
+series_from_datum(Datum datum)
+{
+	return series_unpack((const PackedHeader *) PG_DETOAST_DATUM(datum));
+}
+
+Datum
+series_to_datum(const Series *series)
+{
+	PackedHeader *packed = series_pack(series);
+
+	SET_VARSIZE(packed, packed_layout(packed).size);
+	return PointerGetDatum(packed);
+}
+
+/* A compressed value would be decompressed from its start for every slice. */
+static bool
+is_worth_slicing(Datum datum)
+{
+	const struct varlena *value = (const struct varlena *) DatumGetPointer(datum);
+	struct varatt_external pointer;
+
+	if (!VARATT_IS_EXTERNAL_ONDISK(value))
+		return false;
+	VARATT_EXTERNAL_GET_POINTER(pointer, value);
+	return !VARATT_EXTERNAL_IS_COMPRESSED(pointer) && (size_t) pointer.va_rawsize > 2 * FETCH_COST;
+}
+
+/* Aligned bytes of the packed form.  TOAST holds all but the length word. */
+static const char *
+stored_bytes(const StoredSeries *stored, size_t offset, size_t size)
+{
+	if (stored->whole != NULL)
+		return stored->whole + offset;
+
+	char *bytes = mem_alloc(size, 1);
+
+	for (size_t done = offset == 0 ? VARHDRSZ : 0; done < size; done += FETCH_PIECE)
+	{
+		const size_t piece = Min(size - done, FETCH_PIECE);
+		struct varlena *slice =
+		    PG_DETOAST_DATUM_SLICE(stored->datum, offset + done - VARHDRSZ, piece);
+
+		memcpy(bytes + done, VARDATA(slice), piece);
+		pfree(slice);
+		CHECK_FOR_INTERRUPTS();
+	}
+	return bytes;
+}
+
+StoredSeries
+stored_series_open(Datum datum)
+{
+	StoredSeries stored = {
+	    .datum = datum,
+	    .whole = is_worth_slicing(datum) ? NULL : (const char *) PG_DETOAST_DATUM(datum),
+	};
+	const PackedHeader *header =
+	    (const PackedHeader *) stored_bytes(&stored, 0, TOAST_MAX_CHUNK_SIZE);
+
+	stored.layout = packed_layout(header);
+	if (stored.layout.places > TOAST_MAX_CHUNK_SIZE)
+		header = (const PackedHeader *) stored_bytes(&stored, 0, stored.layout.places);
+	stored.outline = series_unpack_outline(header);
+	stored.lacks_places = header->flags & PACKED_LISTED;
+	return stored;
+}
+
+static const Place *
+stored_places(const StoredSeries *stored, int64_t first, int64_t count)
+{
+	return (const Place *) stored_bytes(stored, stored->layout.places + first * sizeof(Place),
+	                                    count * sizeof(Place));
+}
+
+Place
+stored_series_place(const StoredSeries *stored, int64_t step)
+{
+	return stored->lacks_places ? *stored_places(stored, step, 1)
+	                            : axis_place(&stored->outline.axis, step);
+}
+
+void
+stored_series_find_median_step(StoredSeries *stored)
+{
+	if (!stored->lacks_places || stored->outline.axis.median_step > 0)
+		return;
+	stored->outline.axis.places = stored_places(stored, 0, stored->outline.length);
+	stored->lacks_places = false;
+}
+
+/* Steps of the channels at some positions, or of all channels if positions is NULL. */
+static Series
+read_part(const StoredSeries *stored, const int32_t *positions, int32_t n_channels, int64_t first,
+          int64_t count)
+{
+	const Series *outline = &stored->outline;
+	const ValueForm form = stored->layout.value_form;
+	const size_t channel_size = outline->length * packed_value_size(form.type);
+	const size_t part_size = count * packed_value_size(form.type);
+	const size_t start = stored->layout.values + first * packed_value_size(form.type);
+	const size_t reach = (outline->channels.count - 1) * channel_size + part_size;
+
+	/* Where little lies between the parts, one fetch takes them all. */
+	const char *all =
+	    reach < n_channels * (part_size + FETCH_COST) ? stored_bytes(stored, start, reach) : NULL;
+	char *values = mem_alloc(n_channels * count, value_size(outline->narrow));
+	Series part = {outline->channels,
+	               count,
+	               outline->narrow,
+	               values,
+	               count,
+	               axis_from_step(&outline->axis, first)};
+
+	for (int32_t c = 0; c < n_channels; c++)
+	{
+		const size_t at = (positions != NULL ? positions[c] : c) * channel_size;
+
+		unpack_values(all != NULL ? all + at : stored_bytes(stored, start + at, part_size), form,
+		              count, values + c * count * value_size(outline->narrow));
+	}
+	if (stored->lacks_places)
+		part.axis.places = stored_places(stored, first, count);
+	return part;
+}
+
+Series
+stored_series_slice(const StoredSeries *stored, int64_t first, int64_t count)
+{
+	return read_part(stored, NULL, stored->outline.channels.count, first, count);
+}
+
+Series
+stored_series_select(const StoredSeries *stored, const int32_t *positions, int32_t count)
+{
+	const Channels *all = &stored->outline.channels;
+
+	check_series_size(count, stored->outline.length);
+
+	Series selected = read_part(stored, positions, count, 0, stored->outline.length);
+
+	selected.axis.median_step = stored->outline.axis.median_step;
+	selected.channels = channels_of_shape(&count, 1);
+	if (all->names != NULL)
+	{
+		const char **names = NEW_ARRAY(count, const char *);
+
+		for (int32_t c = 0; c < count; c++)
+			names[c] = all->names[positions[c]];
+		channels_set_names(&selected.channels, names, count);
+	}
+	return selected;
+}

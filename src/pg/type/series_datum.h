@@ -1,0 +1,49 @@
+/*
+ * series_datum.h
+ *	  The stored form of the type mts.
+ */
+#ifndef MTS_SERIES_DATUM_H
+#define MTS_SERIES_DATUM_H
+
+#include "fmgr.h"
+
+#include "pg/common/compat.h"
+#include "series/packing.h"
+#include "series/series.h"
+
+/* A view of the value, which is detoasted into the current memory context if need be. */
+extern Series series_from_datum(Datum datum);
+
+/* Packs a series into its smallest form. */
+extern Datum series_to_datum(const Series *series);
+
+/*
+ * A value of which only the parts that are asked for are fetched from TOAST.  The outline has the
+ * channels, the length and the kind of axis; the functions below give places and values.
+ */
+typedef struct StoredSeries
+{
+	Series outline;
+	bool lacks_places; /* the axis is listed, and the outline is without the list */
+	Datum datum;
+	const char *whole; /* the packed form, if it is in memory */
+	PackedLayout layout;
+} StoredSeries;
+
+extern StoredSeries stored_series_open(Datum datum);
+extern Place stored_series_place(const StoredSeries *stored, int64_t step);
+
+/* Lets axis_median_step() be asked of the outline. */
+extern void stored_series_find_median_step(StoredSeries *stored);
+
+/* count steps from first, which must lie within the series. */
+extern Series stored_series_slice(const StoredSeries *stored, int64_t first, int64_t count);
+
+/* The channels at those positions, with their names. */
+extern Series stored_series_select(const StoredSeries *stored, const int32_t *positions,
+                                   int32_t count);
+
+#define PG_RETURN_SERIES(series) PG_RETURN_DATUM(series_to_datum(series))
+#define PG_GETARG_SERIES(n) series_from_datum(PG_GETARG_DATUM(n))
+
+#endif

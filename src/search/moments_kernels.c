@@ -1,0 +1,300 @@
+/*
+ * moments_kernels.c
+ *	  Window statistics in constant time a window, without ever subtracting a value that has left.
+ *
+ * The windows that start within half a length of each other share a core of half their values.
+ * Each is that core plus a suffix of what lies before it and a prefix of what lies after it, so its
+ * sums are made by additions alone.  They are taken about the core's mean, which is so near to the
+ * window's own that centring them cancels one bit at most.
+ */
+#include <math.h>
+
+#include "base/numbers.h"
+#include "base/vector.h"
+#include "search/moments.h"
+
+/* Up to this length, summing each window in a lane of its own is faster. */
+#define SHORT_WINDOW (VECTOR_BYTES == 64 ? 40 : 20)
+
+/* So many vectors of short windows at once hide the latency of their sums. */
+#define SHORT_VECTORS 4
+
+/* A squared distance between unit vectors that is less than this is rounding error. */
+#define UNIT_ROUNDING 1e-29
+
+typedef struct Sums
+{
+	double plain;
+	double squares;
+} Sums;
+
+VECTOR_INLINE Sums
+sums_about(const double *values, int64_t count, double centre)
+{
+	VDouble plain = {0};
+	VDouble squares = {0};
+	int64_t i = 0;
+
+	for (; i + DOUBLE_LANES <= count; i += DOUBLE_LANES)
+	{
+		const VDouble deviation = vd_load(values + i) - centre;
+
+		plain += deviation;
+		squares += deviation * deviation;
+	}
+
+	Sums sums = {vd_sum(plain), vd_sum(squares)};
+
+	for (; i < count; i++)
+	{
+		sums.plain += values[i] - centre;
+		sums.squares += (values[i] - centre) * (values[i] - centre);
+	}
+	return sums;
+}
+
+/* Takes two passes, so that the squares are about the mean. */
+VECTOR_INLINE Sums
+sums_about_mean(const double *values, int64_t count, double *mean)
+{
+	*mean = values[0] + sums_about(values, count, values[0]).plain / count;
+	return sums_about(values, count, *mean);
+}
+
+/* Lane i of the result is lane from[i] of v, or zero if there is no such lane. */
+VECTOR_INLINE VDouble
+move_lanes(VDouble v, VLong from)
+{
+	const VLong within = (from >= 0) & (from < DOUBLE_LANES);
+#ifdef __clang__
+	VDouble moved;
+
+	UNROLLED for (int i = 0; i < DOUBLE_LANES; i++) moved[i] = v[from[i] & (DOUBLE_LANES - 1)];
+#else
+	const VDouble moved = __builtin_shuffle(v, from);
+#endif
+	return (VDouble) ((VLong) moved & within);
+}
+
+/* Sums up the lanes if direction is 1, and down if -1.  total carries on to the next vector. */
+VECTOR_INLINE VDouble
+running_sums(VDouble v, int64_t direction, VDouble *total)
+{
+	for (int64_t reach = 1; reach < DOUBLE_LANES; reach *= 2)
+		v += move_lanes(v, vl_iota() - direction * reach);
+
+	const VDouble sums = v + *total;
+
+	*total += v[direction > 0 ? DOUBLE_LANES - 1 : 0];
+	return sums;
+}
+
+/* count is a multiple of the lanes, and less than half the length. */
+VECTOR_INLINE void
+slide_group(const double *values, int64_t count, int64_t length, double *offsets, double *energies)
+{
+	double centre;
+	const Sums core = sums_about_mean(values + count, length - 1 - count, &centre);
+	VDouble plain = {0};
+	VDouble squares = {0};
+
+	for (int64_t i = count - DOUBLE_LANES; i >= 0; i -= DOUBLE_LANES)
+	{
+		const VDouble deviation = vd_load(values + i) - centre;
+
+		vd_store(offsets + i, running_sums(deviation, -1, &plain));
+		vd_store(energies + i, running_sums(deviation * deviation, -1, &squares));
+	}
+	plain = vd_splat(core.plain);
+	squares = vd_splat(core.squares);
+	for (int64_t i = 0; i < count; i += DOUBLE_LANES)
+	{
+		const VDouble deviation = vd_load(values + i + length - 1) - centre;
+		const VDouble sum = vd_load(offsets + i) + running_sums(deviation, 1, &plain);
+		const VDouble energy =
+		    vd_load(energies + i) + running_sums(deviation * deviation, 1, &squares);
+		const VDouble shift = sum * (1.0 / length);
+
+		vd_store(offsets + i, shift + (centre - vd_load(values + i)));
+		vd_store(energies + i, energy - shift * sum);
+	}
+}
+
+/* Some vectors of short windows, each summed about its first value. */
+VECTOR_INLINE void
+slide_lanes(int64_t n_vectors, const double *values, int64_t length, double *offsets,
+            double *energies)
+{
+	VDouble plain[SHORT_VECTORS] = {0};
+	VDouble squares[SHORT_VECTORS] = {0};
+
+	for (int64_t k = 1; k < length; k++)
+		UNROLLED for (int64_t v = 0; v < n_vectors; v++)
+		{
+			const VDouble deviation =
+			    vd_load(values + v * DOUBLE_LANES + k) - vd_load(values + v * DOUBLE_LANES);
+
+			plain[v] += deviation;
+			squares[v] += deviation * deviation;
+		}
+	UNROLLED for (int64_t v = 0; v < n_vectors; v++)
+	{
+		const VDouble offset = plain[v] * (1.0 / length);
+
+		vd_store(offsets + v * DOUBLE_LANES, offset);
+		vd_store(energies + v * DOUBLE_LANES, squares[v] - offset * plain[v]);
+	}
+}
+
+static void
+slide_singly(const double *values, int64_t count, int64_t length, double *offsets, double *energies)
+{
+	for (int64_t i = 0; i < count; i++)
+	{
+		double centre;
+		const Sums sums = sums_about_mean(values + i, length, &centre);
+		const double shift = sums.plain / length;
+
+		offsets[i] = shift + (centre - values[i]);
+		energies[i] = sums.squares - shift * sums.plain;
+	}
+}
+
+static void
+slide(const double *values, int64_t count, int64_t length, double *offsets, double *energies)
+{
+	if (count < DOUBLE_LANES)
+	{
+		slide_singly(values, count, length, offsets, energies);
+		return;
+	}
+
+	const int64_t block = (int64_t) SHORT_VECTORS * DOUBLE_LANES;
+	const bool is_short = length <= SHORT_WINDOW;
+	const int64_t most =
+	    is_short ? (count < block ? DOUBLE_LANES : block) : LESSER((length - 1) / 2, count);
+	const int64_t group = most / DOUBLE_LANES * DOUBLE_LANES;
+
+	/* The last group overlaps the one before, rather than run past the end. */
+	for (int64_t done = 0; done < count; done += group)
+	{
+		const int64_t size = is_short ? group : LESSER(group, round_up(count - done, DOUBLE_LANES));
+		const int64_t i = LESSER(done, count - size);
+
+		if (is_short && size == block)
+			slide_lanes(SHORT_VECTORS, values + i, length, offsets + i, energies + i);
+		else if (is_short)
+			slide_lanes(1, values + i, length, offsets + i, energies + i);
+		else
+			slide_group(values + i, size, length, offsets + i, energies + i);
+	}
+}
+
+static double
+covariance(const double *a, double a_offset, const double *b, double b_offset, int64_t length)
+{
+	VDouble sums[2] = {{0}};
+	int64_t i = 0;
+
+	while (i + COUNT_OF(sums) * (int64_t) DOUBLE_LANES <= length)
+		UNROLLED for (int v = 0; v < COUNT_OF(sums); v++, i += DOUBLE_LANES) sums[v] +=
+		    (vd_load(a + i) - a[0] - a_offset) * (vd_load(b + i) - b[0] - b_offset);
+
+	double sum = vd_sum(sums[0] + sums[1]);
+
+	for (; i < length; i++)
+		sum += (a[i] - a[0] - a_offset) * (b[i] - b[0] - b_offset);
+	return sum;
+}
+
+/* A value x of a window counts as (x - first - offset) * gain. */
+typedef struct Scaling
+{
+	double first;
+	double offset;
+	double gain;
+} Scaling;
+
+VECTOR_INLINE Scaling
+unit_scaling(const double *values, int64_t length)
+{
+	const double offset = sums_about(values, length, values[0]).plain / length;
+	const double energy = covariance(values, offset, values, offset, length);
+
+	return (Scaling){values[0], offset, energy == 0 ? 0 : 1 / sqrt(energy)};
+}
+
+VECTOR_INLINE double
+squared_difference(const double *a, Scaling p, const double *b, Scaling q, int64_t length)
+{
+	VDouble sums = {0};
+	int64_t i = 0;
+
+	for (; i + DOUBLE_LANES <= length; i += DOUBLE_LANES)
+	{
+		const VDouble difference = (vd_load(a + i) - p.first - p.offset) * p.gain -
+		                           (vd_load(b + i) - q.first - q.offset) * q.gain;
+
+		sums += difference * difference;
+	}
+
+	double sum = vd_sum(sums);
+
+	for (; i < length; i++)
+	{
+		const double difference =
+		    (a[i] - p.first - p.offset) * p.gain - (b[i] - q.first - q.offset) * q.gain;
+
+		sum += difference * difference;
+	}
+	return sum;
+}
+
+static double
+squared_distance(const double *a, const double *b, int64_t length, bool znorm)
+{
+	if (!znorm)
+		return squared_difference(a, (Scaling){.gain = 1}, b, (Scaling){.gain = 1}, length);
+
+	/* A fused multiply-add rounds one side only, so the windows' contents decide their order. */
+	const bool in_order = memcmp(a, b, length * sizeof(double)) < 0;
+	const double *left = in_order ? a : b;
+	const double *right = in_order ? b : a;
+	const Scaling p = unit_scaling(left, length);
+	const Scaling q = unit_scaling(right, length);
+
+	if (p.gain * q.gain == 0)
+		return p.gain == q.gain ? 0 : (double) length;
+
+	const double sum = squared_difference(left, p, right, q, length);
+
+	return sum < UNIT_ROUNDING ? 0 : sum * length;
+}
+
+static void
+magnitudes(const double *values, int64_t count, double *least, double *greatest)
+{
+	VDouble low = vd_splat(*least);
+	VDouble high = vd_splat(*greatest);
+
+	for (int64_t i = 0; i < count; i += DOUBLE_LANES)
+	{
+		VDouble size = {0};
+
+		if (count >= DOUBLE_LANES)
+			size = vd_load(values + LESSER(i, count - DOUBLE_LANES));
+		else
+			for (int lane = 0; lane < count; lane++)
+				size[lane] = values[lane];
+		size = vd_abs(size);
+		low = vd_min(vd_select(size > 0, size, vd_splat(INFINITY)), low);
+		high = vd_max(size, high);
+	}
+	for (int lane = 0; lane < DOUBLE_LANES; lane++)
+	{
+		*least = LESSER(*least, low[lane]);
+		*greatest = GREATER(*greatest, high[lane]);
+	}
+}
+
+DEFINE_KERNELS(MomentKernels, moment_kernels) = {slide, covariance, squared_distance, magnitudes};
