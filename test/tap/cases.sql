@@ -1,24 +1,10 @@
 -- Inputs that are known to break tools of this kind, in every function and at every SIMD level that
 -- they reach. The other files hold each one's first test, beside the feature that it concerns.
 SET client_min_messages = warning;
-SELECT no_plan();
+SELECT plan(431);
 
-CREATE TABLE levels AS SELECT simd_levels() AS level;
 CREATE TABLE methods AS SELECT DISTINCT method FROM mts_options();
 CREATE TABLE waves AS SELECT i AS id, wave(i % 2, i, 12) AS series, i % 2 AS kind FROM generate_series(1, 12) i;
-
--- Runs a query that gives lines of TAP once at each level.
-CREATE FUNCTION at_each_level(query text) RETURNS SETOF text LANGUAGE plpgsql AS $$
-DECLARE
-    level text;
-BEGIN
-    FOR level IN TABLE levels LOOP
-        PERFORM set_config('mtsmine.simd', level, true);
-        RETURN NEXT diag(level);
-        RETURN QUERY EXECUTE query;
-    END LOOP;
-END
-$$;
 
 -- Search: flat, small, offset, spiked, huge, incomplete and short series, against exact arithmetic.
 CREATE FUNCTION standardized(v numeric[]) RETURNS numeric[] LANGUAGE sql
@@ -54,7 +40,7 @@ SELECT kind, f.* FROM searched, LATERAL (SELECT v::mts, v[:m]::mts) s (series, q
     UNION ALL SELECT 'motifs', first, neighbor, distance FROM mts_motifs(series, m)
     UNION ALL SELECT 'discords', first, neighbor, distance FROM mts_discords(series, m, znorm => true)
 ) f (function, a, b, distance);
-SELECT at_each_level($$
+SELECT at_each_level(27, $$
     SELECT is(array_agg(function) FILTER (WHERE abs(distance - exact) > 1e-6 OR (distance IS NULL) <> (exact IS NULL)), NULL, kind)
     FROM found LEFT JOIN pairs USING (kind, a, b) GROUP BY kind$$);
 SELECT matches(outcome(format(call, series)), '^22023 .*(at least 3 steps|has only \d)', format(call, series))
@@ -62,7 +48,7 @@ FROM unnest(ARRAY['[]', '[1]', '[1,2]', '[null,null]']) series, unnest(ARRAY[
     $$SELECT mts_distance(%L, '[1,2,3]')$$, $$SELECT mts_distance_profile(%L, '[1,2,3]')$$, $$SELECT mts_matches('[1,2,3]', %L)$$,
     'SELECT mts_matrix_profile(%L, 3)', 'SELECT mts_motifs(%L, 3)', 'SELECT mts_discords(%L, 3)']) call;
 
-SELECT at_each_level($$
+SELECT at_each_level(4, $$
     SELECT is(mts_sce(ARRAY(SELECT x * gain + shift FROM unnest('{4,0,0,3}'::int[]) x)::mts)::text, 'D S U',
               format('events, times %s plus %s', gain, shift))
     FROM (VALUES (1e-9, 0), (1, 1e9), (1e39, 0), (1e200, 0)) c (gain, shift)$$);
@@ -81,15 +67,15 @@ CREATE TABLE ramps AS
 SELECT series::mts, kind FROM generate_series(1, 20), (VALUES
     ('[[1,2,3,4,5,6,7,8,9,10],[0,0,0,0,0,0,0,0,0,0]]', 0), ('[[10,9,8,7,6,5,4,3,2,1],[0,0,0,0,0,0,0,0,0,0]]', 1)) r (series, kind);
 
-SELECT at_each_level($$
+SELECT at_each_level(13, $$
     SELECT is((SELECT count(*) FROM ramps WHERE mts_predict(model, series) = kind::text), 40::bigint,
               format('%s %s: singular features', method, options))
     FROM variants, LATERAL (SELECT mts_fit(method, series, kind, options) FROM ramps) m (model)$$);
-SELECT at_each_level($$
+SELECT at_each_level(13, $$
     SELECT ok(abs((mts_predict_proba(mts_fit(method, series, label, options), series) -> 'a')::float8 - 0.5) < 0.01,
               format('%s %s: nothing to learn', method, options))
     FROM variants, unnest('{a,a,b,b}'::text[]) label, CAST('[1,3,2,5,4,6,1,2,9,3]' AS mts) series GROUP BY method, options, series$$);
-SELECT at_each_level($$
+SELECT at_each_level(6, $$
     SELECT ok(abs(mts_predict_value(mts_fit_regressor(method, series, target), series) - 1.5) <= 0.5, method || ': no target to learn')
     FROM methods, unnest('{1,1,2,2}'::int[]) target, CAST('[1,3,2,5,4,6,1,2,9,3]' AS mts) series GROUP BY method, series$$);
 
@@ -118,7 +104,7 @@ INSERT INTO calls VALUES
 CREATE FUNCTION outcome_for(method text, call text, series mts) RETURNS text LANGUAGE sql
 RETURN outcome(format('SELECT %s FROM models, CAST(%L AS mts) series WHERE method = %L', call, series, method));
 
-SELECT at_each_level($$
+SELECT at_each_level(42, $$
     SELECT is(array_agg(call) FILTER (WHERE outcome_for(method, call, series) !~ expected), NULL, method || ': ' || what)
     FROM methods, calls, (VALUES
         ('3x8 for 2x12', wave(0, 0, 8, 3), '^22000 the series has 3 channels, but the training rows have 2'),

@@ -1,6 +1,6 @@
 -- What earlier releases stored still opens, and gives the same answers. See docs/formats.md.
 -- If this fails, mend the code: a fixture is never made again.
-SELECT no_plan();
+SELECT plan(240);
 SET client_min_messages = warning;
 \ir ../fixtures/rows.sql
 
@@ -58,22 +58,11 @@ BEGIN
 END $$;
 
 -- The expected top three are sought among the top ten, as rounding may reorder near ties.
-CREATE FUNCTION check_answers(level text) RETURNS SETOF text LANGUAGE plpgsql AS $$
-BEGIN
-    BEGIN
-        PERFORM set_config('mtsmine.simd', level, true);
-    EXCEPTION WHEN invalid_parameter_value THEN
-        RETURN NEXT skip('this CPU lacks ' || level);
-        RETURN;
-    END;
-    RETURN QUERY
-    SELECT is(ARRAY(SELECT departures(answer(model, probe, 10), expected, '')), '{}',
-              format('%s: answer %s at %s', name, id, level))
-    FROM probes JOIN models USING (name);
-END $$;
 CREATE TABLE probes AS
 SELECT answers.*, fixture_row(form, id) AS probe FROM answers JOIN models USING (name);
-SELECT check_answers(level) FROM unnest('{baseline,avx2,avx512}'::text[]) level;
+SELECT at_each_level(42, $$
+    SELECT is(ARRAY(SELECT departures(answer(model, probe, 10), expected, '')), '{}', format('%s: answer %s', name, id))
+    FROM probes JOIN models USING (name)$$);
 
 -- Refits
 CREATE TABLE refits AS

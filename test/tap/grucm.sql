@@ -1,5 +1,5 @@
 -- GRU-CM through SQL. What holds for every method is tested in methods.sql.
-SELECT * FROM no_plan();
+SELECT plan(31);
 SELECT setseed(0.4);
 
 -- Every sensor carries a wave of the given period, under noise.

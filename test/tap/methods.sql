@@ -1,5 +1,5 @@
 -- What must hold for every method.
-SELECT no_plan();
+SELECT plan(117);
 
 CREATE TABLE methods AS SELECT DISTINCT method FROM mts_options() ORDER BY 1;
 CREATE TABLE waves AS
@@ -34,11 +34,9 @@ FROM (SELECT method, glitch,
       GROUP BY method, glitch) m, generate_series(0, 2) kind
 GROUP BY method, glitch;
 
-CREATE FUNCTION predictions_at(level text) RETURNS text LANGUAGE sql AS $$
-    SELECT set_config('mtsmine.simd', level, true);
-    SELECT string_agg(DISTINCT kind || mts_predict(model, wave(kind, 99)), ' ') FROM models, generate_series(0, 2) kind
-$$;
-SELECT is(predictions_at(level), '0a 1b 2c', 'every method predicts at ' || level) FROM simd_levels() level;
+SELECT at_each_level(1, $$
+    SELECT is(string_agg(DISTINCT kind || mts_predict(model, wave(kind, 99)), ' '), '0a 1b 2c', 'every method predicts')
+    FROM models, generate_series(0, 2) kind$$);
 
 -- Channels, length and rate.
 SELECT is(mts_transform(model, mts_select(mts_rename(wave(1, 0, 24, 3), '{x,y,z}'), '{z,y,x}'::text[])),

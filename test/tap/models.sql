@@ -1,5 +1,5 @@
 -- Models as values: what does not depend on the method.
-SELECT no_plan();
+SELECT plan(73);
 
 CREATE TABLE waves AS
 SELECT i AS id, wave(i % 3, i) AS series, chr(97 + i % 3) AS label, i % 3 AS kind FROM generate_series(1, 60) i;

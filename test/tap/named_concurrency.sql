@@ -1,7 +1,7 @@
 -- Named models under several connections.
 SET client_min_messages = warning;
 CREATE EXTENSION dblink;
-SELECT no_plan();
+SELECT plan(40);
 
 SELECT count(dblink_connect(name, format('host=%s dbname=%s user=%s application_name=%s',
     current_setting('unix_socket_directories'), current_database(), current_user, name))) AS connections

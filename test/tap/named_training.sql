@@ -1,6 +1,6 @@
 -- mts_train and mts_cross_validate: splits, promotion, sources and errors.
 SET client_min_messages = warning;
-SELECT no_plan();
+SELECT plan(87);
 
 CREATE TABLE examples AS
 SELECT i, i / 2 % 10 AS device, wave(i % 2, i) AS series, i % 2 AS label, i % 2 * 10.0 + i % 7 / 7.0 AS wear

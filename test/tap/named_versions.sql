@@ -1,6 +1,6 @@
 -- Named models without training: the life cycle, lookups, errors and privileges.
 SET client_min_messages = warning;
-SELECT no_plan();
+SELECT plan(89);
 
 CREATE TABLE examples AS SELECT i, wave(i % 2, i) AS series, i % 2 AS kind FROM generate_series(1, 40) i;
 CREATE TABLE probe AS SELECT wave(0, 99) AS s;

@@ -12,7 +12,7 @@ CREATE EXTENSION mtsmine;
 SELECT mts_svg(mts_rename('[1]', ARRAY[E'läuft\xff'])) AS ascii \gset
 \connect :home
 
-SELECT no_plan();
+SELECT plan(94);
 
 CREATE FUNCTION found(svg text, path text) RETURNS text[] LANGUAGE sql
 RETURN ARRAY(SELECT value FROM xmltable(XMLNAMESPACES('http://www.w3.org/2000/svg' AS s),

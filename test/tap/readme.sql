@@ -1,5 +1,5 @@
 -- The README's example, word for word.
-SELECT no_plan();
+SELECT plan(2);
 
 CREATE TABLE readings AS
 SELECT device, timestamptz '2027-01-01' + i * interval '100 ms' AS ts, sin(i * pace) AS x, cos(i * pace) AS y,

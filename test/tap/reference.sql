@@ -1,5 +1,5 @@
 -- \df+ and \dx+ read as a reference.
-SELECT no_plan();
+SELECT plan(6);
 
 CREATE VIEW members AS
 SELECT classid, objid, pg_describe_object(classid, objid, 0) AS object

@@ -1,6 +1,6 @@
 -- Distances, matches and joins: worked examples, axes, channels, caching, errors and cancels.
 SET client_min_messages = warning;
-SELECT no_plan();
+SELECT plan(184);
 
 CREATE FUNCTION rounded(distances float8[]) RETURNS numeric[] LANGUAGE sql
 RETURN ARRAY(SELECT round(d::numeric, 6) FROM unnest(distances) d);
@@ -21,29 +21,23 @@ SELECT format('times %s plus %s', gain, level), v[3:6]::mts, v::mts,
 FROM (VALUES (1::float8, 0::float8), (1e-9, 0), (1, 1e9), (1e39, 0)) c (gain, level),
      LATERAL (SELECT ARRAY(SELECT x * gain + level FROM unnest('{4,0,1,3,2,5,0,2}'::int[]) x)) a (v);
 
-CREATE FUNCTION check_examples(level text) RETURNS SETOF text LANGUAGE sql AS $$
-    SELECT set_config('mtsmine.simd', level, true);
+SELECT at_each_level(44, $$
     SELECT unnest(ARRAY[
         is(rounded(mts_distance_profile(query, series)), profile, name || 'profile'),
         is(rounded(ARRAY(SELECT distance FROM mts_matrix_profile(series, mts_length(query), query))),
            profile, name || 'join'),
         is(query <-> series, best, name || 'operator'),
         is((SELECT distance FROM mts_matches(query, series, 1)), best, name || 'match')])
-    FROM examples, format('%s, %s: ', level, kind) name,
-         LATERAL (SELECT min(d)::float8 FROM unnest(profile) d) b (best)
-$$;
-SELECT check_examples(level) FROM simd_levels() level;
+    FROM examples, format('%s: ', kind) name,
+         LATERAL (SELECT min(d)::float8 FROM unnest(profile) d) b (best)$$);
 
 -- The roundings of a long sum of equal values do not cancel.
 CREATE TABLE plateaus AS
 SELECT array_agg(i / 17000 % 3 * 0.7::float8 + 0.1)::mts AS series FROM generate_series(1, 90000) i;
-CREATE FUNCTION check_plateaus(level text) RETURNS SETOF text LANGUAGE sql AS $$
-    SELECT set_config('mtsmine.simd', level, true);
+SELECT at_each_level(4, $$
     SELECT is((mts_distance_profile(mts_slice(series, 801, 800 + n), series, znorm))[801], 0::float8,
-              format('%s: %s steps of plateaus match themselves, znorm %s', level, n, znorm))
-    FROM plateaus, unnest('{20000,60000}'::int[]) n, unnest('{t,f}'::bool[]) znorm
-$$;
-SELECT check_plateaus(level) FROM simd_levels() level;
+              format('%s steps of plateaus match themselves, znorm %s', n, znorm))
+    FROM plateaus, unnest('{20000,60000}'::int[]) n, unnest('{t,f}'::bool[]) znorm$$);
 
 SELECT is(mts_distance('[1,2,3]', '[9,1,2,5,9]', znorm => false), 2::float8, 'a raw distance');
 SELECT is('[9,1,2,5,9]'::mts <-> '[1,2,4]', '[1,2,4]' <-> '[9,1,2,5,9]'::mts, 'either order');

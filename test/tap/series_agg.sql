@@ -1,5 +1,5 @@
 -- mts_agg, mts_agg_binned and mts_pivot.
-SELECT no_plan();
+SELECT plan(61);
 
 CREATE DOMAIN celsius AS real;
 CREATE TABLE few (t int, x float8, name text);

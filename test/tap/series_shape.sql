@@ -1,5 +1,5 @@
 -- Describing, cutting and resampling series, and reading .ts files.
-SELECT no_plan();
+SELECT plan(106);
 
 CREATE TABLE one AS
 SELECT mts_set_time(mts_rename('[[1,2,3,4,5],[6,7,8,9,10]]', '{x,y}'), timestamptz '2027-01-01', '1 s') AS s;

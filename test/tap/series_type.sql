@@ -1,5 +1,5 @@
 -- The types mts and sce: text, binary, casts, equality and storage.
-SELECT no_plan();
+SELECT plan(160);
 
 CREATE TABLE samples (json text);
 INSERT INTO samples VALUES

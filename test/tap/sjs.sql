@@ -1,5 +1,5 @@
 -- What is particular to SJS: shapelets that can be seen and found, and joins that are reused.
-SELECT no_plan();
+SELECT plan(29);
 
 -- Even rows have a burst of 12 steps in their second channel.
 CREATE TABLE strokes AS

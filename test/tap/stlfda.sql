@@ -1,5 +1,5 @@
 -- STLFDA through SQL: its options, its choices, its words and awkward tensors.
-SELECT no_plan();
+SELECT plan(57);
 SELECT setseed(0.5);
 
 -- Uniform noise, plus a bump of the given height in some channels and steps.

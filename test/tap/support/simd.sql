@@ -1,17 +1,22 @@
--- The values of mtsmine.simd that this CPU accepts.
-CREATE FUNCTION simd_levels() RETURNS SETOF text LANGUAGE plpgsql AS $$
+-- Runs a query that makes this number of tests at each SIMD level. They are skipped at a level that this CPU
+-- lacks, so that a file's plan is the same everywhere.
+CREATE FUNCTION at_each_level(tests integer, query text) RETURNS SETOF text LANGUAGE plpgsql AS $$
 DECLARE
     level text;
+    made bigint;
 BEGIN
     PERFORM mts_length('[1]');  -- loads the library, which defines the setting
     FOREACH level IN ARRAY ARRAY['baseline', 'avx2', 'avx512'] LOOP
         BEGIN
             PERFORM set_config('mtsmine.simd', level, true);
-            RETURN NEXT level;
         EXCEPTION WHEN invalid_parameter_value THEN
-            NULL;
+            RETURN NEXT skip('this CPU lacks ' || level, tests);
+            CONTINUE;
         END;
+        RETURN NEXT diag(level);
+        RETURN QUERY EXECUTE query;
+        GET DIAGNOSTICS made = ROW_COUNT;
+        ASSERT made = tests, format('the query made %s tests, not %s', made, tests);
     END LOOP;
-    RESET mtsmine.simd;
 END
 $$;
