@@ -337,8 +337,9 @@ source_read(FunctionCallInfo fcinfo, Oid relation_id, const SourceColumns *colum
 
 	relation_close(relation, NoLock);
 
+	/* A read-only query would keep the caller's snapshot, and miss its statement's own rows. */
 	const int result = SPI_execute_extended(
-	    query, &(SPIExecuteOptions){.read_only = true, .dest = &collector.receiver});
+	    query, &(SPIExecuteOptions){.read_only = false, .dest = &collector.receiver});
 
 	if (result < 0)
 		elog(ERROR, "reading %s failed: %s", source.name, SPI_result_code_string(result));
