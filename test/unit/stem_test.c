@@ -112,9 +112,9 @@ plain_count(const RunTree *tree, int32_t node, const uint8_t *sequence, int32_t 
 
 /* A thinned and pruned tree lacks many suffixes of its runs, which an automaton must pass over. */
 static void
-both_ways_of_counting_agree_with_brute_force(void **state)
+mined_and_automaton_counts_agree_with_brute_force(void **state)
 {
-	const int32_t length = MAX_CURSORS + 300;
+	const int32_t length = 2348;
 	Random random = random_start(5, 0);
 
 	for (int32_t stride = 1; stride <= 7; stride += 3)
@@ -128,19 +128,17 @@ both_ways_of_counting_agree_with_brute_force(void **state)
 		    run_tree_mine(sequence, length, stride, 3, (MiningLimits){8, 1, 200, 4});
 		const RunTree tree = run_tree_prune(&mined, 0.8);
 		const Automaton automaton = automaton_of(&tree);
-		int32_t *by_tree = NEW_ARRAY(tree.n_nodes, int32_t);
 		int32_t *by_automaton = NEW_ARRAY(tree.n_nodes, int32_t);
 
 		assert_true(tree.n_nodes > 30);
-		run_tree_count(&tree, sequence, length, stride, NEW_ARRAY(MAX_CURSORS, RunCursor), by_tree);
 		automaton_count(&automaton, sequence, length, stride, NEW_ARRAY(stride, int32_t),
 		                by_automaton);
 		for (int32_t node = 1; node < tree.n_nodes; node++)
 		{
 			assert_int_equal(tree.counts[node],
 			                 plain_count(&tree, node, sequence, length, stride, 5));
-			assert_int_equal(by_tree[node], plain_count(&tree, node, sequence, length, stride, 1));
-			assert_int_equal(by_automaton[node], by_tree[node]);
+			assert_int_equal(by_automaton[node],
+			                 plain_count(&tree, node, sequence, length, stride, 1));
 		}
 	}
 }
@@ -199,7 +197,7 @@ main(void)
 	const struct CMUnitTest tests[] = {
 	    cmocka_unit_test(representativeness_matches_the_paper),
 	    cmocka_unit_test(mining_keeps_exactly_the_frequent_runs),
-	    cmocka_unit_test(both_ways_of_counting_agree_with_brute_force),
+	    cmocka_unit_test(mined_and_automaton_counts_agree_with_brute_force),
 	    cmocka_unit_test(events_are_the_signs_of_moves_between_means),
 	    cmocka_unit_test(the_paper_preset_gives_unit_vectors),
 	};

@@ -1,10 +1,9 @@
 /*
  * automaton.c
- *	  Counts the runs of a tree in a long sequence, after Aho and Corasick (1975).
+ *	  Counts the runs of a tree in a sequence, after Aho and Corasick (1975).
  *
  * Each event is credited only to the longest run that ends with it.  Every suffix of that run ends
- * there too, so one pass over the tree afterwards hands the counts down.  That pass is why a short
- * sequence is better served by run_tree_count().
+ * there too, so one pass over the tree afterwards adds each run's count to that of its suffix.
  */
 #include "methods/stem/automaton.h"
 

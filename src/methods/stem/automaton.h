@@ -18,7 +18,7 @@ typedef struct Automaton
 
 extern Automaton automaton_of(const RunTree *tree);
 
-/* As run_tree_count(), but it needs no end marks.  states has room for stride of them. */
+/* Sets the count of each node but the root.  states is a work area of stride elements. */
 extern void automaton_count(const Automaton *automaton, const uint8_t *sequence, int32_t length,
                             int32_t stride, int32_t *states, int32_t *counts);
 

@@ -14,31 +14,13 @@
 #include "learn/method.h"
 #include "methods/stem/stem_kernels.h"
 
-typedef struct Counting
-{
-	StreamWork work;
-	RunCursor *cursors;
-	int32_t *states;
-} Counting;
-
-static Counting
-counting_take(Arena *arena, int32_t length)
-{
-	Counting counting;
-
-	counting.work = stream_work(arena, length);
-	counting.cursors = ARENA_ARRAY(arena, LESSER(length, MAX_CURSORS), RunCursor);
-	counting.states = ARENA_ARRAY(arena, MAX_STREAM_SCALE, int32_t);
-	return counting;
-}
-
-/* The count of each node comes last. */
+/* The scratch holds a StreamWork, and then the count of each node. */
 size_t
 forest_scratch_size(const Forest *forest, int32_t length)
 {
 	Arena arena = {0};
 
-	counting_take(&arena, length);
+	stream_work(&arena, length);
 	return arena.used + forest->max_nodes * sizeof(int32_t);
 }
 
@@ -47,7 +29,8 @@ forest_transform(const Forest *forest, const Sample *sample, void *scratch, floa
 {
 	const float share = 1 / sqrtf((float) forest->n_streams);
 	Arena arena = {scratch, 0};
-	Counting counting = counting_take(&arena, sample->length);
+	StreamWork work = stream_work(&arena, sample->length);
+	int32_t states[MAX_STREAM_SCALE];
 	int32_t *counts = (int32_t *) (arena.base + arena.used);
 
 	for (int32_t s = 0; s < forest->n_streams; s++)
@@ -57,13 +40,8 @@ forest_transform(const Forest *forest, const Sample *sample, void *scratch, floa
 		const int32_t first = forest->first_features[s];
 		const int32_t count = forest->first_features[s + 1] - first;
 
-		stream_events(stream, sample, &counting.work);
-		if (forest->automata[s].n_nodes > 0)
-			automaton_count(&forest->automata[s], counting.work.events, length, stream->scale,
-			                counting.states, counts);
-		else
-			run_tree_count(&stream->tree, counting.work.events, length, stream->scale,
-			               counting.cursors, counts);
+		stream_events(stream, sample, &work);
+		automaton_count(&forest->automata[s], work.events, length, stream->scale, states, counts);
 		for (int32_t j = 0; forest->leaves_only && j < count; j++)
 			counts[j + 1] = counts[forest->features[first + j].node];
 		stem_kernels()->normalize(counts + 1, count, forest->take_roots, share, features + first);
@@ -90,27 +68,28 @@ read_tree(Reader *in, int32_t n_events, int32_t max_runs)
 	return tree;
 }
 
-/* An automaton takes a step for each event and one for each node; a tree several for each event. */
+/* Lists the features, and replaces each tree's table of children by an automaton of that size. */
 static void
-forest_prepare(Forest *forest, const Schema *schema, int32_t n_runs)
+forest_prepare(Forest *forest, int32_t n_runs)
 {
 	int32_t n_features = 0;
 
-	forest->automata = NEW_ZEROS(forest->n_streams, Automaton);
+	forest->automata = NEW_ARRAY(forest->n_streams, Automaton);
 	forest->first_features = NEW_ZEROS(forest->n_streams + 1, int32_t);
 	forest->features = NEW_ARRAY(n_runs, RunFeature);
 	for (int32_t s = 0; s < forest->n_streams; s++)
 	{
-		const RunTree *tree = &forest->streams[s].tree;
+		RunTree *tree = &forest->streams[s].tree;
 
 		check_cancel();
-		if (stream_length(&forest->streams[s], schema->max_length) >= tree->n_nodes)
-			forest->automata[s] = automaton_of(tree);
+		forest->automata[s] = automaton_of(tree);
 		for (int32_t node = 1; node < tree->n_nodes; node++)
 			if (!forest->leaves_only || run_is_leaf(tree, node))
 				forest->features[n_features++] = (RunFeature){s, node};
 		forest->first_features[s + 1] = n_features;
 		forest->max_nodes = GREATER(forest->max_nodes, tree->n_nodes);
+		mem_free(tree->children);
+		tree->children = NULL;
 	}
 }
 
@@ -168,6 +147,6 @@ read_forest(Reader *in, const Schema *schema)
 		stream->tree = read_tree(in, stream_n_events(stream), MAX_FEATURES - n_runs);
 		n_runs += stream->tree.n_nodes - 1;
 	}
-	forest_prepare(&forest, schema, n_runs);
+	forest_prepare(&forest, n_runs);
 	return forest;
 }

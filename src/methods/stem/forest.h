@@ -24,7 +24,7 @@ typedef struct Forest
 	Stream *streams;
 
 	/* read_forest() sets these. */
-	Automaton *automata;     /* of each stream; without nodes where series are too short to gain */
+	Automaton *automata;     /* of each stream */
 	int32_t *first_features; /* of each stream, and then their number */
 	RunFeature *features;
 	int32_t max_nodes;

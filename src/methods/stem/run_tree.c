@@ -1,6 +1,6 @@
 /*
  * run_tree.c
- *	  Finds the runs of events that are frequent and representative, and counts them.
+ *	  Finds the runs of events that are frequent and representative.
  *
  * The tree grows a level at a time.  A run is never more frequent than its prefix, so dropping the
  * rare ones at each level gives the same tree as counting everything first, in bounded memory.  All
@@ -13,6 +13,13 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
+
+/* A run that is being followed: its node, and where its next event lies. */
+typedef struct RunCursor
+{
+	int32_t node;
+	int32_t next;
+} RunCursor;
 
 RunTree
 run_tree_start(int32_t n_events, int32_t capacity)
@@ -38,9 +45,10 @@ run_tree_add(RunTree *tree, int32_t parent, int32_t event, int32_t count)
 
 /* Extends each run by one event, counts it, and keeps those that are still in the tree. */
 static int32_t
-advance(const RunTree *tree, const uint8_t *sequence, int32_t stride, RunCursor *cursors,
-        int32_t n_cursors, int32_t *counts)
+advance(RunTree *tree, const uint8_t *sequence, int32_t stride, RunCursor *cursors,
+        int32_t n_cursors)
 {
+	int32_t *counts = tree->counts;
 	const int32_t *children = tree->children;
 	const int64_t width = tree->n_events + 1;
 	int32_t n_kept = 0;
@@ -55,24 +63,6 @@ advance(const RunTree *tree, const uint8_t *sequence, int32_t stride, RunCursor 
 		n_kept += node != 0;
 	}
 	return n_kept;
-}
-
-void
-run_tree_count(const RunTree *tree, const uint8_t *sequence, int32_t length, int32_t stride,
-               RunCursor *cursors, int32_t *counts)
-{
-	memset(counts, 0, tree->n_nodes * sizeof(int32_t));
-	for (int32_t first = 0; first < length; first += MAX_CURSORS)
-	{
-		int32_t n_cursors = LESSER(MAX_CURSORS, length - first);
-
-		if (first > 0)
-			check_cancel();
-		for (int32_t i = 0; i < n_cursors; i++)
-			cursors[i] = (RunCursor){0, first + i};
-		while (n_cursors > 0)
-			n_cursors = advance(tree, sequence, stride, cursors, n_cursors, counts);
-	}
 }
 
 /* A copy without the nodes that are flagged, or that descend from one. */
@@ -167,7 +157,7 @@ run_tree_mine(const uint8_t *sequence, int32_t length, int32_t stride, int32_t n
 		for (int64_t i = 0; i < n_tallies; i++)
 			if (tallies[i] > limits.min_count)
 				run_tree_add(&tree, level_start + (int32_t) (i / width), (int32_t) (i % width), 0);
-		n_cursors = advance(&tree, sequence, stride, cursors, n_cursors, tree.counts);
+		n_cursors = advance(&tree, sequence, stride, cursors, n_cursors);
 		level_start = level_end;
 		mem_free(tallies);
 		check_cancel();

@@ -2,8 +2,9 @@
  * run_tree.h
  *	  A prefix tree of runs of events.
  *
- * Events are bytes below n_events.  A run takes every stride-th event of a sequence, which must be
- * followed by stride bytes equal to n_events; several sequences can thus be joined into one.
+ * Events are bytes below n_events, and a run takes every stride-th event of a sequence.  A sequence
+ * that is mined must be followed by stride end marks, which are bytes equal to n_events.  No run
+ * crosses them, so several sequences can be joined into one.
  */
 #ifndef MTS_STEM_RUN_TREE_H
 #define MTS_STEM_RUN_TREE_H
@@ -13,9 +14,6 @@
 
 #define MAX_RUN_LENGTH 64
 
-/* Counting follows so many runs at a time, so that they stay in the first cache. */
-#define MAX_CURSORS 2048
-
 /* Node 0 is the empty run, and each node comes after its parent. */
 typedef struct RunTree
 {
@@ -23,16 +21,9 @@ typedef struct RunTree
 	int32_t n_nodes;
 	int32_t *parents;
 	int32_t *events;   /* the last of each run */
-	int32_t *children; /* n_nodes by n_events + 1; 0 where there is none */
+	int32_t *children; /* n_nodes by n_events + 1; 0 where there is none; NULL in a loaded forest */
 	int32_t *counts;   /* how often each run was seen; only while mining */
 } RunTree;
-
-/* A run that is being followed: its node, and where its next event lies. */
-typedef struct RunCursor
-{
-	int32_t node;
-	int32_t next;
-} RunCursor;
 
 typedef struct MiningLimits
 {
@@ -74,12 +65,5 @@ extern bool run_is_leaf(const RunTree *tree, int32_t node);
 
 /* Writes a run's events, and returns their number. */
 extern int32_t run_events(const RunTree *tree, int32_t node, uint8_t *events);
-
-/*
- * Counts every run in a sequence.  cursors has room for length of them, or MAX_CURSORS if that is
- * less.  counts[0] is meaningless.
- */
-extern void run_tree_count(const RunTree *tree, const uint8_t *sequence, int32_t length,
-                           int32_t stride, RunCursor *cursors, int32_t *counts);
 
 #endif

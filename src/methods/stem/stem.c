@@ -5,7 +5,7 @@
  *
  * A stream is one way to read a series as events (stream.c).  A fit chooses the streams (mine.c)
  * and finds the frequent runs of each (run_tree.c).  Their trees are a forest, which turns a series
- * into counts (forest.c, and automaton.c for long series).  describe.c puts runs into words.
+ * into counts (forest.c and automaton.c).  describe.c puts runs into words.
  */
 #include "methods/stem/stem.h"
 

@@ -20,7 +20,7 @@ stream_work(Arena *arena, int32_t length)
 	StreamWork work = {0};
 
 	work.sums = ARENA_ARRAY(arena, MAX_GROUP * ((size_t) length + 1 + MAX_LANES), double);
-	work.events = ARENA_ARRAY(arena, length + MAX_STREAM_SCALE + MAX_LANES, uint8_t);
+	work.events = ARENA_ARRAY(arena, length + MAX_LANES, uint8_t);
 	return work;
 }
 
@@ -126,7 +126,6 @@ stream_events(const Stream *stream, const Sample *sample, StreamWork *work)
 		stem_kernels()->events(work->sums + first, stride, stream->n_channels, stream->scale,
 		                       limits, LESSER(CANCEL_PERIOD, count - first), work->events + first);
 	}
-	memset(work->events + count, stream_n_events(stream), stream->scale);
 }
 
 float

@@ -50,7 +50,7 @@ extern int32_t stream_n_events(const Stream *stream);
 /* How many moves a series of this length has; possibly none. */
 extern int32_t stream_length(const Stream *stream, int32_t length);
 
-/* Puts stream_length() events in work, and then the end marks that a RunTree needs. */
+/* Puts stream_length() events in work. */
 extern void stream_events(const Stream *stream, const Sample *sample, StreamWork *work);
 
 /* The size of one channel's move at one step. */
