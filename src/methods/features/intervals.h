@@ -34,8 +34,7 @@ typedef struct Signals
 	int32_t count;
 	int32_t length;
 	const float *const *values;
-	bool
-	    differences; /* the changes between the values count instead; one value has a change of 0 */
+	bool differences; /* summarise the changes from step to step; a lone value changes by 0 */
 	float *features;
 	int64_t stride; /* from one signal's features to the next's */
 } Signals;
