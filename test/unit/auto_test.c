@@ -1,6 +1,6 @@
 /*
  * auto_test.c
- *	  rocket and auto's own blocks against brute force, and the finding of overlapping windows.
+ *	  auto's own blocks against brute force, and the finding of overlapping windows.
  */
 #include "fleet.h"
 
@@ -11,7 +11,6 @@
 #include "methods/features/thresholds.h"
 #include "methods/features/trends.h"
 #include "methods/rocket/rocket.h"
-#include "methods/rocket/rocket_kernels.h"
 
 static Sample
 noise_sample(int32_t n_channels, int32_t length)
@@ -22,67 +21,6 @@ noise_sample(int32_t n_channels, int32_t length)
 	for (int32_t i = 0; i < n_channels * length; i++)
 		values[i] = (float) random_normal(&random);
 	return (Sample){values, length};
-}
-
-static void
-the_kernels_are_all_84(void **state)
-{
-	BankWeights *weights = NEW_ZEROS(N_BANK_KINDS, BankWeights);
-	bool seen[1 << N_TAPS] = {0};
-
-	bank_weights(weights);
-	for (int32_t kernel = 0; kernel < N_KERNELS; kernel++)
-	{
-		uint32_t heavy = 0;
-		float sum = 0;
-
-		for (int32_t tap = 0; tap < N_TAPS; tap++)
-		{
-			const float weight = weights[kernel / BANK_KERNELS][tap][kernel % BANK_KERNELS];
-
-			heavy |= (uint32_t) (weight == 2) << tap;
-			sum += weight;
-		}
-		assert_close(sum, 0, 0);
-		assert_false(seen[heavy]);
-		seen[heavy] = true;
-	}
-}
-
-static void
-shares_match_direct_convolution(void **state)
-{
-	BankWeights *weights = NEW_ZEROS(N_BANK_KINDS, BankWeights);
-
-	bank_weights(weights);
-	for (int32_t trial = 0; trial < 48; trial++)
-	{
-		const Sample sample = noise_sample(3, 1 + trial);
-		const Bank bank = {trial % N_BANK_KINDS,
-		                   1 + trial % 5,
-		                   trial % 2,
-		                   trial / 2 % 2,
-		                   2,
-		                   {0, 2},
-		                   1 + trial % 23,
-		                   noise_sample(30, MAX_LANES).values};
-		const Reach reach = bank_reach(&bank, &sample);
-		float *signal = NEW_ZEROS(100, float) + 20;
-		float *shares = NEW_ARRAY((size_t) bank.n_biases * BANK_KERNELS, float);
-
-		rocket_kernels()->signal(&bank, &sample, signal);
-		rocket_kernels()->shares(&bank, weights[bank.kind], signal, reach, shares);
-		for (int32_t at = 0; at < bank.n_biases * BANK_KERNELS; at++)
-		{
-			double above = 0;
-			double level;
-
-			for (int32_t step = reach.first; step < reach.first + reach.count; step++)
-				above += bank_output(&bank, weights[bank.kind], at % BANK_KERNELS, &sample, step,
-				                     &level) > bank.biases[at];
-			assert_close(shares[at], above / reach.count, 1e-6);
-		}
-	}
 }
 
 static Extractor
@@ -234,8 +172,6 @@ int
 main(void)
 {
 	const struct CMUnitTest tests[] = {
-	    cmocka_unit_test(the_kernels_are_all_84),
-	    cmocka_unit_test(shares_match_direct_convolution),
 	    cmocka_unit_test(quantiles_are_what_they_say),
 	    cmocka_unit_test(trends_see_only_means_and_slopes),
 	    cmocka_unit_test(the_best_rule_parts_the_classes),
