@@ -11,7 +11,10 @@ override DATA =
 SIMD_LEVELS = baseline $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
 SIMD_FLAGS_avx2 = -mavx2 -mfma -mbmi2 -mpopcnt
 SIMD_FLAGS_avx512 = $(SIMD_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni
-KERNEL_FLAGS = -O3 -ffp-contract=fast -fno-math-errno -fno-trapping-math
+KERNEL_FLAGS = -O3 -fno-math-errno -fno-trapping-math
+
+# These give the same bits at every level, so they may not fuse multiplications and additions.
+UNFUSED_KERNELS = src/search/moments_kernels.c src/search/search_kernels.c
 
 SOURCES = $(sort $(wildcard src/*/*.c src/*/*/*.c))
 CORE_SOURCES = $(filter-out src/pg/%,$(SOURCES))
@@ -55,7 +58,8 @@ $1/%.o: %.c
 $(foreach level,$(SIMD_LEVELS),
 $1/%.$(level).o: %.c
 	@mkdir -p $$(@D)
-	$2 $(KERNEL_FLAGS) $(SIMD_FLAGS_$(level)) -DSIMD_SUFFIX=$(level) -MMD -MP -c $$< -o $$@
+	$2 $(KERNEL_FLAGS) -ffp-contract=$$(if $$(filter $(UNFUSED_KERNELS),$$<),off,fast) \
+		$(SIMD_FLAGS_$(level)) -DSIMD_SUFFIX=$(level) -MMD -MP -c $$< -o $$@
 )
 endef
 

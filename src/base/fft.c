@@ -1,14 +1,18 @@
 /*
  * fft.c
  *	  The only caller of FFTW.  Plans are made on first use and kept: two for each size.
- *
- * FFTW_ESTIMATE leaves the arrays alone while it plans, and always picks the same algorithm.
  */
 #include "base/fft.h"
 
 #include <fftw3.h>
 
 #include "base/memory.h"
+
+/*
+ * FFTW_ESTIMATE leaves the arrays alone while it plans, and always picks the same algorithm.
+ * FFTW_NO_SIMD keeps that choice, and so the last bits of a result, from depending on the CPU.
+ */
+#define PLAN_FLAGS (FFTW_ESTIMATE | FFTW_NO_SIMD)
 
 /* FFTW ends the process if it cannot allocate.  It does so only to plan, and less than this. */
 static void
@@ -36,7 +40,7 @@ fft_forward(int64_t size, double *values, double *spectrum)
 	if (*plan == NULL)
 	{
 		require_room_to_plan(size);
-		*plan = checked_plan(fftw_plan_dft_r2c_1d((int) size, values, bins, FFTW_ESTIMATE), size);
+		*plan = checked_plan(fftw_plan_dft_r2c_1d((int) size, values, bins, PLAN_FLAGS), size);
 	}
 	fftw_execute_dft_r2c(*plan, values, bins);
 }
@@ -51,7 +55,7 @@ fft_inverse(int64_t size, double *spectrum, double *values)
 	if (*plan == NULL)
 	{
 		require_room_to_plan(size);
-		*plan = checked_plan(fftw_plan_dft_c2r_1d((int) size, bins, values, FFTW_ESTIMATE), size);
+		*plan = checked_plan(fftw_plan_dft_c2r_1d((int) size, bins, values, PLAN_FLAGS), size);
 	}
 	fftw_execute_dft_c2r(*plan, bins, values);
 }

@@ -4,7 +4,8 @@
  *
  * Nothing here allocates, raises an error or reads past its input.  No result depends on a value
  * outside its window, so a spike leaves no trace and a missing value spoils only its own windows.
- * Squares must neither overflow nor underflow; see subsequences.h.
+ * Every result has the same bits at every SIMD level.  Squares must neither overflow nor underflow;
+ *see subsequences.h.
  */
 #ifndef MTS_MOMENTS_H
 #define MTS_MOMENTS_H
@@ -18,7 +19,8 @@ typedef struct MomentKernels
 {
 	/*
 	 * For each of count windows of length values: its mean less its first value, which stays
-	 * precise at any level, and the sum of its squared deviations, which is 0 only if it is flat.
+	 * precise at any level, and the sum of its squared deviations (its energy), which is 0 only if
+	 * it is flat.
 	 */
 	void (*slide)(const double *values, int64_t count, int64_t length, double *offsets,
 	              double *energies);

@@ -9,12 +9,13 @@
  */
 #include <math.h>
 
+#include "base/error.h"
 #include "base/numbers.h"
-#include "base/vector.h"
 #include "search/moments.h"
+#include "search/octets.h"
 
 /* Up to this length, summing each window in a lane of its own is faster. */
-#define SHORT_WINDOW (VECTOR_BYTES == 64 ? 40 : 20)
+#define SHORT_WINDOW 24
 
 /* So many vectors of short windows at once hide the latency of their sums. */
 #define SHORT_VECTORS 4
@@ -31,19 +32,20 @@ typedef struct Sums
 VECTOR_INLINE Sums
 sums_about(const double *values, int64_t count, double centre)
 {
-	VDouble plain = {0};
-	VDouble squares = {0};
+	Octet plain = {0};
+	Octet squares = {0};
 	int64_t i = 0;
 
-	for (; i + DOUBLE_LANES <= count; i += DOUBLE_LANES)
-	{
-		const VDouble deviation = vd_load(values + i) - centre;
+	for (; i + OCTET <= count; i += OCTET)
+		EACH_PART(p)
+		{
+			const VDouble deviation = octet_part(values + i, p) - centre;
 
-		plain += deviation;
-		squares += deviation * deviation;
-	}
+			plain.parts[p] += deviation;
+			squares.parts[p] += deviation * deviation;
+		}
 
-	Sums sums = {vd_sum(plain), vd_sum(squares)};
+	Sums sums = {octet_sum(plain), octet_sum(squares)};
 
 	for (; i < count; i++)
 	{
@@ -61,62 +63,51 @@ sums_about_mean(const double *values, int64_t count, double *mean)
 	return sums_about(values, count, *mean);
 }
 
-/* Lane i of the result is lane from[i] of v, or zero if there is no such lane. */
-VECTOR_INLINE VDouble
-move_lanes(VDouble v, VLong from)
+/* The running sums of an octet's deviations from a centre, and of their squares. */
+VECTOR_INLINE void
+running_moments(const double *values, double centre, bool backwards, VDouble totals[2],
+                Octet sums[2])
 {
-	const VLong within = (from >= 0) & (from < DOUBLE_LANES);
-#ifdef __clang__
-	VDouble moved;
-
-	UNROLLED for (int i = 0; i < DOUBLE_LANES; i++) moved[i] = v[from[i] & (DOUBLE_LANES - 1)];
-#else
-	const VDouble moved = __builtin_shuffle(v, from);
-#endif
-	return (VDouble) ((VLong) moved & within);
+	EACH_PART(p)
+	{
+		sums[0].parts[p] = octet_part(values, p) - centre;
+		sums[1].parts[p] = sums[0].parts[p] * sums[0].parts[p];
+	}
+	sums[0] = octet_running_sums(sums[0], backwards, &totals[0]);
+	sums[1] = octet_running_sums(sums[1], backwards, &totals[1]);
 }
 
-/* Sums up the lanes if direction is 1, and down if -1.  total carries on to the next vector. */
-VECTOR_INLINE VDouble
-running_sums(VDouble v, int64_t direction, VDouble *total)
-{
-	for (int64_t reach = 1; reach < DOUBLE_LANES; reach *= 2)
-		v += move_lanes(v, vl_iota() - direction * reach);
-
-	const VDouble sums = v + *total;
-
-	*total += v[direction > 0 ? DOUBLE_LANES - 1 : 0];
-	return sums;
-}
-
-/* count is a multiple of the lanes, and less than half the length. */
 VECTOR_INLINE void
 slide_group(const double *values, int64_t count, int64_t length, double *offsets, double *energies)
 {
 	double centre;
 	const Sums core = sums_about_mean(values + count, length - 1 - count, &centre);
-	VDouble plain = {0};
-	VDouble squares = {0};
+	VDouble suffixes[2] = {{0}};
+	VDouble prefixes[2] = {vd_splat(core.plain), vd_splat(core.squares)};
+	Octet sums[2];
 
-	for (int64_t i = count - DOUBLE_LANES; i >= 0; i -= DOUBLE_LANES)
+	ASSERT(count % OCTET == 0 && 2 * count < length);
+	for (int64_t i = count - OCTET; i >= 0; i -= OCTET)
 	{
-		const VDouble deviation = vd_load(values + i) - centre;
-
-		vd_store(offsets + i, running_sums(deviation, -1, &plain));
-		vd_store(energies + i, running_sums(deviation * deviation, -1, &squares));
+		running_moments(values + i, centre, true, suffixes, sums);
+		EACH_PART(p)
+		{
+			vd_store(offsets + i + p * DOUBLE_LANES, sums[0].parts[p]);
+			vd_store(energies + i + p * DOUBLE_LANES, sums[1].parts[p]);
+		}
 	}
-	plain = vd_splat(core.plain);
-	squares = vd_splat(core.squares);
-	for (int64_t i = 0; i < count; i += DOUBLE_LANES)
+	for (int64_t i = 0; i < count; i += OCTET)
 	{
-		const VDouble deviation = vd_load(values + i + length - 1) - centre;
-		const VDouble sum = vd_load(offsets + i) + running_sums(deviation, 1, &plain);
-		const VDouble energy =
-		    vd_load(energies + i) + running_sums(deviation * deviation, 1, &squares);
-		const VDouble shift = sum * (1.0 / length);
+		running_moments(values + i + length - 1, centre, false, prefixes, sums);
+		EACH_PART(p)
+		{
+			const int64_t at = i + p * DOUBLE_LANES;
+			const VDouble sum = vd_load(offsets + at) + sums[0].parts[p];
+			const VDouble shift = sum * (1.0 / length);
 
-		vd_store(offsets + i, shift + (centre - vd_load(values + i)));
-		vd_store(energies + i, energy - shift * sum);
+			vd_store(offsets + at, shift + (centre - vd_load(values + at)));
+			vd_store(energies + at, vd_load(energies + at) + sums[1].parts[p] - shift * sum);
+		}
 	}
 }
 
@@ -163,7 +154,7 @@ slide_singly(const double *values, int64_t count, int64_t length, double *offset
 static void
 slide(const double *values, int64_t count, int64_t length, double *offsets, double *energies)
 {
-	if (count < DOUBLE_LANES)
+	if (count < OCTET)
 	{
 		slide_singly(values, count, length, offsets, energies);
 		return;
@@ -172,19 +163,19 @@ slide(const double *values, int64_t count, int64_t length, double *offsets, doub
 	const int64_t block = (int64_t) SHORT_VECTORS * DOUBLE_LANES;
 	const bool is_short = length <= SHORT_WINDOW;
 	const int64_t most =
-	    is_short ? (count < block ? DOUBLE_LANES : block) : LESSER((length - 1) / 2, count);
-	const int64_t group = most / DOUBLE_LANES * DOUBLE_LANES;
+	    is_short ? (count < block ? OCTET : block) : LESSER((length - 1) / 2, count);
+	const int64_t group = most / OCTET * OCTET;
 
 	/* The last group overlaps the one before, rather than run past the end. */
 	for (int64_t done = 0; done < count; done += group)
 	{
-		const int64_t size = is_short ? group : LESSER(group, round_up(count - done, DOUBLE_LANES));
+		const int64_t size = is_short ? group : LESSER(group, round_up(count - done, OCTET));
 		const int64_t i = LESSER(done, count - size);
 
 		if (is_short && size == block)
 			slide_lanes(SHORT_VECTORS, values + i, length, offsets + i, energies + i);
 		else if (is_short)
-			slide_lanes(1, values + i, length, offsets + i, energies + i);
+			slide_lanes(OCTET_PARTS, values + i, length, offsets + i, energies + i);
 		else
 			slide_group(values + i, size, length, offsets + i, energies + i);
 	}
@@ -193,14 +184,17 @@ slide(const double *values, int64_t count, int64_t length, double *offsets, doub
 static double
 covariance(const double *a, double a_offset, const double *b, double b_offset, int64_t length)
 {
-	VDouble sums[2] = {{0}};
+	Octet sums = {0};
 	int64_t i = 0;
 
-	while (i + COUNT_OF(sums) * (int64_t) DOUBLE_LANES <= length)
-		UNROLLED for (int v = 0; v < COUNT_OF(sums); v++, i += DOUBLE_LANES) sums[v] +=
-		    (vd_load(a + i) - a[0] - a_offset) * (vd_load(b + i) - b[0] - b_offset);
+	for (; i + OCTET <= length; i += OCTET)
+		EACH_PART(p)
+		{
+			sums.parts[p] +=
+			    (octet_part(a + i, p) - a[0] - a_offset) * (octet_part(b + i, p) - b[0] - b_offset);
+		}
 
-	double sum = vd_sum(sums[0] + sums[1]);
+	double sum = octet_sum(sums);
 
 	for (; i < length; i++)
 		sum += (a[i] - a[0] - a_offset) * (b[i] - b[0] - b_offset);
@@ -227,18 +221,19 @@ unit_scaling(const double *values, int64_t length)
 VECTOR_INLINE double
 squared_difference(const double *a, Scaling p, const double *b, Scaling q, int64_t length)
 {
-	VDouble sums = {0};
+	Octet sums = {0};
 	int64_t i = 0;
 
-	for (; i + DOUBLE_LANES <= length; i += DOUBLE_LANES)
-	{
-		const VDouble difference = (vd_load(a + i) - p.first - p.offset) * p.gain -
-		                           (vd_load(b + i) - q.first - q.offset) * q.gain;
+	for (; i + OCTET <= length; i += OCTET)
+		EACH_PART(part)
+		{
+			const VDouble difference = (octet_part(a + i, part) - p.first - p.offset) * p.gain -
+			                           (octet_part(b + i, part) - q.first - q.offset) * q.gain;
 
-		sums += difference * difference;
-	}
+			sums.parts[part] += difference * difference;
+		}
 
-	double sum = vd_sum(sums);
+	double sum = octet_sum(sums);
 
 	for (; i < length; i++)
 	{
@@ -256,17 +251,13 @@ squared_distance(const double *a, const double *b, int64_t length, bool znorm)
 	if (!znorm)
 		return squared_difference(a, (Scaling){.gain = 1}, b, (Scaling){.gain = 1}, length);
 
-	/* A fused multiply-add rounds one side only, so the windows' contents decide their order. */
-	const bool in_order = memcmp(a, b, length * sizeof(double)) < 0;
-	const double *left = in_order ? a : b;
-	const double *right = in_order ? b : a;
-	const Scaling p = unit_scaling(left, length);
-	const Scaling q = unit_scaling(right, length);
+	const Scaling p = unit_scaling(a, length);
+	const Scaling q = unit_scaling(b, length);
 
 	if (p.gain * q.gain == 0)
 		return p.gain == q.gain ? 0 : (double) length;
 
-	const double sum = squared_difference(left, p, right, q, length);
+	const double sum = squared_difference(a, p, b, q, length);
 
 	return sum < UNIT_ROUNDING ? 0 : sum * length;
 }

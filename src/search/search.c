@@ -7,8 +7,11 @@
  * and by FFT for a long one, in pieces if it is too long for one transform.
  *
  * The rounding error of a product grows with the norm of its whole block, which a spike can make
- * huge.  So each distance carries a bound on its error, and the few that are in doubt are measured
- * again from their own values.
+ * huge, and it matters most where a distance is near zero.  So each distance carries a bound on its
+ * error, and the uncertain ones are measured again: one by one if they are few, and otherwise
+ * together, in extended precision and without the values around them.
+ *
+ * Distances are IMMUTABLE in SQL, so no step here may depend on the SIMD level; see octets.h.
  */
 #include "search/search.h"
 
@@ -19,6 +22,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "search/moments.h"
+#include "search/precise.h"
 #include "search/search_kernels.h"
 #include "search/subsequences.h"
 
@@ -32,54 +36,43 @@
 /* From this length, direct products are checked for a cancel every few positions. */
 #define LONG_QUERY 65536
 
-/* The last window whose distance was in doubt. */
-typedef struct Doubt
-{
-	int64_t position; /* -1 if there has been none */
-	int64_t period;   /* it equals the window so many steps before; or 0 */
-	double distance;
-} Doubt;
+/* Measuring a block in extended precision costs as much as so many transform sizes of values. */
+#define PRECISE_COST 32
+
+/* Extended precision is not asked to resolve less than this share of the query's energy. */
+#define RESOLUTION 0x1p-53
 
 struct Search
 {
 	Series query;
 	bool znorm;
-	bool whole;  /* the query has no missing value and no gap */
-	double unit; /* what errors are measured against, at most 1 */
+	bool whole;    /* the query has no missing value and no gap */
+	double unit;   /* what errors are measured against, at most 1 */
+	double energy; /* of the query, in the units of a squared distance */
 	int64_t crossover;
 	QueryChannel *channels;
 
-	int64_t capacity; /* the most windows in a block */
-	int64_t fft_size; /* 0 if all products are direct */
-	int64_t piece;    /* the steps of the query in one transform */
+	int64_t capacity;      /* the most windows in a block */
+	Correlator correlator; /* of size 0 if all products are direct */
 	SearchBlock block;
 	double *centred;
-	double *spectrum;
-	double *spectrum_sums;
 
 	/* The series at hand, and for each channel of the query its counterpart and that one's gain. */
 	const Series *series;
 	int32_t *counterparts;
 	double *gains;
 	Gaps gaps;
-	Doubt doubt;
+	Precise *precise; /* NULL until this series needs it */
 };
 
-static bool
-uses_fft(const Search *search, int64_t n_windows)
-{
-	return LESSER(search->query.length, n_windows) >= search->crossover;
-}
-
-/* The size of transform for a series, or 0 for none. */
+/* The size of transform for a query and a series, or 0 for none. */
 static int64_t
-fft_size_for(const Search *search, int64_t series_length)
+fft_size_for(int64_t crossover, int64_t length, int64_t series_length)
 {
-	const int64_t length = search->query.length;
 	const int64_t wanted = LESSER(GREATER(FFT_LENGTHS * length, MIN_FFT_SIZE), series_length);
 	int64_t size = MAX_LANES;
 
-	if (!uses_fft(search, series_length - length + 1))
+	if (LESSER(length, series_length - length + 1) < crossover)
 		return 0;
 	while (size < LESSER(wanted, MAX_FFT_SIZE))
 		size *= 2;
@@ -89,18 +82,18 @@ fft_size_for(const Search *search, int64_t series_length)
 bool
 search_suits(const Search *search, int64_t series_length)
 {
-	return fft_size_for(search, series_length) <= search->fft_size &&
+	return fft_size_for(search->crossover, search->query.length, series_length) <=
+	           search->correlator.size &&
 	       LESSER(series_length - search->query.length + 1, DIRECT_BLOCK) <=
-	           (search->fft_size > 0 ? DIRECT_BLOCK : 2 * search->capacity);
+	           (search->correlator.size > 0 ? DIRECT_BLOCK : 2 * search->capacity);
 }
 
 static void
 lay_out(Search *search, Arena *arena)
 {
 	const int64_t length = search->query.length;
-	const int64_t n_windows = GREATER(search->capacity, search->fft_size) + SEARCH_PADDING;
-	const int64_t n_values = search->capacity + length + search->fft_size + SEARCH_PADDING;
-	const int64_t n_bins = search->fft_size > 0 ? spectrum_size(search->fft_size) : 0;
+	const int64_t n_windows = GREATER(search->capacity, search->correlator.size) + SEARCH_PADDING;
+	const int64_t n_values = search->capacity + length + search->correlator.size + SEARCH_PADDING;
 	SearchBlock *block = &search->block;
 
 	block->length = length;
@@ -111,29 +104,8 @@ lay_out(Search *search, Arena *arena)
 	block->squares = ARENA_ARRAY(arena, n_windows, double);
 	block->errors = ARENA_ARRAY(arena, n_windows, double);
 	search->centred = ARENA_ARRAY(arena, n_values, double);
-	search->spectrum = ARENA_ARRAY(arena, n_bins, double);
-	search->spectrum_sums = ARENA_ARRAY(arena, n_bins, double);
 	search->counterparts = ARENA_ARRAY(arena, search->query.channels.count, int32_t);
 	search->gains = ARENA_ARRAY(arena, search->query.channels.count, double);
-}
-
-/* The spectra are scaled so that the inverse transform needs no scaling. */
-static void
-transform_pattern(const Search *search, QueryChannel *channel)
-{
-	const int64_t length = search->query.length;
-	const int64_t size = search->fft_size;
-	double *spectrum = channel->spectra =
-	    NEW_ALIGNED(ceil_div(length, search->piece) * spectrum_size(size), double);
-
-	for (int64_t done = 0; done < length; done += search->piece, spectrum += spectrum_size(size))
-	{
-		check_cancel();
-		memset(search->centred, 0, size * sizeof(double));
-		for (int64_t k = 0; k < LESSER(search->piece, length - done); k++)
-			search->centred[k] = channel->pattern[done + k] / (double) size;
-		fft_forward(size, search->centred, spectrum);
-	}
 }
 
 static void
@@ -158,8 +130,11 @@ prepare_channel(const Search *search, int32_t c, QueryChannel *channel)
 		check_cancel_at(k);
 		channel->pattern[k] = (values[k] - values[0] - channel->offset) * gain;
 	}
-	if (search->fft_size > 0)
-		transform_pattern(search, channel);
+	if (search->correlator.size > 0)
+	{
+		channel->spectra = correlator_new_spectra(&search->correlator);
+		correlator_transform(&search->correlator, channel->pattern, channel->spectra);
+	}
 }
 
 Search *
@@ -167,14 +142,15 @@ search_prepare(const Series *query, bool znorm, int64_t series_length, int64_t c
 {
 	Search *search = NEW(Search);
 	const int64_t length = query->length;
+	const int64_t fft_size = fft_size_for(crossover, length, series_length);
 	Arena arena = {0};
 	double energy = 0;
 
 	*search = (Search){.query = *query, .znorm = znorm, .crossover = crossover};
-	search->fft_size = fft_size_for(search, series_length);
-	search->piece = search->fft_size < MAX_FFT_SIZE ? length : LESSER(length, MAX_FFT_SIZE / 2);
-	search->capacity = search->fft_size > 0 ? search->fft_size - search->piece + 1
-	                                        : LESSER(series_length - length + 1, DIRECT_BLOCK);
+	if (fft_size > 0)
+		search->correlator = correlator_create(length, fft_size);
+	search->capacity = fft_size > 0 ? correlator_capacity(&search->correlator)
+	                                : LESSER(series_length - length + 1, DIRECT_BLOCK);
 	lay_out(search, &arena);
 	arena = (Arena){.base = mem_alloc_aligned(arena.used, 1)};
 	lay_out(search, &arena);
@@ -186,6 +162,7 @@ search_prepare(const Series *query, bool znorm, int64_t series_length, int64_t c
 		energy += search->channels[c].energy;
 	}
 	search->whole = !isnan(energy) && series_gaps(query).count == 0;
+	search->energy = znorm ? energy * (double) length : energy;
 	search->unit = znorm ? 1 : fmin(sqrt(energy / (double) length), 1);
 	return search;
 }
@@ -216,7 +193,7 @@ open_series(Search *search, const Series *series)
 	for (int32_t c = 0; c < series->channels.count; c++)
 		search->gains[c] = channel_gain(series, search->counterparts[c], search->znorm);
 	search->gaps = series_gaps(series);
-	search->doubt = (Doubt){.position = -1};
+	search->precise = NULL;
 }
 
 /* Reads count windows from the step first, in the counterpart of the query's channel c. */
@@ -226,6 +203,15 @@ read_windows(const Search *search, int32_t c, int64_t first, int64_t count)
 	check_cancel();
 	read_subsequence(search->series, search->counterparts[c], first,
 	                 count + search->query.length - 1, search->gains[c], search->block.values);
+}
+
+/* Reads the block's windows in one channel, with their offsets and energies. */
+static void
+read_block(const Search *search, int32_t c, int64_t first, const SearchBlock *block)
+{
+	read_windows(search, c, first, block->count);
+	moment_kernels()->slide(block->values, block->count, block->length, block->offsets,
+	                        block->energies);
 }
 
 /* These two fill the block's products, and return the norm that bounds their error. */
@@ -250,25 +236,12 @@ correlate_directly(const Search *search, const QueryChannel *channel)
 static double
 correlate_by_fft(const Search *search, const QueryChannel *channel)
 {
-	const SearchKernels *kernels = search_kernels();
 	const SearchBlock *block = &search->block;
-	const int64_t size = search->fft_size;
-	const int64_t n_values = block->count + block->length - 1;
-	const double norm = kernels->centre(block->values, n_values, search->centred);
-	const double *pattern = channel->spectra;
+	const double norm =
+	    search_kernels()->centre(block->values, block->count + block->length - 1, search->centred);
 
-	memset(search->centred + n_values, 0,
-	       ((block->length - 1) / search->piece * search->piece + size - n_values) *
-	           sizeof(double));
-	for (int64_t done = 0; done < block->length; done += search->piece)
-	{
-		check_cancel();
-		fft_forward(size, search->centred + done, search->spectrum);
-		kernels->multiply(search->spectrum, pattern, spectrum_size(size), done > 0,
-		                  search->spectrum_sums);
-		pattern += spectrum_size(size);
-	}
-	fft_inverse(size, search->spectrum_sums, block->products);
+	correlator_products(&search->correlator, channel->spectra, search->centred, block->count,
+	                    block->products);
 	return norm;
 }
 
@@ -287,36 +260,67 @@ exact_distance(const Search *search, int64_t position)
 	return sqrt(sum);
 }
 
-static bool
-stretches_are_equal(const Series *series, int64_t a, int64_t b, int64_t count)
-{
-	const size_t size = value_size(series->narrow);
-	const char *values = series->values;
+static void resolve_uncertain(Search *search, int64_t first, int64_t count, double *distances);
 
-	for (int32_t c = 0; c < series->channels.count; c++, values += series->stride * size)
-		if (memcmp(values + a * size, values + b * size, count * size) != 0)
-			return false;
-	return true;
+/*
+ * Resolves n_uncertain distances among count windows from the position first.  What extended
+ * precision leaves uncertain is much quieter than the rest, so each half is then tried alone.
+ */
+static void
+resolve_run(Search *search, int64_t first, int64_t count, int64_t n_uncertain, double *distances)
+{
+	SearchBlock run = search->block;
+
+	if (search->correlator.size == 0 ||
+	    n_uncertain <= ceil_div(PRECISE_COST * (search->correlator.size + run.length), run.length))
+	{
+		for (int64_t i = 0; i < count; i++)
+			if (distances[i] == UNCERTAIN)
+				distances[i] = exact_distance(search, first + i);
+		return;
+	}
+	if (search->precise == NULL)
+		search->precise = precise_create(&search->correlator);
+
+	/* The block's squares hold the distances, but its products are no longer needed. */
+	run.squares = run.products;
+	run.count = count;
+	for (int32_t c = 0; c < search->query.channels.count; c++)
+	{
+		read_block(search, c, first, &run);
+		precise_measure(search->precise, &run, &search->channels[c], search->znorm, c > 0);
+	}
+	search_kernels()->take_roots(&run, search->unit, RESOLUTION * search->energy);
+	for (int64_t i = 0; i < count; i++)
+		if (distances[i] == UNCERTAIN)
+			distances[i] = run.squares[i];
+	resolve_uncertain(search, first, count / 2, distances);
+	resolve_uncertain(search, first + count / 2, count - count / 2, distances + count / 2);
 }
 
 /*
- * In a periodic series, every repeat of the query may be in doubt.  Each is a copy of the one
- * before, which can be seen from its last period alone.
+ * Resolves the uncertain ones among count distances, run by run.  The windows that hold a spike or
+ * a jump are certain, so ending a run at half a length of certain ones keeps such values out of it.
  */
-static double
-resolve_doubt(Search *search, int64_t position)
+static void
+resolve_uncertain(Search *search, int64_t first, int64_t count, double *distances)
 {
-	const Doubt last = search->doubt;
-	const int64_t length = search->query.length;
-	const int64_t period = position - last.position;
-	const int64_t seen = period == last.period ? GREATER(length - period, 0) : 0;
+	for (int64_t start = 0; start < count; start++)
+	{
+		int64_t last = start;
+		int64_t n_uncertain = 0;
 
-	if (last.position >= 0 &&
-	    stretches_are_equal(search->series, last.position + seen, position + seen, length - seen))
-		search->doubt = (Doubt){position, period, last.distance};
-	else
-		search->doubt = (Doubt){position, 0, exact_distance(search, position)};
-	return search->doubt.distance;
+		if (distances[start] != UNCERTAIN)
+			continue;
+		for (int64_t i = start; i < count && i - last <= search->query.length / 2; i++)
+			if (distances[i] == UNCERTAIN)
+			{
+				last = i;
+				n_uncertain++;
+			}
+		resolve_run(search, first + start, last - start + 1, n_uncertain, distances + start);
+		start = last;
+	}
 }
 
 /* Leaves the distances from the position first in block.squares.  Returns whether any is NaN. */
@@ -332,25 +336,20 @@ search_block(Search *search, int64_t first)
 	{
 		const QueryChannel *channel = &search->channels[c];
 
-		read_windows(search, c, first, block->count);
-		moment_kernels()->slide(block->values, block->count, block->length, block->offsets,
-		                        block->energies);
+		read_block(search, c, first, block);
 
-		const double norm = search->fft_size > 0 && uses_fft(search, block->count)
+		const double norm = search->correlator.size > 0 && block->count >= search->crossover
 		                        ? correlate_by_fft(search, channel)
 		                        : correlate_directly(search, channel);
 
 		kernels->measure(block, channel, norm, search->znorm, c > 0);
 	}
 	blank_gaps(&search->gaps, first, block->count, block->length, block->squares);
-	if (kernels->settle(block, search->unit))
+	if (kernels->take_roots(block, search->unit, 0))
 		return false;
+	resolve_uncertain(search, first, block->count, block->squares);
 	for (int64_t i = 0; i < block->count; i++)
-	{
-		if (block->squares[i] < 0)
-			block->squares[i] = resolve_doubt(search, first + i);
 		any_missing |= isnan(block->squares[i]);
-	}
 	return any_missing;
 }
 

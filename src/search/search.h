@@ -20,7 +20,7 @@ typedef struct Search Search;
 extern Search *search_prepare(const Series *query, bool znorm, int64_t series_length,
                               int64_t crossover);
 
-/* Any series can be searched, but for one that this denies a new preparation is faster. */
+/* Any series can be searched, but where this is false, preparing the query again is faster. */
 extern bool search_suits(const Search *search, int64_t series_length);
 
 /* Raises an error if the query has a missing value or a gap, and so is at no distance. */

@@ -8,7 +8,7 @@
 #include <math.h>
 
 #include "base/numbers.h"
-#include "base/vector.h"
+#include "search/octets.h"
 
 /* Enough sums in flight to hide the latency of two multiply-add units. */
 #define PRODUCT_VECTORS 8
@@ -24,34 +24,36 @@
 static double
 centre(const double *values, int64_t count, double *centred)
 {
-	const int64_t whole = count / DOUBLE_LANES * DOUBLE_LANES;
-	VDouble sums = {0};
-	VDouble squares = {0};
+	const int64_t whole = count / OCTET * OCTET;
+	Octet sums = {0};
+	Octet squares = {0};
 	VLong present = {0};
 
-	for (int64_t i = 0; i < whole; i += DOUBLE_LANES)
-	{
-		const VDouble value = vd_load(values + i);
-		const VLong known = value < INFINITY;
+	for (int64_t i = 0; i < whole; i += OCTET)
+		EACH_PART(p)
+		{
+			const VDouble value = octet_part(values + i, p);
+			const VLong known = value < INFINITY;
 
-		sums += vd_select(known, value, (VDouble){0});
-		present -= known;
-	}
+			sums.parts[p] += vd_select(known, value, (VDouble){0});
+			present -= known;
+		}
 
 	/* Any level will do, as the pattern sums to zero; one near the values loses the fewest bits. */
 	const int64_t n_present = vl_sum(present);
-	const double level = n_present > 0 ? vd_sum(sums) / n_present : 0;
+	const double level = n_present > 0 ? octet_sum(sums) / n_present : 0;
 
-	for (int64_t i = 0; i < whole; i += DOUBLE_LANES)
-	{
-		const VDouble value = vd_load(values + i);
-		const VDouble deviation = vd_select(value < INFINITY, value - level, (VDouble){0});
+	for (int64_t i = 0; i < whole; i += OCTET)
+		EACH_PART(p)
+		{
+			const VDouble value = octet_part(values + i, p);
+			const VDouble deviation = vd_select(value < INFINITY, value - level, (VDouble){0});
 
-		vd_store(centred + i, deviation);
-		squares += deviation * deviation;
-	}
+			vd_store(centred + i + p * DOUBLE_LANES, deviation);
+			squares.parts[p] += deviation * deviation;
+		}
 
-	double energy = vd_sum(squares);
+	double energy = octet_sum(squares);
 
 	for (int64_t i = whole; i < count; i++)
 	{
@@ -86,17 +88,22 @@ correlate(const double *values, int64_t count, const double *pattern, int64_t le
 			correlate_vectors(values + i, pattern, length, PRODUCT_VECTORS / 2, products + i);
 }
 
+/* In vectors, because GCC fuses a plain loop of complex products even where that is forbidden. */
 static void
-multiply(const double *restrict spectrum, const double *restrict pattern, int64_t n_doubles,
-         bool add, double *restrict sums)
+multiply(const double *spectrum, const double *pattern, int64_t n_doubles, bool add, double *sums)
 {
-	for (int64_t i = 0; i < n_doubles; i += 2)
-	{
-		const double real = spectrum[i] * pattern[i] + spectrum[i + 1] * pattern[i + 1];
-		const double imaginary = spectrum[i + 1] * pattern[i] - spectrum[i] * pattern[i + 1];
+	const VLong lane = vl_iota();
+	const VLong negate_odd = ((lane & 1) != 0) & INT64_MIN;
 
-		sums[i] = add ? sums[i] + real : real;
-		sums[i + 1] = add ? sums[i + 1] + imaginary : imaginary;
+	for (int64_t i = 0; i < n_doubles; i += DOUBLE_LANES)
+	{
+		const VDouble x = vd_load(spectrum + i);
+		const VDouble y = vd_load(pattern + i);
+		const VDouble crossed = shuffle_lanes(x, lane ^ 1) * shuffle_lanes(y, lane | 1);
+		const VDouble product =
+		    x * shuffle_lanes(y, lane & ~1) + (VDouble) ((VLong) crossed ^ negate_odd);
+
+		vd_store(sums + i, add ? vd_load(sums + i) + product : product);
 	}
 }
 
@@ -104,7 +111,7 @@ multiply(const double *restrict spectrum, const double *restrict pattern, int64_
  * With product p, and energies e for the window and q for the pattern, a squared distance is
  *
  *		length * (1 + q - 2 p / sqrt(e))				if normalised; length * q if e is 0
- *		e + q - 2 p + length * (gap between the means)^2	if raw.
+ *		e + q - 2 p + length * (shift between the means)^2	if raw.
  */
 static void
 measure(const SearchBlock *shared, const QueryChannel *query, double norm, bool znorm, bool add)
@@ -136,10 +143,10 @@ measure(const SearchBlock *shared, const QueryChannel *query, double norm, bool 
 		}
 		else
 		{
-			const VDouble gap =
+			const VDouble shift =
 			    (vd_load(block.values + i) - first) + (vd_load(block.offsets + i) - offset);
 
-			square = energy + q - 2 * product + length * gap * gap;
+			square = energy + q - 2 * product + length * shift * shift;
 			error = vd_splat(product_error + energy_error);
 		}
 		vd_store(block.squares + i, add ? vd_load(block.squares + i) + square : square);
@@ -149,11 +156,11 @@ measure(const SearchBlock *shared, const QueryChannel *query, double norm, bool 
 
 /* An error e in a square d^2 moves the distance by less than both e / d and sqrt(e). */
 static bool
-settle(const SearchBlock *shared, double unit)
+take_roots(const SearchBlock *shared, double unit, double accepted_error)
 {
 	const SearchBlock block = *shared;
-	const double negligible = ZERO_TOLERANCE * unit * ZERO_TOLERANCE * unit;
-	VLong unsettled = {0};
+	const double negligible = fmax(ZERO_TOLERANCE * unit * ZERO_TOLERANCE * unit, accepted_error);
+	VLong lacking = {0};
 
 	for (int64_t i = 0; i < block.count; i += DOUBLE_LANES)
 	{
@@ -162,12 +169,12 @@ settle(const SearchBlock *shared, double unit)
 		const VDouble root = vd_sqrt(vd_select(square <= error, (VDouble){0}, square));
 		const VDouble allowed =
 		    vd_max(vd_splat(negligible), root * (TOLERANCE * unit + RELATIVE_TOLERANCE * root));
-		const VDouble distance = vd_select(error > allowed, vd_splat(-1), root);
+		const VDouble distance = vd_select(error > allowed, vd_splat(UNCERTAIN), root);
 
 		vd_store(block.squares + i, distance);
-		unsettled |= ~(distance >= 0) & (vl_iota() < block.count - i);
+		lacking |= ~(distance >= 0) & (vl_iota() < block.count - i);
 	}
-	return vl_sum(unsettled) == 0;
+	return vl_sum(lacking) == 0;
 }
 
-DEFINE_KERNELS(SearchKernels, search_kernels) = {centre, correlate, multiply, measure, settle};
+DEFINE_KERNELS(SearchKernels, search_kernels) = {centre, correlate, multiply, measure, take_roots};

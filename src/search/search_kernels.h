@@ -12,6 +12,9 @@
 
 #define SEARCH_PADDING 64
 
+/* Stands for a distance whose rounding error may be too large. */
+#define UNCERTAIN (-1.0)
+
 /* One channel of a query, as moments.h describes a window. */
 typedef struct QueryChannel
 {
@@ -41,7 +44,7 @@ typedef struct SearchBlock
 
 typedef struct SearchKernels
 {
-	/* Subtracts the mean, with zero for a missing value.  Returns the norm.  It keeps to count. */
+	/* Subtracts the mean, with zero for a missing value.  Returns the norm.  Needs no padding. */
 	double (*centre)(const double *values, int64_t count, double *centred);
 
 	/* products[i] is the sum over k of pattern[k] * values[i + k]. */
@@ -57,10 +60,10 @@ typedef struct SearchKernels
 	                bool add);
 
 	/*
-	 * Turns squares into distances, or into -1 where the error could be too large for data of the
-	 * given unit.  Returns whether every window got a distance.
+	 * Turns squares into distances.  One is UNCERTAIN if its error is above accepted_error and too
+	 * large for data of the given unit.  Returns whether every window got a distance.
 	 */
-	bool (*settle)(const SearchBlock *block, double unit);
+	bool (*take_roots)(const SearchBlock *block, double unit, double accepted_error);
 } SearchKernels;
 
 DECLARE_KERNELS(SearchKernels, search_kernels);

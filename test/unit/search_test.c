@@ -26,6 +26,8 @@ typedef enum Kind
 	LOUD_PERIODIC,
 	LOUD_COPIES,
 	FADING,
+	COUNTER,
+	OVERLOADS,
 	HOLES,
 	N_KINDS
 } Kind;
@@ -56,6 +58,10 @@ next_value(Kind kind, int64_t i, double before, Random *random)
 			                    : 1e7 * noise;
 		case FADING:
 			return noise * pow(0.7, (double) (i % 110));
+		case COUNTER:
+			return 0.1 * (double) i + 1e-7 * noise;
+		case OVERLOADS:
+			return i % 701 == 500 ? 9.9e37 : noise;
 		case HOLES:
 			return i % 131 > 120 ? NAN : 1e6 + noise;
 		default:
@@ -317,6 +323,66 @@ a_query_longer_than_a_transform_is_cut_up(void **state)
 	check_search(&query, &series, true, 1);
 }
 
+/* So many distances are uncertain here that they are measured together, in extended precision. */
+static void
+long_queries_match_brute_force(void **state)
+{
+	const Kind kinds[] = {COUNTER, OVERLOADS, LOUD_PERIODIC, FADING};
+
+	for (int n = 0; n < 2 * COUNT_OF(kinds); n++)
+	{
+		const Series series = make_series(kinds[n / 2], 1 + n % 2, 1000, n);
+		const Series query = series_slice(&series, 21, 170);
+
+		check_search(&query, &series, n % 2, 1);
+	}
+
+	const Series counter = make_series(COUNTER, 1, 30000, 1);
+	const Series query = series_slice(&counter, 0, 8640);
+	const double *wanted = unfold(&query, query.length, true);
+	double *distances = NEW_ARRAY(counter.length, double);
+
+	search_profile(search_prepare(&query, true, counter.length, FFT_CROSSOVER), &counter,
+	               distances);
+	for (int64_t i = 0; i + query.length <= counter.length; i += 997)
+	{
+		const Series window = series_slice(&counter, i, query.length);
+
+		assert_distance(distances[i],
+		                euclidean(wanted, unfold(&window, query.length, true), query.length), 0.1);
+	}
+}
+
+static void
+every_simd_level_gives_the_same_bits(void **state)
+{
+	const int64_t lengths[] = {5, 24, 25, 61, 203};
+	const SimdLevel level = simd_level;
+
+	for (Kind kind = 0; level != SIMD_BASELINE && kind < N_KINDS; kind++)
+		for (int n = 0; n < 2 * COUNT_OF(lengths); n++)
+		{
+			const Series series = make_series(kind, 2, 1300 + n, n);
+			const Series query = make_series(kind, 2, lengths[n / 2], 50 + n);
+			const int64_t count = series.length - query.length + 1;
+			double *distances[2];
+
+			for (int run = 0; run < 2; run++)
+			{
+				simd_level = run == 0 ? SIMD_BASELINE : level;
+
+				Search *search = search_prepare(&query, n % 2, series.length, FFT_CROSSOVER);
+
+				distances[run] = NEW_ARRAY(count + 1, double);
+				search_profile(search, &series, distances[run]);
+				distances[run][count] = search_nearest(search, &series);
+			}
+			for (int64_t i = 0; i <= count; i++)
+				assert_true(distances[0][i] == distances[1][i] ||
+				            (isnan(distances[0][i]) && isnan(distances[1][i])));
+		}
+}
+
 static void
 threads_change_no_neighbour(void **state)
 {
@@ -380,6 +446,8 @@ main(void)
 	    cmocka_unit_test(joins_match_brute_force),
 	    cmocka_unit_test(every_short_length_works),
 	    cmocka_unit_test(a_query_longer_than_a_transform_is_cut_up),
+	    cmocka_unit_test(long_queries_match_brute_force),
+	    cmocka_unit_test(every_simd_level_gives_the_same_bits),
 	    cmocka_unit_test(threads_change_no_neighbour),
 	    cmocka_unit_test(picks_match_repeated_scans),
 	};

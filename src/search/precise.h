@@ -1,0 +1,23 @@
+/*
+ * precise.h
+ *	  The squared distances of a block of windows, in extended precision.
+ */
+#ifndef MTS_PRECISE_H
+#define MTS_PRECISE_H
+
+#include "search/correlator.h"
+#include "search/search_kernels.h"
+
+/* A work area. */
+typedef struct Precise Precise;
+
+extern Precise *precise_create(const Correlator *correlator);
+
+/*
+ * Does the job of SearchKernels.measure() with errors some thousands of times smaller, at several
+ * times the cost.  The block must have its values, offsets and energies.
+ */
+extern void precise_measure(const Precise *precise, const SearchBlock *block,
+                            const QueryChannel *query, bool znorm, bool add);
+
+#endif
