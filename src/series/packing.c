@@ -15,9 +15,6 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the binary form is little-endian");
 
-/* PostgreSQL's limit for one value, less room for the row around it. */
-#define MAX_PACKED_SIZE 1000000000
-
 /* From this length on, the median step is stored, which saves fetching the whole axis for it. */
 #define LONG_AXIS 1024
 
@@ -91,11 +88,28 @@ pack_axis(const Axis *axis, PackedHeader *packed)
 
 	*(double *) (packed + 1) =
 	    packed->length >= LONG_AXIS ? axis_median_step(axis, packed->length) : 0;
-	mem_copy_to(places, axis->places, packed->length * sizeof(Place));
+	for (int64_t done = 0; done < packed->length; done += CANCEL_PERIOD)
+	{
+		check_cancel();
+		memmove(places + done, axis->places + done,
+		        LESSER(packed->length - done, CANCEL_PERIOD) * sizeof(Place));
+	}
+}
+
+size_t
+packed_headroom(const Channels *channels)
+{
+	return sizeof(PackedHeader) + sizeof(EvenAxis) + measure_names(channels);
 }
 
 PackedHeader *
 series_pack(const Series *series)
+{
+	return series_pack_over(series, NULL);
+}
+
+PackedHeader *
+series_pack_over(const Series *series, void *block)
 {
 	const Channels *channels = &series->channels;
 
@@ -123,7 +137,7 @@ series_pack(const Series *series)
 	header.names_size = (int32_t) names_size;
 
 	const PackedLayout layout = packed_layout(&header);
-	char *packed = mem_alloc(size, 1);
+	char *packed = block != NULL ? block : mem_alloc(size, 1);
 	char *name = memset(packed + layout.names, 0, names_size);
 
 	memcpy(packed, &header, sizeof(header));
@@ -131,7 +145,7 @@ series_pack(const Series *series)
 	for (int32_t c = 0; channels->names != NULL && c < channels->count; c++)
 		name = stpcpy(name, channels->names[c]) + 1;
 	pack_values(series, form, packed + layout.values);
-	return (PackedHeader *) packed;
+	return block != NULL ? mem_resize(block, size, 1) : (PackedHeader *) packed;
 }
 
 Series
@@ -253,7 +267,7 @@ series_unpack_checked(const PackedHeader *header, size_t size)
 	const Channels *channels = &series.channels;
 	const Axis *axis = &series.axis;
 
-	series.axis.median_step = 0; /* finding it again is no dearer than checking it */
+	series.axis.median_step = 0; /* checking it would cost as much as finding it again */
 
 	require(channels->names == NULL ||
 	            first_repeated_word(channels->names, channels->count) == NULL,

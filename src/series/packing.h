@@ -22,6 +22,9 @@
 
 #define PACKED_VERSION 1
 
+/* PostgreSQL's limit for one value, less room for the row around it. */
+#define MAX_PACKED_SIZE 1000000000
+
 /* The flags. */
 #define PACKED_VALUE_TYPE 0x07  /* a ValueType */
 #define PACKED_LISTED 0x08      /* the axis has a place for each step */
@@ -53,6 +56,14 @@ extern PackedLayout packed_layout(const PackedHeader *header);
 
 /* The smallest form: see values.h; an even axis becomes a start and a step. */
 extern PackedHeader *series_pack(const Series *series);
+
+/*
+ * The same, written over the series itself, which saves a copy of it.  The block, from mem_alloc(),
+ * has packed_headroom() bytes, then room for a place for each step, and then the values.  It is
+ * shrunk to fit.  NULL stands for a new block.
+ */
+extern PackedHeader *series_pack_over(const Series *series, void *block);
+extern size_t packed_headroom(const Channels *channels);
 
 /* A view of the block, which must be aligned for doubles.  Values held as integers are copied. */
 extern Series series_unpack(const PackedHeader *header);

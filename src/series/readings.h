@@ -1,6 +1,6 @@
 /*
  * readings.h
- *	  Collects rows of readings in any order, and assembles them into a series.
+ *	  Collects rows of readings in any order.  assembly.h turns them into a series.
  *
  * A wide row is a place and a value for every channel.  A narrow row is a place, the number of a
  * channel and its value.  Rows lie in a list of chunks, so they never move, and each new chunk
@@ -63,9 +63,6 @@ extern void readings_check_size(int32_t width, int64_t n_rows);
 /* Frees the rows, and makes about so many bytes of room for new ones. */
 extern void readings_clear(Readings *readings, size_t room);
 
-/* Adds rows that lie together, for the caller to fill, to readings that are full. */
-extern Cell *readings_add_many(Readings *readings, int64_t n_rows);
-
 /* Adds a chunk, in the current scope, to readings that are full. */
 extern void readings_grow(Readings *readings);
 
@@ -83,40 +80,10 @@ readings_add(Readings *readings)
 	return row;
 }
 
-/* Copies the rows that lie between two addresses, which need not be aligned. */
-extern void readings_append(Readings *readings, const void *start, const void *end);
+/* Is shown count rows that lie together, perhaps unaligned, and the number of the first. */
+typedef void (*RowVisitor)(void *arg, const void *rows, int64_t first, int64_t count);
 
-/* The end of the rows that a chunk holds. */
-static inline const Cell *
-chunk_rows_end(const Readings *readings, const Chunk *chunk)
-{
-	return chunk == readings->last ? readings->free : chunk->end;
-}
-
-/* How rows become a series. */
-typedef struct Assembly
-{
-	AxisKind kind;
-	Channels channels;
-	const int32_t *positions; /* of the channels that narrow rows name; NULL for wide rows */
-	bool binned;
-	Place step; /* of the bins */
-} Assembly;
-
-/* Two values for one channel at one place. */
-typedef struct Conflict
-{
-	Place place;
-	int32_t channel;
-	double values[2];
-} Conflict;
-
-/*
- * Orders the rows by place and counts equal rows once.  With bins, each bin that has a row becomes
- * a step with the means.  Without, rows at one place are merged, and false is returned if they
- * conflict.  The readings stay as they are, and their order makes no difference.
- */
-extern bool readings_assemble(const Readings *readings, const Assembly *assembly, Series *series,
-                              Conflict *conflict);
+/* Shows the rows to a visitor, numbered from first. */
+extern void readings_visit(const Readings *readings, int64_t first, RowVisitor visit, void *arg);
 
 #endif

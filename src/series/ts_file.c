@@ -18,8 +18,8 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "series/assembly.h"
 #include "series/decimal.h"
-#include "series/readings.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define NO_BREAK_SPACE "\xC2\xA0"

@@ -7,6 +7,8 @@
  */
 #include "series/values.h"
 
+#include <string.h>
+
 #include "base/numbers.h"
 #include "base/parallel.h"
 
@@ -107,9 +109,19 @@ smallest_value_form(const Series *series)
 void
 pack_values(const Series *series, ValueForm form, void *packed)
 {
+	const int64_t size = packed_value_size(form.type);
+	double buffer[RUN_LENGTH];
+
 	for (Run run = {0}; next_run(series, &run);)
+	{
+		char *target = (char *) packed + run.first * size;
+		const bool overlaps = (uintptr_t) run.values - (uintptr_t) target < sizeof(buffer);
+
 		packing_kernels()->pack(run.values, series->narrow, run.count, form,
-		                        (char *) packed + run.first * packed_value_size(form.type));
+		                        overlaps ? (char *) buffer : target);
+		if (overlaps)
+			memcpy(target, buffer, run.count * size);
+	}
 }
 
 void

@@ -1,5 +1,5 @@
 -- mts_agg, mts_agg_binned and mts_pivot.
-SELECT plan(61);
+SELECT plan(69);
 
 CREATE DOMAIN celsius AS real;
 CREATE TABLE few (t int, x float8, name text);
@@ -138,5 +138,37 @@ SELECT bag_eq('TABLE cramped', 'SELECT wide, narrow FROM roomy WHERE interleaved
 SELECT is(mts_agg(i, 'x', i, 'y', NULL),
     '{"channels":["x","y"],"time":[1,2],"values":[[1,2],[null,null]]}', 'a bare NULL is a value')
 FROM generate_series(1, 2) i;
+
+-- A lone group moves to the file as well, and is then sorted, merged and packed where it is read.
+RESET ALL;
+SET work_mem = '64kB';
+SELECT is(mts_agg(i, 'x', i * scale, 'y', -i * scale),
+    mts_set_time(mts_rename((SELECT ARRAY[array_agg(i * scale), array_agg(-i * scale)] FROM generate_series(1, 9000) i)::mts, '{x,y}'), 1, 1),
+    'shuffled and repeated rows in a file, times ' || scale)
+FROM (SELECT n * 7919 % 9000 + 1 AS i FROM generate_series(1, 12000) n) r, unnest('{1,0.001,3.141592653589793}'::float8[]) scale
+GROUP BY scale;
+RESET ALL;
+
+SELECT is(mts_agg_binned(0.1, (i / 10.0)::real, i), mts_agg_binned(0.1, i / 10.0, i), 'a real starts its own bin')
+FROM generate_series(-999, 999) i;
+SELECT is(mts_pivot(i / 10.0, 'x', i, 0.1::real), mts_pivot(i / 10.0, 'x', i, 0.1), 'a real step is its decimal')
+FROM generate_series(-999, 999) i;
+
+CREATE FUNCTION hint_of(query text) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    hint text;
+BEGIN
+    EXECUTE query;
+    RETURN NULL;
+EXCEPTION WHEN OTHERS THEN
+    GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
+    RETURN hint;
+END $$;
+SELECT alike(hint_of($$SELECT mts_agg((timestamptz '2026-10-25 00:00Z' + i * interval '1 h') AT TIME ZONE 'Europe/Berlin', i)
+    FROM generate_series(0, 1) i$$), '%daylight saving%', 'a repeated hour is named');
+SELECT alike(hint_of('SELECT mts_pivot(i, i % 200, i) FROM generate_series(1, 60000) i'), '%Give a step%',
+    'sensors that share no time are refused');
+SELECT is(mts_shape(mts_pivot(i, i % 200, i, 200)), '{200,300}', 'and a step brings them together')
+FROM generate_series(0, 59999) i;
 
 SELECT * FROM finish();

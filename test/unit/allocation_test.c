@@ -12,7 +12,7 @@
 #include "search/search.h"
 #include "series/events.h"
 #include "series/packing.h"
-#include "series/readings.h"
+#include "series/assembly.h"
 #include "series/resample.h"
 #include "series/ts_file.h"
 #include "series/windows.h"

@@ -12,7 +12,7 @@
 #include "series/events.h"
 #include "series/order.h"
 #include "series/packing.h"
-#include "series/readings.h"
+#include "series/assembly.h"
 #include "series/resample.h"
 #include "series/ts_file.h"
 #include "series/windows.h"
@@ -180,7 +180,7 @@ shuffled_and_repeated_rows_assemble(void **state)
 			                    {.value = series_value(&expected, 0, step)},
 			                    {.value = series_value(&expected, 1, step)}};
 
-			readings_append(&readings, row, row + 3);
+			memcpy(readings_add(&readings), row, 3 * sizeof(Cell));
 		}
 		assert_true(readings_assemble(&readings, &assembly, &actual, &conflict));
 		assert_int_equal(series_compare(&actual, &expected), 0);

@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "common/shortest_dec.h"
 #include "nodes/primnodes.h"
 #include "utils/builtins.h"
 
@@ -17,6 +18,7 @@
 #include "pg/common/label.h"
 #include "pg/common/scalars.h"
 #include "pg/type/span.h"
+#include "series/decimal.h"
 
 #define FORMS_HINT                                                                                 \
 	"After the time come values (x, y), names with values ('x', x, 'y', y), or one array."
@@ -52,14 +54,33 @@ is_constant(FunctionCallInfo fcinfo, const RowPlan *plan, int argument)
 	       (call != NULL && IsA(list_nth_node(TargetEntry, call->args, argument - 1)->expr, Const));
 }
 
+/* For bins, a real is the decimal that it prints as: 0.7 is held as 0.69999999, but starts a bin.
+ */
+static double
+real_as_decimal(Datum datum)
+{
+	char digits[FLOAT_SHORTEST_DECIMAL_LEN];
+	double value = 0;
+
+	float_to_shortest_decimal_buf(DatumGetFloat4(datum), digits);
+	scan_double(digits, &value);
+	return value;
+}
+
 static Place
 read_step(FunctionCallInfo fcinfo, const RowPlan *plan, int argument)
 {
 	if (PG_ARGISNULL(argument))
 		raise_error(ERROR_PARAMETER, "Use an interval such as '1 min', or a number.",
 		            "step cannot be NULL");
+
+	const Oid type = plan->types[argument];
+	const Datum step = PG_GETARG_DATUM(argument);
+
 	return extent_spacing(
-	    extent_from_datum(PG_GETARG_DATUM(argument), plan->types[argument], "step"),
+	    type == FLOAT4OID
+	        ? extent_from_datum(Float8GetDatum(real_as_decimal(step)), FLOAT8OID, "step")
+	        : extent_from_datum(step, type, "step"),
 	    plan->assembly.kind, "step");
 }
 
@@ -256,6 +277,8 @@ add_row(FunctionCallInfo fcinfo, Signature signature)
 	Cell *row = series_state_add_row(fcinfo, state);
 
 	row->place = place_from_datum(PG_GETARG_DATUM(signature.time), plan->time_type);
+	if (signature.step > 0 && plan->time_type == FLOAT4OID)
+		row->place.at = real_as_decimal(PG_GETARG_DATUM(signature.time)) + 0.0;
 	if (signature.is_pivot)
 	{
 		row[NARROW_CHANNEL].value = read_sensor(fcinfo, plan, state);

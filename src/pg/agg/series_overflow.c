@@ -1,122 +1,114 @@
 /*
  * series_overflow.c
- *	  Keeps the groups of a hash aggregate within work_mem.
+ *	  Keeps the rows of an aggregate's groups within work_mem.
  *
- * The executor's own remedy does not suit a state that grows with every row.  It stops admitting
+ * The executor's own spilling does not suit a state that grows with every row.  It stops admitting
  * groups, but those that it has go on growing, and it writes, reads and hashes every other row
  * once more, which takes several times as long as the aggregate does.  So when memory runs short,
- * a group keeps one small chunk, and appends it to a file whenever it is full.  All groups of a
- * plan node share the file, and each block links to the one before it of the same group.
+ * a group keeps one small chunk, and appends it to a file whenever it is full.  All groups in one
+ * memory context share the file, and each block links to the one before it of the same group.
+ *
+ * A LogicalTape for each group would do the linking, but it holds a buffer of 8 kB, so that only a
+ * sixth as many groups would fit into work_mem.
  */
 #include "postgres.h"
 
-#include "commands/tablespace.h"
-#include "executor/executor.h"
+#include "executor/nodeHash.h"
+#include "lib/ilist.h"
 #include "miscadmin.h"
-#include "storage/fd.h"
+#include "storage/buffile.h"
 #include "utils/memutils.h"
-#include "utils/wait_event.h"
 
+#include "base/memory.h"
 #include "pg/agg/series_overflow.h"
+#include "pg/common/compat.h"
 
-/* What a group keeps in memory: its chunk, and all in all with its entry in the hash table. */
 #define KEPT_CHUNK_SIZE 1024
-#define KEPT_GROUP_SIZE 1400
 
-#define MAX_BLOCK_SIZE ((size_t) 1 << 20)
-#define WRITE_SIZE Min((size_t) 64 * 1024, get_hash_memory_limit() / 16)
+/* A block is not lengthened past this size, since it is read whole. */
+#define MAX_BLOCK_SIZE ((size_t) 256 * 1024)
 
 typedef struct OverflowFile
 {
-	File file;
-	off_t written;
-	StringInfoData pending; /* what follows the written bytes */
+	dlist_node link;
+	MemoryContext context; /* of its groups */
+	MemoryContextCallback on_reset;
+	BufFile *file;               /* positioned at its end between calls */
+	const Overflow *last_writer; /* whose block ends the file */
 } OverflowFile;
 
-/* Where a block lies.  A block is the link to the one before it, and then rows. */
-typedef struct Link
+/* Where a block lies.  It holds the Block of the one before it, and then rows. */
+typedef struct Block
 {
 	off_t offset;
-	size_t size; /* 0 if there is no block */
-} Link;
+	int segment;
+	int n_rows; /* 0 if there is no block */
+} Block;
 
 struct Overflow
 {
 	OverflowFile *file;
-	Link last;
+	Block last;
+	size_t row_size;
 	int64_t n_rows;
 };
 
-/* Some of the allowance is set aside for the groups that are still expected. */
-static bool
-is_short_of_memory(const AggState *node)
-{
-	const double limit = (double) get_hash_memory_limit();
-	const double reserved = (double) ((const Agg *) node->ss.ps.plan)->numGroups * KEPT_GROUP_SIZE;
-	const double used = (double) MemoryContextMemAllocated(CurrentMemoryContext, true);
+static dlist_head open_files = DLIST_STATIC_INIT(open_files);
 
-	return used > Max(Min(limit - reserved, limit / 2), limit / 8);
+static void
+forget_file(void *file)
+{
+	dlist_delete(&((OverflowFile *) file)->link);
 }
 
 static void
 close_file(Datum file)
 {
-	FileClose(((OverflowFile *) DatumGetPointer(file))->file);
+	BufFileClose(((OverflowFile *) DatumGetPointer(file))->file);
 }
 
 /* The file lasts as long as the groups do.  After an error, its resource owner closes it. */
 static OverflowFile *
-file_of_groups(ExprContext *groups)
+file_of_groups(FunctionCallInfo fcinfo)
 {
-	for (const ExprContext_CB *entry = groups->ecxt_callbacks; entry != NULL; entry = entry->next)
-		if (entry->function == close_file)
-			return (OverflowFile *) DatumGetPointer(entry->arg);
+	dlist_iter iter;
 
-	OverflowFile *file = palloc0(sizeof(OverflowFile));
+	dlist_foreach (iter, &open_files)
+	{
+		if (dlist_container(OverflowFile, link, iter.cur)->context == CurrentMemoryContext)
+			return dlist_container(OverflowFile, link, iter.cur);
+	}
 
-	PrepareTempTablespaces();
-	file->file = OpenTemporaryFile(false);
-	initStringInfo(&file->pending);
-	RegisterExprContextCallback(groups, close_file, PointerGetDatum(file));
+	OverflowFile *file = NEW(OverflowFile);
+
+	file->context = CurrentMemoryContext;
+	file->file = BufFileCreateTemp(false);
+	AggRegisterCallback(fcinfo, close_file, PointerGetDatum(file));
+	file->on_reset = (MemoryContextCallback){.func = forget_file, .arg = file};
+	MemoryContextRegisterResetCallback(file->context, &file->on_reset);
+	dlist_push_head(&open_files, &file->link);
 	return file;
 }
 
 static void
-flush(OverflowFile *file)
+write_rows(void *arg, const void *rows, int64_t first, int64_t count)
 {
-	StringInfo pending = &file->pending;
-
-	if (pending->len == 0)
-		return;
-	errno = ENOSPC; /* the cause of a short write */
-	if (FileWrite(file->file, pending->data, pending->len, file->written,
-	              WAIT_EVENT_BUFFILE_WRITE) != pending->len)
-		ereport(ERROR, errcode_for_file_access(),
-		        errmsg("could not write to file \"%s\": %m", FilePathName(file->file)));
-	file->written += pending->len;
-	resetStringInfo(pending);
-}
-
-static void
-write_block(Overflow *overflow, const Cell *start, const Cell *end)
-{
-	OverflowFile *file = overflow->file;
-	const size_t rows_size = (end - start) * sizeof(Cell);
-
-	if (file->pending.len + sizeof(Link) + rows_size >= WRITE_SIZE)
-		flush(file);
-
-	const off_t offset = file->written + file->pending.len;
+	Overflow *overflow = arg;
+	BufFile *file = overflow->file->file;
 
 	/* Rows that arrive group by group lengthen one block, which is then one read. */
-	if (overflow->last.size == 0 || overflow->last.size > MAX_BLOCK_SIZE ||
-	    overflow->last.offset + (off_t) overflow->last.size != offset)
+	if (overflow->file->last_writer != overflow ||
+	    overflow->last.n_rows * overflow->row_size > MAX_BLOCK_SIZE)
 	{
-		appendBinaryStringInfoNT(&file->pending, (const char *) &overflow->last, sizeof(Link));
-		overflow->last = (Link){offset, sizeof(Link)};
+		Block block = {0};
+
+		BufFileTell(file, &block.segment, &block.offset);
+		BufFileWrite(file, &overflow->last, sizeof(Block));
+		overflow->last = block;
+		overflow->file->last_writer = overflow;
 	}
-	appendBinaryStringInfoNT(&file->pending, (const char *) start, (int) rows_size);
-	overflow->last.size += rows_size;
+	BufFileWrite(file, unconstify(void *, rows), count * overflow->row_size);
+	overflow->last.n_rows += (int) count;
 }
 
 bool
@@ -124,65 +116,64 @@ overflow_take(FunctionCallInfo fcinfo, Overflow **overflow, Readings *readings)
 {
 	if (*overflow == NULL)
 	{
-		const AggState *node = (const AggState *) fcinfo->context;
-
-		/* Other plans hold one group at a time, and its result must fit into memory anyway. */
-		if (readings_size(readings) < KEPT_CHUNK_SIZE / 2 || !IsA(node, AggState) ||
-		    node->curaggcontext != node->hashcontext || !is_short_of_memory(node))
+		/*
+		 * Half of the allowance is left for the groups that are still to come.  A window stays in
+		 * memory, since its frame is read again for every row.
+		 */
+		if (readings_size(readings) < KEPT_CHUNK_SIZE / 2 ||
+		    AggCheckCallContext(fcinfo, NULL) != AGG_CONTEXT_AGGREGATE ||
+		    MemoryContextMemAllocated(CurrentMemoryContext, true) <= get_hash_memory_limit() / 2)
 			return false;
-		*overflow = palloc0(sizeof(Overflow));
-		(*overflow)->file = file_of_groups(node->hashcontext);
+		*overflow = NEW(Overflow);
+		(*overflow)->file = file_of_groups(fcinfo);
+		(*overflow)->row_size = readings->width * sizeof(Cell);
 	}
 	(*overflow)->n_rows += readings->n_rows;
 	readings_check_size(readings->width, (*overflow)->n_rows);
-	for (const Chunk *chunk = readings->first; chunk != NULL; chunk = chunk->next)
-	{
-		CHECK_FOR_INTERRUPTS();
-		write_block(*overflow, chunk->cells, chunk_rows_end(readings, chunk));
-	}
+	readings_visit(readings, 0, write_rows, *overflow);
 	readings_clear(readings, KEPT_CHUNK_SIZE);
 	return true;
 }
 
-/* Reads a block's rows so that they stop at end, and returns the link to the block before. */
-static Link
-read_block(const OverflowFile *file, Link block, char *end)
+int64_t
+overflow_row_count(const Overflow *overflow)
 {
-	const size_t rows_size = block.size - sizeof(Link);
-	Link *bytes = palloc(block.size);
-
-	errno = EIO; /* the cause of a short read */
-	if (FileRead(file->file, (char *) bytes, (int) block.size, block.offset,
-	             WAIT_EVENT_BUFFILE_READ) != (int) block.size)
-		ereport(ERROR, errcode_for_file_access(),
-		        errmsg("could not read file \"%s\": %m", FilePathName(file->file)));
-	memcpy(end - rows_size, bytes + 1, rows_size);
-
-	const Link before = *bytes;
-
-	pfree(bytes);
-	return before;
+	return overflow != NULL ? overflow->n_rows : 0;
 }
 
-Readings
-overflow_restore(const Overflow *overflow, const Readings *readings)
+/* Reads size bytes at the start of a block. */
+static void
+read_at(BufFile *file, Block block, void *bytes, size_t size)
+{
+	if (BufFileSeek(file, block.segment, block.offset, SEEK_SET) != 0 ||
+	    BufFileRead(file, bytes, size) != size)
+		ereport(ERROR, errcode_for_file_access(),
+		        errmsg("could not read the rows of a series from a temporary file"));
+}
+
+void
+overflow_visit(const Overflow *overflow, RowVisitor visit, void *arg)
 {
 	if (overflow == NULL)
-		return *readings;
+		return;
 
-	Readings all = {.width = readings->width};
-	char *end = (char *) (readings_add_many(&all, overflow->n_rows) + overflow->n_rows * all.width);
+	BufFile *file = overflow->file->file;
+	int64_t first = overflow->n_rows;
+	Block end = {0};
 
-	flush(overflow->file);
-	for (Link block = overflow->last; block.size > 0;)
+	BufFileTell(file, &end.segment, &end.offset);
+	for (Block block = overflow->last; block.n_rows > 0;)
 	{
-		const Link before = read_block(overflow->file, block, end);
+		const size_t size = sizeof(Block) + block.n_rows * overflow->row_size;
+		Block *before = palloc(size);
 
 		CHECK_FOR_INTERRUPTS();
-		end -= block.size - sizeof(Link);
-		block = before;
+		read_at(file, block, before, size);
+		first -= block.n_rows;
+		visit(arg, before + 1, first, block.n_rows);
+		block = *before;
+		pfree(before);
 	}
-	for (const Chunk *chunk = readings->first; chunk != NULL; chunk = chunk->next)
-		readings_append(&all, chunk->cells, chunk_rows_end(readings, chunk));
-	return all;
+	ASSERT(first == 0);
+	read_at(file, end, NULL, 0);
 }

@@ -34,22 +34,40 @@ adopt_sensors(SeriesState *state, const Dictionary *sensors)
 }
 
 static void
-add_rows(FunctionCallInfo fcinfo, SeriesState *state, const SeriesState *other)
+check_row(const SeriesState *state, const Cell *row)
 {
-	const Readings readings = overflow_restore(other->overflow, &other->readings);
-	const int32_t *numbers = other->sensors != NULL ? adopt_sensors(state, other->sensors) : NULL;
+	require(place_is_valid(state->assembly.kind, row->place));
+	for (int32_t cell = 1; cell < state->readings.width; cell++)
+		require(!isinf(row[cell].value));
+	if (state->sensors != NULL)
+		require(row[NARROW_CHANNEL].value >= 0 &&
+		        row[NARROW_CHANNEL].value < state->sensors->count);
+}
 
-	for (const Chunk *chunk = readings.first; chunk != NULL; chunk = chunk->next)
-		for (const Cell *row = chunk->cells; row < chunk_rows_end(&readings, chunk);
-		     row += readings.width)
-		{
-			Cell *copy =
-			    memcpy(series_state_add_row(fcinfo, state), row, readings.width * sizeof(Cell));
+typedef struct Merge
+{
+	FunctionCallInfo fcinfo;
+	SeriesState *state;
+	const SeriesState *other;
+	const int32_t *sensor_numbers; /* NULL unless it is a pivot */
+} Merge;
 
-			CHECK_FOR_INTERRUPTS();
-			if (numbers != NULL)
-				copy[NARROW_CHANNEL].value = numbers[(int32_t) row[NARROW_CHANNEL].value];
-		}
+static void
+merge_rows(void *arg, const void *rows, int64_t first, int64_t count)
+{
+	const Merge *merge = arg;
+	const size_t row_size = merge->state->readings.width * sizeof(Cell);
+
+	for (int64_t r = 0; r < count; r++)
+	{
+		Cell *row = memcpy(series_state_add_row(merge->fcinfo, merge->state),
+		                   (const char *) rows + r * row_size, row_size);
+
+		CHECK_FOR_INTERRUPTS();
+		check_row(merge->other, row);
+		if (merge->sensor_numbers != NULL)
+			row[NARROW_CHANNEL].value = merge->sensor_numbers[(int32_t) row[NARROW_CHANNEL].value];
+	}
 }
 
 static void
@@ -84,7 +102,11 @@ mts_agg_combine(PG_FUNCTION_ARGS)
 			series_state_copy_names(state, other->assembly.channels.names);
 	}
 	check_alike(state, &other->assembly);
-	add_rows(fcinfo, state, other);
+
+	Merge merge = {fcinfo, state, other,
+	               other->sensors != NULL ? adopt_sensors(state, other->sensors) : NULL};
+
+	series_state_visit(other, merge_rows, &merge);
 	PG_RETURN_POINTER(state);
 }
 
@@ -116,13 +138,28 @@ read_names(Reader *in)
 	return names;
 }
 
+typedef struct RowArray
+{
+	uint8 *rows;
+	size_t row_size;
+} RowArray;
+
+static void
+copy_rows(void *arg, const void *rows, int64_t first, int64_t count)
+{
+	const RowArray *array = arg;
+
+	mem_copy_to(array->rows + first * array->row_size, rows, count * array->row_size);
+}
+
 /* The shape of a pivot has rank 0, and its names are those of its sensors. */
 PG_FUNCTION_INFO_V1(mts_agg_serialize);
 Datum
 mts_agg_serialize(PG_FUNCTION_ARGS)
 {
 	const SeriesState *state = series_state_argument(fcinfo, 0);
-	const Readings readings = overflow_restore(state->overflow, &state->readings);
+	const size_t row_size = state->readings.width * sizeof(Cell);
+	const size_t rows_size = series_state_row_count(state) * row_size;
 	const Assembly *assembly = &state->assembly;
 	const Channels *channels = &assembly->channels;
 	Writer out = state_writer_start();
@@ -136,13 +173,9 @@ mts_agg_serialize(PG_FUNCTION_ARGS)
 		write_names(&out, state->sensors->words, state->sensors->count);
 	else
 		write_names(&out, channels->names, channels->names != NULL ? channels->count : 0);
-	writer_reserve(&out, readings_size(&readings));
-	for (const Chunk *chunk = readings.first; chunk != NULL; chunk = chunk->next)
-	{
-		CHECK_FOR_INTERRUPTS();
-		write_bytes(&out, chunk->cells,
-		            (chunk_rows_end(&readings, chunk) - chunk->cells) * sizeof(Cell));
-	}
+	writer_reserve(&out, rows_size);
+	series_state_visit(state, copy_rows, &(RowArray){out.data + out.size, row_size});
+	out.size += rows_size;
 	PG_RETURN_BYTEA_P(state_writer_finish(&out));
 }
 
@@ -164,18 +197,7 @@ read_assembly(Reader *in)
 	return assembly;
 }
 
-static void
-check_row(const SeriesState *state, const Cell *row)
-{
-	require(place_is_valid(state->assembly.kind, row->place));
-	for (int32_t cell = 1; cell < state->readings.width; cell++)
-		require(!isinf(row[cell].value));
-	if (state->sensors != NULL)
-		require(row[NARROW_CHANNEL].value >= 0 &&
-		        row[NARROW_CHANNEL].value < state->sensors->count);
-}
-
-/* The rows are all that is left. */
+/* The rows are all that is left.  They are checked when the combine function copies them. */
 static void
 read_rows(Reader *in, SeriesState *state)
 {
@@ -183,15 +205,8 @@ read_rows(Reader *in, SeriesState *state)
 	const size_t size = in->size - in->at;
 
 	require(size > 0 && size % row_size == 0);
-
-	Cell *row = readings_add_many(&state->readings, (int64_t) (size / row_size));
-
-	for (const uint8 *at = read_bytes(in, size); row < state->readings.end; at += row_size)
-	{
-		CHECK_FOR_INTERRUPTS();
-		check_row(state, memcpy(row, at, row_size));
-		row += state->readings.width;
-	}
+	state->shipped = read_bytes(in, size);
+	state->n_shipped = (int64_t) (size / row_size);
 }
 
 PG_FUNCTION_INFO_V1(mts_agg_deserialize);

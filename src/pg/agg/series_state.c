@@ -16,6 +16,14 @@
 #include "pg/common/scalars.h"
 #include "pg/type/series_datum.h"
 
+/* A pivot without a step is refused if it has more values than this, and over 95% are missing. */
+#define SMALL_PIVOT_VALUES 10000000
+#define MAX_VALUES_PER_READING 20
+
+#define DAYLIGHT_SAVING_HINT                                                                       \
+	"If clocks went back then for daylight saving, these are two different hours: restore the "    \
+	"time zone, as the manual's page on loading shows. "
+
 SeriesState *
 series_state_create(MemoryContext context, const Assembly *assembly)
 {
@@ -56,6 +64,22 @@ series_state_make_room(FunctionCallInfo fcinfo, SeriesState *state)
 	if (!overflow_take(fcinfo, &state->overflow, &state->readings))
 		readings_grow(&state->readings);
 	MemoryContextSwitchTo(before);
+}
+
+int64_t
+series_state_row_count(const SeriesState *state)
+{
+	return state->n_shipped + overflow_row_count(state->overflow) + state->readings.n_rows;
+}
+
+void
+series_state_visit(const SeriesState *state, RowVisitor visit, void *arg)
+{
+	ASSERT(state->n_shipped == 0 || series_state_row_count(state) == state->n_shipped);
+	if (state->n_shipped > 0)
+		visit(arg, state->shipped, 0, state->n_shipped);
+	overflow_visit(state->overflow, visit, arg);
+	readings_visit(&state->readings, overflow_row_count(state->overflow), visit, arg);
 }
 
 int32_t
@@ -135,8 +159,9 @@ refuse_conflict(const Assembly *assembly, const Conflict *conflict)
 	if (axis_is_time(assembly->kind))
 		*strchr(place, 'T') = ' ';
 	raise_error(ERROR_DATA,
-	            format_text("Is a key such as the device missing from GROUP BY? To average the "
-	                        "readings instead, %s.",
+	            format_text("%sIs a key such as the device missing from GROUP BY? To average "
+	                        "readings of one moment, %s.",
+	                        assembly->kind == AXIS_TIMESTAMP ? DAYLIGHT_SAVING_HINT : "",
 	                        assembly->positions != NULL ? "give mts_pivot() a step to bin by"
 	                                                    : "use mts_agg_binned()"),
 	            "channel %s has two values at %s: %s and %s",
@@ -145,20 +170,45 @@ refuse_conflict(const Assembly *assembly, const Conflict *conflict)
 	            double_to_shortest_decimal(conflict->values[1]));
 }
 
-/* It leaves the state as it is, so that a window can go on adding to it. */
+/* Where each sensor has times of its own, a pivot takes a whole step for every reading. */
+static void
+check_pivot_density(const Columns *columns, const Assembly *assembly)
+{
+	const int64_t length = columns_count_places(columns, assembly->kind);
+	const int64_t n_values = length * assembly->channels.count;
+
+	if (n_values > Max(SMALL_PIVOT_VALUES, MAX_VALUES_PER_READING * columns->n_rows))
+		raise_error(ERROR_LIMIT,
+		            "The sensors seldom share a time. Give a step to bin by, as in "
+		            "mts_pivot(t, sensor, value, '1 s').",
+		            "%lld readings of %d sensors would become %lld values, nearly all missing",
+		            (long long) columns->n_rows, assembly->channels.count, (long long) n_values);
+}
+
+/*
+ * The state is left as it is, since a window or a rescan will use it again.  The rows are copied
+ * once, into the block in which wide rows are then sorted, merged and packed.
+ */
 PG_FUNCTION_INFO_V1(mts_agg_finish);
 Datum
 mts_agg_finish(PG_FUNCTION_ARGS)
 {
 	const SeriesState *state = series_state_argument(fcinfo, 0);
-	const Readings readings = overflow_restore(state->overflow, &state->readings);
 	Assembly assembly = state->assembly;
+	Columns columns = {.n_rows = series_state_row_count(state), .width = state->readings.width};
+	const size_t headroom = packed_headroom(&assembly.channels);
+	char *block = mem_alloc(headroom + columns.n_rows * columns.width * sizeof(Cell), 1);
 	Series series;
 	Conflict conflict;
 
+	columns.cells = (Cell *) (block + headroom);
+	series_state_visit(state, columns_fill, &columns);
+	columns_sort(&columns, assembly.kind);
 	if (state->sensors != NULL)
 		place_sensors(state->sensors, &assembly);
-	if (!readings_assemble(&readings, &assembly, &series, &conflict))
+	if (state->sensors != NULL && !assembly.binned)
+		check_pivot_density(&columns, &assembly);
+	if (!columns_assemble(&columns, &assembly, &series, &conflict))
 		refuse_conflict(&assembly, &conflict);
-	PG_RETURN_SERIES(&series);
+	PG_RETURN_DATUM(packed_to_datum(series_pack_over(&series, state->sensors ? NULL : block)));
 }

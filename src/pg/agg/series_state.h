@@ -10,15 +10,17 @@
 #include "base/dictionary.h"
 #include "pg/agg/series_overflow.h"
 #include "pg/common/compat.h"
-#include "series/readings.h"
+#include "series/assembly.h"
 
-/* A state has at least one row, and all its parts lie in the context that it lies in. */
+/* A state has at least one row, and allocates in the context that it lies in. */
 typedef struct SeriesState
 {
 	Readings readings;
-	Assembly assembly;   /* without positions, and for a pivot without channels */
-	Dictionary *sensors; /* of a pivot, in the order of arrival; else NULL */
-	Overflow *overflow;  /* the rows before those in memory, or NULL */
+	Assembly assembly;    /* without positions, and for a pivot without channels */
+	Dictionary *sensors;  /* of a pivot, in the order of arrival; else NULL */
+	Overflow *overflow;   /* the rows before those in memory, or NULL */
+	const uint8 *shipped; /* the rows of a worker's state, left in the bytes that they came in */
+	int64_t n_shipped;
 } SeriesState;
 
 static inline SeriesState *
@@ -43,6 +45,11 @@ series_state_add_row(FunctionCallInfo fcinfo, SeriesState *state)
 		series_state_make_room(fcinfo, state);
 	return readings_add(&state->readings);
 }
+
+extern int64_t series_state_row_count(const SeriesState *state);
+
+/* Shows all rows to a visitor, wherever they are held. */
+extern void series_state_visit(const SeriesState *state, RowVisitor visit, void *arg);
 
 /* The number of a pivot's sensor, which is added if it is new. */
 extern int32_t series_state_sensor(SeriesState *state, const char *name, size_t length);

@@ -25,12 +25,16 @@ series_from_datum(Datum datum)
 }
 
 Datum
-series_to_datum(const Series *series)
+packed_to_datum(PackedHeader *packed)
 {
-	PackedHeader *packed = series_pack(series);
-
 	SET_VARSIZE(packed, packed_layout(packed).size);
 	return PointerGetDatum(packed);
+}
+
+Datum
+series_to_datum(const Series *series)
+{
+	return packed_to_datum(series_pack(series));
 }
 
 /* A compressed value would be decompressed from its start for every slice. */

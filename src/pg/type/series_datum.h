@@ -17,6 +17,9 @@ extern Series series_from_datum(Datum datum);
 /* Packs a series into its smallest form. */
 extern Datum series_to_datum(const Series *series);
 
+/* Makes a value of a packed series, unless it is too large to be dumped. */
+extern Datum packed_to_datum(PackedHeader *packed);
+
 /*
  * A value of which only the parts that are asked for are fetched from TOAST.  The outline has the
  * channels, the length and the kind of axis; the functions below give places and values.
