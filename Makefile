@@ -1,11 +1,12 @@
 EXTENSION = mtsmine
-EXTVERSION = 0.1.0
+EXTVERSION = 0.2.0
+RELEASED = 0.1.0
 MODULE_big = mtsmine
 PG_CONFIG ?= pg_config
 
 # "make demo DATA=dir" names a data set, but to PGXS DATA is a list of files to install.
 DATA_SET := $(DATA)
-override DATA =
+override DATA = sql/update/$(EXTENSION)--$(RELEASED).sql
 
 # A file named *_kernels.c is compiled once for each SIMD level; see src/base/simd.h.
 SIMD_LEVELS = baseline $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
@@ -32,8 +33,11 @@ CORE_LIBS = -lfftw3 -lm -ldl -pthread
 SERVER_ID := $(firstword $(shell $(PG_CONFIG) --version --includedir-server 2>/dev/null | cksum))
 OBJECT_DIR = build/obj-$(SERVER_ID)
 
-OBJS = $(call objects,$(OBJECT_DIR),$(SOURCES))
-DATA_built = build/$(EXTENSION)--$(EXTVERSION).sql
+INSTALL_SCRIPT_FILE = build/$(EXTENSION)--$(EXTVERSION).sql
+UPDATE_SCRIPT_FILE = build/$(EXTENSION)--$(RELEASED)--$(EXTVERSION).sql
+
+OBJS = $(call objects,$(OBJECT_DIR),$(SOURCES) build/outdated.c)
+DATA_built = $(INSTALL_SCRIPT_FILE) $(UPDATE_SCRIPT_FILE)
 PG_CFLAGS = $(COMMON_FLAGS) -fvisibility=hidden
 PG_CPPFLAGS = '-DPGDLLEXPORT=__attribute__((visibility("default")))'
 SHLIB_LINK = $(CORE_LIBS)
@@ -73,9 +77,23 @@ build/linked-for-$(SERVER_ID): $(if $(wildcard build/linked-for-$(SERVER_ID)),,F
 	@rm -f build/linked-for-*
 	@touch $@
 
-$(DATA_built): $(sort $(wildcard sql/extension/*.sql))
-	@mkdir -p $(@D)
-	cat $^ > $@
+# $(call generate,output) leaves an unchanged file alone, so that nothing is compiled again.
+generate = mkdir -p $(@D) && awk -v output=$1 -v version=$(EXTVERSION) -f sql/update/generate.awk \
+	$(DATA) $(sort $(wildcard sql/extension/*.sql)) > $@.new && \
+	if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+$(INSTALL_SCRIPT_FILE): FORCE
+	@$(call generate,install)
+$(UPDATE_SCRIPT_FILE): FORCE
+	@$(call generate,update)
+build/symbols.h: FORCE
+	@$(call generate,symbols)
+build/outdated.c: FORCE
+	@$(call generate,outdated)
+
+SERVER_OBJECTS = $(filter $(OBJECT_DIR)/src/pg/%,$(OBJS))
+$(SERVER_OBJECTS): build/symbols.h
+$(SERVER_OBJECTS): override CPPFLAGS += -include build/symbols.h
 
 .PHONY: FORCE dist deb
 DIST = $(EXTENSION)-$(EXTVERSION)
@@ -92,4 +110,4 @@ deb: dist
 	cd build/deb/$(DIST) && unset MAKEFLAGS && pg_buildext updatecontrol && dpkg-buildpackage -b -uc
 
 include test/test.mk
--include $(wildcard build/*/src/*/*.d build/*/src/*/*/*.d build/*/test/*/*.d)
+-include $(wildcard build/*/build/*.d build/*/src/*/*.d build/*/src/*/*/*.d build/*/test/*/*.d)

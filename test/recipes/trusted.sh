@@ -24,10 +24,7 @@ expect 'a schema whose name could end a string' 22P02 \
 sql -f decoys.sql
 PGOPTIONS+=' -c search_path="Odd\ schema",pg_catalog' sql -c "$create"
 
-expect 'objects of the extension that depend on a decoy' '' "$(sql -c "
-	SELECT pg_describe_object(used.classid, used.objid, 0)
-	FROM pg_depend used JOIN decoys d ON (d.classid, d.objid) = (used.refclassid, used.refobjid)
-	WHERE used.objid > (SELECT oid FROM pg_extension WHERE extname = 'mtsmine')")"
+expect 'objects of the extension that depend on a decoy' '' "$(sql -f used_decoys.sql)"
 
 # Nor may the statements that the library runs, with the decoys first on the path.
 sql -c 'SET search_path = public, "Odd schema"' -f pumps.sql
