@@ -21,8 +21,7 @@ static double
 axis_spacing(const Axis *axis, int64_t step)
 {
 	if (axis->places == NULL)
-		return axis->kind == AXIS_NUMBER ? axis->step.at / fmax(axis->divisor, 1)
-		                                 : (double) axis->step.time;
+		return axis_step(axis);
 	check_cancel_at(step);
 	return place_distance(axis->kind, axis->places[step - 1], axis->places[step]);
 }

@@ -66,6 +66,14 @@ axis_place(const Axis *axis, int64_t step)
 	return (Place){.at = axis->divisor > 0 ? at / axis->divisor : at};
 }
 
+/* The spacing of an axis without a list. */
+static inline double
+axis_step(const Axis *axis)
+{
+	return axis->kind == AXIS_NUMBER ? axis->step.at / fmax(axis->divisor, 1)
+	                                 : (double) axis->step.time;
+}
+
 /* The axis of a slice that starts at a step. */
 static inline Axis
 axis_from_step(const Axis *axis, int64_t first)

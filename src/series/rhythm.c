@@ -1,0 +1,427 @@
+/*
+ * rhythm.c
+ *	  Finds the gaps and the typical step of unevenly timed readings.
+ *
+ * A channel's packets are spread out first.  Each spacing between its readings is then compared
+ *with its neighbours, which gives the gaps, and the other spacings give the step.
+ */
+#include "series/rhythm.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/parallel.h"
+#include "series/packets.h"
+
+#define STEPS_IN_GAP 10
+
+/*
+ * A spacing belongs to the rhythm if, among so many on each side, so many are at least a tenth as
+ * long.  Five slow readings in a row are thus a change of rate, and fewer are strays in a gap.
+ */
+#define NEIGHBOURS_EACH_SIDE 8
+#define NEIGHBOURS_ALIKE 4
+
+/* The step is that of the fastest rate that lasts for one in so many parts of the time. */
+#define PARTS_OF_TIME 4
+
+/* The first guess at the step is made from at most about this many spacings. */
+#define SAMPLED_SPACINGS 1024
+
+/* Counting lost rows may correct the mean spacing by this share.  More means that rates differ. */
+#define MAX_CORRECTION 0.02
+
+/* Rounding the step may move the last reading by this share of a step. */
+#define MAX_ROUNDING_DRIFT 0.1
+
+/* Whether a spacing is nearer to one step than to none or to two. */
+static inline bool
+is_one_step(double spacing, double step)
+{
+	return spacing >= 0.5 * step && spacing <= 1.5 * step;
+}
+
+/* The shortest decimal that count readings cannot tell from a step: 1 s, and not 1.000002 s. */
+static double
+round_step(double step, int64_t count, AxisKind kind)
+{
+	const double tolerance = MAX_ROUNDING_DRIFT * step / (double) GREATER(count, STEPS_IN_GAP);
+	double rounded = step;
+
+	if (!isnormal(step))
+		return step;
+	for (int exponent = (int) floor(log10(step)), tried = 0; tried < DBL_DIG; tried++, exponent--)
+	{
+		const double unit = pow(10, fabs((double) exponent));
+		const double decimal = exponent >= 0 ? rint(step / unit) * unit : rint(step * unit) / unit;
+
+		if (fabs(decimal - step) <= tolerance)
+		{
+			rounded = decimal;
+			break;
+		}
+	}
+	return axis_is_time(kind) ? fmax(rint(rounded), 1) : rounded;
+}
+
+/* Whether the silence before a reading is a gap. */
+static bool
+follows_gap(const double *at, int64_t count, int64_t reading, RhythmHints hints)
+{
+	const double rounding = DBL_EPSILON * fabs(at[reading - 1]) + DBL_EPSILON * fabs(at[reading]);
+	const double silence = at[reading] - at[reading - 1] - rounding;
+
+	if (hints.max_gap > 0)
+		return silence > hints.max_gap;
+	if (silence <= STEPS_IN_GAP * hints.step)
+		return false;
+	if (isinf(silence))
+		return true;
+
+	const int64_t first = GREATER(reading - NEIGHBOURS_EACH_SIDE, 1);
+	const int64_t last = LESSER(reading + NEIGHBOURS_EACH_SIDE, count - 1);
+	int64_t wanted = LESSER(NEIGHBOURS_ALIKE, (count - 1) / 2) + 1; /* it is like itself */
+
+	for (int64_t other = first; other <= last && wanted > 0; other++)
+		wanted -= STEPS_IN_GAP * (at[other] - at[other - 1]) >= silence;
+	return wanted > 0;
+}
+
+static void
+find_gaps(ChannelRhythm *rhythm, RhythmHints hints)
+{
+	int64_t room = 0;
+
+	for (int64_t reading = 1; reading < rhythm->count; reading++)
+	{
+		check_cancel_at(reading);
+		if (!follows_gap(rhythm->at, rhythm->count, reading, hints))
+			continue;
+		if (rhythm->n_gaps == room)
+		{
+			room = 2 * room + 4;
+			rhythm->gaps = mem_resize(rhythm->gaps, room, sizeof(int64_t));
+		}
+		rhythm->gaps[rhythm->n_gaps++] = reading;
+	}
+}
+
+/* The spacings that are no gaps. */
+static double *
+list_spacings(const ChannelRhythm *rhythm)
+{
+	double *spacings = NEW_ARRAY(rhythm->count, double);
+
+	for (int64_t reading = 1, gap = 0; reading < rhythm->count; reading++)
+	{
+		check_cancel_at(reading);
+		if (gap < rhythm->n_gaps && rhythm->gaps[gap] == reading)
+			gap++;
+		else
+			spacings[reading - 1 - gap] = rhythm->at[reading] - rhythm->at[reading - 1];
+	}
+	return spacings;
+}
+
+/* The lower quartile of the spacings, each weighted by its length.  It is found by bisection. */
+static double
+weighted_quartile(const double *spacings, int64_t count)
+{
+	double sample[SAMPLED_SPACINGS];
+	const int64_t size = LESSER(count, SAMPLED_SPACINGS);
+	double total = 0;
+	int64_t low = 0, high = size;
+
+	/* Multiples of the golden ratio cover the series evenly, and fall in with no period. */
+	for (int64_t i = 0; i < size; i++)
+	{
+		const double share = (double) i * 0.6180339887498949;
+
+		sample[i] =
+		    spacings[size == count ? i : (int64_t) ((share - floor(share)) * (double) count)];
+		total += sample[i];
+	}
+	for (double wanted = total / PARTS_OF_TIME; high - low > 1;)
+	{
+		const int64_t half = (high - low) / 2;
+		const double pivot = select_double(sample + low, high - low, half);
+		double below = 0;
+		int64_t n_below = low;
+
+		/* Gather the lesser half at the front: all below the pivot, and then its equals. */
+		for (int equal = 0; equal < 2; equal++)
+			for (int64_t i = n_below; i < high && n_below < low + half; i++)
+				if (equal ? sample[i] == pivot : sample[i] < pivot)
+				{
+					const double spacing = sample[i];
+
+					sample[i] = sample[n_below];
+					sample[n_below++] = spacing;
+					below += spacing;
+				}
+		if (below >= wanted)
+			high = low + half;
+		else
+		{
+			wanted -= below;
+			low += half;
+		}
+	}
+	return sample[low];
+}
+
+/* The mean of the spacings that are about one step long. */
+static double
+mean_single_step(const double *spacings, int64_t count, double step)
+{
+	double excess = 0, singles = 0;
+
+	for (int64_t i = 0; i < count; i++)
+	{
+		const bool single = is_one_step(spacings[i], step);
+
+		excess += single ? spacings[i] - step : 0;
+		singles += single;
+	}
+	check_cancel();
+	return singles > 0 ? step + excess / singles : step;
+}
+
+/*
+ * The time that the spacings take, divided by the steps that they stand for, lost rows included.
+ * Jitter cancels out of the sum, so this is far more exact than a mean of some of them.
+ */
+static double
+elapsed_per_step(const double *spacings, int64_t count, double step)
+{
+	double elapsed = 0, steps = 0;
+
+	for (int64_t i = 0; i < count; i++)
+	{
+		check_cancel_at(i);
+		elapsed += spacings[i];
+		steps += (double) (int64_t) (LESSER(spacings[i] / step, INT32_MAX) + 0.5);
+	}
+	return fabs(elapsed / steps - step) <= MAX_CORRECTION * step ? elapsed / steps : step;
+}
+
+static double
+typical_step(const ChannelRhythm *rhythm, AxisKind kind)
+{
+	const int64_t count = rhythm->count - 1 - rhythm->n_gaps;
+
+	if (count < 1)
+		return 0;
+
+	double *spacings = list_spacings(rhythm);
+	double step = weighted_quartile(spacings, count);
+
+	/* The quartile lies below the mean, so the first range of single steps is off centre. */
+	if (isnormal(step))
+	{
+		step = mean_single_step(spacings, count, mean_single_step(spacings, count, step));
+		step = round_step(elapsed_per_step(spacings, count, step), count, kind);
+	}
+	mem_free(spacings);
+	return fmin(step, DBL_MAX);
+}
+
+/* The step of count places if every spacing is one step, as under mild jitter, and otherwise 0. */
+static double
+steady_step(const Axis *axis, int64_t count, RhythmHints hints)
+{
+	if (axis->places == NULL)
+		return hints.max_gap > 0 && axis_step(axis) > hints.max_gap ? 0 : axis_step(axis);
+	if (count < 2)
+		return 0;
+
+	const Place *places = axis->places;
+	const double mean =
+	    place_distance(axis->kind, places[0], places[count - 1]) / (double) (count - 1);
+	const double longest = hints.max_gap > 0 ? fmin(1.5 * mean, hints.max_gap) : 1.5 * mean;
+
+	if (!isfinite(longest))
+		return 0;
+	for (int64_t step = 1; step < count; step++)
+	{
+		const double spacing = place_distance(axis->kind, places[step - 1], places[step]);
+
+		check_cancel_at(step);
+		if (spacing < 0.5 * mean || spacing > longest)
+			return 0;
+	}
+	return round_step(mean, count, axis->kind);
+}
+
+int64_t
+rhythm_count_readings(const Series *series, int32_t channel)
+{
+	int64_t count = 0;
+
+	for (int64_t step = 0; step < series->length; step++)
+		count += !isnan(series_value(series, channel, step));
+	check_cancel();
+	return count;
+}
+
+ChannelRhythm
+rhythm_of_channel(const Series *series, int32_t channel, RhythmHints hints)
+{
+	const Axis *axis = &series->axis;
+	const Place origin = rhythm_origin(series);
+	ChannelRhythm rhythm = {
+	    .count = channel == EVERY_STEP ? series->length : rhythm_count_readings(series, channel)};
+
+	ASSERT(axis->kind != AXIS_NONE);
+	rhythm.at = NEW_ARRAY(rhythm.count, double);
+	if (rhythm.count < series->length)
+		rhythm.steps = NEW_ARRAY(rhythm.count, int64_t);
+	for (int64_t step = 0, reading = 0; reading < rhythm.count; step++)
+	{
+		check_cancel_at(step);
+		if (rhythm.steps != NULL && isnan(series_value(series, channel, step)))
+			continue;
+		if (rhythm.steps != NULL)
+			rhythm.steps[reading] = step;
+		rhythm.at[reading++] = rhythm_position(axis->kind, origin, axis_place(axis, step));
+	}
+	if (rhythm.steps == NULL && (rhythm.step = steady_step(axis, rhythm.count, hints)) > 0)
+		return rhythm;
+
+	/* The readings on an even axis were not stamped on arrival. */
+	if (axis->places != NULL)
+		rhythm.in_packets = packets_spread(rhythm.at, rhythm.count, axis->kind, hints);
+	find_gaps(&rhythm, hints);
+	rhythm.step = typical_step(&rhythm, axis->kind);
+	return rhythm;
+}
+
+void
+rhythm_free_channel(ChannelRhythm *rhythm)
+{
+	mem_free(rhythm->steps);
+	mem_free(rhythm->at);
+	mem_free(rhythm->gaps);
+	*rhythm = (ChannelRhythm){0};
+}
+
+/* The channel with most readings, whose number is stored. */
+static int32_t
+busiest_channel(const Series *series, int64_t *readings)
+{
+	int32_t busiest = 0;
+
+	*readings = 0;
+	for (int32_t c = 0; c < series->channels.count && *readings < series->length; c++)
+	{
+		const int64_t count = rhythm_count_readings(series, c);
+
+		if (count > *readings)
+		{
+			busiest = c;
+			*readings = count;
+		}
+	}
+	return busiest;
+}
+
+/*
+ * Sensors that take turns leave long silences between the steps of a series, though each keeps its
+ * own rhythm.  So the channels vote on each such silence, with a vote for each of their readings,
+ * and it stays a gap unless most of those that are read on both sides of it have none there.
+ */
+static void
+keep_gaps_of_channels(const Series *series, ChannelRhythm *shared, RhythmHints hints)
+{
+	int64_t *votes = NEW_ZEROS(shared->n_gaps, int64_t);
+	int64_t kept = 0;
+
+	for (int32_t c = 0; c < series->channels.count; c++)
+	{
+		ChannelRhythm own = rhythm_of_channel(series, c, hints);
+
+		ASSERT(own.steps != NULL);
+		for (int64_t g = 0, after = 0, own_gap = 0; g < shared->n_gaps; g++)
+		{
+			while (after < own.count && own.steps[after] < shared->gaps[g])
+				after++;
+			while (own_gap < own.n_gaps && own.gaps[own_gap] < after)
+				own_gap++;
+			if (after > 0 && after < own.count)
+				votes[g] +=
+				    own_gap < own.n_gaps && own.gaps[own_gap] == after ? own.count : -own.count;
+		}
+		rhythm_free_channel(&own);
+	}
+	for (int64_t g = 0; g < shared->n_gaps; g++)
+		if (votes[g] >= 0)
+			shared->gaps[kept++] = shared->gaps[g];
+	shared->n_gaps = kept;
+	mem_free(votes);
+}
+
+/* The time from the first step to the last of each stretch, added up. */
+static double
+time_within_stretches(const Series *series, const Rhythm *rhythm)
+{
+	double elapsed = 0;
+
+	for (int64_t s = 0; s <= rhythm->n_gaps; s++)
+		elapsed += place_distance(
+		    series->axis.kind, axis_place(&series->axis, rhythm_stretch_first(rhythm, s)),
+		    axis_place(&series->axis, rhythm_stretch_end(rhythm, s, series->length) - 1));
+	return elapsed;
+}
+
+static void
+find_uneven_rhythm(const Series *series, int32_t busiest, Rhythm *rhythm)
+{
+	ChannelRhythm shared = rhythm_of_channel(series, EVERY_STEP, rhythm->hints);
+
+	rhythm->step = shared.step;
+	if (rhythm->readings < series->length)
+	{
+		ChannelRhythm own = rhythm_of_channel(series, busiest, rhythm->hints);
+
+		rhythm->step = own.step > 0 ? own.step : shared.step;
+		rhythm_free_channel(&own);
+		if (shared.n_gaps > 0 && rhythm->hints.max_gap == 0)
+			keep_gaps_of_channels(series, &shared, rhythm->hints);
+	}
+	rhythm->n_gaps = shared.n_gaps;
+	rhythm->gaps = shared.gaps;
+	shared.gaps = NULL;
+	rhythm_free_channel(&shared);
+
+	/* If max_gap has made a gap of every spacing, the step is what it would be without. */
+	if (rhythm->step == 0 && rhythm->hints.max_gap > 0)
+		rhythm->step = rhythm_of(series, NO_HINTS).step;
+
+	/* The busiest channel may last only a moment, and must not ask for a huge grid. */
+	const double finest =
+	    time_within_stretches(series, rhythm) / (2.0 * PARTS_OF_TIME * (double) series->length);
+
+	if (rhythm->step < finest)
+		rhythm->step = round_step(fmin(finest, DBL_MAX), 1, series->axis.kind);
+}
+
+Rhythm
+rhythm_of(const Series *series, RhythmHints hints)
+{
+	Rhythm rhythm = {.readings = series->length, .steady = true, .hints = hints};
+	int32_t busiest = 0;
+
+	if (series->axis.kind == AXIS_NONE || series->length == 0)
+		return rhythm;
+	if (series->axis.places != NULL)
+		busiest = busiest_channel(series, &rhythm.readings);
+	if (rhythm.readings == series->length)
+		rhythm.step = steady_step(&series->axis, series->length, hints);
+	if (rhythm.step == 0 && series->length > 1)
+	{
+		rhythm.steady = false;
+		find_uneven_rhythm(series, busiest, &rhythm);
+	}
+	rhythm.covered =
+	    time_within_stretches(series, &rhythm) + (double) (rhythm.n_gaps + 1) * rhythm.step;
+	return rhythm;
+}
