@@ -34,8 +34,8 @@ typedef struct Columns
 	bool rising; /* each place is known to be later than the one before */
 } Columns;
 
-/* A RowVisitor that copies rows into Columns. */
-extern void columns_fill(void *columns, const void *rows, int64_t first, int64_t count);
+/* A RowVisitor that copies rows into the Columns at arg. */
+extern void columns_fill(void *arg, const void *rows, int64_t first, int64_t count);
 
 /* Orders the rows by place, and those at one place by their values. */
 extern void columns_sort(Columns *columns, AxisKind kind);

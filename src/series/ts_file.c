@@ -5,8 +5,8 @@
  *		1,2,3:4,?,6:label
  *		(2024-05-01 08:00:00,1.5),(2024-05-01 08:01:00,2.5):label
  *
- * Colons part the channels and the label, and commas the values.  A channel that is shorter than
- * the others is padded with missing values.
+ * Colons separate the channels and the label, and commas the values.  A row without a label may end
+ * with a colon.  A channel that is shorter than the others is padded with missing values.
  */
 #include "series/ts_file.h"
 
@@ -32,6 +32,7 @@
 #define ROW_HINT "A row looks like 1,2,3:4,?,6:label, with a colon after each channel."
 #define TAG_HINT                                                                                   \
 	"Check its spelling and that a space follows it, as in @classLabel true, or put # before it."
+#define RECIPE_HINT "The manual's page on loading has a recipe for that format."
 #define PAIR_HINT "With @timeStamps true, a channel looks like (time,value),(time,value)."
 
 /* A stretch of the file. */
@@ -189,7 +190,21 @@ read_size(const TsFile *file, Piece tag, Piece word, int32_t limit)
 	return (int32_t) size;
 }
 
-/* No tag is passed over: after a misspelt @classLabel, numeric labels would read as a channel. */
+/* The UCR and UEA archives offer the same series in two more formats. */
+static void
+refuse_other_formats(Piece line)
+{
+	Piece rest = line;
+	const Piece word = next_word(&rest);
+	double label;
+
+	if (is_word(word, "@relation") || is_word(word, "@attribute"))
+		raise_error(ERROR_BAD_TEXT, RECIPE_HINT, "the file is in the .arff format, not in .ts");
+	if (*word.end == '\t' && scan_double(word.start, &label) == word.end)
+		raise_error(ERROR_BAD_TEXT, RECIPE_HINT, "the file is in the .tsv format, not in .ts");
+}
+
+/* An unknown tag is an error: after a misspelt @classLabel, labels would be read as a channel. */
 TsFile
 ts_file_open(const char *text, PlaceParser parse_place)
 {
@@ -201,6 +216,7 @@ ts_file_open(const char *text, PlaceParser parse_place)
 		file.rest += strlen(BYTE_ORDER_MARK);
 	while (next_line(&file, &line))
 	{
+		refuse_other_formats(line);
 		if (*line.start != '@')
 			refuse_line(&file, "Pass the contents of the file, whose header ends with @data.",
 			            "comes before @data but is no @tag: \"%s\"", excerpt(line));
@@ -216,8 +232,12 @@ ts_file_open(const char *text, PlaceParser parse_place)
 			file.length = equal_lengths ? file.length : 0;
 			return file;
 		}
-		if (is_word(tag, "@classLabel") || is_word(tag, "@targetLabel"))
+		if (is_word(tag, "@classLabel") || is_word(tag, "@class_label") ||
+		    is_word(tag, "@targetLabel"))
+		{
 			file.labelled |= read_flag(&file, tag, word);
+			file.has_label_tag = true;
+		}
 		else if (is_word(tag, "@timeStamps"))
 			file.timestamped = read_flag(&file, tag, word);
 		else if (is_word(tag, "@equalLength"))
@@ -273,9 +293,18 @@ static Piece *
 split_fields(TsFile *file, Piece line)
 {
 	int64_t n_fields = 1;
+	Piece last = line;
 
-	for (Piece rest = line; (rest.start = field_end(file, rest)) < rest.end; rest.start++)
+	for (const char *colon; (colon = field_end(file, last)) < last.end; last.start = colon + 1)
 		check_cancel_at(n_fields++);
+
+	/* A final colon ends the last channel, unless the row is then one channel short. */
+	if (!file->labelled && last.start == last.end && n_fields != file->n_channels)
+		n_fields--;
+	else if (!file->has_label_tag && file->n_channels == 0 && n_fields > 1 &&
+	         find(last, ',') == last.end)
+		refuse_line(file, "Write @classLabel true or @classLabel false before @data.",
+		            "ends with \"%s\", which could be a label or a channel", excerpt(last));
 
 	const int64_t n_channels = n_fields - file->labelled;
 

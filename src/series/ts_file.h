@@ -16,6 +16,7 @@ typedef struct TsFile
 	int64_t line; /* the number of the last line read */
 	PlaceParser parse_place;
 	bool labelled;
+	bool has_label_tag; /* the header says whether there are labels */
 	bool timestamped;
 	int32_t n_channels; /* 0 until the header or the first row tells */
 	int64_t length;     /* of every series, or 0 if they may differ */

@@ -43,7 +43,7 @@ next_run(const Series *series, Run *run)
 	return true;
 }
 
-/* One test that spares most other numbers a trial with each number of decimals. */
+/* Most computed values fail this one test, which saves trying each number of decimals in turn. */
 static bool
 has_too_many_decimals(double value)
 {
@@ -51,7 +51,10 @@ has_too_many_decimals(double value)
 	return fabs(value) < 1e6 && rint(value * 1e9) / 1e9 != value;
 }
 
-/* The smallest form of integers, or doubles if there is none.  A further decimal loses no value. */
+/*
+ * The smallest form of integers, or doubles if there is none.  Values that are exact with some
+ * number of decimals stay exact with more, so earlier runs need not be tested again.
+ */
 static ValueForm
 integer_form(const Series *series)
 {

@@ -158,7 +158,7 @@ FROM (VALUES
     (E'@CLASSLABEL false\r\n@DATA\r\n1,?,3:4,5,6\r\n', '1 [[1,null,3],[4,5,6]]', 'CRLF and capitals'),
     (E'\uFEFF# note\n@classLabel true Banana\n@data\n1,2:Banana\n\n 3 , NaN,-1e2 : läuft ', '1 [1,2] Banana; 2 [3,null,-100] läuft', 'a byte order mark, blanks and labels'),
     (E'@targetLabel true\r@classLabel false\r@data\r1,2:0.25', '1 [1,2] 0.25', 'a target'),
-    (E'@data\n1,2::3', '1 [[1,2],[null,null],[3,null]]', 'short channels'),
+    (E'@classLabel false\n@data\n1,2::3', '1 [[1,2],[null,null],[3,null]]', 'short channels'),
     (E'@data\n', NULL, 'no rows'),
     (E'@timeStamps true\n@classLabel true up\n@data\n(2024-05-01 08:00:00,1.5),(2024-05-01 08:01:00,2.5):up',
         '1 {"time":["2024-05-01T08:00:00","2024-05-01T08:01:00"],"values":[[1.5,2.5]]} up', 'timestamps'),

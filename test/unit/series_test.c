@@ -8,11 +8,11 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "series/assembly.h"
 #include "series/decimal.h"
 #include "series/events.h"
 #include "series/order.h"
-#include "series/packing.h"
-#include "series/assembly.h"
+#include "series/packed_text.h"
 #include "series/resample.h"
 #include "series/ts_file.h"
 #include "series/windows.h"
@@ -345,6 +345,41 @@ damaged_files_are_refused_or_harmless(void **state)
 	}
 }
 
+static void
+read_packed_text(void *text)
+{
+	packed_text_read(text);
+}
+
+static void
+packed_text_comes_back_or_is_refused(void **state)
+{
+	Random random = random_start(9, 0);
+
+	for (int32_t form = 0; form < N_FORMS; form++)
+	{
+		const Series series = sample_series(&random, form, 1 + random_below(&random, MAX_STEPS));
+		const PackedHeader *packed = series_pack(&series);
+		char *text = packed_text_write(packed);
+		char *body = text + strlen(PACKED_TEXT_PREFIX);
+		const Series copy = packed_text_read(body);
+
+		assert_int_equal(series_compare(&series, &copy), 0);
+		assert_int_equal(strlen(text), packed_text_size(packed));
+		assert_null(strpbrk(text, "\\'\",{}()| "));
+		for (char *at = body + strlen(body) - 1; at >= body; at--)
+		{
+			const char sound = *at;
+
+			*at = (char) ('!' + random_below(&random, '~' - '!'));
+			raises(read_packed_text, body);
+			*at = sound;
+		}
+		for (size_t length = 0; length < 20; length++)
+			assert_true(raises(read_packed_text, format_text("%.*s", (int) length, body)));
+	}
+}
+
 int
 main(void)
 {
@@ -352,6 +387,7 @@ main(void)
 	    cmocka_unit_test(packing_keeps_every_slice),
 	    cmocka_unit_test(decimals_come_back_exactly),
 	    cmocka_unit_test(damaged_bytes_are_refused_or_harmless),
+	    cmocka_unit_test(packed_text_comes_back_or_is_refused),
 	    cmocka_unit_test(an_axis_without_steps_is_refused),
 	    cmocka_unit_test(shuffled_and_repeated_rows_assemble),
 	    cmocka_unit_test(windows_match_their_definition),

@@ -210,5 +210,9 @@ mts_agg_finish(PG_FUNCTION_ARGS)
 		check_pivot_density(&columns, &assembly);
 	if (!columns_assemble(&columns, &assembly, &series, &conflict))
 		refuse_conflict(&assembly, &conflict);
-	PG_RETURN_DATUM(packed_to_datum(series_pack_over(&series, state->sensors ? NULL : block)));
+
+	PackedHeader *packed = series_pack_over(&series, state->sensors != NULL ? NULL : block);
+
+	check_dumpable(packed);
+	PG_RETURN_DATUM(packed_to_datum(packed));
 }

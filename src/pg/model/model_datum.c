@@ -24,6 +24,9 @@
 #define NOISE_SIZE 1024
 #define LARGE_MODEL_SIZE 16384
 
+/* A dump prints a bytea in hex, and a line of it must be under 1 GB. */
+#define MAX_MODEL_SIZE 500000000
+
 #define CHECKSUM_PIECE ((size_t) 16 << 20)
 
 typedef struct Envelope
@@ -55,6 +58,13 @@ model_to_bytea(const Writer *fields)
 	Envelope envelope = {MODEL_MAGIC, MODEL_FORMAT_VERSION,
 	                     fields->size >= LARGE_MODEL_SIZE ? NOISE_SIZE : 0};
 	const size_t size = VARHDRSZ + sizeof(Envelope) + envelope.noise_size + fields->size;
+
+	if (size > MAX_MODEL_SIZE)
+		raise_error(ERROR_LIMIT,
+		            "Fit with fewer features, or with a head that keeps no rows, such as ridge.",
+		            "a model may take at most %d bytes, so that it can be dumped, not %zu",
+		            MAX_MODEL_SIZE, size);
+
 	bytea *value = palloc(size);
 	char *body = VARDATA(value) + sizeof(Envelope);
 	Random random = random_start(0, 0);

@@ -8,14 +8,21 @@
 #include "utils/builtins.h"
 
 #include "base/error.h"
+#include "pg/common/soft_errors.h"
 #include "pg/type/series_datum.h"
 #include "series/events.h"
+
+static Datum
+parse_events(char *symbols)
+{
+	return CStringGetTextDatum(events_parse(symbols));
+}
 
 PG_FUNCTION_INFO_V1(mts_sce_in);
 Datum
 mts_sce_in(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_TEXT_P(cstring_to_text(events_parse(PG_GETARG_CSTRING(0))));
+	return parse_with_soft_errors(fcinfo, parse_events);
 }
 
 PG_FUNCTION_INFO_V1(mts_sce_recv);

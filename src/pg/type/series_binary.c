@@ -1,6 +1,8 @@
 /*
  * series_binary.c
  *	  The binary form: a packed series less its length word, with names in the client's encoding.
+ *
+ * It holds any stored series, so neither direction asks whether the text would fit into a dump.
  */
 #include "postgres.h"
 
@@ -10,27 +12,14 @@
 #include "base/memory.h"
 #include "pg/type/series_datum.h"
 
-static void
-convert_names(Channels *channels, char *(*convert)(const char *, int) )
-{
-	if (channels->names == NULL)
-		return;
-
-	const char **names = NEW_ARRAY(channels->count, const char *);
-
-	for (int32_t c = 0; c < channels->count; c++)
-		names[c] = convert(channels->names[c], (int) strlen(channels->names[c]));
-	channels_set_names(channels, names, channels->count);
-}
-
 PG_FUNCTION_INFO_V1(mts_send);
 Datum
 mts_send(PG_FUNCTION_ARGS)
 {
 	Series series = PG_GETARG_SERIES(0);
 
-	convert_names(&series.channels, pg_server_to_client);
-	PG_RETURN_SERIES(&series);
+	convert_names(&series.channels, pg_server_to_any, pg_get_client_encoding());
+	PG_RETURN_DATUM(packed_to_datum(series_pack(&series)));
 }
 
 PG_FUNCTION_INFO_V1(mts_recv);
@@ -45,6 +34,6 @@ mts_recv(PG_FUNCTION_ARGS)
 
 	Series series = series_unpack_checked((const PackedHeader *) aligned, VARHDRSZ + (size_t) size);
 
-	convert_names(&series.channels, pg_client_to_server);
-	PG_RETURN_SERIES(&series);
+	convert_names(&series.channels, pg_any_to_server, pg_get_client_encoding());
+	PG_RETURN_DATUM(packed_to_datum(series_pack(&series)));
 }

@@ -11,6 +11,7 @@
 #include "base/memory.h"
 #include "pg/common/compat.h"
 #include "pg/type/series_datum.h"
+#include "series/packed_text.h"
 
 /* A fetch costs about as much as reading this many more bytes. */
 #define FETCH_COST (4 * TOAST_MAX_CHUNK_SIZE)
@@ -34,7 +35,35 @@ packed_to_datum(PackedHeader *packed)
 Datum
 series_to_datum(const Series *series)
 {
-	return packed_to_datum(series_pack(series));
+	PackedHeader *packed = series_pack(series);
+
+	check_dumpable(packed);
+	return packed_to_datum(packed);
+}
+
+void
+check_dumpable(const PackedHeader *packed)
+{
+	if (!packed_text_fits(packed))
+		raise_error(
+		    ERROR_LIMIT,
+		    "Split the series by device or by day. If it is already stored, use mts_slice(), "
+		    "or copy its table in binary format.",
+		    "a series may take at most %d bytes in a dump, not %zu", MAX_TEXT_SIZE,
+		    packed_text_size(packed));
+}
+
+void
+convert_names(Channels *channels, char *(*convert)(const char *, int, int), int encoding)
+{
+	if (channels->names == NULL)
+		return;
+
+	const char **names = NEW_ARRAY(channels->count, const char *);
+
+	for (int32_t c = 0; c < channels->count; c++)
+		names[c] = convert(channels->names[c], (int) strlen(channels->names[c]), encoding);
+	channels_set_names(channels, names, channels->count);
 }
 
 /* A compressed value would be decompressed from its start for every slice. */

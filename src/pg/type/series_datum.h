@@ -14,11 +14,21 @@
 /* A view of the value, which is detoasted into the current memory context if need be. */
 extern Series series_from_datum(Datum datum);
 
-/* Packs a series into its smallest form. */
+/* Packs a series into its smallest form, and refuses one that could not be dumped. */
 extern Datum series_to_datum(const Series *series);
 
-/* Makes a value of a packed series, unless it is too large to be dumped. */
+/* Makes a value of a packed series, by setting its length word. */
 extern Datum packed_to_datum(PackedHeader *packed);
+
+/* Raises an error if a packed series is too large to be dumped. */
+extern void check_dumpable(const PackedHeader *packed);
+
+/* Gives the channels their names in another encoding, as pg_server_to_any() or its inverse does. */
+extern void convert_names(Channels *channels, char *(*convert)(const char *, int, int),
+                          int encoding);
+
+/* The encoding of the names in packed text, which must not depend on the client's. */
+#define PACKED_TEXT_ENCODING (GetDatabaseEncoding() == PG_SQL_ASCII ? PG_SQL_ASCII : PG_UTF8)
 
 /*
  * A value of which only the parts that are asked for are fetched from TOAST.  The outline has the

@@ -1,6 +1,6 @@
 /*
  * series_input.c
- *	  Reads a series from JSON text, or from jsonb.
+ *	  Reads a series from JSON, from packed text or from jsonb.
  */
 #include "postgres.h"
 
@@ -9,7 +9,9 @@
 #include "base/error.h"
 #include "pg/common/json_tokens.h"
 #include "pg/common/scalars.h"
+#include "pg/common/soft_errors.h"
 #include "pg/type/series_datum.h"
+#include "series/packed_text.h"
 
 #define FORM_HINT                                                                                  \
 	"A series looks like [1,2,3], [[1,2],[3,null]] or "                                            \
@@ -208,16 +210,27 @@ series_from_tokens(JsonTokens tokens)
 	return series_to_datum(&series);
 }
 
-PG_FUNCTION_INFO_V1(mts_in);
-Datum
-mts_in(PG_FUNCTION_ARGS)
+static Datum
+parse_series(char *json)
 {
-	char *json = PG_GETARG_CSTRING(0);
+	if (strncmp(json, PACKED_TEXT_PREFIX, strlen(PACKED_TEXT_PREFIX)) == 0)
+	{
+		Series series = packed_text_read(json + strlen(PACKED_TEXT_PREFIX));
 
+		convert_names(&series.channels, pg_any_to_server, PACKED_TEXT_ENCODING);
+		return series_to_datum(&series);
+	}
 	if (json[strspn(json, " \t\r\n")] == '{' && strchr(json, '"') == NULL)
 		raise_error(ERROR_BAD_TEXT, "Write [1,2,3], or cast an array: '{1,2,3}'::float8[]::mts.",
 		            "invalid series: its values go in square brackets, not in braces");
 	return series_from_tokens(json_tokens_of_text(json));
+}
+
+PG_FUNCTION_INFO_V1(mts_in);
+Datum
+mts_in(PG_FUNCTION_ARGS)
+{
+	return parse_with_soft_errors(fcinfo, parse_series);
 }
 
 PG_FUNCTION_INFO_V1(mts_from_jsonb);

@@ -1,6 +1,6 @@
 /*
  * series_output.c
- *	  Writes a series as JSON text, or as jsonb.
+ *	  Writes a series as JSON, as packed text or as jsonb.
  */
 #include "postgres.h"
 
@@ -13,14 +13,22 @@
 #include "pg/common/json_tokens.h"
 #include "pg/common/scalars.h"
 #include "pg/type/series_datum.h"
+#include "series/packed_text.h"
+
+/*
+ * Longer JSON gives way to packed text, if that is shorter.  Escaping can double the length, and a
+ * dump made with --inserts restores only literals of under 512 MB.
+ */
+#define LONG_JSON_SIZE 250000000
 
 /* The server's last step in building a jsonb value cannot be cancelled. */
 #define MAX_JSONB_ITEMS 2000000
 
+/* The functions that take a limit leave out further items once the text is longer than that. */
 static void
-write_channel(StringInfo out, const Series *series, int32_t channel)
+write_channel(StringInfo out, int limit, const Series *series, int32_t channel)
 {
-	for (int64_t step = 0; step < series->length; step++)
+	for (int64_t step = 0; step < series->length && out->len <= limit; step++)
 	{
 		const double value = series_value(series, channel, step);
 		char digits[DOUBLE_SHORTEST_DECIMAL_LEN];
@@ -37,25 +45,26 @@ write_channel(StringInfo out, const Series *series, int32_t channel)
 
 /* Writes the array at a dimension of the channels; index counts the arrays at that depth. */
 static void
-write_values(StringInfo out, const Series *series, int32_t dimension, int32_t index)
+write_values(StringInfo out, int limit, const Series *series, int32_t dimension, int32_t index)
 {
 	appendStringInfoChar(out, '[');
 	if (dimension == series->channels.rank)
-		write_channel(out, series, index);
+		write_channel(out, limit, series, index);
 	else
-		for (int32_t i = 0, size = series->channels.shape[dimension]; i < size; i++)
+		for (int32_t i = 0, size = series->channels.shape[dimension]; i < size && out->len <= limit;
+		     i++)
 		{
 			if (i > 0)
 				appendStringInfoChar(out, ',');
-			write_values(out, series, dimension + 1, index * size + i);
+			write_values(out, limit, series, dimension + 1, index * size + i);
 		}
 	appendStringInfoChar(out, ']');
 }
 
 static void
-write_names(StringInfo out, const Channels *channels)
+write_names(StringInfo out, int limit, const Channels *channels)
 {
-	for (int32_t c = 0; c < channels->count; c++)
+	for (int32_t c = 0; c < channels->count && out->len <= limit; c++)
 	{
 		appendStringInfoString(out, c == 0 ? "\"channels\":[" : ",");
 		escape_json(out, channels->names[c]);
@@ -64,12 +73,12 @@ write_names(StringInfo out, const Channels *channels)
 }
 
 static void
-write_places(StringInfo out, const Axis *axis, int64_t length)
+write_places(StringInfo out, int limit, const Axis *axis, int64_t length)
 {
 	const char *quote = axis_is_time(axis->kind) ? "\"" : "";
 	char text[PLACE_TEXT_SIZE];
 
-	for (int64_t step = 0; step < length; step++)
+	for (int64_t step = 0; step < length && out->len <= limit; step++)
 	{
 		CHECK_FOR_INTERRUPTS();
 		appendStringInfo(out, "%s%s%s%s", step == 0 ? "\"time\":[" : ",", quote,
@@ -79,56 +88,77 @@ write_places(StringInfo out, const Axis *axis, int64_t length)
 }
 
 static void
-write_series(StringInfo out, const Series *series)
+write_series(StringInfo out, int limit, const Series *series)
 {
 	const Channels *channels = &series->channels;
 
 	if (channels->names == NULL && series->axis.kind == AXIS_NONE)
 	{
 		/* A lone channel needs no array around it. */
-		write_values(out, series, channels->rank == 1 && channels->count == 1 ? 1 : 0, 0);
+		write_values(out, limit, series, channels->rank == 1 && channels->count == 1 ? 1 : 0, 0);
 		return;
 	}
 	appendStringInfoChar(out, '{');
 	if (channels->names != NULL)
-		write_names(out, channels);
+		write_names(out, limit, channels);
 	if (series->axis.kind != AXIS_NONE)
-		write_places(out, &series->axis, series->length);
+		write_places(out, limit, &series->axis, series->length);
 	appendStringInfoString(out, "\"values\":");
-	write_values(out, series, 0, 0);
+	write_values(out, limit, series, 0, 0);
 	appendStringInfoChar(out, '}');
 }
 
-static char *
-series_to_json(const Series *series)
+/* The series' JSON after so many spaces, or an error if it is too long for one value. */
+static StringInfo
+series_to_json(const Series *series, int n_spaces)
 {
 	StringInfo out = makeStringInfo();
 
-	write_series(out, series);
-	return out->data;
+	appendStringInfoSpaces(out, n_spaces);
+	write_series(out, MAX_TEXT_SIZE, series);
+	if (out->len > MAX_TEXT_SIZE)
+		raise_error(ERROR_LIMIT, "Take a part with mts_slice(), or get its rows with mts_unnest().",
+		            "the JSON of a series may take at most %d bytes", MAX_TEXT_SIZE);
+	return out;
 }
 
-/* A cast through mts_out() would copy the whole text once more, and could not be cancelled then. */
+/* The cast is always JSON.  It is written in place, since a copy could not be cancelled. */
 PG_FUNCTION_INFO_V1(mts_to_text);
 Datum
 mts_to_text(PG_FUNCTION_ARGS)
 {
 	const Series series = PG_GETARG_SERIES(0);
-	StringInfo out = makeStringInfo();
+	StringInfo out = series_to_json(&series, VARHDRSZ);
 
-	appendStringInfoSpaces(out, VARHDRSZ);
-	write_series(out, &series);
 	SET_VARSIZE(out->data, out->len);
 	PG_RETURN_TEXT_P(out->data);
 }
 
+/* Dumps hold this text, so it must fit into a line of COPY. */
 PG_FUNCTION_INFO_V1(mts_out);
 Datum
 mts_out(PG_FUNCTION_ARGS)
 {
-	const Series series = PG_GETARG_SERIES(0);
+	const PackedHeader *stored = (const PackedHeader *) PG_DETOAST_DATUM(PG_GETARG_DATUM(0));
+	const size_t packed_size = packed_text_size(stored);
+	const int limit = (int) Min(Max(packed_size, LONG_JSON_SIZE), MAX_TEXT_SIZE);
+	Series series = series_unpack(stored);
+	StringInfo json = makeStringInfo();
 
-	PG_RETURN_CSTRING(series_to_json(&series));
+	write_series(json, limit, &series);
+	if (json->len <= limit)
+		PG_RETURN_CSTRING(json->data);
+	pfree(json->data);
+	convert_names(&series.channels, pg_server_to_any, PACKED_TEXT_ENCODING);
+
+	PackedHeader *packed = series_pack(&series);
+
+	check_dumpable(packed);
+
+	char *text = packed_text_write(packed);
+
+	pfree(packed);
+	PG_RETURN_CSTRING(text);
 }
 
 static JsonbValue
@@ -149,7 +179,7 @@ scalar_of_token(const JsonTokens *tokens)
 	return (JsonbValue){.type = jbvNumeric, .val.numeric = DatumGetNumeric(number)};
 }
 
-/* As jsonb_in() for the text of a series, in whose object each scalar is a key. */
+/* As jsonb_in(), but only for a series: any scalar directly within its object is a key. */
 static Jsonb *
 jsonb_from_text(char *json)
 {
@@ -191,5 +221,5 @@ mts_to_jsonb(PG_FUNCTION_ARGS)
 		raise_error(ERROR_LIMIT, "Cast it to text, which is JSON too.",
 		            "a series cast to jsonb may have at most %d values and times, not %lld",
 		            MAX_JSONB_ITEMS, (long long) n_items);
-	PG_RETURN_JSONB_P(jsonb_from_text(series_to_json(&series)));
+	PG_RETURN_JSONB_P(jsonb_from_text(series_to_json(&series, 0)->data));
 }
