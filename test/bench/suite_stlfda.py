@@ -4,8 +4,8 @@ import numpy as np
 from harness import UCR_18, UEA_6, Bench, Options, best_seconds, report, report_speed, suite
 
 PAPER: Options = {"preset": "paper"}
-TLFDA: Options = PAPER | {"sparsity": 0}
-LFDA: Options = TLFDA | {"flatten": True}
+TLFDA: Options = PAPER | {"sparsity": 0, "max_dims": 10}
+LFDA: Options = TLFDA | {"flatten": True, "max_dims": 40}
 CLIP_SHAPE = (32, 24, 10)
 DRAWS = 20
 
@@ -70,7 +70,8 @@ def raw_neighbor_accuracy(bench: Bench, train: str, test: str) -> float:
 @suite
 def stlfda_accuracy(bench: Bench) -> None:
     draws = [six_a_class(bench, draw) for draw in range(DRAWS)]
-    for name, options in ("default", {}), ("paper", PAPER), ("TLFDA", TLFDA), ("LFDA", LFDA):
+    variants = {"default": {}, "paper": PAPER, "TLFDA": TLFDA, "LFDA": LFDA}
+    for name, options in (variants | {"LFDA, 9 features": LFDA | {"max_dims": 9}}).items():
         report(f"stlfda Weizmann, 6 clips a class, {name}", mean_accuracy(bench, draws, options))
     report("stlfda Weizmann, one actor left out", mean_accuracy(bench, actors_left_out(bench), {}))
 

@@ -278,10 +278,10 @@ the_published_matrix_agrees_with_brute_force(void **state)
 				             plain_sum(&keys, sheet, i, s / 2 + row, true), 1e-3);
 	}
 
-	/* All 40 windows reach a threshold of 0, so each of the six rows merges by sixes, then four. */
-	assert_int_equal(search.shapelets.n_groups, 6 * 7);
-	for (int32_t g = 0; g < 6 * 7; g++)
-		assert_int_equal(search.shapelets.groups[g].view.length, g % 7 < 6 ? 11 : 9);
+	/* All 40 windows reach a threshold of 0, so each of the six rows merges into a whole series. */
+	assert_int_equal(search.shapelets.n_groups, 6);
+	for (int32_t g = 0; g < 6; g++)
+		assert_int_equal(search.shapelets.groups[g].view.length, 45);
 
 	/* Only the highest of each row reaches a threshold of 1. */
 	search.threshold = 1;
@@ -289,6 +289,47 @@ the_published_matrix_agrees_with_brute_force(void **state)
 	assert_int_equal(search.shapelets.n_groups, 6);
 	for (int32_t g = 0; g < 6; g++)
 		assert_int_equal(search.shapelets.groups[g].view.length, 6);
+}
+
+static void
+overlapping_windows_merge_in_chains(void **state)
+{
+	const TrainingSet set = set_of(&(Fleet){2, 2, 1, 60});
+	const Keys keys = choose_keys(&set, 1, 0, 0);
+	ShapeletSearch search = {&keys, 0, 60, 100, 1, .length = 4, .threshold = 0.75};
+
+	search_runs(&search);
+
+	/* A step is covered if a window above the threshold goes on from it to the next step. */
+	const float *row = sheet_row(&search.matrix.sheets[0], 1);
+	const float least = select_float(mem_copy(row, 57, sizeof(float)), 57, 42) - 1e-3f;
+	bool covered[60] = {0};
+	int32_t n_chains = 0;
+
+	for (int32_t first = 0; first < 57; first++)
+		for (int32_t step = first; step < first + 3; step++)
+			covered[step] |= row[first] >= least;
+	for (int32_t step = 0, length = 1; step < 60; step++)
+	{
+		if (!covered[step] && length > 1)
+			assert_int_equal(search.shapelets.groups[n_chains++].view.length, length);
+		length = covered[step] ? length + 1 : 1;
+	}
+	assert_int_equal(search.shapelets.n_groups, n_chains);
+	assert_true(n_chains > 1);
+}
+
+static void
+a_chain_ends_at_the_longest_view(void **state)
+{
+	const TrainingSet set = set_of(&(Fleet){2, 2, 1, 1030});
+	const Keys keys = choose_keys(&set, 1, 0, 0);
+	ShapeletSearch search = {&keys, 0, 1030, 100, 1, .length = 10, .threshold = 0};
+
+	search_runs(&search);
+	assert_int_equal(search.shapelets.n_groups, 2);
+	assert_int_equal(search.shapelets.groups[0].view.length, MAX_VIEW_LENGTH);
+	assert_int_equal(search.shapelets.groups[1].view.length, 1030 - (MAX_VIEW_LENGTH - 9));
 }
 
 static void
@@ -565,6 +606,8 @@ main(void)
 	    cmocka_unit_test(the_best_match_is_found_down_a_gentle_slope),
 	    cmocka_unit_test(the_matrix_of_peaks_agrees_with_brute_force),
 	    cmocka_unit_test(the_published_matrix_agrees_with_brute_force),
+	    cmocka_unit_test(overlapping_windows_merge_in_chains),
+	    cmocka_unit_test(a_chain_ends_at_the_longest_view),
 	    cmocka_unit_test(runs_come_from_all_but_the_smallest_class),
 	    cmocka_unit_test(runs_are_joined_with_a_bounded_number_of_classes),
 	    cmocka_unit_test(key_series_are_capped_and_apart),

@@ -3,10 +3,10 @@
  *	  Finds shapelets as the paper does.
  *
  * For a key series A and each later class, a row of the candidate matrix is the mean of
- * |P_AB - P_AA| over that class's key series B.  The windows above a threshold are shapelets.  Each
- * is merged with those that start less than a window after it; were the merging to chain on from
- * there, most shapelets would be whole series.  The length of the windows and the threshold, which
- * here is a quantile of the row, are those with which a ridge best predicts unseen rows.
+ * |P_AB - P_AA| over that class's key series B.  The windows above a threshold are kept, and each
+ * chain of them that overlap is merged into one shapelet.  The length of the windows and the
+ * threshold, which here is a quantile of the row, are those with which a ridge best predicts unseen
+ * rows.
  */
 #include "methods/sjs/search.h"
 
@@ -31,7 +31,9 @@
 #define LOSS_RESOLUTION 1e-6
 
 static const double length_shares[] = {0.05, 0.1, 0.15, 0.25};
-static const double thresholds[] = {0.3, 0.7};
+
+/* The earlier one wins a tie, and higher ones give shorter shapelets. */
+static const double thresholds[] = {0.9, 0.7, 0.3};
 
 typedef struct Run
 {
@@ -136,11 +138,21 @@ add_run(Runs *runs, Run run)
 	runs->items[runs->count++] = run;
 }
 
+/* A window joins a run if it overlaps the run's last window, and the result still fits a view. */
+static bool
+extends_run(const Run *run, int32_t position)
+{
+	const View *view = &run->sheet->view;
+	const int32_t length = view->length + (position - run->first) / view->dilation;
+
+	return position - run->last < view_span(view) &&
+	       length <= LESSER(MAX_VIEW_LENGTH, MAX_VIEW_SPAN / view->dilation);
+}
+
 static void
 find_runs_in_row(const Keys *keys, const Sheet *sheet, int32_t row, double threshold, Runs *runs)
 {
 	const int32_t first_run = runs->count;
-	const int32_t span = view_span(&sheet->view);
 	const float *sums = sheet_row(sheet, row);
 	float ranked[MAX_CANDIDATES];
 
@@ -157,7 +169,7 @@ find_runs_in_row(const Keys *keys, const Sheet *sheet, int32_t row, double thres
 
 		if (sums[i] < bar)
 			continue;
-		if (open >= first_run && position - runs->items[open].first < span)
+		if (open >= first_run && extends_run(&runs->items[open], position))
 			runs->items[open].last = position;
 		else
 			add_run(runs, (Run){sheet, position, position});

@@ -11,9 +11,9 @@
 /* The fewest values that have a shape, beyond rising or falling. */
 #define MIN_LENGTH 3
 
-/* Of a candidate.  A merged run is up to twice as long. */
+/* The most steps that a candidate spans. */
 #define MAX_WINDOW_SPAN 4096
-_Static_assert(2 * MAX_WINDOW_SPAN <= MAX_VIEW_SPAN, "a merged run must fit a view");
+_Static_assert(MAX_WINDOW_SPAN <= MAX_VIEW_SPAN, "a candidate must fit a view");
 
 /* Of random numbers.  Stream 0 orders the key series; each group has its own from STREAM_GROUPS. */
 enum
