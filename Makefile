@@ -26,7 +26,9 @@ objects = $(patsubst %.c,$1/%.o,$(filter-out %_kernels.c,$2)) \
 
 WARNINGS = -Wall -Wextra -Wmissing-prototypes -Wstrict-prototypes -Wvla -Wno-unused-parameter \
 	-Wno-missing-field-initializers -Wno-declaration-after-statement $(WERROR)
-COMMON_FLAGS = -std=gnu11 -Isrc -pthread -ffp-contract=off $(WARNINGS)
+# Red Hat keeps cblas.h in a folder of its own.
+BLAS_FLAGS = $(addprefix -isystem ,$(wildcard /usr/include/openblas))
+COMMON_FLAGS = -std=gnu11 -Isrc $(BLAS_FLAGS) -pthread -ffp-contract=off $(WARNINGS)
 CORE_LIBS = -lfftw3 -lm -ldl -pthread
 
 # Each server has its own folder of objects, so that a change of PG_CONFIG cannot mix them.

@@ -19,9 +19,26 @@
 #include "base/parallel.h"
 #include "base/text.h"
 
-#define LIBRARY_FILE "libopenblas.so.0"
+/* Red Hat gives the pthread build the first name, and the serial build the usual one. */
+#define RED_HAT_FILE "libopenblasp.so.0"
+#define USUAL_FILE "libopenblas.so.0"
 #define THREADS_VARIABLE "OPENBLAS_NUM_THREADS"
-#define LIBRARY_HINT "Install the pthread build of OpenBLAS on the server (libopenblas0-pthread)."
+#define LIBRARY_HINT                                                                               \
+	"Install the pthread build of OpenBLAS on the server: libopenblas0-pthread on Debian, "        \
+	"openblas-threads on Red Hat."
+
+/*
+ * The server makes the symbols of every extension's libraries global.  Deep binding keeps LAPACK
+ * from calling another BLAS among them.  Only glibc has it, and AddressSanitizer refuses it.
+ */
+#ifndef __has_feature
+#define __has_feature(feature) 0 /* NOLINT(bugprone-reserved-identifier) */
+#endif
+#if defined(RTLD_DEEPBIND) && !defined(__SANITIZE_ADDRESS__) && !__has_feature(address_sanitizer)
+#define OPEN_FLAGS (RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND)
+#else
+#define OPEN_FLAGS (RTLD_NOW | RTLD_LOCAL)
+#endif
 
 /* What the library's code takes, and each of its work buffers, with some to spare. */
 #define LIBRARY_BYTES ((size_t) 64 << 20)
@@ -43,6 +60,8 @@ static struct
 {
 	bool loaded;
 	int32_t n_buffers;
+	int (*get_threads)(void);
+	void (*set_threads)(int count);
 	void *(*take_buffer)(int position);
 	void (*return_buffer)(void *buffer);
 	__typeof__(cblas_sgemm) *sgemm;
@@ -55,20 +74,31 @@ static struct
 	Dgesvd *dgesvd;
 } blas;
 
+/* A thread inherits the signal mask of the one that starts it.  Returns the mask to put back. */
+static sigset_t
+block_signals(void)
+{
+	sigset_t all;
+	sigset_t saved;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &saved);
+	return saved;
+}
+
 static void *
 open_without_threads(void)
 {
 	const char *setting = getenv(THREADS_VARIABLE);
 	const char *saved_setting = setting == NULL ? NULL : format_text("%s", setting);
-	sigset_t all;
-	sigset_t saved_mask;
+	const sigset_t saved_mask = block_signals();
 
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &saved_mask);
 	setenv(THREADS_VARIABLE, "1", 1);
 
-	void *library = dlopen(LIBRARY_FILE, RTLD_NOW | RTLD_LOCAL);
+	void *library = dlopen(RED_HAT_FILE, OPEN_FLAGS);
 
+	if (library == NULL)
+		library = dlopen(USUAL_FILE, OPEN_FLAGS);
 	if (saved_setting == NULL)
 		unsetenv(THREADS_VARIABLE);
 	else
@@ -85,7 +115,7 @@ find_function(void *library, const char *name)
 	void *function = dlsym(library, name);
 
 	if (function == NULL)
-		raise_error(ERROR_LIBRARY, LIBRARY_HINT, "%s has no function %s", LIBRARY_FILE, name);
+		raise_error(ERROR_LIBRARY, LIBRARY_HINT, "OpenBLAS has no function %s", name);
 	return function;
 }
 
@@ -99,9 +129,11 @@ load_library(void)
 
 	/* The serial build gives wrong products when two threads call it; OpenMP's starts its own. */
 	if (threading_model() != 1)
-		raise_error(ERROR_LIBRARY, LIBRARY_HINT, "%s is the %s build, which is unsafe here",
-		            LIBRARY_FILE, threading_model() == 0 ? "serial" : "OpenMP");
+		raise_error(ERROR_LIBRARY, LIBRARY_HINT, "OpenBLAS is the %s build, which is unsafe here",
+		            threading_model() == 0 ? "serial" : "OpenMP");
 
+	blas.get_threads = find_function(library, "openblas_get_num_threads");
+	blas.set_threads = find_function(library, "openblas_set_num_threads");
 	blas.take_buffer = find_function(library, "blas_memory_alloc");
 	blas.return_buffer = find_function(library, "blas_memory_free");
 	blas.sgemm = find_function(library, "cblas_sgemm");
@@ -124,6 +156,7 @@ reserve_buffers(int32_t count)
 {
 	void *buffers[MAX_WORKERS];
 
+	ASSERT(count <= MAX_WORKERS);
 	for (int32_t wanted = blas.n_buffers + 1; wanted <= count; wanted++)
 	{
 		require_system_room(BUFFER_BYTES, "one thread's work area in OpenBLAS");
@@ -135,11 +168,28 @@ reserve_buffers(int32_t count)
 	}
 }
 
+/*
+ * Another extension may have loaded the same library first, or raised its number of threads since.
+ * Those threads would split a product differently, and so change its rounding.
+ */
+static void
+keep_to_one_thread(void)
+{
+	if (blas.get_threads() == 1)
+		return;
+
+	const sigset_t saved_mask = block_signals();
+
+	blas.set_threads(1);
+	pthread_sigmask(SIG_SETMASK, &saved_mask, NULL);
+}
+
 void
 linalg_load(void)
 {
 	if (!blas.loaded)
 		load_library();
+	keep_to_one_thread();
 	reserve_buffers(parallel_workers(MAX_WORKERS));
 }
 
@@ -189,7 +239,7 @@ linalg_dsyrk(Transpose op, int32_t n, int32_t k, double alpha, const double *a, 
 	           c_stride);
 }
 
-/* op(L) x = b for each row is X op(L)' = B for all of them. */
+/* With the vectors as the rows of X and B, the systems op(L) x = b are together X op(L)' = B. */
 void
 linalg_solve_lower(Transpose op, int32_t n, const double *lower, int32_t lower_stride,
                    int32_t n_rows, double *rows, int32_t row_stride)
@@ -309,6 +359,8 @@ check_converged(const char *routine, int info)
 void
 linalg_eigen(int32_t n, double *a, double *values)
 {
+	ASSERT(blas.loaded);
+
 	/* The documented minimum, and room for blocked reflections. */
 	const int work_size = 1 + 6 * n + 2 * n * n + 64 * (n + 65);
 	const int index_size = 3 + 5 * n;

@@ -1,21 +1,22 @@
 # Other versions of PostgreSQL and other CPUs. Each target fetches what it needs into build/.
-.PHONY: test-versions test-pg18 test-aarch64 test-nehalem
+VERSION_TARGETS = test-pg16 test-pg17 test-pg18
+.PHONY: test-versions $(VERSION_TARGETS) test-aarch64 test-nehalem
 
 # When make runs as root, the user postgres must be able to reach this folder.
-PG18 ?= $(CURDIR)/build/pg18
+SERVERS ?= $(CURDIR)/build
 
 test-versions:
 	@test/setup.sh --tests
 	@$(SUBMAKE) WERROR=-Werror tap
 	@$(SUBMAKE) regress recipes
-	@$(SUBMAKE) test-pg18
+	@for target in $(VERSION_TARGETS); do $(SUBMAKE) $$target || exit; done
 
-test-pg18:
+$(VERSION_TARGETS): test-pg%:
 	@test/setup.sh --tests
-	@test/platforms/fetch_pg18.sh '$(PG18)' '$(shell $(PG_CONFIG) --sharedir)'
-	@$(SUBMAKE) PG_CONFIG='$(PG18)/bin/pg_config' WERROR=-Werror tap
-	@$(SUBMAKE) PG_CONFIG='$(PG18)/bin/pg_config' regress recipes
-	@NEW_PG_CONFIG='$(PG18)/bin/pg_config' $(SUBMAKE) recipes RECIPES=upgrade
+	@test/platforms/fetch_postgres.sh $* '$(SERVERS)/pg$*' '$(shell $(PG_CONFIG) --sharedir)'
+	@$(SUBMAKE) PG_CONFIG='$(SERVERS)/pg$*/bin/pg_config' WERROR=-Werror tap
+	@$(SUBMAKE) PG_CONFIG='$(SERVERS)/pg$*/bin/pg_config' regress recipes
+	@NEW_PG_CONFIG='$(SERVERS)/pg$*/bin/pg_config' $(SUBMAKE) recipes RECIPES=upgrade
 
 ARM_ROOT = $(CURDIR)/build/arm64-root
 ARM_LIBS = $(ARM_ROOT)/usr/lib/aarch64-linux-gnu
@@ -30,7 +31,15 @@ test-aarch64:
 	@$(SUBMAKE) -Otarget unit WERROR=-Werror UNIT_DIR=build/aarch64 CC=aarch64-linux-gnu-gcc \
 		UNIT_FLAGS='-O2 $(ARM_FLAGS)' EMULATOR='$(ARM_QEMU)'
 
+# OPENBLAS_CORETYPE overrides OpenBLAS's own look at the CPU. These are its kernels without AVX.
+FORCED_AVX = $(filter-out prescott core2 penryn dunnington nehalem atom opteron barcelona, \
+	$(shell echo '$(OPENBLAS_CORETYPE)' | tr A-Z a-z))
+
 test-nehalem:
+ifneq ($(FORCED_AVX),)
+	@echo 'test-nehalem ... SKIPPED: OPENBLAS_CORETYPE=$(OPENBLAS_CORETYPE) forces kernels that need AVX'
+else
 	@test/setup.sh qemu-user libcmocka-dev
 	@$(SUBMAKE) -Otarget unit WERROR=-Werror UNIT_DIR=build/nehalem UNIT_FLAGS=-O2 \
 		EMULATOR='qemu-x86_64 -cpu Nehalem'
+endif

@@ -4,6 +4,9 @@ set -euo pipefail
 # shellcheck source=/dev/null
 . ./support.sh
 
+sql -c "ALTER SYSTEM SET cron.host = '$PGHOST'"
+as_server pg_ctl restart -s -w -D "$PGHOST/data" -l "$PGHOST/log"
+
 sql -o /dev/null -c 'CREATE EXTENSION mtsmine' -f pumps.sql -f cron.sql
 sql -f room_log.sql >"$PGHOST/room.csv"
 (cd "$PGHOST" && sql -o /dev/null) <room.sql
@@ -12,6 +15,20 @@ sql -o /dev/null <<'SQL'
 UPDATE readings SET ts = ts + (now() - (SELECT max(ts) FROM readings));
 INSERT INTO readings VALUES (11, now(), 0, NULL);
 SELECT mts_save('pump', mts_load('pump')) FROM generate_series(2, 8);
+
+-- The pumps' training reports progress, and then cannot end until the scoring job has.
+CREATE FUNCTION await_scores() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE WARNING 'still training';
+    WHILE NOT EXISTS (SELECT FROM cron.job_run_details JOIN cron.job USING (jobid)
+                      WHERE jobname = 'score pumps' AND status = 'succeeded') LOOP
+        PERFORM pg_sleep(0.05);
+    END LOOP;
+    RETURN NEW;
+END
+$$;
+CREATE TRIGGER await_scores BEFORE INSERT ON mts_models
+FOR EACH ROW WHEN (NEW.name = 'pump') EXECUTE FUNCTION await_scores();
 
 -- Rather than wait for their times, run each job once when the server starts.
 SELECT cron.alter_job(jobid, schedule => '@reboot') FROM cron.job;
@@ -28,5 +45,5 @@ expect 'the oldest, newest and live versions' '3|9|9' \
 expect 'the room, by hand and by night' '1|t 2|t' \
 	"$(sql -R ' ' -c "SELECT version, deployed_at IS NOT NULL FROM mts_models WHERE name = 'room' ORDER BY 1")"
 expect 'devices scored, and rightly' '10|t' "$(sql -c '
-	SELECT count(*), bool_and(s.state = r.state AND model_version IN (8, 9))
+	SELECT count(*), bool_and(s.state = r.state AND model_version = 8)
 	FROM states s JOIN readings r USING (device, ts)')"

@@ -39,3 +39,18 @@ sql -d original -c 'GRANT SELECT ON mts_models TO reader'
 restore by_owner_without_grants --no-acl
 PGUSER=postgres restore by_superuser
 expect 'the grant' t "$(sql -d by_superuser -c "SELECT has_table_privilege('reader', 'mts_models', 'SELECT')")"
+
+# A CHECK that names a model runs before mts_models is filled, unless it is NOT VALID.
+check="ALTER TABLE bursts ADD CONSTRAINT scorable CHECK (mts_check('pump', series) IS NULL)"
+sql -d original -c 'REVOKE SELECT ON mts_models FROM reader' -c 'CREATE SCHEMA app' \
+	-c 'CREATE TABLE app.bursts AS SELECT series FROM examples' -c 'SET search_path = app, public' -c "$check"
+pg_dump -Fc -f "$PGHOST/dump" original
+sql -U postgres -c 'CREATE DATABASE by_sections OWNER keeper'
+pg_restore --exit-on-error -d by_sections --section=pre-data "$PGHOST/dump"
+sql -d by_sections -c 'ALTER TABLE app.bursts DROP CONSTRAINT scorable'
+pg_restore --exit-on-error -d by_sections --section=data --section=post-data "$PGHOST/dump"
+sql -d by_sections -c 'SET search_path = app, public' -c "$check NOT VALID"
+
+sql -U postgres -c 'CREATE DATABASE not_valid OWNER keeper'
+pg_dump -Fc by_sections | pg_restore --exit-on-error -d not_valid
+expect 'the rows under a CHECK' 300 "$(sql -d not_valid -c 'SELECT count(*) FROM app.bursts')"

@@ -25,6 +25,7 @@ argument_type(FunctionCallInfo fcinfo, int argument)
 Datum
 required_argument(FunctionCallInfo fcinfo, int argument, const char *what)
 {
+	Assert(argument < PG_NARGS());
 	if (PG_ARGISNULL(argument))
 		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
 		        errmsg("the argument \"%s\" must not be NULL", what),
@@ -49,7 +50,7 @@ extension_object(FunctionCallInfo fcinfo, const char *name)
 	    get_namespace_name(get_func_namespace(fcinfo->flinfo->fn_oid)), name);
 }
 
-/* Looking the row type up would leave some memory in the query's context with each call. */
+/* The caller's row type is used, because looking it up would leak memory with each call. */
 void
 start_result_rows(FunctionCallInfo fcinfo)
 {

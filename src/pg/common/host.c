@@ -20,7 +20,8 @@
 #define ACTIVITY_INTERVAL_MS 250
 #define NOTICE_INTERVAL_MS 5000
 
-/* A check walks the fits' contexts, so one is made only after this much for each context. */
+/* Adding up the memory visits every fit, so it is done once per this many new bytes for each fit.
+ */
 #define UNCHECKED_BYTES ((size_t) 8 * 1024)
 
 int fit_memory_kb;
@@ -48,6 +49,7 @@ static struct
 static void
 forget_fit_context(void *arg)
 {
+	Assert(n_fit_contexts > 0);
 	dlist_delete(&((FitContext *) arg)->link);
 	n_fit_contexts--;
 }
@@ -79,7 +81,7 @@ within_fit(MemoryContext context)
 }
 
 static void
-check_allowance(size_t size, const char *purpose)
+check_fit_memory(size_t size, const char *purpose)
 {
 	size_t needed = size;
 	dlist_iter iter;
@@ -110,7 +112,7 @@ count_allocation(MemoryContext context, size_t size, const char *purpose)
 	if (unchecked >= n_fit_contexts * UNCHECKED_BYTES)
 	{
 		unchecked = 0;
-		check_allowance(size, purpose);
+		check_fit_memory(size, purpose);
 	}
 }
 
@@ -213,6 +215,22 @@ host_guard(void (*body)(void *), void (*cleanup)(void *), void *arg)
 	PG_END_ENSURE_ERROR_CLEANUP(run_cleanup, PointerGetDatum(&guard));
 }
 
+/* The server takes a new text for a new statement, and so forgets the identifiers of this one. */
+static void
+report_activity(const char *activity)
+{
+	const uint64 query_id = pgstat_get_my_query_id();
+#if PG_VERSION_NUM >= 180000
+	const int64 plan_id = pgstat_get_my_plan_id();
+#endif
+
+	pgstat_report_activity(STATE_RUNNING, activity);
+	pgstat_report_query_id(query_id, true);
+#if PG_VERSION_NUM >= 180000
+	pgstat_report_plan_id(plan_id, true);
+#endif
+}
+
 void
 run_with_progress(void (*body)(void *), void *arg)
 {
@@ -227,7 +245,7 @@ run_with_progress(void (*body)(void *), void *arg)
 	PG_FINALLY();
 	{
 		if (progress.last_activity != start)
-			pgstat_report_activity(STATE_RUNNING, progress.statement);
+			report_activity(progress.statement);
 		progress.statement = NULL;
 	}
 	PG_END_TRY();
@@ -247,7 +265,7 @@ host_progress(const char *stage, double fraction)
 		char *activity = psprintf("/* mtsmine: %s, %d%% */ %s", stage, percent, progress.statement);
 
 		progress.last_activity = now;
-		pgstat_report_activity(STATE_RUNNING, activity);
+		report_activity(activity);
 		pfree(activity);
 	}
 	if (TimestampDifferenceExceeds(progress.last_notice, now, NOTICE_INTERVAL_MS))

@@ -1,6 +1,6 @@
 /*
  * host.h
- *	  The server's side of base/host.h: the settings, and the allowance of memory for fits.
+ *	  The server's side of base/host.h: the settings, and the limit on the memory of fits.
  */
 #ifndef MTS_PG_HOST_H
 #define MTS_PG_HOST_H

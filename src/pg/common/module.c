@@ -12,6 +12,10 @@
 #include "base/simd.h"
 #include "pg/common/host.h"
 
+#ifndef GUC_ALLOW_IN_PARALLEL
+#error "mtsmine needs a newer minor release of this version of PostgreSQL"
+#endif
+
 PG_MODULE_MAGIC;
 
 #define SIMD_AUTO (-1)
@@ -43,17 +47,22 @@ assign_simd(int level, void *extra)
 /* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 PGDLLEXPORT void _PG_init(void);
 
+/*
+ * The library may first load in the middle of a parallel query.  Without GUC_ALLOW_IN_PARALLEL, the
+ * server would then refuse the values that were configured, and leave the defaults.
+ */
 void
 _PG_init(void)
 {
 	DefineCustomEnumVariable("mtsmine.simd", "The vector instructions that mtsmine uses.", NULL,
-	                         &simd_setting, SIMD_AUTO, simd_choices, PGC_SUSET, 0, check_simd,
-	                         assign_simd, NULL);
+	                         &simd_setting, SIMD_AUTO, simd_choices, PGC_SUSET,
+	                         GUC_ALLOW_IN_PARALLEL, check_simd, assign_simd, NULL);
 	DefineCustomIntVariable("mtsmine.threads", "The most threads that one fit or join uses.",
 	                        "0 means max_parallel_maintenance_workers + 1.", &thread_setting, 0, 0,
-	                        1024, PGC_USERSET, 0, NULL, NULL, NULL);
-	DefineCustomIntVariable(
-	    "mtsmine.fit_memory", "The most memory that the fits of one statement use.", NULL,
-	    &fit_memory_kb, 1024 * 1024, 64, MAX_KILOBYTES, PGC_SUSET, GUC_UNIT_KB, NULL, NULL, NULL);
+	                        1024, PGC_USERSET, GUC_ALLOW_IN_PARALLEL, NULL, NULL, NULL);
+	DefineCustomIntVariable("mtsmine.fit_memory",
+	                        "The most memory that the fits of one statement use.", NULL,
+	                        &fit_memory_kb, 1024 * 1024, 64, MAX_KILOBYTES, PGC_SUSET,
+	                        GUC_UNIT_KB | GUC_ALLOW_IN_PARALLEL, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("mtsmine");
 }

@@ -2,9 +2,9 @@
  * model_lookup.c
  *	  Finds a stored version by name, reading the table once per statement.
  *
- * Answers are remembered for as long as a query would give the same ones.  fn_extra cannot tell
- * that, since in PL/pgSQL it outlives statements, and neither can the statement's start time, which
- * all statements of a function share.  So they are remembered with the view that gave them.
+ * Results are cached for as long as a query would give the same ones.  fn_extra cannot tell that,
+ * since in PL/pgSQL it outlives statements, and neither can the statement's start time, which all
+ * statements of a function share.  So the cache records the snapshot that filled it.
  */
 #include "postgres.h"
 
@@ -20,71 +20,92 @@
 #include "pg/registry/model_lookup.h"
 
 /*
- * What decides which rows a query sees, within one transaction.  The transactions running below one
- * xmax can only become fewer, so their number tells two snapshots apart.  Rolling back to a
- * savepoint changes only the subtransaction.  Each client statement checks privileges afresh.
+ * What decides which rows a query sees, within one transaction.  Rolling back to a savepoint
+ * changes only the subtransaction.  Each client statement checks privileges afresh.
  */
-typedef struct View
+typedef struct Visibility
 {
 	TimestampTz statement;
 	TransactionId xmax;
-	uint32 n_running;
+	const TransactionId *running;
+	size_t running_bytes;
 	CommandId command;
 	SubTransactionId subtransaction;
 	Oid user;
-} View;
+} Visibility;
 
-typedef struct Answers
+typedef struct NameCache
 {
 	MemoryContext context; /* which ends with the transaction at the latest */
 	MemoryContextCallback on_delete;
-	View view;
+	Visibility visibility;
 	Dictionary keys;
 	List *versions; /* for each key, a StoredVersion or NULL */
-} Answers;
+} NameCache;
 
-static Answers *answers;
+static NameCache *cache;
 
-static View
-current_view(void)
+/*
+ * A subtransaction's rows appear only when its parent commits, so the top-level transactions are
+ * enough.  A standby cannot tell the two apart, and lists them all in subxip.
+ */
+static Visibility
+current_visibility(void)
 {
 	if (!ActiveSnapshotSet())
 		elog(ERROR, "cannot look up a model without a snapshot");
 
 	const SnapshotData *snapshot = GetActiveSnapshot();
+	const bool standby = snapshot->takenDuringRecovery;
 
-	return (View){GetCurrentStatementStartTimestamp(), snapshot->xmax,
-	              snapshot->xcnt + snapshot->subxcnt,  snapshot->curcid,
-	              GetCurrentSubTransactionId(),        GetUserId()};
+	return (Visibility){
+	    .statement = GetCurrentStatementStartTimestamp(),
+	    .xmax = snapshot->xmax,
+	    .running = standby ? snapshot->subxip : snapshot->xip,
+	    .running_bytes = (standby ? snapshot->subxcnt : snapshot->xcnt) * sizeof(TransactionId),
+	    .command = snapshot->curcid,
+	    .subtransaction = GetCurrentSubTransactionId(),
+	    .user = GetUserId(),
+	};
 }
 
 static bool
-have_answers(const View *view)
+cache_is_valid(const Visibility *now)
 {
-	return answers != NULL && answers->view.statement == view->statement &&
-	       answers->view.xmax == view->xmax && answers->view.n_running == view->n_running &&
-	       answers->view.command == view->command &&
-	       answers->view.subtransaction == view->subtransaction && answers->view.user == view->user;
+	if (cache == NULL)
+		return false;
+
+	const Visibility *then = &cache->visibility;
+
+	return then->statement == now->statement && then->xmax == now->xmax &&
+	       then->command == now->command && then->subtransaction == now->subtransaction &&
+	       then->user == now->user && then->running_bytes == now->running_bytes &&
+	       (now->running_bytes == 0 ||
+	        memcmp(then->running, now->running, now->running_bytes) == 0);
 }
 
 static void
-forget_answers(void *arg)
+forget_cache(void *arg)
 {
-	answers = NULL;
+	cache = NULL;
 }
 
 static void
-start_answers(const View *view)
+reset_cache(const Visibility *visibility)
 {
-	if (answers != NULL)
-		MemoryContextDelete(answers->context);
+	if (cache != NULL)
+		MemoryContextDelete(cache->context);
 
 	MemoryContext context =
 	    AllocSetContextCreate(TopTransactionContext, "mtsmine names", ALLOCSET_DEFAULT_SIZES);
+	TransactionId *running = MemoryContextAlloc(context, visibility->running_bytes);
 
-	answers = MemoryContextAlloc(context, sizeof(Answers));
-	*answers = (Answers){context, {.func = forget_answers}, *view};
-	MemoryContextRegisterResetCallback(context, &answers->on_delete);
+	if (visibility->running_bytes > 0)
+		memcpy(running, visibility->running, visibility->running_bytes);
+	cache = MemoryContextAlloc(context, sizeof(NameCache));
+	*cache = (NameCache){context, {.func = forget_cache}, *visibility};
+	cache->visibility.running = running;
+	MemoryContextRegisterResetCallback(context, &cache->on_delete);
 }
 
 static StoredVersion *
@@ -100,8 +121,8 @@ copy_first_row(void)
 }
 
 static StoredVersion *
-query_version(FunctionCallInfo fcinfo, const View *view, const char *key, const char *name,
-              int32 version)
+query_version(FunctionCallInfo fcinfo, const Visibility *visibility, const char *key,
+              const char *name, int32 version)
 {
 	const NamedModel named = named_model(fcinfo, name);
 
@@ -113,14 +134,15 @@ query_version(FunctionCallInfo fcinfo, const View *view, const char *key, const 
 		refuse_missing_version(&named, version);
 	if (!found)
 		check_name_exists(&named);
-	if (!have_answers(view))
-		start_answers(view);
-	MemoryContextSwitchTo(answers->context);
+	if (!cache_is_valid(visibility))
+		reset_cache(visibility);
+	MemoryContextSwitchTo(cache->context);
 
 	StoredVersion *stored = found ? copy_first_row() : NULL;
 
-	answers->versions = lappend(answers->versions, stored);
-	dictionary_add(&answers->keys, key);
+	cache->versions = lappend(cache->versions, stored);
+	dictionary_add(&cache->keys, key);
+	Assert(cache->keys.count == list_length(cache->versions));
 	SPI_finish();
 	return stored;
 }
@@ -128,16 +150,16 @@ query_version(FunctionCallInfo fcinfo, const View *view, const char *key, const 
 static StoredVersion *
 find_version(FunctionCallInfo fcinfo, const text *name, int32 version)
 {
-	const View view = current_view();
+	const Visibility visibility = current_visibility();
 	const char *typed = text_to_cstring(name);
 
 	/* The usual key is the bare name.  All others begin with a backslash, so none can collide. */
 	const char *key =
 	    version == LIVE_VERSION && typed[0] != '\\' ? typed : psprintf("\\%d %s", version, typed);
-	const int32 number = have_answers(&view) ? dictionary_find(&answers->keys, key) : -1;
+	const int32 number = cache_is_valid(&visibility) ? dictionary_find(&cache->keys, key) : -1;
 
-	return number >= 0 ? list_nth(answers->versions, number)
-	                   : query_version(fcinfo, &view, key, typed, version);
+	return number >= 0 ? list_nth(cache->versions, number)
+	                   : query_version(fcinfo, &visibility, key, typed, version);
 }
 
 StoredVersion *

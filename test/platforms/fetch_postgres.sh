@@ -1,21 +1,22 @@
 #!/usr/bin/env bash
-# fetch_pg18.sh FOLDER SHAREDIR
+# fetch_postgres.sh VERSION FOLDER SHAREDIR
 #
-# Installs conda-forge's PostgreSQL 18 and pgvector in FOLDER, ready to build extensions with the
+# Installs conda-forge's PostgreSQL and pgvector in FOLDER, ready to build extensions with the
 # system's gcc. pgTAP is plain SQL, so it is copied from another server's SHAREDIR.
 set -euo pipefail
 
-prefix=$1
+version=$1
+prefix=$2
 
 if [ ! -x "$prefix/bin/pg_config" ]; then
 	if ! command -v micromamba >/dev/null; then
-		echo "PostgreSQL 18 comes from conda-forge: install micromamba first." >&2
+		echo "PostgreSQL $version comes from conda-forge: install micromamba first." >&2
 		exit 1
 	fi
-	micromamba create -y -q -p "$prefix" -c conda-forge postgresql=18 pgvector
+	micromamba create -y -q -p "$prefix" -c conda-forge "postgresql=$version" pgvector
 fi
 
-cp "$2"/extension/pgtap{.control,--*.sql} "$prefix/share/extension"
+cp "$3"/extension/pgtap{.control,--*.sql} "$prefix/share/extension"
 
 # The server was built with a newer gcc, and with a C library that still had xlocale.h.
 echo '#include <locale.h>' >"$prefix/include/xlocale.h"
