@@ -76,9 +76,10 @@ encode(const PackedHeader *packed, char *text)
 {
 	const PackedLayout layout = packed_layout(packed);
 	const uint8_t *bytes = (const uint8_t *) packed;
-	Encoder out = {.text = text};
+	Encoder out = {0};
 	uint64_t before = 0;
 
+	out.text = text;
 	put_number(&out, layout.places);
 	put_number(&out, layout.values);
 	put_number(&out, layout.size);

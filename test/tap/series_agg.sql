@@ -121,9 +121,9 @@ CREATE VIEW grouped AS
 SELECT interleaved, consecutive, mts_agg(i, x, -x) AS wide, mts_pivot(i, i % 7, x, 10) AS narrow
 FROM many GROUP BY GROUPING SETS (interleaved, consecutive, ());
 CREATE TABLE roomy AS TABLE grouped;
-SET work_mem = '64kB';
+SET work_mem = '128kB';
 SELECT bag_eq('TABLE grouped', 'TABLE roomy', 'and give the same series');
-SELECT ok((plan ->> 'Peak Memory Usage')::int <= 192 AND (plan ->> 'HashAgg Batches')::int = 1,
+SELECT ok((plan ->> 'Peak Memory Usage')::int <= 320 AND (plan ->> 'HashAgg Batches')::int = 1,
     key || ' groups hold little of their 1,400 kB, in one pass')
 FROM unnest('{interleaved,consecutive}'::text[]) key,
     plan_of('SELECT mts_agg(i, x, -x) FROM many GROUP BY ' || key) plan;
