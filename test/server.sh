@@ -61,6 +61,22 @@ if [ -n "${INSTALLED:-}" ]; then
 else
 	MAKEFLAGS='' make -s -C "$root" install DESTDIR="$home/install" PG_CONFIG="$pg_config" >/dev/null
 fi
+
+# Before version 18, only Debian's server can be told of a second folder of extensions. One that was
+# fetched for the tests takes the files itself.
+if grep -q extension_control_path "$bin/postgres"; then
+	extension_paths="extension_control_path = '$home/install$("$pg_config" --sharedir):\$system'
+		dynamic_library_path = '$home/install$("$pg_config" --pkglibdir):\$libdir'"
+elif grep -q extension_destdir "$bin/postgres"; then
+	extension_paths="extension_destdir = '$home/install'"
+elif [ -f "$bin/../fetched-for-tests" ]; then
+	extension_paths=
+	prefix=$(dirname "$bin")
+	cp -RT --remove-destination "$home/install$prefix" "$prefix"
+else
+	echo "The server in $bin cannot load an extension that is not installed; try make test-pg17." >&2
+	exit 1
+fi
 [ "$(id -u)" != 0 ] || chown -R postgres: "$home"
 
 unset "${!PG@}"
@@ -75,13 +91,8 @@ if [ ! -d "$home/data" ]; then
 		shared_buffers = 1GB
 		max_wal_size = 4GB
 		timezone = 'UTC'
+		$extension_paths
 	CONF
-	if [ "$(cat "$home/data/PG_VERSION")" -ge 18 ]; then
-		echo "extension_control_path = '$home/install$("$pg_config" --sharedir):\$system'"
-		echo "dynamic_library_path = '$home/install$("$pg_config" --pkglibdir):\$libdir'"
-	else
-		echo "extension_destdir = '$home/install'"
-	fi >>"$home/data/postgresql.conf"
 fi
 
 if ! as_owner pg_ctl start -s -w -D "$home/data" -l "$home/log" -o "${SERVER_OPTIONS:-}"; then

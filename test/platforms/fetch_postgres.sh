@@ -16,6 +16,8 @@ if [ ! -x "$prefix/bin/pg_config" ]; then
 	micromamba create -y -q -p "$prefix" -c conda-forge "postgresql=$version" pgvector
 fi
 
+# This lets server.sh install into the folder.
+touch "$prefix/fetched-for-tests"
 cp "$3"/extension/pgtap{.control,--*.sql} "$prefix/share/extension"
 
 # The server was built with a newer gcc, and with a C library that still had xlocale.h.

@@ -14,7 +14,6 @@ ALTER DATABASE :DBNAME SET mtsmine.fit_memory = '100MB';
 ALTER DATABASE :DBNAME SET mtsmine.simd = baseline;
 ALTER DATABASE :DBNAME SET mtsmine.threads = 1;
 CREATE TABLE one_row AS SELECT 1 AS i;
-ALTER TABLE one_row SET (parallel_workers = 1);
 CREATE FUNCTION settings_after_loading(i integer) RETURNS text LANGUAGE plpgsql PARALLEL SAFE AS $$
 BEGIN
     EXECUTE 'SELECT mts_length(''[1]'')';
@@ -24,9 +23,9 @@ END
 $$;
 SELECT count(connect(name)) AS n FROM unnest('{one,two,three}'::text[]) name \gset
 SELECT is(ask(name, format($$
-    SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0; SET parallel_leader_participation = off;
-    SET max_parallel_workers = %s;
-    SELECT settings_after_loading(i) FROM one_row$$, workers)), '100MB baseline 1', 'settings hold in ' || place)
+    SET %s = on; SET max_parallel_workers = %s; SELECT settings_after_loading(i) FROM one_row$$,
+    (SELECT s.name FROM pg_settings s WHERE s.name IN ('force_parallel_mode', 'debug_parallel_query')),
+    workers)), '100MB baseline 1', 'settings hold in ' || place)
 FROM (VALUES ('one', 1, 'a worker'), ('two', 0, 'the leader')) t (name, workers, place);
 
 -- Training sees the rows that its statement inserted
