@@ -15,6 +15,12 @@
 #include "series/bins.h"
 #include "series/order.h"
 
+/* A place is near the edge of a bin if it is within this share of a step from it. */
+#define EDGE_SHARE 0.125
+
+/* Fewer places than this could lie near the edges by chance. */
+#define MIN_EDGE_PLACES 16
+
 /* The places move while they are sorted.  The values wait in the rows that origins names. */
 typedef struct Sort
 {
@@ -147,6 +153,13 @@ repeats_place(const Columns *columns, AxisKind kind, int64_t row)
 	return place_compare(kind, columns->cells[row - 1].place, columns->cells[row].place) == 0;
 }
 
+static bool
+repeats_row(const Columns *columns, AxisKind kind, int64_t row)
+{
+	return row > 0 && repeats_place(columns, kind, row) &&
+	       compare_contents(columns, row - 1, row) == 0;
+}
+
 int64_t
 columns_count_places(const Columns *columns, AxisKind kind)
 {
@@ -160,23 +173,125 @@ columns_count_places(const Columns *columns, AxisKind kind)
 	return count;
 }
 
+/* The first column of values. */
+static inline int32_t
+first_value(const Assembly *assembly)
+{
+	return assembly->positions == NULL ? 1 : NARROW_VALUE;
+}
+
+/* The channel of a row's value in column c. */
+static inline int32_t
+channel_of(const Columns *columns, const Assembly *assembly, int64_t row, int32_t c)
+{
+	if (assembly->positions == NULL)
+		return c - 1;
+	return assembly->positions[(int32_t) column(columns, NARROW_CHANNEL)[row].value];
+}
+
+static Place
+bin_start(const Assembly *assembly, int64_t bin)
+{
+	const Axis from_bin = bin_axis(assembly->kind, assembly->step, bin);
+
+	return axis_place(&from_bin, 0);
+}
+
+/* How far a place lies into its bin, from 0 to 1. */
+static double
+share_of_bin(const Assembly *assembly, Place place, int64_t bin)
+{
+	if (assembly->kind == AXIS_NUMBER)
+		return place.at / assembly->step.at - (double) bin;
+	return (double) (place.time - bin_start(assembly, bin).time) / (double) assembly->step.time;
+}
+
+/* The bin of a place, or with snap the next one if the place comes just before that. */
+static int64_t
+find_bin(const Assembly *assembly, Place place, bool snap)
+{
+	const int64_t bin = bin_of(assembly->kind, assembly->step, place);
+
+	return bin + (snap && share_of_bin(assembly, place, bin) > 1 - EDGE_SHARE);
+}
+
+/* How many readings would fall into a bin that has an earlier one of their channel. */
+static int64_t
+count_collisions(const Columns *columns, const Assembly *assembly, bool snap)
+{
+	int64_t *last_bins = NEW_ARRAY(assembly->channels.count, int64_t);
+	int64_t count = 0;
+
+	for (int32_t c = 0; c < assembly->channels.count; c++)
+		last_bins[c] = INT64_MIN;
+	for (int64_t row = 0; row < columns->n_rows; row++)
+	{
+		const int64_t bin = find_bin(assembly, columns->cells[row].place, snap);
+
+		check_cancel();
+		if (repeats_row(columns, assembly->kind, row))
+			continue;
+		for (int32_t c = first_value(assembly); c < columns->width; c++)
+			if (!isnan(column(columns, c)[row].value))
+			{
+				int64_t *last_bin = &last_bins[channel_of(columns, assembly, row, c)];
+
+				count += *last_bin == bin;
+				*last_bin = bin;
+			}
+	}
+	mem_free(last_bins);
+	return count;
+}
+
+/*
+ * Whether the rows are a reading for each bin, timed at its start but with jitter.  Those that came
+ * early would then share the bin before, and leave their own empty.  So three in four places must
+ * lie near an edge, where chance puts one in four, and moving the early ones must undo most of the
+ * sharing.
+ */
+static bool
+jitters_around_edges(const Columns *columns, const Assembly *assembly)
+{
+	const int64_t n_places = columns_count_places(columns, assembly->kind);
+	int64_t n_early = 0;
+	int64_t n_far = 0;
+
+	if (n_places < MIN_EDGE_PLACES)
+		return false;
+	for (int64_t row = 0; row < columns->n_rows; row++)
+	{
+		check_cancel_at(row);
+		if (row > 0 && repeats_place(columns, assembly->kind, row))
+			continue;
+
+		const Place place = columns->cells[row].place;
+		const double share = share_of_bin(assembly, place, find_bin(assembly, place, false));
+
+		if (share > 1 - EDGE_SHARE)
+			n_early++;
+		else if (share >= EDGE_SHARE && ++n_far > n_places / 4)
+			return false;
+	}
+	return n_early > 0 && 2 * count_collisions(columns, assembly, true) <
+	                          count_collisions(columns, assembly, false);
+}
+
 /* Moves each row to the start of its bin.  One that repeats the row before loses its values. */
 static void
 move_to_bins(Columns *columns, const Assembly *assembly)
 {
-	const int32_t first_value = assembly->positions == NULL ? 1 : NARROW_VALUE;
+	const bool snap = jitters_around_edges(columns, assembly);
 
 	for (int64_t row = columns->n_rows - 1; row >= 0; row--)
 	{
-		const int64_t bin = bin_of(assembly->kind, assembly->step, columns->cells[row].place);
-		const Axis from_bin = bin_axis(assembly->kind, assembly->step, bin);
+		const int64_t bin = find_bin(assembly, columns->cells[row].place, snap);
 
 		check_cancel_at(row);
-		if (row > 0 && repeats_place(columns, assembly->kind, row) &&
-		    compare_contents(columns, row - 1, row) == 0)
-			for (int32_t c = first_value; c < columns->width; c++)
+		if (repeats_row(columns, assembly->kind, row))
+			for (int32_t c = first_value(assembly); c < columns->width; c++)
 				column(columns, c)[row].value = NAN;
-		columns->cells[row].place = axis_place(&from_bin, 0);
+		columns->cells[row].place = bin_start(assembly, bin);
 	}
 	columns->rising = false;
 }
@@ -186,14 +301,10 @@ static bool
 add_row(const Columns *columns, const Assembly *assembly, int64_t row, Mean *means,
         Conflict *conflict)
 {
-	const bool wide = assembly->positions == NULL;
-
-	for (int32_t c = wide ? 1 : NARROW_VALUE; c < columns->width; c++)
+	for (int32_t c = first_value(assembly); c < columns->width; c++)
 	{
 		const double value = column(columns, c)[row].value;
-		const int32_t channel =
-		    wide ? c - 1
-		         : assembly->positions[(int32_t) column(columns, NARROW_CHANNEL)[row].value];
+		const int32_t channel = channel_of(columns, assembly, row, c);
 		Mean *mean = &means[channel];
 
 		if (assembly->binned)

@@ -1,5 +1,5 @@
 -- mts_agg, mts_agg_binned and mts_pivot.
-SELECT plan(69);
+SELECT plan(73);
 
 CREATE DOMAIN celsius AS real;
 CREATE TABLE few (t int, x float8, name text);
@@ -153,6 +153,17 @@ SELECT is(mts_agg_binned(0.1, (i / 10.0)::real, i), mts_agg_binned(0.1, i / 10.0
 FROM generate_series(-999, 999) i;
 SELECT is(mts_pivot(i / 10.0, 'x', i, 0.1::real), mts_pivot(i / 10.0, 'x', i, 0.1), 'a real step is its decimal')
 FROM generate_series(-999, 999) i;
+
+CREATE TABLE jittered AS
+SELECT i, timestamptz '2027-02-01' + i * interval '1 s' AS tick, (random() - 0.5) * interval '10 ms' AS jitter, sensor
+FROM generate_series(1, 200) i, generate_series(1, 5) sensor;
+SELECT is(mts_agg_binned('1 s', tick + jitter, i), mts_agg(tick, i), 'a reading that is a little early keeps its bin')
+FROM jittered WHERE sensor = 1;
+SELECT is(mts_pivot(tick + jitter, sensor, i, '1 s'), mts_pivot(tick, sensor, i), 'also among other sensors') FROM jittered;
+SELECT is(mts_agg_binned(10, 10 * i + 9, i), mts_agg(10 * i, i), 'readings that are all late in their bins stay there')
+FROM generate_series(1, 200) i;
+SELECT is(mts_agg_binned(100, 100 * i + at, at)::float8[], array_fill(50::float8, '{200}'), 'as do readings at both ends of each bin')
+FROM generate_series(1, 200) i, unnest('{1,99}'::int[]) at;
 
 CREATE FUNCTION hint_of(query text) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
