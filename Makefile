@@ -79,15 +79,15 @@ build/linked-for-$(SERVER_ID): $(if $(wildcard build/linked-for-$(SERVER_ID)),,F
 	@rm -f build/linked-for-*
 	@touch $@
 
-# $(call generate,output) leaves an unchanged file alone, so that nothing is compiled again.
+# $(call generate,output[,file to append]) leaves an unchanged target alone, to spare a rebuild.
 generate = mkdir -p $(@D) && awk -v output=$1 -v version=$(EXTVERSION) -f sql/update/generate.awk \
-	$(DATA) $(sort $(wildcard sql/extension/*.sql)) > $@.new && \
+	$(DATA) $(sort $(wildcard sql/extension/*.sql)) > $@.new && $(if $2,cat $2 >> $@.new &&) \
 	if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 $(INSTALL_SCRIPT_FILE): FORCE
 	@$(call generate,install)
 $(UPDATE_SCRIPT_FILE): FORCE
-	@$(call generate,update)
+	@$(call generate,update,sql/update/check.sql)
 build/symbols.h: FORCE
 	@$(call generate,symbols)
 build/outdated.c: FORCE

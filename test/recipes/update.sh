@@ -40,6 +40,14 @@ expect 'dependent objects after a restore' '2|t|t' "$(sql -d restored "${use_dep
 # The script runs as a superuser, so it must use nothing that others have put in its schema.
 export PGDATABASE=among_decoys
 sql -f decoys.sql -c "$released SCHEMA \"Odd schema\""
+expect 'an update after which the extension would call a decoy' 'ERROR:  42723' "$(
+	sql -U postgres -v VERBOSITY=sqlstate 2>&1 <<-'SQL'
+		BEGIN;
+		CREATE FUNCTION misled() RETURNS boolean RETURN "Odd schema".compare(1, 2);
+		ALTER EXTENSION mtsmine ADD FUNCTION misled();
+		ALTER EXTENSION mtsmine UPDATE;
+	SQL
+)"
 sql -c 'ALTER EXTENSION mtsmine UPDATE'
 sql -d fresh -f decoys.sql -c 'CREATE EXTENSION mtsmine SCHEMA "Odd schema"'
 sql -d fresh -f catalog.sql >"$PGHOST/fresh"
