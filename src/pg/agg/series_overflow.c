@@ -111,18 +111,28 @@ write_rows(void *arg, const void *rows, int64_t first, int64_t count)
 	overflow->last.n_rows += (int) count;
 }
 
+/*
+ * One group may take half of the allowance.  The others together get only an eighth, which leaves
+ * room for the groups that are still to come, so that the executor need not spill as well.
+ */
+static bool
+is_short_of_memory(size_t group_size)
+{
+	const size_t allowance = get_hash_memory_limit();
+
+	return group_size > allowance / 2 ||
+	       MemoryContextMemAllocated(CurrentMemoryContext, true) > group_size + allowance / 8;
+}
+
 bool
 overflow_take(FunctionCallInfo fcinfo, Overflow **overflow, Readings *readings)
 {
 	if (*overflow == NULL)
 	{
-		/*
-		 * Half of the allowance is left for the groups that are still to come.  A window stays in
-		 * memory, since its frame is read again for every row.
-		 */
+		/* A window stays in memory, since its frame is read again for every row. */
 		if (readings_size(readings) < KEPT_CHUNK_SIZE / 2 ||
 		    AggCheckCallContext(fcinfo, NULL) != AGG_CONTEXT_AGGREGATE ||
-		    MemoryContextMemAllocated(CurrentMemoryContext, true) <= get_hash_memory_limit() / 2)
+		    !is_short_of_memory(readings_size(readings)))
 			return false;
 		*overflow = NEW(Overflow);
 		(*overflow)->file = file_of_groups(fcinfo);
