@@ -1,6 +1,6 @@
 /*
  * fft.c
- *	  The only caller of FFTW.  Plans are made on first use and kept: two for each size.
+ *	  The only caller of FFTW.  Plans are made on first use and kept: two for each size and mode.
  */
 #include "base/fft.h"
 
@@ -8,11 +8,9 @@
 
 #include "base/memory.h"
 
-/*
- * FFTW_ESTIMATE leaves the arrays alone while it plans, and always picks the same algorithm.
- * FFTW_NO_SIMD keeps that choice, and so the last bits of a result, from depending on the CPU.
- */
-#define PLAN_FLAGS (FFTW_ESTIMATE | FFTW_NO_SIMD)
+/* FFTW_ESTIMATE leaves the arrays alone while it plans, and always picks the same algorithm. */
+static const unsigned plan_flags[N_FFT_MODES] = {
+    [FFT_FAST] = FFTW_ESTIMATE, [FFT_REPRODUCIBLE] = FFTW_ESTIMATE | FFTW_NO_SIMD};
 
 /* FFTW ends the process if it cannot allocate.  It does so only to plan, and less than this. */
 static void
@@ -31,31 +29,33 @@ checked_plan(fftw_plan plan, int64_t size)
 }
 
 void
-fft_forward(int64_t size, double *values, double *spectrum)
+fft_forward(FftMode mode, int64_t size, double *values, double *spectrum)
 {
-	static fftw_plan plans[MAX_FFT_ORDER + 1];
-	fftw_plan *plan = &plans[__builtin_ctzll(size)];
+	static fftw_plan plans[N_FFT_MODES][MAX_FFT_ORDER + 1];
+	fftw_plan *plan = &plans[mode][__builtin_ctzll(size)];
 	fftw_complex *bins = (fftw_complex *) spectrum;
 
 	if (*plan == NULL)
 	{
 		require_room_to_plan(size);
-		*plan = checked_plan(fftw_plan_dft_r2c_1d((int) size, values, bins, PLAN_FLAGS), size);
+		*plan =
+		    checked_plan(fftw_plan_dft_r2c_1d((int) size, values, bins, plan_flags[mode]), size);
 	}
 	fftw_execute_dft_r2c(*plan, values, bins);
 }
 
 void
-fft_inverse(int64_t size, double *spectrum, double *values)
+fft_inverse(FftMode mode, int64_t size, double *spectrum, double *values)
 {
-	static fftw_plan plans[MAX_FFT_ORDER + 1];
-	fftw_plan *plan = &plans[__builtin_ctzll(size)];
+	static fftw_plan plans[N_FFT_MODES][MAX_FFT_ORDER + 1];
+	fftw_plan *plan = &plans[mode][__builtin_ctzll(size)];
 	fftw_complex *bins = (fftw_complex *) spectrum;
 
 	if (*plan == NULL)
 	{
 		require_room_to_plan(size);
-		*plan = checked_plan(fftw_plan_dft_c2r_1d((int) size, bins, values, PLAN_FLAGS), size);
+		*plan =
+		    checked_plan(fftw_plan_dft_c2r_1d((int) size, bins, values, plan_flags[mode]), size);
 	}
 	fftw_execute_dft_c2r(*plan, bins, values);
 }

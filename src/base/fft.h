@@ -23,9 +23,17 @@ spectrum_size(int64_t size)
 	return round_up(size + 2, MAX_LANES);
 }
 
-extern void fft_forward(int64_t size, double *values, double *spectrum);
+/* FFTW's vector code is some three times faster, but its last bits depend on the CPU. */
+typedef enum FftMode
+{
+	FFT_FAST,
+	FFT_REPRODUCIBLE,
+	N_FFT_MODES
+} FftMode;
+
+extern void fft_forward(FftMode mode, int64_t size, double *values, double *spectrum);
 
 /* Gives size times the values that have this spectrum, and destroys the spectrum. */
-extern void fft_inverse(int64_t size, double *spectrum, double *values);
+extern void fft_inverse(FftMode mode, int64_t size, double *spectrum, double *values);
 
 #endif

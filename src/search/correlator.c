@@ -10,16 +10,16 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/fft.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "search/search_kernels.h"
 
 Correlator
-correlator_create(int64_t length, int64_t size)
+correlator_create(FftMode mode, int64_t length, int64_t size)
 {
 	ASSERT(size >= length || size == MAX_FFT_SIZE);
-	return (Correlator){.length = length,
+	return (Correlator){.mode = mode,
+	                    .length = length,
 	                    .size = size,
 	                    .piece = size < MAX_FFT_SIZE ? length : LESSER(length, MAX_FFT_SIZE / 2),
 	                    .padded = NEW_SCRATCH(size, double),
@@ -46,7 +46,7 @@ correlator_transform(const Correlator *correlator, const double *pattern, double
 		memset(correlator->padded, 0, size * sizeof(double));
 		for (int64_t k = 0; k < LESSER(correlator->piece, correlator->length - done); k++)
 			correlator->padded[k] = pattern[done + k] / (double) size;
-		fft_forward(size, correlator->padded, spectra);
+		fft_forward(correlator->mode, size, correlator->padded, spectra);
 		spectra += spectrum_size(size);
 	}
 }
@@ -64,10 +64,10 @@ correlator_products(const Correlator *correlator, const double *spectra, double 
 	for (int64_t done = 0; done <= last_piece; done += correlator->piece)
 	{
 		check_cancel();
-		fft_forward(size, values + done, correlator->spectrum);
+		fft_forward(correlator->mode, size, values + done, correlator->spectrum);
 		search_kernels()->multiply(correlator->spectrum, spectra, spectrum_size(size), done > 0,
 		                           correlator->spectrum_sums);
 		spectra += spectrum_size(size);
 	}
-	fft_inverse(size, correlator->spectrum_sums, products);
+	fft_inverse(correlator->mode, size, correlator->spectrum_sums, products);
 }

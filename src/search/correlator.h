@@ -5,10 +5,11 @@
 #ifndef MTS_CORRELATOR_H
 #define MTS_CORRELATOR_H
 
-#include <stdint.h>
+#include "base/fft.h"
 
 typedef struct Correlator
 {
+	FftMode mode;
 	int64_t length; /* of the pattern */
 	int64_t size;   /* of a transform */
 	int64_t piece;  /* the steps of the pattern in one transform */
@@ -18,7 +19,7 @@ typedef struct Correlator
 } Correlator;
 
 /* size is a power of two, and no less than the length unless it is MAX_FFT_SIZE. */
-extern Correlator correlator_create(int64_t length, int64_t size);
+extern Correlator correlator_create(FftMode mode, int64_t length, int64_t size);
 
 /* The most windows that one call of correlator_products() covers. */
 static inline int64_t

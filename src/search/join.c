@@ -1,12 +1,13 @@
 /*
  * join.c
- *	  Finds each window's nearest neighbour, in constant time a pair and linear memory.
+ *	  The matrix profile by diagonals, as in SCAMP: constant time a pair, and linear memory.
  *
  * Picture a matrix with a row for each window of one side and a column for each of the other.
  * Along a diagonal, the covariance of two windows, or in a raw join their squared distance, follows
- * from the one before by two multiply-adds.  Such a sum remembers its largest terms, so it is
- * started afresh in every strip of rows, and wherever a window's norm or the raw sum itself has
- * fallen far.  The sums only choose the neighbour: its distance is then measured from the values.
+ * from the one before by two multiply-adds.  Such a sum keeps the rounding errors of its largest
+ *terms, so it is started afresh in every strip of rows, and wherever a window's norm or the raw sum
+ *itself has fallen far.  The sums only choose the neighbour: its distance is then measured from the
+ *values.
  *
  * A task is a strip of rows by a group of diagonals.  Each worker keeps the best keys that it has
  * seen (see join_kernels.h), and the least of those is the same however tasks were shared out.
@@ -16,10 +17,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
-#include "search/join_kernels.h"
 #include "search/moments.h"
 #include "search/subsequences.h"
 
@@ -31,25 +32,8 @@
 /* With several channels, the costs of so many rows wait in the first-level cache. */
 #define TILE_ROWS 64
 
-/* A diagonal starts afresh where a window's energy has fallen so many times. */
-#define ENERGY_FALL 1e4
-
 /* The values in each task of the final measuring. */
 #define MEASURE_VALUES (1 << 21)
-
-typedef struct JoinChannel
-{
-	JoinTerms terms;
-	double *offsets;
-	int32_t *next_restart; /* the first window, from this one on, at which sums start afresh */
-} JoinChannel;
-
-typedef struct JoinSide
-{
-	int64_t count; /* of windows */
-	JoinChannel *channels;
-	double *energies;
-} JoinSide;
 
 typedef struct JoinWorker
 {
@@ -78,131 +62,6 @@ typedef struct Join
 	int64_t measure_rows;
 	MatrixProfile profile;
 } Join;
-
-/* An array over windows or steps, which may be indexed a band beyond either end. */
-static double *
-padded_array(int64_t count, double fill)
-{
-	double *array = NEW_ARRAY(MAX_BAND + count + MAX_BAND, double);
-
-	for (int64_t i = 0; i < MAX_BAND + count + MAX_BAND; i++)
-	{
-		check_cancel_at(i);
-		array[i] = fill;
-	}
-	return array + MAX_BAND;
-}
-
-/* Reads a channel, and sets to NaN the energies of the windows in which it lacks a value. */
-static double *
-read_filled(const Join *join, const Series *series, int32_t channel, double *energies)
-{
-	double *values = padded_array(series->length, 0);
-	int64_t last_missing = -1;
-
-	read_subsequence(series, channel, 0, series->length, channel_gain(series, channel, join->znorm),
-	                 values);
-	for (int64_t step = 0; step < series->length; step++)
-	{
-		const int64_t window = step - join->length + 1;
-
-		check_cancel_at(step);
-		if (isnan(values[step]))
-			last_missing = step;
-		if (window >= 0 && last_missing >= window)
-			energies[window] = NAN;
-	}
-	if (last_missing >= 0 && !interpolate_missing(values, series->length))
-		memset(values, 0, series->length * sizeof(double));
-	return values;
-}
-
-/*
- * The result is padded like any array over windows.  A flat window counts as the quietest of the
- * others, or a sensor that often rests would restart the sums all the time.
- */
-static int32_t *
-find_restarts(const JoinSide *side, const double *energies)
-{
-	int32_t *next = NEW_ZEROS(MAX_BAND + side->count + MAX_BAND, int32_t) + MAX_BAND;
-	double quietest = INFINITY;
-	double peak = 0;
-
-	for (int64_t i = 0; i < side->count; i++)
-		if (energies[i] > 0 && energies[i] < quietest && !isnan(side->energies[i]))
-			quietest = energies[i];
-	for (int64_t i = 0; i < side->count; i++)
-	{
-		const double energy = GREATER(energies[i], quietest);
-
-		check_cancel_at(i);
-		next[i] = i == 0 || (energy * ENERGY_FALL < peak && !isnan(side->energies[i]));
-		peak = next[i] ? energy : GREATER(peak, energy);
-	}
-	for (int64_t i = side->count + MAX_BAND - 1, restart = INT32_MAX; i >= -MAX_BAND; i--)
-	{
-		if (next[i])
-			restart = i;
-		next[i] = (int32_t) restart;
-	}
-	return next;
-}
-
-static void
-prepare_covariances(const Join *join, JoinSide *side, JoinChannel *channel)
-{
-	const int64_t length = join->length;
-	const int64_t stride = GREATER(length / 2, CANCEL_PERIOD);
-	const double *values = channel->terms.values;
-	const JoinTerms terms = {channel->terms.values, padded_array(side->count, 0),
-	                         padded_array(side->count, 0), padded_array(side->count, 0)};
-	double *offsets = padded_array(side->count, 0);
-	double *energies = terms.factor; /* until each is replaced */
-
-	for (int64_t i = 0; i < side->count; i += stride)
-	{
-		check_cancel();
-		moment_kernels()->slide(values + i, LESSER(stride, side->count - i), length, offsets + i,
-		                        energies + i);
-	}
-	channel->terms = terms;
-	channel->offsets = offsets;
-	channel->next_restart = find_restarts(side, energies);
-	for (int64_t i = 0; i < side->count; i++)
-	{
-		const double energy = energies[i];
-
-		check_cancel_at(i);
-		side->energies[i] += energy > 0 ? 0.5 : 0;
-		terms.factor[i] = energy > 0 ? 1 / sqrt(energy) : 0;
-		if (i + 1 < side->count)
-		{
-			terms.change[i] = (values[i + length] - values[i]) / 2;
-			terms.swing[i] = values[i + length] - values[i + 1] - offsets[i + 1] - offsets[i];
-		}
-	}
-}
-
-static void
-prepare_side(Join *join, JoinSide *side, const Series *series, const int32_t *order)
-{
-	const Gaps gaps = series_gaps(series);
-
-	side->channels = NEW_ZEROS(join->n_channels, JoinChannel);
-	side->energies = padded_array(side->count, 0);
-	blank_gaps(&gaps, 0, side->count, join->length, side->energies);
-	for (int32_t c = 0; c < join->n_channels; c++)
-	{
-		check_cancel();
-		side->channels[c].terms.values =
-		    read_filled(join, series, order ? order[c] : c, side->energies);
-	}
-	for (int32_t c = 0; join->znorm && c < join->n_channels; c++)
-		prepare_covariances(join, side, &side->channels[c]);
-	for (int64_t i = -MAX_BAND; i < side->count + MAX_BAND; i++)
-		if (i < 0 || i >= side->count || isnan(side->energies[i]))
-			side->energies[i] = INFINITY;
-}
 
 /* Starts the lanes that need it at the sweep's first row.  Returns the next row at which any do. */
 static int64_t
@@ -359,32 +218,37 @@ measure_task(void *arg, int64_t task, int32_t worker)
 	}
 }
 
-static void
-check_join_size(const Join *join)
+void
+join_check_size(const Series *a, const Series *b, int64_t length)
 {
-	const int64_t n_steps = GREATER(join->rows.count, join->columns.count) + join->length - 1;
-	const double cells = (double) join->rows.count * (double) join->columns.count *
-	                     join->n_channels / (join->self ? 2 : 1);
+	check_subsequence_length(length, "length", a, "the series");
+	if (b != NULL)
+		check_subsequence_length(length, "length", b, "the second series");
+
+	const int32_t n_channels = a->channels.count;
+	const int64_t n_rows = a->length - length + 1;
+	const int64_t n_columns = (b != NULL ? b : a)->length - length + 1;
+	const int64_t n_steps = GREATER(n_rows, n_columns) + length - 1;
+	const double cells = (double) n_rows * (double) n_columns * n_channels / (b != NULL ? 1 : 2);
 	const char *hint = "Join a slice or fewer channels, or use a longer step; see mts_resample().";
 
 	if (cells > MAX_JOIN_CELLS)
 		raise_error(ERROR_LIMIT, hint,
 		            "a join of %lld windows with %lld compares %.3g pairs over all channels, but "
 		            "the limit is %.3g",
-		            (long long) join->rows.count, (long long) join->columns.count, cells,
-		            MAX_JOIN_CELLS);
-	if (join->n_channels > MAX_JOIN_CHANNELS)
+		            (long long) n_rows, (long long) n_columns, cells, MAX_JOIN_CELLS);
+	if (n_channels > MAX_JOIN_CHANNELS)
 		raise_error(ERROR_LIMIT, hint, "a series in a join may have at most %d channels, not %d",
-		            MAX_JOIN_CHANNELS, join->n_channels);
-	if (n_steps * join->n_channels > MAX_JOIN_VALUES)
+		            MAX_JOIN_CHANNELS, n_channels);
+	if (n_steps * n_channels > MAX_JOIN_VALUES)
 		raise_error(ERROR_LIMIT, hint, "a series in a join may have at most %d values, not %lld",
-		            MAX_JOIN_VALUES, (long long) n_steps * join->n_channels);
+		            MAX_JOIN_VALUES, (long long) n_steps * n_channels);
 }
 
 static void
 find_neighbours(Join *join)
 {
-	join->first_diagonal = join->self ? ceil_div(join->length, 4) + 1 : 1 - join->rows.count;
+	join->first_diagonal = join->self ? exclusion_zone(join->length) + 1 : 1 - join->rows.count;
 	join->n_diagonals = GREATER(join->columns.count - join->first_diagonal, 0);
 	join->strip_rows = GREATER(STRIP_ROWS, STRIP_LENGTHS * join->length);
 	join->n_strips = ceil_div(join->rows.count, join->strip_rows);
@@ -400,8 +264,9 @@ find_neighbours(Join *join)
 		JoinWorker *worker = &join->workers[w];
 
 		/* The columns of another series need no neighbours, and no key is below zero. */
-		worker->row_keys = padded_array(join->rows.count, INFINITY);
-		worker->column_keys = join->self ? worker->row_keys : padded_array(join->columns.count, 0);
+		worker->row_keys = join_padded_array(join->rows.count, INFINITY);
+		worker->column_keys =
+		    join->self ? worker->row_keys : join_padded_array(join->columns.count, 0);
 		worker->sums = NEW_ALIGNED((int64_t) join->n_channels * MAX_BAND, double);
 		worker->floors = NEW_ALIGNED((int64_t) join->n_channels * MAX_BAND, double);
 		worker->costs = NEW_ALIGNED((int64_t) TILE_ROWS * MAX_BAND, double);
@@ -410,36 +275,22 @@ find_neighbours(Join *join)
 }
 
 MatrixProfile
-matrix_profile(const Series *a, const Series *b, int64_t length, bool znorm)
+join_sides(const JoinSide *rows, const JoinSide *columns)
 {
-	check_subsequence_length(length, "length", a, "the series");
-	if (b != NULL)
-		check_subsequence_length(length, "length", b, "the second series");
-
-	Join join = {.length = length,
-	             .n_channels = a->channels.count,
-	             .znorm = znorm,
-	             .self = b == NULL,
-	             .rows.count = a->length - length + 1,
-	             .columns.count = (b != NULL ? b : a)->length - length + 1,
-	             .measure_rows = ceil_div(MEASURE_VALUES, length * a->channels.count)};
-
-	check_join_size(&join);
-	join.profile = (MatrixProfile){join.rows.count, NEW_ARRAY(join.rows.count, double),
-	                               NEW_ARRAY(join.rows.count, int32_t)};
-
+	Join join = {
+	    .length = rows->length,
+	    .n_channels = rows->n_channels,
+	    .znorm = rows->znorm,
+	    .self = columns == rows,
+	    .rows = *rows,
+	    .columns = *columns,
+	    .measure_rows = ceil_div(MEASURE_VALUES, rows->length * rows->n_channels),
+	    .profile = {rows->count, NEW_ARRAY(rows->count, double), NEW_ARRAY(rows->count, int32_t)}};
 	MemoryScope *scope = scope_enter();
-	int32_t *counterparts = NEW_ARRAY(join.n_channels, int32_t);
 
-	if (b != NULL)
-		match_channels(&a->channels, &b->channels, counterparts);
-	prepare_side(&join, &join.rows, a, NULL);
-	if (b != NULL)
-		prepare_side(&join, &join.columns, b, counterparts);
-	else
-		join.columns = join.rows;
+	ASSERT(columns->length == rows->length && columns->n_channels == rows->n_channels);
 	find_neighbours(&join);
-	parallel_for(NULL, ceil_div(join.rows.count, join.measure_rows), measure_task, &join);
+	parallel_for(NULL, ceil_div(rows->count, join.measure_rows), measure_task, &join);
 	scope_leave(scope);
 	return join.profile;
 }

@@ -5,7 +5,7 @@
 #ifndef MTS_JOIN_H
 #define MTS_JOIN_H
 
-#include "series/series.h"
+#include "search/join_side.h"
 
 /* Pairs of windows times channels, which is some minutes' work; and the values of either side. */
 #define MAX_JOIN_CELLS 2e12
@@ -19,7 +19,10 @@ typedef struct MatrixProfile
 	int32_t *neighbours; /* -1 for the same */
 } MatrixProfile;
 
-/* Without b, joins a with itself and ignores neighbours within a quarter of the length. */
-extern MatrixProfile matrix_profile(const Series *a, const Series *b, int64_t length, bool znorm);
+/* Raises an error unless a can be joined with b, or with itself if b is NULL. */
+extern void join_check_size(const Series *a, const Series *b, int64_t length);
+
+/* If both point to the same side, neighbours within the exclusion zone are ignored. */
+extern MatrixProfile join_sides(const JoinSide *rows, const JoinSide *columns);
 
 #endif

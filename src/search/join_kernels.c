@@ -3,7 +3,7 @@
  *	  Sweeps a band of diagonals, whose running sums stay in registers.
  *
  * If normalised, a sum is a covariance, and a cell's cost is half its squared distance divided by
- * the length: the two half energies, less covariance * factor[i] * factor[j] for each channel.
+ * the length: the two half energies, less the correlation in each channel.
  * If raw, a sum is one of squared differences, and the cost is the total over the channels.
  */
 #include "search/join_kernels.h"
@@ -88,9 +88,9 @@ sweep_as(const Band *shared, const Sweep *sweep, bool znorm, bool first_channel,
 
 			if (znorm)
 			{
-				cost -= sums[v] * vd_load(columns.factor + column) * rows.factor[i];
-				sums[v] += rows.change[i] * vd_load(columns.swing + column);
-				sums[v] += rows.swing[i] * vd_load(columns.change + column);
+				cost -= sums[v] * vd_load(columns.inverse_norm + column) * rows.inverse_norm[i];
+				sums[v] += rows.df[i] * vd_load(columns.dg + column);
+				sums[v] += rows.dg[i] * vd_load(columns.df + column);
 			}
 			else
 			{

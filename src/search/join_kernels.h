@@ -15,14 +15,14 @@
 
 /*
  * One channel of one side.  A raw join needs only the values.  From the cell (i, j) to
- * (i + 1, j + 1) the covariance grows by change[i] * swing[j] + change[j] * swing[i].
+ * (i + 1, j + 1) the covariance grows by df[i] * dg[j] + df[j] * dg[i], in SCAMP's notation.
  */
 typedef struct JoinTerms
 {
-	double *values; /* with the missing ones filled in */
-	double *change; /* half of the value that enters less the one that leaves */
-	double *swing;  /* the sum of the deviations of those two */
-	double *factor; /* 1 / norm, or 0 if flat */
+	double *values;       /* with the missing ones filled in */
+	double *df;           /* half of the value that enters less the one that leaves */
+	double *dg;           /* the sum of the deviations of those two */
+	double *inverse_norm; /* 0 if the window is flat */
 } JoinTerms;
 
 /*

@@ -15,6 +15,14 @@
 
 #include "base/simd.h"
 
+/* Sums over the steps of a window whose mask is 1 and not 0. */
+typedef struct MaskedSums
+{
+	double plain;
+	double squares;
+	double products;
+} MaskedSums;
+
 typedef struct MomentKernels
 {
 	/*
@@ -31,6 +39,13 @@ typedef struct MomentKernels
 
 	/* The same bits for a and b as for b and a, and 0 for equal shapes. */
 	double (*squared_distance)(const double *a, const double *b, int64_t length, bool znorm);
+
+	/* The sum of mask * (a - b)^2. */
+	double (*masked_distance)(const double *a, const double *b, const double *mask, int64_t length);
+
+	/* Of the deviations of b from an origin, their squares, and their products with a. */
+	MaskedSums (*masked_sums)(const double *a, const double *b, double origin, const double *mask,
+	                          int64_t length);
 
 	/* Widens least and greatest to take in every magnitude that is neither zero nor missing. */
 	void (*magnitudes)(const double *values, int64_t count, double *least, double *greatest);

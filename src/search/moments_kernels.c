@@ -262,6 +262,58 @@ squared_distance(const double *a, const double *b, int64_t length, bool znorm)
 	return sum < UNIT_ROUNDING ? 0 : sum * length;
 }
 
+static double
+masked_distance(const double *a, const double *b, const double *mask, int64_t length)
+{
+	Octet sums = {0};
+	int64_t i = 0;
+
+	for (; i + OCTET <= length; i += OCTET)
+		EACH_PART(p)
+		{
+			const VDouble difference = octet_part(a + i, p) - octet_part(b + i, p);
+
+			sums.parts[p] += octet_part(mask + i, p) * difference * difference;
+		}
+
+	double sum = octet_sum(sums);
+
+	for (; i < length; i++)
+		sum += mask[i] * (a[i] - b[i]) * (a[i] - b[i]);
+	return sum;
+}
+
+static MaskedSums
+masked_sums(const double *a, const double *b, double origin, const double *mask, int64_t length)
+{
+	Octet plain = {0};
+	Octet squares = {0};
+	Octet products = {0};
+	int64_t i = 0;
+
+	for (; i + OCTET <= length; i += OCTET)
+		EACH_PART(p)
+		{
+			const VDouble deviation = octet_part(mask + i, p) * (octet_part(b + i, p) - origin);
+
+			plain.parts[p] += deviation;
+			squares.parts[p] += deviation * deviation;
+			products.parts[p] += deviation * octet_part(a + i, p);
+		}
+
+	MaskedSums sums = {octet_sum(plain), octet_sum(squares), octet_sum(products)};
+
+	for (; i < length; i++)
+	{
+		const double deviation = mask[i] * (b[i] - origin);
+
+		sums.plain += deviation;
+		sums.squares += deviation * deviation;
+		sums.products += deviation * a[i];
+	}
+	return sums;
+}
+
 static void
 magnitudes(const double *values, int64_t count, double *least, double *greatest)
 {
@@ -288,4 +340,5 @@ magnitudes(const double *values, int64_t count, double *least, double *greatest)
 	}
 }
 
-DEFINE_KERNELS(MomentKernels, moment_kernels) = {slide, covariance, squared_distance, magnitudes};
+DEFINE_KERNELS(MomentKernels, moment_kernels) = {slide,           covariance,  squared_distance,
+                                                 masked_distance, masked_sums, magnitudes};

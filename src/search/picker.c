@@ -1,6 +1,6 @@
 /*
  * picker.c
- *	  A tournament over the distances, so that a pick costs about one window's length.
+ *	  A tournament tree over the distances, so that a pick costs about one window's length.
  */
 #include "search/picker.h"
 
@@ -14,7 +14,7 @@
 
 /* Brings the leaves from first to last, and all above them, up to date. */
 static void
-replay(Picker *picker, int64_t first, int64_t last)
+update_leaves(Picker *picker, int64_t first, int64_t last)
 {
 	double *tree = picker->tree;
 
@@ -46,7 +46,7 @@ picker_start(double *distances, int64_t count, int64_t length, bool greatest)
 		picker.n_leaves *= 2;
 	picker.distances = distances;
 	picker.tree = NEW_ARRAY(2 * picker.n_leaves, double);
-	replay(&picker, 0, picker.n_leaves - 1);
+	update_leaves(&picker, 0, picker.n_leaves - 1);
 	return picker;
 }
 
@@ -69,6 +69,12 @@ picker_best(const Picker *picker)
 }
 
 void
+picker_update(Picker *picker, int64_t window)
+{
+	update_leaves(picker, window / LEAF_WINDOWS, window / LEAF_WINDOWS);
+}
+
+void
 picker_exclude(Picker *picker, int64_t window)
 {
 	const int64_t first = GREATER(window - picker->length + 1, 0);
@@ -77,5 +83,5 @@ picker_exclude(Picker *picker, int64_t window)
 	check_cancel();
 	for (int64_t i = first; i <= last; i++)
 		picker->distances[i] = NAN;
-	replay(picker, first / LEAF_WINDOWS, last / LEAF_WINDOWS);
+	update_leaves(picker, first / LEAF_WINDOWS, last / LEAF_WINDOWS);
 }

@@ -24,6 +24,9 @@ extern Picker picker_start(double *distances, int64_t count, int64_t length, boo
 /* The best window that is left, the earliest among equals; or -1. */
 extern int64_t picker_best(const Picker *picker);
 
+/* Takes note that the caller has changed the distance of a window. */
+extern void picker_update(Picker *picker, int64_t window);
+
 /* Rules out a window and all that overlap it. */
 extern void picker_exclude(Picker *picker, int64_t window);
 

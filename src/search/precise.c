@@ -33,23 +33,32 @@ typedef struct SplitSums
 {
 	double high;
 	double high_squares;
-	long double low;
-	long double low_squares;
+	double low;
+	double low_squares;
 } SplitSums;
+
+/* One channel of the query. */
+typedef struct SplitPattern
+{
+	double *high_spectra; /* NULL until it is needed */
+	double *low_spectra;
+	double quantum;
+	long double sum;
+	long double energy;
+} SplitPattern;
 
 struct Precise
 {
 	const Correlator *correlator;
 	Split values;
-	Split pattern;
-	double *spectra;
+	SplitPattern *patterns;
 	double *high_high; /* the products of the high values with the high pattern */
 	double *high_low;
 	double *low_whole;
 };
 
 Precise *
-precise_create(const Correlator *correlator)
+precise_create(const Correlator *correlator, int32_t n_channels)
 {
 	const int64_t length = correlator->length;
 	const int64_t size = correlator->size;
@@ -58,8 +67,7 @@ precise_create(const Correlator *correlator)
 	*precise = (Precise){
 	    .correlator = correlator,
 	    .values = {NEW_SCRATCH(length + 2 * size, double), NEW_SCRATCH(length + 2 * size, double)},
-	    .pattern = {NEW_SCRATCH(length, double), NEW_SCRATCH(length, double)},
-	    .spectra = correlator_new_spectra(correlator),
+	    .patterns = NEW_ZEROS(n_channels, SplitPattern),
 	    .high_high = NEW_SCRATCH(size, double),
 	    .high_low = NEW_SCRATCH(size, double),
 	    .low_whole = NEW_SCRATCH(size, double)};
@@ -111,39 +119,68 @@ first_sums(const Split *split, int64_t count)
 	return sums;
 }
 
-void
-precise_measure(const Precise *precise, const SearchBlock *block, const QueryChannel *query,
-                bool znorm, bool add)
+static const SplitPattern *
+split_pattern(const Precise *precise, const QueryChannel *query, int32_t c)
 {
 	const Correlator *correlator = precise->correlator;
+	SplitPattern *pattern = &precise->patterns[c];
+
+	if (pattern->high_spectra != NULL)
+		return pattern;
+
+	const Split split =
+	    split_values(precise->values, query->pattern, correlator->length, sqrt(query->energy));
+	const SplitSums sums = first_sums(&split, correlator->length);
+	const long double sum = (long double) sums.high + sums.low;
+
+	*pattern = (SplitPattern){.high_spectra = correlator_new_spectra(correlator),
+	                          .low_spectra = correlator_new_spectra(correlator),
+	                          .quantum = split.quantum,
+	                          .sum = sum,
+	                          .energy = (long double) sums.high_squares + sums.low_squares -
+	                                    sum * sum / correlator->length};
+	correlator_transform(correlator, split.high, pattern->high_spectra);
+	correlator_transform(correlator, split.low, pattern->low_spectra);
+	return pattern;
+}
+
+/* One less the correlation p / sqrt(e q), in a form where only the numerator can cancel. */
+static inline double
+correlation_distance(long double p, long double e, long double q)
+{
+	const double norms = sqrt((double) (e * q));
+
+	return p > 0 ? (double) (e * q - p * p) / (norms * (norms + (double) p))
+	             : 1 - (double) p / norms;
+}
+
+void
+precise_measure(const Precise *precise, const SearchBlock *block, const QueryChannel *query,
+                int32_t c, bool znorm)
+{
+	const Correlator *correlator = precise->correlator;
+	const SplitPattern y = *split_pattern(precise, query, c);
 	const int64_t length = block->length;
 	const int64_t n_values = block->count + length - 1;
 	const double norm = search_kernels()->centre(block->values, n_values, precise->values.low);
 	const double query_norm = sqrt(query->energy);
 	const Split x = split_values(precise->values, precise->values.low, n_values, norm);
-	const Split y = split_values(precise->pattern, query->pattern, length, query_norm);
-
-	correlator_transform(correlator, y.high, precise->spectra);
-	correlator_products(correlator, precise->spectra, x.high, block->count, precise->high_high);
-	correlator_transform(correlator, y.low, precise->spectra);
-	correlator_products(correlator, precise->spectra, x.high, block->count, precise->high_low);
-	correlator_products(correlator, query->spectra, x.low, block->count, precise->low_whole);
-
 	const long double share = 1.0L / length;
-	const SplitSums y_sums = first_sums(&y, length);
-	const long double y_sum = y_sums.high + y_sums.low;
-	const long double y_energy = y_sums.high_squares + y_sums.low_squares - y_sum * y_sum * share;
 	SplitSums sums = first_sums(&x, length - 1);
 
+	correlator_products(correlator, y.high_spectra, x.high, block->count, precise->high_high);
+	correlator_products(correlator, y.low_spectra, x.high, block->count, precise->high_low);
+	correlator_products(correlator, query->spectra, x.low, block->count, precise->low_whole);
 	for (int64_t i = 0; i < block->count; i++)
 	{
 		update_sums(&sums, &x, i + length - 1, 1);
 
-		const long double sum = sums.high + sums.low;
-		const long double energy = sums.high_squares + sums.low_squares - sum * sum * share;
+		const long double sum = (long double) sums.high + sums.low;
+		const long double mean = sum * share;
+		const long double energy = (long double) sums.high_squares + sums.low_squares - sum * mean;
 		const long double product =
 		    (long double) round_to(precise->high_high[i], x.quantum * y.quantum) +
-		    (precise->high_low[i] + precise->low_whole[i]) - sum * y_sum * share;
+		    (precise->high_low[i] + precise->low_whole[i]) - mean * y.sum;
 		double square;
 		double error = 0;
 
@@ -152,7 +189,7 @@ precise_measure(const Precise *precise, const SearchBlock *block, const QueryCha
 			const double shift =
 			    (block->values[i] - query->values[0]) + (block->offsets[i] - query->offset);
 
-			square = (double) (energy + y_energy - 2 * product) + (double) length * shift * shift;
+			square = (double) (energy + y.energy - 2 * product) + (double) length * shift * shift;
 			error = PRECISE_ERROR * (norm + query_norm) * (norm + query_norm);
 		}
 		else if (block->energies[i] == 0 || query_norm == 0)
@@ -160,12 +197,13 @@ precise_measure(const Precise *precise, const SearchBlock *block, const QueryCha
 		else
 		{
 			/* The energy of a quiet window in a loud block may be lost; its error then says so. */
-			square =
-			    energy > 0 ? (double) (2 * length * (1 - product / sqrtl(energy * y_energy))) : 0;
+			square = energy > 0
+			             ? 2 * (double) length * correlation_distance(product, energy, y.energy)
+			             : 0;
 			error = PRECISE_ERROR * 4 * (double) length * (norm * norm / block->energies[i]);
 		}
-		block->squares[i] = add ? block->squares[i] + square : square;
-		block->errors[i] = add ? block->errors[i] + error : error;
+		block->squares[i] = c > 0 ? block->squares[i] + square : square;
+		block->errors[i] = c > 0 ? block->errors[i] + error : error;
 		update_sums(&sums, &x, i, -1);
 	}
 }

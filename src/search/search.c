@@ -18,7 +18,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/fft.h"
+#include "base/error.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "search/moments.h"
@@ -45,6 +45,7 @@
 struct Search
 {
 	Series query;
+	EvenGrid query_grid;
 	bool znorm;
 	bool whole;    /* the query has no missing value and no gap */
 	double unit;   /* what errors are measured against, at most 1 */
@@ -58,10 +59,9 @@ struct Search
 	double *centred;
 
 	/* The series at hand, and for each channel of the query its counterpart and that one's gain. */
-	const Series *series;
+	const EvenGrid *grid;
 	int32_t *counterparts;
 	double *gains;
-	Gaps gaps;
 	Precise *precise; /* NULL until this series needs it */
 };
 
@@ -138,17 +138,20 @@ prepare_channel(const Search *search, int32_t c, QueryChannel *channel)
 }
 
 Search *
-search_prepare(const Series *query, bool znorm, int64_t series_length, int64_t crossover)
+search_prepare(const EvenGrid *grid, bool znorm, int64_t series_length, FftMode mode,
+               int64_t crossover)
 {
 	Search *search = NEW(Search);
+	const Series *query = &grid->series;
 	const int64_t length = query->length;
 	const int64_t fft_size = fft_size_for(crossover, length, series_length);
 	Arena arena = {0};
 	double energy = 0;
 
-	*search = (Search){.query = *query, .znorm = znorm, .crossover = crossover};
+	*search =
+	    (Search){.query = *query, .query_grid = *grid, .znorm = znorm, .crossover = crossover};
 	if (fft_size > 0)
-		search->correlator = correlator_create(length, fft_size);
+		search->correlator = correlator_create(mode, length, fft_size);
 	search->capacity = fft_size > 0 ? correlator_capacity(&search->correlator)
 	                                : LESSER(series_length - length + 1, DIRECT_BLOCK);
 	lay_out(search, &arena);
@@ -161,7 +164,7 @@ search_prepare(const Series *query, bool znorm, int64_t series_length, int64_t c
 		prepare_channel(search, c, &search->channels[c]);
 		energy += search->channels[c].energy;
 	}
-	search->whole = !isnan(energy) && series_gaps(query).count == 0;
+	search->whole = !isnan(energy) && grid->n_gaps == 0;
 	search->energy = znorm ? energy * (double) length : energy;
 	search->unit = znorm ? 1 : fmin(sqrt(energy / (double) length), 1);
 	return search;
@@ -170,6 +173,7 @@ search_prepare(const Series *query, bool znorm, int64_t series_length, int64_t c
 void
 search_require_whole_query(const Search *search)
 {
+	const EvenGrid *grid = &search->query_grid;
 	const Series *query = &search->query;
 
 	if (search->whole)
@@ -179,20 +183,23 @@ search_require_whole_query(const Search *search)
 			if (isnan(series_value(query, c, step)))
 				raise_error(ERROR_DATA, "Cut the query from a stretch that has all its values.",
 				            "the query has a missing value at step %lld of channel %s",
-				            (long long) step + 1, channel_label(&query->channels, c));
+				            (long long) grid_source_steps(grid, step, step).first + 1,
+				            channel_label(&query->channels, c));
 	raise_error(ERROR_DATA, "Cut the query from a stretch without a gap.",
 	            "the query has a gap before step %lld",
-	            (long long) series_gaps(query).steps[0] + 1);
+	            (long long) grid_source_steps(grid, grid->gaps[0], grid->gaps[0]).first + 1);
 }
 
 static void
-open_series(Search *search, const Series *series)
+open_series(Search *search, const EvenGrid *grid)
 {
-	search->series = series;
+	const Series *series = &grid->series;
+
+	ASSERT(series->length >= search->query.length);
+	search->grid = grid;
 	match_channels(&search->query.channels, &series->channels, search->counterparts);
 	for (int32_t c = 0; c < series->channels.count; c++)
 		search->gains[c] = channel_gain(series, search->counterparts[c], search->znorm);
-	search->gaps = series_gaps(series);
 	search->precise = NULL;
 }
 
@@ -201,7 +208,7 @@ static void
 read_windows(const Search *search, int32_t c, int64_t first, int64_t count)
 {
 	check_cancel();
-	read_subsequence(search->series, search->counterparts[c], first,
+	read_subsequence(&search->grid->series, search->counterparts[c], first,
 	                 count + search->query.length - 1, search->gains[c], search->block.values);
 }
 
@@ -280,7 +287,7 @@ resolve_run(Search *search, int64_t first, int64_t count, int64_t n_uncertain, d
 		return;
 	}
 	if (search->precise == NULL)
-		search->precise = precise_create(&search->correlator);
+		search->precise = precise_create(&search->correlator, search->query.channels.count);
 
 	/* The block's squares hold the distances, but its products are no longer needed. */
 	run.squares = run.products;
@@ -288,7 +295,7 @@ resolve_run(Search *search, int64_t first, int64_t count, int64_t n_uncertain, d
 	for (int32_t c = 0; c < search->query.channels.count; c++)
 	{
 		read_block(search, c, first, &run);
-		precise_measure(search->precise, &run, &search->channels[c], search->znorm, c > 0);
+		precise_measure(search->precise, &run, &search->channels[c], c, search->znorm);
 	}
 	search_kernels()->take_roots(&run, search->unit, RESOLUTION * search->energy);
 	for (int64_t i = 0; i < count; i++)
@@ -331,7 +338,8 @@ search_block(Search *search, int64_t first)
 	SearchBlock *block = &search->block;
 	bool any_missing = false;
 
-	block->count = LESSER(search->capacity, search->series->length - block->length + 1 - first);
+	block->count =
+	    LESSER(search->capacity, search->grid->series.length - block->length + 1 - first);
 	for (int32_t c = 0; c < search->query.channels.count; c++)
 	{
 		const QueryChannel *channel = &search->channels[c];
@@ -344,7 +352,7 @@ search_block(Search *search, int64_t first)
 
 		kernels->measure(block, channel, norm, search->znorm, c > 0);
 	}
-	blank_gaps(&search->gaps, first, block->count, block->length, block->squares);
+	blank_gaps(search->grid, first, block->count, block->length, block->squares);
 	if (kernels->take_roots(block, search->unit, 0))
 		return false;
 	resolve_uncertain(search, first, block->count, block->squares);
@@ -354,13 +362,13 @@ search_block(Search *search, int64_t first)
 }
 
 bool
-search_profile(Search *search, const Series *series, double *distances)
+search_profile(Search *search, const EvenGrid *grid, double *distances)
 {
 	const SearchBlock *block = &search->block;
 	bool any_missing = false;
 
-	open_series(search, series);
-	for (int64_t first = 0; first + block->length <= series->length; first += block->count)
+	open_series(search, grid);
+	for (int64_t first = 0; first + block->length <= grid->series.length; first += block->count)
 	{
 		any_missing |= search_block(search, first);
 		memcpy(distances + first, block->squares, block->count * sizeof(double));
@@ -369,18 +377,18 @@ search_profile(Search *search, const Series *series, double *distances)
 }
 
 double
-search_nearest(Search *search, const Series *series)
+search_nearest(Search *search, const EvenGrid *grid)
 {
 	const SearchBlock *block = &search->block;
 	double least = INFINITY;
 	int64_t nearest = -1;
 
-	open_series(search, series);
+	open_series(search, grid);
 	if (!search->whole)
 		return NAN;
-	if (series->length == block->length)
-		return search->gaps.count > 0 ? NAN : exact_distance(search, 0);
-	for (int64_t first = 0; first + block->length <= series->length; first += block->count)
+	if (grid->series.length == block->length)
+		return grid->n_gaps > 0 ? NAN : exact_distance(search, 0);
+	for (int64_t first = 0; first + block->length <= grid->series.length; first += block->count)
 	{
 		search_block(search, first);
 		for (int64_t i = 0; i < block->count; i++)

@@ -112,32 +112,23 @@ read_subsequence(const Series *series, int32_t channel, int64_t first, int64_t c
 			values[i] *= gain;
 }
 
-Gaps
-series_gaps(const Series *series)
-{
-	Gaps gaps;
-
-	gaps.count = axis_find_gaps(&series->axis, series->length, 0, &gaps.steps);
-	return gaps;
-}
-
 void
-blank_gaps(const Gaps *gaps, int64_t first, int64_t count, int64_t length, double *windows)
+blank_gaps(const EvenGrid *grid, int64_t first, int64_t count, int64_t length, double *windows)
 {
 	int64_t next = 0;
 
-	for (int64_t end = gaps->count; next < end;)
+	for (int64_t end = grid->n_gaps; next < end;)
 	{
 		const int64_t middle = (next + end) / 2;
 
-		if (gaps->steps[middle] <= first)
+		if (grid->gaps[middle] <= first)
 			next = middle + 1;
 		else
 			end = middle;
 	}
-	for (int64_t i = 0; i < count && next < gaps->count; next++)
+	for (int64_t i = 0; i < count && next < grid->n_gaps; next++)
 	{
-		const int64_t after_gap = gaps->steps[next] - first;
+		const int64_t after_gap = grid->gaps[next] - first;
 
 		for (i = GREATER(i, after_gap - length + 1); i < LESSER(after_gap, count); i++)
 			windows[i] = NAN;

@@ -5,9 +5,10 @@
 #ifndef MTS_SUBSEQUENCES_H
 #define MTS_SUBSEQUENCES_H
 
-#include "series/series.h"
+#include "series/grid.h"
 
-/* Two values have no shape once normalised.  A pass over the longest cannot delay a cancel. */
+/* Two values have no shape once normalised.  One pass over the longest is too short to need a check
+ * for a cancel. */
 #define MIN_SUBSEQUENCE 3
 #define MAX_SUBSEQUENCE 10000000
 
@@ -28,17 +29,8 @@ extern double channel_gain(const Series *series, int32_t channel, bool znorm);
 extern void read_subsequence(const Series *series, int32_t channel, int64_t first, int64_t count,
                              double gain, double *values);
 
-/* The gaps of a series, as axis_find_gaps() gives them. */
-typedef struct Gaps
-{
-	int64_t count;
-	int64_t *steps;
-} Gaps;
-
-extern Gaps series_gaps(const Series *series);
-
 /* Sets to NaN those of count windows, from the step first, that bridge a gap. */
-extern void blank_gaps(const Gaps *gaps, int64_t first, int64_t count, int64_t length,
+extern void blank_gaps(const EvenGrid *grid, int64_t first, int64_t count, int64_t length,
                        double *windows);
 
 #endif

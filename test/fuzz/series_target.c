@@ -125,16 +125,18 @@ measure_distances(void *arg)
 	if (series->length == 0)
 		return;
 
-	const Series query = series_slice(series, 0, (series->length + 2) / 3);
-	const int64_t n_positions = series->length - query.length + 1;
+	const EvenGrid grid = grid_of(series);
+	const int64_t length = grid.series.length;
+	const EvenGrid query = {.series = series_slice(&grid.series, 0, (length + 2) / 3)};
+	const int64_t n_positions = length - query.series.length + 1;
 	double *distances = NEW_ARRAY(n_positions, double);
-	Search *search = search_prepare(&query, series->length % 2 == 0, series->length,
-	                                series->length % 4 < 2 ? 4 : FFT_CROSSOVER);
+	Search *search = search_prepare(&query, length % 2 == 0, length, FFT_FAST,
+	                                length % 4 < 2 ? 4 : FFT_CROSSOVER);
 
-	search_profile(search, series, distances);
+	search_profile(search, &grid, distances);
 	for (int64_t at = 0; at < n_positions; at++)
 		assert_false(distances[at] < 0 || isinf(distances[at]));
-	assert_false(search_nearest(search, series) < 0);
+	assert_false(search_nearest(search, &grid) < 0);
 }
 
 static void

@@ -8,8 +8,7 @@
 #include "base/parallel.h"
 #include "base/simd.h"
 #include "model/table.h"
-#include "search/join.h"
-#include "search/search.h"
+#include "search/mining.h"
 #include "series/events.h"
 #include "series/packing.h"
 #include "series/assembly.h"
@@ -206,13 +205,14 @@ static void
 search_and_join(const void *input, Writer *answer)
 {
 	const Series series = assemble(400, false);
-	const Series query = series_slice(&series, 5, *(const int32_t *) input);
-	Search *search = search_prepare(&query, true, series.length, FFT_CROSSOVER);
-	const MatrixProfile profile = matrix_profile(&series, NULL, query.length, true);
+	const EvenGrid grid = grid_of(&series);
+	const EvenGrid query = {.series = series_slice(&grid.series, 5, *(const int32_t *) input)};
+	Search *search = search_prepare(&query, true, grid.series.length, FFT_FAST, FFT_CROSSOVER);
+	const MatrixProfile profile = matrix_profile(&grid, NULL, query.series.length, true);
 
-	write_double(answer, search_nearest(search, &series));
+	write_double(answer, search_nearest(search, &grid));
 	write_bytes(answer, profile.neighbours, profile.count * sizeof(int32_t));
-	write_int(answer, matrix_profile(&query, &series, 4, false).neighbours[0]);
+	write_int(answer, matrix_profile(&query, &grid, 4, false).neighbours[0]);
 }
 
 static void

@@ -5,7 +5,7 @@
 #include "support.h"
 
 #include "base/fft.h"
-#include "search/join.h"
+#include "search/mining.h"
 #include "search/moments.h"
 #include "search/picker.h"
 #include "search/search.h"
@@ -67,6 +67,14 @@ next_value(Kind kind, int64_t i, double before, Random *random)
 		default:
 			return noise;
 	}
+}
+
+static const EvenGrid *
+gridded(const Series *series)
+{
+	const EvenGrid grid = series != NULL ? grid_of(series) : (EvenGrid){0};
+
+	return series != NULL ? mem_copy(&grid, 1, sizeof(grid)) : NULL;
 }
 
 static Series
@@ -139,8 +147,9 @@ check_search(const Series *query, const Series *series, bool znorm, double unit)
 
 	for (int path = 0; path < COUNT_OF(crossovers); path++)
 	{
-		Search *search = search_prepare(query, znorm, series->length, crossovers[path]);
-		const bool any_missing = search_profile(search, series, distances);
+		Search *search =
+		    search_prepare(gridded(query), znorm, series->length, FFT_FAST, crossovers[path]);
+		const bool any_missing = search_profile(search, gridded(series), distances);
 		bool missing = false;
 		double least = NAN;
 
@@ -153,7 +162,7 @@ check_search(const Series *query, const Series *series, bool znorm, double unit)
 			missing |= isnan(expected);
 		}
 		assert_int_equal(any_missing, missing);
-		assert_distance(search_nearest(search, series), least, unit);
+		assert_distance(search_nearest(search, gridded(series)), least, unit);
 	}
 }
 
@@ -161,7 +170,7 @@ check_search(const Series *query, const Series *series, bool znorm, double unit)
 static void
 check_join(const Series *a, const Series *b, int64_t length, bool znorm, double unit, int64_t every)
 {
-	const MatrixProfile profile = matrix_profile(a, b, length, znorm);
+	const MatrixProfile profile = matrix_profile(gridded(a), gridded(b), length, znorm);
 	const int64_t size = length * a->channels.count;
 	const int64_t zone = b != NULL ? -1 : (length + 3) / 4;
 	const double *rows = unfold(a, length, znorm);
@@ -227,12 +236,14 @@ check_example(const double *query, int64_t length, const double *values, const d
 {
 	const Series q = series_of(query, 1, length);
 	const Series s = series_of(values, 1, count + length - 1);
-	const MatrixProfile joined = matrix_profile(&s, &q, length, true);
+	const MatrixProfile joined = matrix_profile(gridded(&s), gridded(&q), length, true);
 	double direct[5];
 	double by_fft[5];
 
-	search_profile(search_prepare(&q, true, s.length, NEVER_FFT), &s, direct);
-	search_profile(search_prepare(&q, true, s.length, ALWAYS_FFT), &s, by_fft);
+	search_profile(search_prepare(gridded(&q), true, s.length, FFT_REPRODUCIBLE, NEVER_FFT),
+	               gridded(&s), direct);
+	search_profile(search_prepare(gridded(&q), true, s.length, FFT_REPRODUCIBLE, ALWAYS_FFT),
+	               gridded(&s), by_fft);
 	for (int64_t i = 0; i < count; i++)
 	{
 		const double unit = expected[i] == 0 ? 0 : 0.02;
@@ -342,8 +353,9 @@ long_queries_match_brute_force(void **state)
 	const double *wanted = unfold(&query, query.length, true);
 	double *distances = NEW_ARRAY(counter.length, double);
 
-	search_profile(search_prepare(&query, true, counter.length, FFT_CROSSOVER), &counter,
-	               distances);
+	search_profile(
+	    search_prepare(gridded(&query), true, counter.length, FFT_REPRODUCIBLE, FFT_CROSSOVER),
+	    gridded(&counter), distances);
 	for (int64_t i = 0; i + query.length <= counter.length; i += 997)
 	{
 		const Series window = series_slice(&counter, i, query.length);
@@ -371,16 +383,82 @@ every_simd_level_gives_the_same_bits(void **state)
 			{
 				simd_level = run == 0 ? SIMD_BASELINE : level;
 
-				Search *search = search_prepare(&query, n % 2, series.length, FFT_CROSSOVER);
+				Search *search = search_prepare(gridded(&query), n % 2, series.length,
+				                                FFT_REPRODUCIBLE, FFT_CROSSOVER);
 
 				distances[run] = NEW_ARRAY(count + 1, double);
-				search_profile(search, &series, distances[run]);
-				distances[run][count] = search_nearest(search, &series);
+				search_profile(search, gridded(&series), distances[run]);
+				distances[run][count] = search_nearest(search, gridded(&series));
 			}
 			for (int64_t i = 0; i <= count; i++)
 				assert_true(distances[0][i] == distances[1][i] ||
 				            (isnan(distances[0][i]) && isnan(distances[1][i])));
 		}
+}
+
+/* The distance between two windows of one channel at the first one's readings, at full length. */
+static double
+distance_at_readings(const EvenGrid *grid, int64_t i, int64_t j, int64_t length, bool znorm)
+{
+	double values[2][32];
+	int64_t n_read = 0;
+
+	for (int64_t k = 0; k < length; k++)
+		if (grid_is_read(grid, 0, i + k))
+		{
+			values[0][n_read] = series_value(&grid->series, 0, i + k);
+			values[1][n_read++] = series_value(&grid->series, 0, j + k);
+		}
+
+	const Series a = series_of(values[0], 1, n_read);
+	const Series b = series_of(values[1], 1, n_read);
+
+	return euclidean(unfold(&a, n_read, znorm), unfold(&b, n_read, znorm), n_read) *
+	       sqrt((double) length / (double) n_read);
+}
+
+static void
+discords_with_lost_rows_match_brute_force(void **state)
+{
+	const int64_t length = 21;
+
+	for (int n = 0; n < 4; n++)
+	{
+		const bool znorm = n % 2;
+		Random random = random_start(n, 0);
+		Series series = make_series(n < 2 ? NOISE : WALK, 1, 130, n);
+		Place places[130];
+
+		for (int64_t i = 0, time = 0; i < series.length; i++)
+			places[i].time = time += random_normal(&random) > 1.2 ? 3000 : 1000;
+		series.axis = (Axis){.kind = AXIS_TIMESTAMP, .places = places};
+
+		const EvenGrid grid = grid_of(&series);
+		const Picks picks = find_discords(&grid, length, 3, znorm);
+		const double *windows = unfold(&grid.series, length, znorm);
+		double nearest[400];
+
+		assert_non_null(grid.filled);
+		assert_int_equal(picks.count, 3);
+		for (int64_t i = 0; i < picks.n_windows; i++)
+		{
+			nearest[i] = INFINITY;
+			for (int64_t j = 0; j < picks.n_windows; j++)
+				if (GREATER(i - j, j - i) > (length + 3) / 4)
+					nearest[i] =
+					    fmin(fmin(nearest[i], distance_at_readings(&grid, i, j, length, znorm)),
+					         euclidean(windows + i * length, windows + j * length, length));
+		}
+		for (int64_t rank = 0; rank < picks.count; rank++)
+		{
+			const int64_t best = index_of_max(nearest, (int32_t) picks.n_windows);
+
+			assert_int_equal(picks.items[rank].window, best);
+			assert_distance(picks.items[rank].distance, nearest[best], 1);
+			for (int64_t i = GREATER(best - length + 1, 0); i < best + length; i++)
+				nearest[i] = -1;
+		}
+	}
 }
 
 static void
@@ -394,11 +472,11 @@ threads_change_no_neighbour(void **state)
 
 		test_host.threads = 1;
 
-		const MatrixProfile alone = matrix_profile(&series, NULL, 12, n);
+		const MatrixProfile alone = matrix_profile(gridded(&series), NULL, 12, n);
 
 		test_host.threads = 3;
 
-		const MatrixProfile shared = matrix_profile(&series, NULL, 12, n);
+		const MatrixProfile shared = matrix_profile(gridded(&series), NULL, 12, n);
 
 		assert_memory_equal(alone.neighbours, shared.neighbours, alone.count * sizeof(int32_t));
 		check_join(&series, NULL, 12, n, 1, 23);
@@ -448,6 +526,7 @@ main(void)
 	    cmocka_unit_test(a_query_longer_than_a_transform_is_cut_up),
 	    cmocka_unit_test(long_queries_match_brute_force),
 	    cmocka_unit_test(every_simd_level_gives_the_same_bits),
+	    cmocka_unit_test(discords_with_lost_rows_match_brute_force),
 	    cmocka_unit_test(threads_change_no_neighbour),
 	    cmocka_unit_test(picks_match_repeated_scans),
 	};

@@ -13,10 +13,10 @@
 #include "base/memory.h"
 #include "pg/common/call.h"
 #include "pg/common/number_array.h"
+#include "pg/functions/grid_columns.h"
 #include "pg/type/series_datum.h"
-#include "pg/type/span.h"
-#include "search/join.h"
-#include "search/picker.h"
+#include "search/alignment.h"
+#include "search/mining.h"
 #include "search/search.h"
 #include "search/subsequences.h"
 
@@ -45,21 +45,46 @@ typedef struct QueryCache
 {
 	MemoryContext context;
 	struct varlena *query;
+	double step; /* of its grid */
 	bool znorm;
 	Search *search; /* NULL if the rest is not valid */
 } QueryCache;
 
+/* The first two arguments of a search, each on its grid. */
+typedef struct SearchArguments
+{
+	struct varlena *packed[2];
+	Series series[2];
+	EvenGrid grids[2];
+} SearchArguments;
+
+static void
+read_search_arguments(FunctionCallInfo fcinfo, SearchArguments *arguments)
+{
+	for (int i = 0; i < 2; i++)
+	{
+		arguments->packed[i] = PG_GETARG_VARLENA_P(i);
+		arguments->series[i] = series_from_datum(PointerGetDatum(arguments->packed[i]));
+	}
+	align_grids(&arguments->series[0], &arguments->series[1], arguments->grids);
+}
+
+/* Prepares one of the two arguments as a query for the other.  A call site has one mode. */
 static Search *
-cached_search(FunctionCallInfo fcinfo, const struct varlena *query, bool znorm,
-              int64_t series_length)
+cached_search(FunctionCallInfo fcinfo, const SearchArguments *arguments, int which, bool znorm,
+              FftMode mode)
 {
 	QueryCache *cache = call_site_cache(fcinfo, sizeof(QueryCache));
+	const struct varlena *query = arguments->packed[which];
+	const double step = arguments->grids[which].step;
+	const int64_t series_length = arguments->grids[!which].series.length;
 
 	if (cache->context == NULL)
 		cache->context =
 		    AllocSetContextCreate(fcinfo->flinfo->fn_mcxt, "mtsmine query", ALLOCSET_DEFAULT_SIZES);
 
-	if (cache->search != NULL && cache->znorm == znorm && VARSIZE(cache->query) == VARSIZE(query) &&
+	if (cache->search != NULL && cache->znorm == znorm && cache->step == step &&
+	    VARSIZE(cache->query) == VARSIZE(query) &&
 	    memcmp(cache->query, query, VARSIZE(query)) == 0 &&
 	    search_suits(cache->search, series_length))
 		return cache->search;
@@ -70,19 +95,16 @@ cached_search(FunctionCallInfo fcinfo, const struct varlena *query, bool znorm,
 	MemoryContext before = MemoryContextSwitchTo(cache->context);
 
 	cache->query = mem_copy(query, VARSIZE(query), 1);
+	cache->step = step;
 	cache->znorm = znorm;
 
 	const Series copy = series_from_datum(PointerGetDatum(cache->query));
+	const Rhythm rhythm = rhythm_of(&copy, NO_HINTS);
+	const EvenGrid grid = grid_at_step(&copy, &rhythm, step);
 
-	cache->search = search_prepare(&copy, znorm, series_length, FFT_CROSSOVER);
+	cache->search = search_prepare(&grid, znorm, series_length, mode, FFT_CROSSOVER);
 	MemoryContextSwitchTo(before);
 	return cache->search;
-}
-
-static int64_t
-length_of(const struct varlena *packed)
-{
-	return ((const PackedHeader *) packed)->length;
 }
 
 /* The operator's function has no third argument. */
@@ -90,34 +112,39 @@ PG_FUNCTION_INFO_V1(mts_distance);
 Datum
 mts_distance(PG_FUNCTION_ARGS)
 {
-	struct varlena *packed[2] = {PG_GETARG_VARLENA_P(0), PG_GETARG_VARLENA_P(1)};
 	const bool znorm = PG_NARGS() < 3 || PG_GETARG_BOOL(2);
+	SearchArguments arguments = {0};
+
+	read_search_arguments(fcinfo, &arguments);
 
 	/* Between equals it is the second that is prepared, as in "column <-> constant". */
-	const int shorter = length_of(packed[1]) <= length_of(packed[0]);
-	const Series longer = series_from_datum(PointerGetDatum(packed[!shorter]));
+	const EvenGrid *grids = arguments.grids;
+	const int shorter = grids[1].series.length <= grids[0].series.length;
 
-	check_subsequence_length(length_of(packed[shorter]), "the shorter series", &longer,
-	                         "the other");
+	/* Readings that are enough may still fill too few steps of the other's grid. */
+	if (grids[shorter].series.length < MIN_SUBSEQUENCE &&
+	    arguments.series[shorter].length >= MIN_SUBSEQUENCE)
+		PG_RETURN_NULL();
+	check_subsequence_length(grids[shorter].series.length, "the shorter series",
+	                         &grids[!shorter].series, "the other");
 
-	const double distance =
-	    search_nearest(cached_search(fcinfo, packed[shorter], znorm, longer.length), &longer);
+	const double distance = search_nearest(
+	    cached_search(fcinfo, &arguments, shorter, znorm, FFT_REPRODUCIBLE), &grids[!shorter]);
 
 	if (isnan(distance))
 		PG_RETURN_NULL();
 	PG_RETURN_FLOAT8(distance);
 }
 
-/* Prepares the first argument as a query for the series, and gives its length. */
+/* Reads the arguments query and series, and prepares the first. */
 static Search *
-query_argument(FunctionCallInfo fcinfo, const Series *series, bool znorm, int64_t *length)
+start_search(FunctionCallInfo fcinfo, SearchArguments *arguments, bool znorm, FftMode mode)
 {
-	const struct varlena *query = PG_GETARG_VARLENA_P(0);
+	read_search_arguments(fcinfo, arguments);
+	check_subsequence_length(arguments->grids[0].series.length, "the query",
+	                         &arguments->grids[1].series, "the series");
 
-	*length = length_of(query);
-	check_subsequence_length(*length, "the query", series, "the series");
-
-	Search *search = cached_search(fcinfo, query, znorm, series->length);
+	Search *search = cached_search(fcinfo, arguments, 0, znorm, mode);
 
 	search_require_whole_query(search);
 	return search;
@@ -127,13 +154,19 @@ PG_FUNCTION_INFO_V1(mts_distance_profile);
 Datum
 mts_distance_profile(PG_FUNCTION_ARGS)
 {
-	const Series series = PG_GETARG_SERIES(1);
-	int64_t length;
-	Search *search = query_argument(fcinfo, &series, PG_GETARG_BOOL(2), &length);
-	const int count = (int) (series.length - length + 1);
+	SearchArguments arguments = {0};
+	Search *search = start_search(fcinfo, &arguments, PG_GETARG_BOOL(2), FFT_REPRODUCIBLE);
+	const EvenGrid *grid = &arguments.grids[1];
+	const int64_t n_windows = grid->series.length - arguments.grids[0].series.length + 1;
+	const int count = (int) grid_steps_before(grid, n_windows);
 	ArrayType *array = number_array_create(FLOAT8OID, 1, &count);
+	double *elements = (double *) ARR_DATA_PTR(array);
+	double *distances = grid->steps_before == NULL ? elements : NEW_ARRAY(n_windows, double);
+	const bool any_missing = search_profile(search, grid, distances);
 
-	if (search_profile(search, &series, (double *) ARR_DATA_PTR(array)))
+	if (distances != elements)
+		grid_spread_to_steps(grid, distances, n_windows, elements);
+	if (any_missing)
 		number_array_drop_nans(array);
 	PG_RETURN_ARRAYTYPE_P(array);
 }
@@ -149,40 +182,57 @@ count_argument(FunctionCallInfo fcinfo, int argument)
 	return k;
 }
 
-/* Returns the k best windows.  If the least come first, their neighbours count as picked too. */
 static void
-put_picks(FunctionCallInfo fcinfo, const Series *series, const MatrixProfile *profile,
-          int64_t length, int64_t k, bool greatest)
+notice_left_out(const Picks *picks)
 {
-	Picker picker = picker_start(profile->distances, profile->count, length, greatest);
-	int64_t window;
+	const char *hint = "Use a shorter length, or fill in missing values with mts_resample().";
 
-	if (picker_best(&picker) < 0)
-		ereport(NOTICE, errmsg("no window of %lld steps has a distance", (long long) length),
+	if (picks->n_compared == 0 && picks->n_shapeless == 0)
+		ereport(NOTICE, errmsg("no window of %lld steps has a distance", (long long) picks->length),
 		        errdetail("A window needs all its values, no gap, and another such window to be "
 		                  "compared with."),
-		        errhint("Use a shorter length, or fill in missing values with mts_resample()."));
-	for (int64_t rank = 1; rank <= k && (window = picker_best(&picker)) >= 0; rank++)
+		        errhint("%s", hint));
+	else if (picks->n_windows - picks->n_compared > picks->n_windows / 4)
+		ereport(NOTICE,
+		        errmsg("%lld of %lld windows of %lld steps were left out",
+		               (long long) (picks->n_windows - picks->n_compared),
+		               (long long) picks->n_windows, (long long) picks->length),
+		        picks->n_shapeless == 0
+		            ? errdetail("They have a gap or a missing value.")
+		            : errdetail("%lld of them reach into a flat stretch or are mostly filled in. "
+		                        "Any others have a gap or a missing value.",
+		                        (long long) picks->n_shapeless),
+		        picks->n_shapeless == 0 ? errhint("%s", hint) : 0);
+}
+
+/* Returns picked windows of a series' grid, at the series' own steps. */
+static Datum
+return_picks(FunctionCallInfo fcinfo, const Series *series, const EvenGrid *grid, Picks picks)
+{
+	start_result_rows(fcinfo);
+	notice_left_out(&picks);
+	for (int64_t i = 0; i < picks.count; i++)
 	{
+		const Pick *pick = &picks.items[i];
 		Datum values[PICK_COLUMNS];
 		bool nulls[PICK_COLUMNS] = {0};
 
-		values[PICK_RANK] = Int32GetDatum((int32) rank);
-		span_columns(series, window, window + length - 1, &values[PICK_SPAN], &nulls[PICK_SPAN]);
-		values[PICK_DISTANCE] = Float8GetDatum(profile->distances[window]);
-		picker_exclude(&picker, window);
-		if (profile->neighbours != NULL)
+		values[PICK_RANK] = Int32GetDatum((int32) i + 1);
+		grid_span_columns(series, grid, pick->window, pick->window + picks.length - 1,
+		                  &values[PICK_SPAN], &nulls[PICK_SPAN]);
+		values[PICK_DISTANCE] = Float8GetDatum(pick->distance);
+		if (pick->neighbour >= 0)
 		{
-			const int64_t neighbour = profile->neighbours[window];
+			const int64_t neighbour =
+			    grid_source_steps(grid, pick->neighbour, pick->neighbour + picks.length - 1).first;
 
 			values[PICK_NEIGHBOUR] = Int64GetDatum(neighbour + 1);
 			place_columns(series, neighbour, &values[PICK_NEIGHBOUR_PLACE],
 			              &nulls[PICK_NEIGHBOUR_PLACE]);
-			if (!greatest)
-				picker_exclude(&picker, neighbour);
 		}
 		put_result_row(fcinfo, values, nulls);
 	}
+	return (Datum) 0;
 }
 
 /* The arguments are query, series, k and znorm. */
@@ -190,17 +240,13 @@ PG_FUNCTION_INFO_V1(mts_matches);
 Datum
 mts_matches(PG_FUNCTION_ARGS)
 {
-	const Series series = PG_GETARG_SERIES(1);
 	const int64_t k = count_argument(fcinfo, 2);
-	int64_t length;
-	Search *search = query_argument(fcinfo, &series, PG_GETARG_BOOL(3), &length);
-	MatrixProfile profile = {.count = series.length - length + 1};
+	SearchArguments arguments = {0};
+	Search *search = start_search(fcinfo, &arguments, PG_GETARG_BOOL(3), FFT_FAST);
+	const EvenGrid *grid = &arguments.grids[1];
 
-	start_result_rows(fcinfo);
-	profile.distances = NEW_ARRAY(profile.count, double);
-	search_profile(search, &series, profile.distances);
-	put_picks(fcinfo, &series, &profile, length, k, false);
-	return (Datum) 0;
+	return return_picks(fcinfo, &arguments.series[1], grid,
+	                    find_matches(search, grid, arguments.grids[0].series.length, k));
 }
 
 /* The arguments are a, length, b and znorm, of which b may be NULL. */
@@ -212,51 +258,67 @@ mts_matrix_profile(PG_FUNCTION_ARGS)
 	if (PG_ARGISNULL(0) || PG_ARGISNULL(1) || PG_ARGISNULL(3))
 		return (Datum) 0;
 
+	const bool self = PG_ARGISNULL(2);
 	const Series a = PG_GETARG_SERIES(0);
-	const Series b = PG_ARGISNULL(2) ? a : PG_GETARG_SERIES(2);
-	const MatrixProfile profile =
-	    matrix_profile(&a, PG_ARGISNULL(2) ? NULL : &b,
-	                   length_argument_steps(fcinfo, 1, &a, "length"), PG_GETARG_BOOL(3));
+	EvenGrid grids[2];
 
-	for (int64_t i = 0; i < profile.count; i++)
+	if (self)
+		grids[0] = grids[1] = grid_of(&a);
+	else
 	{
+		const Series b = PG_GETARG_SERIES(2);
+
+		align_grids(&a, &b, grids);
+	}
+
+	const int64_t length = grid_length_argument(fcinfo, 1, &grids[0], "length");
+	const MatrixProfile profile =
+	    matrix_profile(&grids[0], self ? NULL : &grids[1], length, PG_GETARG_BOOL(3));
+
+	for (int64_t step = 0; step < grid_steps_before(&grids[0], profile.count); step++)
+	{
+		const int64_t window = grid_step_of(&grids[0], step);
+		const int64_t neighbour = profile.neighbours[window];
 		Datum values[PROFILE_COLUMNS];
 		bool nulls[PROFILE_COLUMNS] = {0};
 
-		values[PROFILE_STEP] = Int64GetDatum(i + 1);
-		place_columns(&a, i, &values[PROFILE_PLACE], &nulls[PROFILE_PLACE]);
-		values[PROFILE_DISTANCE] = Float8GetDatum(profile.distances[i]);
-		values[PROFILE_NEIGHBOUR] = Int64GetDatum(profile.neighbours[i] + 1);
-		nulls[PROFILE_DISTANCE] = nulls[PROFILE_NEIGHBOUR] = profile.neighbours[i] < 0;
+		values[PROFILE_STEP] = Int64GetDatum(step + 1);
+		place_columns(&a, step, &values[PROFILE_PLACE], &nulls[PROFILE_PLACE]);
+		values[PROFILE_DISTANCE] = Float8GetDatum(profile.distances[window]);
+		values[PROFILE_NEIGHBOUR] = Int64GetDatum(
+		    neighbour < 0
+		        ? 0
+		        : grid_source_steps(&grids[1], neighbour, neighbour + length - 1).first + 1);
+		nulls[PROFILE_DISTANCE] = nulls[PROFILE_NEIGHBOUR] = neighbour < 0;
 		put_result_row(fcinfo, values, nulls);
 	}
 	return (Datum) 0;
 }
 
+typedef Picks (*FindPicks)(const EvenGrid *grid, int64_t length, int64_t k, bool znorm);
+
 /* The arguments are series, length, k and znorm. */
 static Datum
-pick_from_self_join(FunctionCallInfo fcinfo, bool greatest)
+pick_from_self_join(FunctionCallInfo fcinfo, FindPicks find)
 {
 	const Series series = PG_GETARG_SERIES(0);
-	const int64_t length = length_argument_steps(fcinfo, 1, &series, "length");
+	const EvenGrid grid = grid_of(&series);
+	const int64_t length = grid_length_argument(fcinfo, 1, &grid, "length");
 	const int64_t k = count_argument(fcinfo, 2);
-	const MatrixProfile profile = matrix_profile(&series, NULL, length, PG_GETARG_BOOL(3));
 
-	start_result_rows(fcinfo);
-	put_picks(fcinfo, &series, &profile, length, k, greatest);
-	return (Datum) 0;
+	return return_picks(fcinfo, &series, &grid, find(&grid, length, k, PG_GETARG_BOOL(3)));
 }
 
 PG_FUNCTION_INFO_V1(mts_motifs);
 Datum
 mts_motifs(PG_FUNCTION_ARGS)
 {
-	return pick_from_self_join(fcinfo, false);
+	return pick_from_self_join(fcinfo, find_motifs);
 }
 
 PG_FUNCTION_INFO_V1(mts_discords);
 Datum
 mts_discords(PG_FUNCTION_ARGS)
 {
-	return pick_from_self_join(fcinfo, true);
+	return pick_from_self_join(fcinfo, find_discords);
 }

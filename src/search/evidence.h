@@ -1,0 +1,31 @@
+/*
+ * evidence.h
+ *	  Keeps filled-in values from making a window look unusual.
+ *
+ * A window with such values is also compared at its readings alone, and that distance is scaled up
+ * to the whole length.  Its distance from another window is the lesser of the two.
+ */
+#ifndef MTS_EVIDENCE_H
+#define MTS_EVIDENCE_H
+
+#include "search/join.h"
+
+/*
+ * One flag for each value, channel after channel: whether the grid filled it in, or an earlier
+ * linear interpolation evidently did.  NULL if there is no such value.
+ */
+extern const uint8_t *evidence_find_filled(const EvenGrid *grid);
+
+typedef struct Evidence Evidence;
+
+/*
+ * Lowers the distances of a join's profile where its rows have filled-in values, trying only the
+ * likeliest neighbours.  Returns NULL if the grid, which is that of the rows, has no such value.
+ */
+extern Evidence *evidence_discount(const EvenGrid *grid, const JoinSide *rows,
+                                   const JoinSide *columns, const MatrixProfile *profile);
+
+/* Goes on through all neighbours until one lowers a row's distance.  Returns false if none does. */
+extern bool evidence_find_nearer(Evidence *evidence, int64_t row);
+
+#endif
