@@ -116,7 +116,8 @@ check_scans(const View *view, const Sample *source, const Sample *sample)
 		int32_t n_inside = 0;
 		int32_t n_on_edge = 0;
 
-		kernels->profile(view, sample, &bank, lane, ALL_WINDOWS, space.scan, space.squares);
+		view_excerpt(view, source, lane, space.excerpt);
+		workspace_profile(&space, view, space.excerpt, sample, ALL_WINDOWS);
 		for (int32_t i = 0; i < n; i++)
 		{
 			const double square = plain_square(view, source, lane, sample, i);

@@ -51,21 +51,24 @@ feature_text(const Layer *layer, const Feature *feature, const char *link, const
 }
 
 FeatureNote
-layer_describe(const Layer *layer, const Schema *schema, int32_t feature)
+rocket_describe_feature(const Extractor *self, int32_t feature)
 {
+	const Layer *layer = self->state;
+	const Channels *channels = &self->schema->channels;
 	const Feature found = feature_at(layer, feature);
 
-	if (schema->channels.count == 1)
+	if (channels->count == 1)
 		return (FeatureNote){feature_text(layer, &found, "", "")};
-	return (FeatureNote){feature_text(
-	    layer, &found, ", on ",
-	    channels_text(&schema->channels, found.bank->channels, found.bank->n_channels))};
+	return (FeatureNote){
+	    feature_text(layer, &found, ", on ",
+	                 channels_text(channels, found.bank->channels, found.bank->n_channels))};
 }
 
 /* A share has no one place; the span is where the output goes farthest the way that counted. */
 void
-layer_locate(const Layer *layer, const Sample *sample, Evidence *evidence)
+rocket_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 {
+	const Layer *layer = self->state;
 	const Feature feature = feature_at(layer, evidence->feature);
 	const Bank *bank = feature.bank;
 	const Reach reach = bank_reach(bank, sample);

@@ -8,7 +8,7 @@
 #include "learn/method.h"
 #include "methods/rocket/layer.h"
 
-extern FeatureNote layer_describe(const Layer *layer, const Schema *schema, int32_t feature);
-extern void layer_locate(const Layer *layer, const Sample *sample, Evidence *evidence);
+extern FeatureNote rocket_describe_feature(const Extractor *self, int32_t feature);
+extern void rocket_locate(const Extractor *self, const Sample *sample, Evidence *evidence);
 
 #endif

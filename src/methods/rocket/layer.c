@@ -9,7 +9,6 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
-#include "learn/method.h"
 #include "methods/rocket/rocket_kernels.h"
 
 /* The zeros on each side of a signal. */
@@ -20,9 +19,9 @@ padding(const Layer *layer, int32_t length)
 }
 
 size_t
-layer_scratch_size(const Layer *layer, int32_t length)
+rocket_scratch_size(const Extractor *self, int32_t length)
 {
-	return (length + 2 * padding(layer, length)) * sizeof(float);
+	return (length + 2 * padding(self->state, length)) * sizeof(float);
 }
 
 static bool
@@ -33,8 +32,9 @@ same_signal(const Bank *a, const Bank *b)
 }
 
 void
-layer_transform(const Layer *layer, const Sample *sample, void *scratch, float *features)
+rocket_transform(const Extractor *self, const Sample *sample, void *scratch, float *features)
 {
+	const Layer *layer = self->state;
 	const RocketKernels *kernels = rocket_kernels();
 	const size_t n_zeros = padding(layer, sample->length);
 	float *signal = (float *) scratch + n_zeros;

@@ -5,6 +5,7 @@
 #ifndef MTS_ROCKET_LAYER_H
 #define MTS_ROCKET_LAYER_H
 
+#include "learn/method.h"
 #include "methods/rocket/bank.h"
 
 typedef struct Layer
@@ -18,9 +19,9 @@ typedef struct Layer
 	int32_t max_dilation;
 } Layer;
 
-extern size_t layer_scratch_size(const Layer *layer, int32_t length);
-extern void layer_transform(const Layer *layer, const Sample *sample, void *scratch,
-                            float *features);
+extern size_t rocket_scratch_size(const Extractor *self, int32_t length);
+extern void rocket_transform(const Extractor *self, const Sample *sample, void *scratch,
+                             float *features);
 
 extern void write_layer(Writer *out, const Layer *layer);
 extern Layer read_layer(Reader *in, const Schema *schema);

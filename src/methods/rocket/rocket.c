@@ -54,30 +54,6 @@ rocket_load(Extractor *self, Reader *in)
 	}
 }
 
-static size_t
-rocket_scratch_size(const Extractor *self, int32_t length)
-{
-	return layer_scratch_size(self->state, length);
-}
-
-static void
-rocket_transform(const Extractor *self, const Sample *sample, void *scratch, float *features)
-{
-	layer_transform(self->state, sample, scratch, features);
-}
-
-static FeatureNote
-rocket_describe_feature(const Extractor *self, int32_t feature)
-{
-	return layer_describe(self->state, self->schema, feature);
-}
-
-static void
-rocket_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
-{
-	layer_locate(self->state, sample, evidence);
-}
-
 const Method rocket_method = {
     .name = "rocket",
     .unsupervised = true,

@@ -124,13 +124,13 @@ find_match(const Feature *feature, const Sample *sample)
 	const ShapeletGroup *group = feature->group;
 	const float limit = feature->kind == FEATURE_SHARE ? group->limits[feature->member] : 0;
 	MemoryScope *scope = scope_enter();
-	float *work = NEW_SCRATCH(
-	    scan_work_floats(view_size_with((ViewSize){0}, &group->view), sample->length), float);
-	Match match = {.least = INFINITY, .n_windows = view_positions(&group->view, sample->length)};
-	float *squares = NEW_SCRATCH(match.n_windows + MAX_LANES, float);
+	const Workspace space =
+	    workspace_new(view_size_with((ViewSize){0}, &group->view), sample->length);
+	const float *squares = space.squares;
+	Match match = {.least = INFINITY};
 
-	scan_kernels()->profile(&group->view, sample, &group->bank, feature->member, ALL_WINDOWS, work,
-	                        squares);
+	match.n_windows = workspace_profile(&space, &group->view, group_excerpt(group, feature->member),
+	                                    sample, ALL_WINDOWS);
 	for (int32_t i = 0; i < match.n_windows; i++)
 	{
 		if (squares[i] + SQUARE_RESOLUTION < squares[match.position])

@@ -65,13 +65,11 @@ are_close(const TrainingSet *set, const Sample *a, const Sample *b, double min_d
 
 	if (a->length != b->length)
 		return false;
-	for (int64_t first = 0; first < n_values && room > 0; first += CANCEL_PERIOD)
+	check_cancel();
+	for (int64_t i = 0; i < n_values && room > 0; i++)
 	{
-		const int64_t end = LESSER(first + CANCEL_PERIOD, n_values);
-
-		check_cancel();
-		for (int64_t i = first; i < end && room > 0; i++)
-			room -= (double) (a->values[i] - b->values[i]) * (a->values[i] - b->values[i]);
+		room -= (double) (a->values[i] - b->values[i]) * (a->values[i] - b->values[i]);
+		check_cancel_at(i);
 	}
 	return room > 0;
 }

@@ -297,8 +297,8 @@ match(const View *view, const Sample *sample, const ViewBank *bank, const float 
 }
 
 static void
-profile(const View *view, const Sample *sample, const ViewBank *bank, int32_t lane,
-        int32_t max_windows, float *work, float *squares)
+profile(const View *view, const Sample *sample, const ViewBank *bank, int32_t max_windows,
+        float *work, float *squares)
 {
 	const Windows windows = windows_start(view, sample, max_windows, work);
 
@@ -313,10 +313,9 @@ profile(const View *view, const Sample *sample, const ViewBank *bank, int32_t la
 			VFloat product = {0};
 
 			for (int64_t k = 0; k < windows.n_taps; k++)
-				product += vf_load(windows.taps + k * WINDOW_BATCH) *
-				           bank->weights[k * bank->width + lane];
+				product += vf_load(windows.taps + k * WINDOW_BATCH) * bank->weights[k];
 			vf_store(squares + n_done + first,
-			         vf_max((power * gain + product) * gain + bank->powers[lane],
+			         vf_max((power * gain + product) * gain + bank->powers[0],
 			                vf_splat(SQUARE_RESOLUTION)));
 		}
 	}

@@ -39,8 +39,9 @@ typedef struct ScanKernels
 	void (*match)(const View *view, const Sample *sample, const ViewBank *bank, const float *limits,
 	              float *work, Matches *matches);
 
-	/* The squared distance from one pattern to each window, then up to MAX_LANES of padding. */
-	void (*profile)(const View *view, const Sample *sample, const ViewBank *bank, int32_t lane,
+	/* For a bank of width 1: the squared distance to each window, then up to MAX_LANES of padding.
+	 */
+	void (*profile)(const View *view, const Sample *sample, const ViewBank *bank,
 	                int32_t max_windows, float *work, float *squares);
 } ScanKernels;
 

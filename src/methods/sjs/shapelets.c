@@ -45,7 +45,7 @@ shapelets_prepare(Shapelets *shapelets)
 static float
 distance_to_single(const ShapeletGroup *group, const Sample *sample, const Workspace *space)
 {
-	scan_kernels()->profile(&group->view, sample, &group->bank, 0, ALL_WINDOWS, space->scan,
+	scan_kernels()->profile(&group->view, sample, &group->bank, ALL_WINDOWS, space->scan,
 	                        space->squares);
 	return least_distance(space->squares, view_positions(&group->view, sample->length), -1, -1);
 }

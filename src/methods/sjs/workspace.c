@@ -60,7 +60,7 @@ workspace_profile(const Workspace *space, const View *view, const float *excerpt
 	const ViewBank single = bank_over(space->bank, view_taps(view), 1);
 
 	bank_set(&single, 0, view, excerpt);
-	scan_kernels()->profile(view, sample, &single, 0, max_windows, space->scan, space->squares);
+	scan_kernels()->profile(view, sample, &single, max_windows, space->scan, space->squares);
 	return scanned_windows(view, sample, max_windows);
 }
 

@@ -108,9 +108,10 @@ run_pattern(const Run *run, const Schema *schema)
 }
 
 FeatureNote
-forest_describe(const Forest *forest, const Schema *schema, int32_t feature)
+stem_describe_feature(const Extractor *self, int32_t feature)
 {
-	const Run run = run_at(forest, feature);
+	const Schema *schema = self->schema;
+	const Run run = run_at(self->state, feature);
 	const char *text = run_text(&run, schema, "");
 	Evidence where = {0};
 
@@ -148,9 +149,9 @@ find_run(const Run *run, const uint8_t *events, int32_t last_start)
 }
 
 void
-forest_locate(const Forest *forest, const Schema *schema, const Sample *sample, Evidence *evidence)
+stem_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 {
-	const Run run = run_at(forest, evidence->feature);
+	const Run run = run_at(self->state, evidence->feature);
 	const int32_t n_steps = (run.length + 1) * run.stream->scale;
 	int32_t first = -1;
 
@@ -166,7 +167,7 @@ forest_locate(const Forest *forest, const Schema *schema, const Sample *sample, 
 	evidence->first = first;
 	evidence->last = first < 0 ? -1 : first + n_steps - 1;
 	add_channels(run.stream, evidence);
-	evidence->description = run_text(&run, schema,
+	evidence->description = run_text(&run, self->schema,
 	                                 first < 0               ? "no "
 	                                 : evidence->below_usual ? "seldom "
 	                                                         : "");

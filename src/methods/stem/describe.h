@@ -8,8 +8,7 @@
 #include "learn/method.h"
 #include "methods/stem/forest.h"
 
-extern FeatureNote forest_describe(const Forest *forest, const Schema *schema, int32_t feature);
-extern void forest_locate(const Forest *forest, const Schema *schema, const Sample *sample,
-                          Evidence *evidence);
+extern FeatureNote stem_describe_feature(const Extractor *self, int32_t feature);
+extern void stem_locate(const Extractor *self, const Sample *sample, Evidence *evidence);
 
 #endif

@@ -11,13 +11,13 @@
 
 #include "base/numbers.h"
 #include "base/parallel.h"
-#include "learn/method.h"
 #include "methods/stem/stem_kernels.h"
 
 /* The scratch holds a StreamWork, and then the count of each node. */
 size_t
-forest_scratch_size(const Forest *forest, int32_t length)
+stem_scratch_size(const Extractor *self, int32_t length)
 {
+	const Forest *forest = self->state;
 	Arena arena = {0};
 
 	stream_work(&arena, length);
@@ -25,8 +25,9 @@ forest_scratch_size(const Forest *forest, int32_t length)
 }
 
 void
-forest_transform(const Forest *forest, const Sample *sample, void *scratch, float *features)
+stem_transform(const Extractor *self, const Sample *sample, void *scratch, float *features)
 {
+	const Forest *forest = self->state;
 	const float share = 1 / sqrtf((float) forest->n_streams);
 	Arena arena = {scratch, 0};
 	StreamWork work = stream_work(&arena, sample->length);

@@ -5,6 +5,7 @@
 #ifndef MTS_STEM_FOREST_H
 #define MTS_STEM_FOREST_H
 
+#include "learn/method.h"
 #include "methods/stem/automaton.h"
 #include "methods/stem/stream.h"
 
@@ -30,9 +31,9 @@ typedef struct Forest
 	int32_t max_nodes;
 } Forest;
 
-extern size_t forest_scratch_size(const Forest *forest, int32_t length);
-extern void forest_transform(const Forest *forest, const Sample *sample, void *scratch,
-                             float *features);
+extern size_t stem_scratch_size(const Extractor *self, int32_t length);
+extern void stem_transform(const Extractor *self, const Sample *sample, void *scratch,
+                           float *features);
 
 extern void write_forest(Writer *out, const Forest *forest);
 extern Forest read_forest(Reader *in, const Schema *schema);

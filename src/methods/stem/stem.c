@@ -78,30 +78,6 @@ stem_load(Extractor *self, Reader *in)
 	self->blocks[self->n_blocks++] = (FeatureBlock){"events", self->n_features, .comparable = true};
 }
 
-static size_t
-stem_scratch_size(const Extractor *self, int32_t length)
-{
-	return forest_scratch_size(self->state, length);
-}
-
-static void
-stem_transform(const Extractor *self, const Sample *sample, void *scratch, float *features)
-{
-	forest_transform(self->state, sample, scratch, features);
-}
-
-static FeatureNote
-stem_describe_feature(const Extractor *self, int32_t feature)
-{
-	return forest_describe(self->state, self->schema, feature);
-}
-
-static void
-stem_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
-{
-	forest_locate(self->state, self->schema, sample, evidence);
-}
-
 const Method stem_method = {
     .name = "stem",
     .unsupervised = true,

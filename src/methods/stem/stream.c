@@ -66,17 +66,13 @@ widest_range(const Stream *stream, const Sample *sample)
 		float low = values[0];
 		float high = values[0];
 
-		for (int32_t first = 0; first < sample->length; first += CANCEL_PERIOD)
+		for (int32_t step = 0; step < sample->length; step++)
 		{
-			const int32_t end = LESSER(first + CANCEL_PERIOD, sample->length);
-
-			check_cancel();
-			for (int32_t step = first; step < end; step++)
-			{
-				low = LESSER(low, values[step]);
-				high = GREATER(high, values[step]);
-			}
+			low = LESSER(low, values[step]);
+			high = GREATER(high, values[step]);
+			check_cancel_at(step);
 		}
+		check_cancel();
 		widest = GREATER(widest, high - low);
 	}
 	return widest;

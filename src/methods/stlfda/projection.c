@@ -199,7 +199,8 @@ project_last_mode(const Projection *projection, const float *partial, float *wor
 
 	kernels->multiply_last_mode(&projection->factors[last], projected_size(projection, 0, last),
 	                            partial, product);
-	kernels->copy_bounded(product, n_features, features);
+	memcpy(features, product, n_features * sizeof(float));
+	kernels->amplify(&(float){1}, 1, n_features, features); /* only to clamp them */
 	if (!projection->normalized)
 		return;
 

@@ -170,12 +170,6 @@ multiply_last_mode(const Factor *factor, int64_t outer, const float *tensor, flo
 	}
 }
 
-VECTOR_INLINE float
-bound(float value)
-{
-	return CLAMP(value, (float) -MAX_SCALED_VALUE, (float) MAX_SCALED_VALUE);
-}
-
 static void
 amplify(const float *gains, int32_t n_channels, int32_t length, float *tensor)
 {
@@ -184,15 +178,9 @@ amplify(const float *gains, int32_t n_channels, int32_t length, float *tensor)
 		const float gain = gains[channel];
 
 		for (int32_t step = 0; step < length; step++)
-			tensor[step] = bound(gain * tensor[step]);
+			tensor[step] =
+			    CLAMP(gain * tensor[step], (float) -MAX_SCALED_VALUE, (float) MAX_SCALED_VALUE);
 	}
-}
-
-static void
-copy_bounded(const float *values, int64_t count, float *bounded)
-{
-	for (int64_t i = 0; i < count; i++)
-		bounded[i] = bound(values[i]);
 }
 
 static void
@@ -205,4 +193,4 @@ subtract_rows(const double *rows, const double *multiples, int32_t n_rows, int32
 }
 
 DEFINE_KERNELS(TensorKernels, tensor_kernels) = {multiply_inner_mode, multiply_last_mode, amplify,
-                                                 copy_bounded, subtract_rows};
+                                                 subtract_rows};

@@ -24,9 +24,6 @@ typedef struct TensorKernels
 	/* Multiplies each channel by its gain, up to MAX_SCALED_VALUE either way. */
 	void (*amplify)(const float *gains, int32_t n_channels, int32_t length, float *tensor);
 
-	/* Copies values, up to MAX_SCALED_VALUE either way. */
-	void (*copy_bounded)(const float *values, int64_t count, float *bounded);
-
 	/* Takes multiples[i] times row i from result, for each of n_rows rows of size doubles. */
 	void (*subtract_rows)(const double *rows, const double *multiples, int32_t n_rows, int32_t size,
 	                      double *result);
