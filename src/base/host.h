@@ -4,7 +4,7 @@
  *
  * The core never sees PostgreSQL, so that it can run under sanitizers and fuzzers.  These
  * functions are supplied at link time: by src/pg/common/host.c in the server, and by
- *test/unit/host.c in the tests.  Only the main thread may call them.
+ * test/unit/host.c in the tests.  Only the main thread may call them.
  */
 #ifndef MTS_HOST_H
 #define MTS_HOST_H

@@ -23,7 +23,7 @@
 #define STACK_BYTES ((size_t) 8 << 20)
 #define THREAD_BYTES (STACK_BYTES + ((size_t) 4 << 20))
 
-/* The main thread yields this often for the last tasks before it takes to sleeping. */
+/* While it waits for the last tasks, the main thread yields this many times, and then sleeps. */
 #define YIELDS_BEFORE_SLEEP 2000
 #define SLEEP_NANOSECONDS 200000
 
@@ -95,7 +95,7 @@ thread_main(void *arg)
 	return NULL;
 }
 
-/* A thread that cannot be started is not missed: the others take its tasks. */
+/* If a thread cannot be started, the others take its tasks. */
 static void
 start_threads(Loop *loop, int32_t count)
 {

@@ -177,7 +177,7 @@ features_match_for_any_number_of_biases(void **state)
 }
 
 static void
-features_match_where_outputs_are_thinned(void **state)
+features_match_where_outputs_are_subsampled(void **state)
 {
 	check_fit(1, 700, 8192, 4, 4);
 	check_fit(2, 700, 13001, 4, 4);
@@ -189,7 +189,7 @@ main(void)
 	const struct CMUnitTest tests[] = {
 	    cmocka_unit_test(features_match_at_every_length),
 	    cmocka_unit_test(features_match_for_any_number_of_biases),
-	    cmocka_unit_test(features_match_where_outputs_are_thinned),
+	    cmocka_unit_test(features_match_where_outputs_are_subsampled),
 	};
 
 	return RUN_TESTS(tests);

@@ -22,7 +22,7 @@ value_at(const Sample *sample, int32_t channel, int32_t step)
 
 /* A window as view.h defines it. */
 static void
-plain_window(const View *view, const Sample *sample, int32_t position, double *taps)
+plain_window(const ShapeletView *view, const Sample *sample, int32_t position, double *taps)
 {
 	double variance = 0;
 
@@ -50,7 +50,7 @@ plain_window(const View *view, const Sample *sample, int32_t position, double *t
 }
 
 static double
-plain_square(const View *view, const Sample *a, int32_t in_a, const Sample *b, int32_t in_b)
+plain_square(const ShapeletView *view, const Sample *a, int32_t in_a, const Sample *b, int32_t in_b)
 {
 	double x[MAX_TEST_TAPS] = {0};
 	double y[MAX_TEST_TAPS] = {0};
@@ -65,7 +65,7 @@ plain_square(const View *view, const Sample *a, int32_t in_a, const Sample *b, i
 
 /* One element of P_AB, or of P_AA if a is b. */
 static double
-plain_join(const View *view, const Sample *a, int32_t in_a, const Sample *b)
+plain_join(const ShapeletView *view, const Sample *a, int32_t in_a, const Sample *b)
 {
 	double least = INFINITY;
 
@@ -91,15 +91,15 @@ rough_sample(Random *random, int32_t length, float spike)
 }
 
 static void
-check_scans(const View *view, const Sample *source, const Sample *sample)
+check_scans(const ShapeletView *view, const Sample *source, const Sample *sample)
 {
 	const ScanKernels *kernels = scan_kernels();
-	const Workspace space = workspace_new(view_size_with((ViewSize){0}, view), sample->length);
+	const ScanWorkspace space = workspace_new(view_size_with((ViewSize){0}, view), sample->length);
 	const ViewBank bank = bank_over(space.bank, view_taps(view), BANK_SIZE);
 	const int32_t n = view_positions(view, sample->length);
 	float limits[BANK_SIZE];
 	float distances[BANK_SIZE];
-	Matches matches;
+	BankMatches matches;
 
 	for (int32_t lane = 0; lane < BANK_SIZE; lane++)
 	{
@@ -111,7 +111,7 @@ check_scans(const View *view, const Sample *source, const Sample *sample)
 	kernels->match(view, sample, &bank, limits, space.scan, &matches);
 	for (int32_t lane = 0; lane < BANK_SIZE; lane++)
 	{
-		const int32_t place = (int32_t) lroundf(matches.places[lane] * (n - 1));
+		const int32_t place = (int32_t) lroundf(matches.positions[lane] * (n - 1));
 		double least = INFINITY;
 		int32_t n_inside = 0;
 		int32_t n_on_edge = 0;
@@ -138,7 +138,7 @@ static void
 scans_agree_with_brute_force(void **state)
 {
 	static const int32_t lengths[] = {1, 2, 8, 12, 13, 16, 17, 24, 25, 72, 73, 150};
-	static const View views[] = {
+	static const ShapeletView views[] = {
 	    {9, 1, 1, true, false, 1, {1}},    {9, 1, 1, false, false, 1, {2}},
 	    {3, 5, 1, true, true, 2, {0, 2}},  {4, 2, 1, false, true, 3, {0, 1, 2}},
 	    {7, 3, 1, true, false, 2, {1, 2}}, {1, 1, 1, false, false, 1, {0}},
@@ -163,11 +163,11 @@ scans_agree_with_brute_force(void **state)
 static void
 a_limited_scan_reads_evenly_spread_stretches(void **state)
 {
-	const View view = {3, 4, 2, false, true, 1, {1}};
+	const ShapeletView view = {3, 4, 2, false, true, 1, {1}};
 	const int32_t n_scanned = 3 * STRETCH_WINDOWS;
 	Random random = random_start(2, 0);
 	const Sample sample = rough_sample(&random, 2 * 3 * 1500 + view_span(&view) - 1, 1);
-	const Workspace space = workspace_new(view_size_with((ViewSize){0}, &view), sample.length);
+	const ScanWorkspace space = workspace_new(view_size_with((ViewSize){0}, &view), sample.length);
 
 	view_excerpt(&view, &sample, 0, space.excerpt);
 	assert_int_equal(workspace_profile(&space, &view, space.excerpt, &sample, n_scanned),
@@ -189,7 +189,7 @@ the_best_match_is_found_down_a_gentle_slope(void **state)
 	const int32_t origin = 80000;
 	float *values = NEW_ARRAY(length, float);
 	const Sample ramp = {values, length};
-	ShapeletGroup group = group_start(&(View){9, 1, 1, false, false, 1}, 1);
+	ShapeletGroup group = group_start(&(ShapeletView){9, 1, 1, false, false, 1}, 1);
 	Shapelets shapelets = {N_FEATURE_KINDS, 1, &group};
 	Evidence evidence = {0};
 	float features[N_FEATURE_KINDS];
@@ -199,12 +199,12 @@ the_best_match_is_found_down_a_gentle_slope(void **state)
 	view_excerpt(&group.view, &ramp, origin, group.excerpts);
 	shapelets_prepare(&shapelets);
 
-	const Workspace space = workspace_new(shapelets.size, length);
+	const ScanWorkspace space = workspace_new(shapelets.size, length);
 	const double tied_steps = length * sqrt(2.2 * SQUARE_RESOLUTION);
 
 	shapelets_transform(&shapelets, &ramp, &space, features);
 	shapelets_locate(&shapelets, &(Schema){0}, &ramp, &evidence);
-	assert_close(features[FEATURE_PLACE] * length, origin, tied_steps);
+	assert_close(features[FEATURE_POSITION] * length, origin, tied_steps);
 	assert_close(evidence.first, origin, tied_steps);
 }
 
@@ -219,16 +219,17 @@ set_of(const Fleet *fleet)
 
 /* The sum of P_AB, or of |P_AB - P_AA|, over the keys B of one class. */
 static double
-plain_sum(const Keys *keys, const Sheet *sheet, int32_t candidate, int32_t class, bool less_own)
+plain_sum(const KeySet *keys, const MatrixBlock *block, int32_t candidate, int32_t class,
+          bool less_own)
 {
-	const Sample *a = keys->items[sheet->source].sample;
-	const int32_t position = candidate_position(sheet, keys, candidate);
-	const double own = less_own ? plain_join(&sheet->view, a, position, a) : 0;
+	const Sample *a = keys->items[block->source].sample;
+	const int32_t position = candidate_position(block, keys, candidate);
+	const double own = less_own ? plain_join(&block->view, a, position, a) : 0;
 	double sum = 0;
 
 	for (int32_t key = keys->starts[class]; key < keys->starts[class + 1]; key++)
-		if (key != sheet->source)
-			sum += fabs(plain_join(&sheet->view, a, position, keys->items[key].sample) - own);
+		if (key != block->source)
+			sum += fabs(plain_join(&block->view, a, position, keys->items[key].sample) - own);
 	return sum;
 }
 
@@ -236,23 +237,23 @@ static void
 the_matrix_of_peaks_agrees_with_brute_force(void **state)
 {
 	const TrainingSet set = set_of(&(Fleet){9, 3, 2, 30});
-	const Keys keys = choose_keys(&set, 3, 0, 0);
+	const KeySet keys = choose_keys(&set, 3, 0, 0);
 	ShapeletSearch search = {&keys, 0, 30, 2 * BANK_SIZE, 2, .length = -1};
 
 	search_peaks(&search);
-	assert_int_equal(search.joins.made, search.matrix.n_sheets * 8);
-	for (int32_t s = 0; s < search.matrix.n_sheets; s++)
+	assert_int_equal(search.joins.made, search.matrix.n_blocks * 8);
+	for (int32_t s = 0; s < search.matrix.n_blocks; s++)
 	{
-		const Sheet *sheet = &search.matrix.sheets[s];
-		const int32_t own = keys.items[sheet->source].class;
+		const MatrixBlock *block = &search.matrix.blocks[s];
+		const int32_t own = keys.items[block->source].class;
 
-		for (int32_t i = 0; i < sheet->n_candidates; i++)
+		for (int32_t i = 0; i < block->n_candidates; i++)
 		{
-			assert_close(sheet_row(sheet, ROW_OWN)[i], plain_sum(&keys, sheet, i, own, false),
+			assert_close(block_row(block, ROW_OWN)[i], plain_sum(&keys, block, i, own, false),
 			             1e-3);
-			assert_close(sheet_row(sheet, ROW_RIVAL)[i],
-			             plain_sum(&keys, sheet, i, (own + 1) % 3, false) +
-			                 plain_sum(&keys, sheet, i, (own + 2) % 3, false),
+			assert_close(block_row(block, ROW_RIVAL)[i],
+			             plain_sum(&keys, block, i, (own + 1) % 3, false) +
+			                 plain_sum(&keys, block, i, (own + 2) % 3, false),
 			             1e-3);
 		}
 	}
@@ -262,21 +263,21 @@ static void
 the_published_matrix_agrees_with_brute_force(void **state)
 {
 	const TrainingSet set = set_of(&(Fleet){6, 3, 1, 45});
-	const Keys keys = choose_keys(&set, 2, 0, 0);
+	const KeySet keys = choose_keys(&set, 2, 0, 0);
 	ShapeletSearch search = {&keys, 0, 45, 100, 1, .length = 6, .threshold = 0};
 
 	search_runs(&search);
-	assert_int_equal(search.matrix.n_sheets, 4);
+	assert_int_equal(search.matrix.n_blocks, 4);
 	for (int32_t s = 0; s < 4; s++)
 	{
-		const Sheet *sheet = &search.matrix.sheets[s];
+		const MatrixBlock *block = &search.matrix.blocks[s];
 
-		assert_int_equal(sheet->n_candidates, 40);
-		assert_int_equal(sheet->n_rows, 3 - s / 2);
-		for (int32_t row = 1; row < sheet->n_rows; row++)
-			for (int32_t i = 0; i < sheet->n_candidates; i++)
-				assert_close(sheet_row(sheet, row)[i],
-				             plain_sum(&keys, sheet, i, s / 2 + row, true), 1e-3);
+		assert_int_equal(block->n_candidates, 40);
+		assert_int_equal(block->n_rows, 3 - s / 2);
+		for (int32_t row = 1; row < block->n_rows; row++)
+			for (int32_t i = 0; i < block->n_candidates; i++)
+				assert_close(block_row(block, row)[i],
+				             plain_sum(&keys, block, i, s / 2 + row, true), 1e-3);
 	}
 
 	/* All 40 windows reach a threshold of 0, so each of the six rows merges into a whole series. */
@@ -296,13 +297,13 @@ static void
 overlapping_windows_merge_in_chains(void **state)
 {
 	const TrainingSet set = set_of(&(Fleet){2, 2, 1, 60});
-	const Keys keys = choose_keys(&set, 1, 0, 0);
+	const KeySet keys = choose_keys(&set, 1, 0, 0);
 	ShapeletSearch search = {&keys, 0, 60, 100, 1, .length = 4, .threshold = 0.75};
 
 	search_runs(&search);
 
 	/* A step is covered if a window above the threshold goes on from it to the next step. */
-	const float *row = sheet_row(&search.matrix.sheets[0], 1);
+	const float *row = block_row(&search.matrix.blocks[0], 1);
 	const float least = select_float(mem_copy(row, 57, sizeof(float)), 57, 42) - 1e-3f;
 	bool covered[60] = {0};
 	int32_t n_chains = 0;
@@ -324,7 +325,7 @@ static void
 a_chain_ends_at_the_longest_view(void **state)
 {
 	const TrainingSet set = set_of(&(Fleet){2, 2, 1, 1030});
-	const Keys keys = choose_keys(&set, 1, 0, 0);
+	const KeySet keys = choose_keys(&set, 1, 0, 0);
 	ShapeletSearch search = {&keys, 0, 1030, 100, 1, .length = 10, .threshold = 0};
 
 	search_runs(&search);
@@ -338,17 +339,17 @@ runs_come_from_all_but_the_smallest_class(void **state)
 {
 	const TrainingSet whole = set_of(&(Fleet){6, 3, 1, 20});
 	const TrainingSet set = training_set_subset(&whole, (bool[]){1, 1, 1, 0, 1, 1});
-	const Keys keys = choose_keys(&set, 2, 0, 0);
+	const KeySet keys = choose_keys(&set, 2, 0, 0);
 	ShapeletSearch search = {&keys, 0, 20, 100, 1, .length = 5, .threshold = 0.5};
 
 	search_runs(&search);
-	assert_int_equal(search.matrix.n_sheets, 4);
+	assert_int_equal(search.matrix.n_blocks, 4);
 	for (int32_t s = 0; s < 4; s++)
 	{
-		const Sheet *sheet = &search.matrix.sheets[s];
+		const MatrixBlock *block = &search.matrix.blocks[s];
 
-		assert_int_equal(keys.items[sheet->source].class, s < 2 ? 2 : 0);
-		assert_close(sheet_row(sheet, sheet->n_rows - 1)[3], plain_sum(&keys, sheet, 3, 1, true),
+		assert_int_equal(keys.items[block->source].class, s < 2 ? 2 : 0);
+		assert_close(block_row(block, block->n_rows - 1)[3], plain_sum(&keys, block, 3, 1, true),
 		             1e-3);
 	}
 }
@@ -369,13 +370,13 @@ runs_are_joined_with_a_bounded_number_of_classes(void **state)
 
 	const TrainingSet set = assemble_training_set(&rows, &sjs_method.input, TASK_CLASSIFICATION,
 	                                              SCALE_CHANNEL, NULL, false);
-	const Keys keys = choose_keys(&set, 1, 0, 0);
+	const KeySet keys = choose_keys(&set, 1, 0, 0);
 	ShapeletSearch search = {&keys, 0, 8, 10, 1, .length = 3, .threshold = 0.5};
 
 	search_runs(&search);
-	assert_int_equal(search.matrix.sheets[0].n_rows, 64);
-	assert_close(sheet_row(&search.matrix.sheets[0], 63)[1],
-	             plain_sum(&keys, &search.matrix.sheets[0], 1, 63, true), 1e-3);
+	assert_int_equal(search.matrix.blocks[0].n_rows, 64);
+	assert_close(block_row(&search.matrix.blocks[0], 63)[1],
+	             plain_sum(&keys, &search.matrix.blocks[0], 1, 63, true), 1e-3);
 }
 
 static void
@@ -478,21 +479,21 @@ resumed_sums_equal_fresh_ones(void **state)
 	const TrainingSet set = set_of(&(Fleet){12, 2, 1, 20});
 	const TrainingSet fewer =
 	    training_set_subset(&set, (bool[]){1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 0, 1});
-	const Keys old_keys = choose_keys(&fewer, 6, 0, 0);
-	const Keys keys = choose_keys(&set, 6, 0, 0);
+	const KeySet old_keys = choose_keys(&fewer, 6, 0, 0);
+	const KeySet keys = choose_keys(&set, 6, 0, 0);
 	ShapeletSearch old = {&old_keys, 0, 20, 2 * BANK_SIZE, 1, .length = -1};
 	ShapeletSearch search = {&keys, 0, 20, 2 * BANK_SIZE, 1, &old.matrix, .length = -1};
 
 	search_peaks(&old);
 	search_peaks(&search);
 	assert_true(search.joins.reused > search.joins.made);
-	for (int32_t s = 0; s < search.matrix.n_sheets; s++)
+	for (int32_t s = 0; s < search.matrix.n_blocks; s++)
 	{
-		const Sheet *sheet = &search.matrix.sheets[s];
-		const int32_t own = keys.items[sheet->source].class;
+		const MatrixBlock *block = &search.matrix.blocks[s];
+		const int32_t own = keys.items[block->source].class;
 
-		assert_close(sheet_row(sheet, ROW_OWN)[0], plain_sum(&keys, sheet, 0, own, false), 1e-3);
-		assert_close(sheet_row(sheet, ROW_RIVAL)[0], plain_sum(&keys, sheet, 0, 1 - own, false),
+		assert_close(block_row(block, ROW_OWN)[0], plain_sum(&keys, block, 0, own, false), 1e-3);
+		assert_close(block_row(block, ROW_RIVAL)[0], plain_sum(&keys, block, 0, 1 - own, false),
 		             1e-3);
 	}
 }

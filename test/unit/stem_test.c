@@ -147,7 +147,8 @@ static void
 events_are_the_signs_of_moves_between_means(void **state)
 {
 	const int32_t length = 37;
-	const Stream stream = {.first_channel = 1, .n_channels = 2, .scale = 3, .deltas = {0.2F, 0.5F}};
+	const EventStream stream = {
+	    .first_channel = 1, .n_channels = 2, .scale = 3, .deltas = {0.2F, 0.5F}};
 	float values[3 * 37];
 	Random random = random_start(3, 0);
 	StreamWork work = stream_work_new(length);

@@ -47,11 +47,12 @@ noisy_classes(Channels channels, int32_t length, int32_t n_rows, int32_t first, 
 	return (TrainingSet){schema, n_rows, rows, N_CLASSES, classes};
 }
 
-static Plan
+static ProjectionPlan
 plan_of(const TrainingSet *set, bool flattened, int32_t dims, int32_t sparsity)
 {
-	Plan plan = {tensor_format(&set->schema->channels, set->rows[0].length, flattened),
-	             .regularization = 0.1, .sweeps = 2, .local_scaling = true, .weighted = true};
+	ProjectionPlan plan = {tensor_format(&set->schema->channels, set->rows[0].length, flattened),
+	                       .regularization = 0.1, .sweeps = 2, .local_scaling = true,
+	                       .weighted = true};
 
 	for (int32_t mode = 0; mode < plan.format.order; mode++)
 	{
@@ -62,13 +63,13 @@ plan_of(const TrainingSet *set, bool flattened, int32_t dims, int32_t sparsity)
 }
 
 static Projection
-fit_plan(const TrainingSet *set, const Plan *plan)
+fit_plan(const TrainingSet *set, const ProjectionPlan *plan)
 {
 	linalg_load();
 
-	const Groundwork groundwork = lay_groundwork(set, plan);
+	const FitInputs inputs = fit_inputs_of(set, plan);
 
-	return fit_projection(&groundwork, plan, 0);
+	return fit_projection(&inputs, plan, 0);
 }
 
 /* The first n_modes projected by plain sums, and the others left whole. */
@@ -89,7 +90,7 @@ project_plainly(const Projection *projection, const Sample *sample, int32_t n_mo
 
 			for (int32_t mode = n_modes - 1; mode >= 0; mode--)
 			{
-				const Factor *factor = &projection->factors[mode];
+				const ModeFactor *factor = &projection->factors[mode];
 
 				term *=
 				    factor
@@ -131,7 +132,7 @@ affinity_width(const TrainingSet *set, int32_t row, bool local)
 
 /* The last mode's scatter, pair by pair as in the paper. */
 static Scatter
-pairwise_scatter(const TrainingSet *set, const Projection *projection, const Plan *plan)
+pairwise_scatter(const TrainingSet *set, const Projection *projection, const ProjectionPlan *plan)
 {
 	const int32_t last = plan->format.order - 1;
 	const int64_t size = plan->format.sizes[last];
@@ -185,10 +186,10 @@ product_of(Transpose op, const double *a, const double *b, int32_t size)
 
 /* Compares with the generalised eigenvectors, found by whitening with the eigenvectors of S_w. */
 static void
-check_against_pairwise_lfda(const TrainingSet *set, const Plan *plan)
+check_against_pairwise_lfda(const TrainingSet *set, const ProjectionPlan *plan)
 {
 	const Projection projection = fit_plan(set, plan);
-	const Factor *factor = &projection.factors[plan->format.order - 1];
+	const ModeFactor *factor = &projection.factors[plan->format.order - 1];
 	const Scatter scatter = pairwise_scatter(set, &projection, plan);
 	const int32_t size = scatter.size;
 	double *whitener = scatter.within;
@@ -235,7 +236,7 @@ dense_columns_are_those_of_pairwise_lfda(void **state)
 {
 	const TrainingSet small = noisy_classes(shaped(2, (int32_t[]){3, 2}), 5, 30, 0, 5);
 	const TrainingSet wide = noisy_classes(shaped(1, (int32_t[]){2}), 70, 20, 0, 9);
-	Plan plan = plan_of(&small, false, 3, 0);
+	ProjectionPlan plan = plan_of(&small, false, 3, 0);
 
 	check_against_pairwise_lfda(&small, &plan);
 	plan = plan_of(&small, true, 4, 0);
@@ -305,7 +306,7 @@ elastic_net_meets_its_optimality_conditions(void **state)
 static void
 check_sparsity(const Projection *projection, int32_t sparsity)
 {
-	for (const Factor *factor = projection->factors;
+	for (const ModeFactor *factor = projection->factors;
 	     factor < projection->factors + projection->format.order; factor++)
 		for (int32_t j = 0; j < factor->dims; j++)
 		{
@@ -318,7 +319,7 @@ check_sparsity(const Projection *projection, int32_t sparsity)
 }
 
 static void
-check_projection(const TrainingSet *set, const Plan *plan)
+check_projection(const TrainingSet *set, const ProjectionPlan *plan)
 {
 	const Projection fitted = fit_plan(set, plan);
 	Writer out = writer_start();
@@ -348,18 +349,18 @@ sparse_projection_equals_plain_sums_at_every_order(void **state)
 		{
 			const TrainingSet set =
 			    noisy_classes(shaped(rank, shape), lengths[i], 12, 0, lengths[i]);
-			const Plan plan = plan_of(&set, rank == 2 && i % 2 == 0, 2, 3);
+			const ProjectionPlan plan = plan_of(&set, rank == 2 && i % 2 == 0, 2, 3);
 
 			check_projection(&set, &plan);
 		}
 
 	const TrainingSet set = noisy_classes(shaped(1, shape), 40, 30, 0, 40);
-	const Plan wider_than_a_vector = plan_of(&set, false, 19, 30);
+	const ProjectionPlan wider_than_a_vector = plan_of(&set, false, 19, 30);
 
 	check_projection(&set, &wider_than_a_vector);
 
 	const TrainingSet frames = noisy_classes(shaped(2, (int32_t[]){7, 6}), 9, 30, 0, 9);
-	const Plan dense = plan_of(&frames, false, 5, 100);
+	const ProjectionPlan dense = plan_of(&frames, false, 5, 100);
 
 	check_projection(&frames, &dense);
 }
@@ -368,7 +369,7 @@ static void
 a_long_mode_keeps_the_steps_that_matter(void **state)
 {
 	const TrainingSet set = noisy_classes(shaped(1, (int32_t[]){3}), 3000, 60, 1234, 1254);
-	const Plan plan = plan_of(&set, false, 2, 6);
+	const ProjectionPlan plan = plan_of(&set, false, 2, 6);
 	const Projection projection = fit_plan(&set, &plan);
 
 	check_sparsity(&projection, 6);
@@ -383,7 +384,7 @@ sparsity_is_exact_in_a_large_mode(void **state)
 
 	for (int32_t sparsity = 100; sparsity <= 300; sparsity += 100)
 	{
-		const Plan plan = plan_of(&set, false, 2, sparsity);
+		const ProjectionPlan plan = plan_of(&set, false, 2, sparsity);
 		const Projection projection = fit_plan(&set, &plan);
 
 		check_sparsity(&projection, sparsity);
@@ -399,7 +400,7 @@ tied_steps_are_kept_from_the_first(void **state)
 	const Schema schema = {TASK_CLASSIFICATION, {1, 1, {1}}, 2};
 	const TrainingSet set = {&schema, 4, (Sample[]){{low, 6}, {low, 6}, {high, 6}, {high, 6}}, 2,
 	                         (int32_t[]){0, 0, 1, 1}};
-	const Plan plan = plan_of(&set, false, 2, 3);
+	const ProjectionPlan plan = plan_of(&set, false, 2, 3);
 	const Projection projection = fit_plan(&set, &plan);
 
 	for (int32_t at = 0; at < 12; at++)
@@ -459,7 +460,7 @@ static void
 threads_change_no_weight(void **state)
 {
 	const TrainingSet set = noisy_classes(shaped(2, (int32_t[]){20, 20}), 50, 60, 0, 1);
-	Plan plan = plan_of(&set, false, 2, 5);
+	ProjectionPlan plan = plan_of(&set, false, 2, 5);
 
 	plan.sweeps = 1;
 
@@ -478,7 +479,7 @@ static void
 a_memo_changes_no_weight(void **state)
 {
 	const TrainingSet set = noisy_classes(shaped(1, (int32_t[]){12}), 140, 15, 20, 30);
-	Plan plans[6];
+	ProjectionPlan plans[6];
 
 	for (int32_t i = 0; i < COUNT_OF(plans); i++)
 		plans[i] = plan_of(&set, false, 10, 0);
@@ -488,10 +489,10 @@ a_memo_changes_no_weight(void **state)
 	plans[4].sparsity[0] = plans[4].sparsity[1] = 3;
 	linalg_load();
 
-	Groundwork shared = lay_groundwork(&set, &plans[0]);
+	FitInputs shared = fit_inputs_of(&set, &plans[0]);
 
 	shared.memo = memo_start();
-	for (const Plan *plan = plans; plan < plans + COUNT_OF(plans); plan++)
+	for (const ProjectionPlan *plan = plans; plan < plans + COUNT_OF(plans); plan++)
 	{
 		const Projection fresh = fit_plan(&set, plan);
 		const Projection recalled = fit_projection(&shared, plan, 0);

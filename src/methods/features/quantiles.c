@@ -25,7 +25,7 @@ static const OptionSpec options[] = {
 
 typedef struct Quantiles
 {
-	int32_t n_channels; /* spread evenly, if the features would not go round all of them */
+	int32_t n_channels; /* evenly spaced, if there are too few features for all */
 	Intervals intervals;
 } Quantiles;
 
@@ -113,22 +113,22 @@ quantiles_transform(const Extractor *self, const Sample *sample, void *scratch, 
 }
 
 /* A feature taken apart. */
-typedef struct Statistic
+typedef struct IntervalStatistic
 {
 	int32_t channel;
 	bool differences;
 	int32_t level;
 	int32_t index;
 	const char *name;
-} Statistic;
+} IntervalStatistic;
 
-static Statistic
+static IntervalStatistic
 feature_statistic(const Extractor *self, int32_t feature)
 {
 	const Intervals *intervals = &((const Quantiles *) self->state)->intervals;
 	const int32_t signal = feature / intervals->level_starts[intervals->depth];
 	const int32_t position = feature % intervals->level_starts[intervals->depth];
-	Statistic statistic = {channel_at(self, signal / N_SIGNALS), signal % N_SIGNALS == 1};
+	IntervalStatistic statistic = {channel_at(self, signal / N_SIGNALS), signal % N_SIGNALS == 1};
 
 	while (intervals->level_starts[statistic.level + 1] <= position)
 		statistic.level++;
@@ -149,7 +149,7 @@ feature_statistic(const Extractor *self, int32_t feature)
 static FeatureNote
 quantiles_describe_feature(const Extractor *self, int32_t feature)
 {
-	const Statistic statistic = feature_statistic(self, feature);
+	const IntervalStatistic statistic = feature_statistic(self, feature);
 	const char *text = statistic.name;
 
 	if (statistic.level > 0)
@@ -163,7 +163,7 @@ quantiles_describe_feature(const Extractor *self, int32_t feature)
 static void
 quantiles_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 {
-	const Statistic statistic = feature_statistic(self, evidence->feature);
+	const IntervalStatistic statistic = feature_statistic(self, evidence->feature);
 	int32_t first = 0;
 	int32_t length = GREATER(sample->length - statistic.differences, 1);
 

@@ -18,8 +18,9 @@ order_pair(float *steps, int64_t low, int64_t high)
 }
 
 /*
- * With its first half reversed the signal falls and then rises.  It still would if infinities
- * filled it up to a power of two, and those would never move, so their comparisons are left out.
+ * Merges two sorted halves. Reversing the first makes the signal bitonic: it falls and then rises.
+ * Batcher's network needs a power of two, so imagine +infinity appended up to one. Those values
+ * would never move, so the comparisons with them are left out.
  */
 static void
 merge_vector(float *steps, int64_t length)

@@ -35,26 +35,26 @@ static const OptionSpec options[] = {
 };
 
 /* Stored by number, so never reordered. */
-typedef enum Statistic
+typedef enum RuleStatistic
 {
 	LATEST,
 	MEAN,
 	MINIMUM,
 	MAXIMUM,
 	N_STATISTICS
-} Statistic;
+} RuleStatistic;
 
-typedef struct Rule
+typedef struct ThresholdRule
 {
 	int32_t channel;
-	Statistic statistic;
+	RuleStatistic statistic;
 	double threshold;
 	double height;
 	int32_t measured_by; /* once loaded, the first rule on the same statistic of the channel */
-} Rule;
+} ThresholdRule;
 
 static double
-measure(const Rule *rule, const Sample *sample)
+measure(const ThresholdRule *rule, const Sample *sample)
 {
 	const float *x = sample->values + (int64_t) rule->channel * sample->length;
 	double value = rule->statistic == MEAN ? 0 : x[sample->length - 1];
@@ -72,19 +72,19 @@ measure(const Rule *rule, const Sample *sample)
 }
 
 /* A pass over one statistic's values, from the greatest down. */
-typedef struct Scan
+typedef struct CutScan
 {
 	const TrainingSet *set;
 	const int32_t *starts;
 	const double *values;
 	const int32_t *order;
-	int32_t *n_above; /* for each class */
-	Rule *best;       /* likewise */
-} Scan;
+	int32_t *n_above;    /* for each class */
+	ThresholdRule *best; /* likewise */
+} CutScan;
 
-/* Tries the cut after so many rows, for the classes of the rows from first to before end. */
+/* Tries the cut after this many rows, for the classes of the rows from first to before end. */
 static void
-try_cut(const Scan *scan, int32_t cut, int32_t first, int32_t end)
+try_cut(const CutScan *scan, int32_t cut, int32_t first, int32_t end)
 {
 	const double n = scan->set->n_rows;
 
@@ -106,9 +106,11 @@ try_cut(const Scan *scan, int32_t cut, int32_t first, int32_t end)
 	}
 }
 
-/* A class's best cut is next to one of its own rows, so a run of equal values tries only those. */
+/* Finds each class's best cut. That lies next to one of the class's own rows, so the cuts on either
+ * side of a group of equal values are tried only for the classes in the group. */
 static void
-find_best_cuts(const TrainingSet *set, const int32_t *starts, Rule rule, Rule *best)
+find_best_cuts(const TrainingSet *set, const int32_t *starts, ThresholdRule rule,
+               ThresholdRule *best)
 {
 	double *values = NEW_ARRAY(set->n_rows, double);
 
@@ -120,12 +122,12 @@ find_best_cuts(const TrainingSet *set, const int32_t *starts, Rule rule, Rule *b
 	for (int32_t k = 0; k < set->n_classes; k++)
 		best[k] = rule;
 
-	const Scan scan = {set,
-	                   starts,
-	                   values,
-	                   order_descending(values, set->n_rows),
-	                   NEW_ZEROS(set->n_classes, int32_t),
-	                   best};
+	const CutScan scan = {set,
+	                      starts,
+	                      values,
+	                      order_descending(values, set->n_rows),
+	                      NEW_ZEROS(set->n_classes, int32_t),
+	                      best};
 
 	for (int32_t first = 0, end; first < set->n_rows; first = end)
 	{
@@ -140,14 +142,15 @@ find_best_cuts(const TrainingSet *set, const int32_t *starts, Rule rule, Rule *b
 }
 
 static bool
-same_measure(const Rule *a, const Rule *b)
+same_measure(const ThresholdRule *a, const ThresholdRule *b)
 {
 	return a->channel == b->channel && a->statistic == b->statistic;
 }
 
-/* Keeps rules in falling order of height.  A cut that several classes share has the greatest. */
+/* Inserts a rule, keeping them in descending order of height. A cut that is best for several
+ * classes is kept once, with the greatest of its heights. */
 static void
-offer_rule(Rule *rules, int32_t capacity, int32_t *count, Rule rule)
+offer_rule(ThresholdRule *rules, int32_t capacity, int32_t *count, ThresholdRule rule)
 {
 	int32_t at = 0;
 
@@ -174,15 +177,16 @@ thresholds_fit(Fit *fit)
 	    fit->seed);
 	const int32_t *starts = training_set_class_starts(&set);
 	const int32_t capacity = LESSER(MAX_RULES, option_int(fit->options, "features"));
-	Rule *best = NEW_ARRAY(set.n_classes, Rule);
-	Rule *rules = NEW_ZEROS(capacity, Rule);
+	ThresholdRule *best = NEW_ARRAY(set.n_classes, ThresholdRule);
+	ThresholdRule *rules = NEW_ZEROS(capacity, ThresholdRule);
 	int32_t count = 0;
 
 	for (int32_t search = 0; search < n_searches; search++)
 	{
 		MemoryScope *scope = scope_enter();
 
-		find_best_cuts(&set, starts, (Rule){search / N_STATISTICS, search % N_STATISTICS}, best);
+		find_best_cuts(&set, starts, (ThresholdRule){search / N_STATISTICS, search % N_STATISTICS},
+		               best);
 		for (int32_t k = 0; k < set.n_classes; k++)
 			offer_rule(rules, capacity, &count, best[k]);
 		scope_leave(scope);
@@ -201,7 +205,7 @@ thresholds_fit(Fit *fit)
 static void
 thresholds_load(Extractor *self, Reader *in)
 {
-	Rule *rules = NEW_ZEROS(MAX_RULES, Rule);
+	ThresholdRule *rules = NEW_ZEROS(MAX_RULES, ThresholdRule);
 
 	self->n_features = read_int(in, 1, MAX_RULES);
 	for (int32_t i = 0; i < self->n_features; i++)
@@ -229,7 +233,7 @@ thresholds_scratch_size(const Extractor *self, int32_t length)
 static void
 thresholds_transform(const Extractor *self, const Sample *sample, void *scratch, float *features)
 {
-	const Rule *rules = self->state;
+	const ThresholdRule *rules = self->state;
 	double values[MAX_RULES];
 
 	for (int32_t i = 0; i < self->n_features; i++)
@@ -245,7 +249,7 @@ thresholds_transform(const Extractor *self, const Sample *sample, void *scratch,
 }
 
 static const char *
-rule_text(const Rule *rule, const Schema *schema, const char *relation)
+rule_text(const ThresholdRule *rule, const Schema *schema, const char *relation)
 {
 	static const char *const names[] = {
 	    [LATEST] = "latest value", [MEAN] = "mean", [MINIMUM] = "minimum", [MAXIMUM] = "maximum"};
@@ -258,7 +262,7 @@ rule_text(const Rule *rule, const Schema *schema, const char *relation)
 static FeatureNote
 thresholds_describe_feature(const Extractor *self, int32_t feature)
 {
-	const Rule *rule = (const Rule *) self->state + feature;
+	const ThresholdRule *rule = (const ThresholdRule *) self->state + feature;
 
 	return (FeatureNote){format_text("%s, on %s", rule_text(rule, self->schema, "above"),
 	                                 channel_label(&self->schema->channels, rule->channel))};
@@ -267,7 +271,7 @@ thresholds_describe_feature(const Extractor *self, int32_t feature)
 static void
 thresholds_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 {
-	const Rule *rule = (const Rule *) self->state + evidence->feature;
+	const ThresholdRule *rule = (const ThresholdRule *) self->state + evidence->feature;
 
 	evidence->last = sample->length - 1;
 	evidence->first = rule->statistic == LATEST ? evidence->last : 0;

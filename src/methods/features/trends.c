@@ -200,7 +200,8 @@ trends_describe_feature(const Extractor *self, int32_t feature)
 	return (FeatureNote){format_text("mixture %d of the channels' levels and trends", feature + 1)};
 }
 
-/* Names the statistic that moves the feature farthest the way that counted. */
+/* Names the statistic that raises the feature most or, if the feature is below usual, lowers it
+ * most. */
 static void
 trends_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 {

@@ -8,8 +8,8 @@
 
 #include "base/numbers.h"
 
-/* Thinning leaves a long series about so many outputs at the least, and at the most. */
-#define MIN_THINNED_OUTPUTS 4096
+/* The outputs on a long series are subsampled, to a number roughly between these. */
+#define MIN_SUBSAMPLED_OUTPUTS 4096
 #define MAX_OUTPUTS (1 << 22)
 
 /* Kernels are dealt to the kinds in turn, so that each kind has some of every form. */
@@ -30,20 +30,21 @@ bank_weights(BankWeights weights[N_BANK_KINDS])
 }
 
 /*
- * Outputs half a dilation apart say nearly all that those between them would.  The stride is odd,
- * so that it is seldom in step with a period of the signal.
+ * A share of outputs hardly changes when only every stride-th one is counted, for a stride of up to
+ * half the dilation. The stride is odd, so that it seldom divides a period of the signal.
  */
 static int32_t
 stride_for(int32_t dilation, int32_t n_steps)
 {
-	if (n_steps < 2 * MIN_THINNED_OUTPUTS)
+	if (n_steps < 2 * MIN_SUBSAMPLED_OUTPUTS)
 		return 1;
-	return GREATER(LESSER(dilation / 2, n_steps / MIN_THINNED_OUTPUTS), n_steps / MAX_OUTPUTS) | 1;
+	return GREATER(LESSER(dilation / 2, n_steps / MIN_SUBSAMPLED_OUTPUTS), n_steps / MAX_OUTPUTS) |
+	       1;
 }
 
-/* Beyond the signal's length, every dilation leaves only the middle tap on it. */
-Reach
-bank_reach(const Bank *bank, const Sample *sample)
+/* A dilation is capped at the signal's length, where only the middle tap still meets the signal. */
+OutputRange
+bank_output_range(const KernelBank *bank, const Sample *sample)
 {
 	const int32_t length = GREATER(sample->length - bank->differences, 1);
 	const int32_t dilation = LESSER(bank->dilation, length);
@@ -52,11 +53,11 @@ bank_reach(const Bank *bank, const Sample *sample)
 	const int32_t n_steps = length - 2 * first;
 	const int32_t stride = stride_for(dilation, n_steps);
 
-	return (Reach){dilation, first, stride, (n_steps - 1) / stride + 1};
+	return (OutputRange){dilation, first, stride, (n_steps - 1) / stride + 1};
 }
 
 double
-bank_output(const Bank *bank, const BankWeights weights, int32_t kernel, const Sample *sample,
+bank_output(const KernelBank *bank, const BankWeights weights, int32_t kernel, const Sample *sample,
             int32_t step, double *level)
 {
 	const int32_t length = sample->length - bank->differences;

@@ -18,7 +18,7 @@
 #define N_BANK_KINDS (N_KERNELS / BANK_KERNELS)
 #define MAX_SUMMED_CHANNELS 9
 
-typedef struct Bank
+typedef struct KernelBank
 {
 	int32_t kind; /* which 14 kernels */
 	int32_t dilation;
@@ -28,10 +28,10 @@ typedef struct Bank
 	int32_t channels[MAX_SUMMED_CHANNELS]; /* whose sum is the signal; ascending */
 	int32_t n_biases;                      /* for each kernel */
 	const float *biases;                   /* n_biases by BANK_KERNELS */
-} Bank;
+} KernelBank;
 
 static inline int32_t
-bank_features(const Bank *bank)
+bank_features(const KernelBank *bank)
 {
 	return bank->n_biases * BANK_KERNELS;
 }
@@ -41,20 +41,21 @@ typedef float BankWeights[N_TAPS][MAX_LANES];
 
 extern void bank_weights(BankWeights weights[N_BANK_KINDS]);
 
-/* The outputs that count are centred on count steps, stride apart, from first. */
-typedef struct Reach
+/* The outputs that a share is taken over: count of them, centred on steps stride apart from first.
+ */
+typedef struct OutputRange
 {
 	int32_t dilation;
 	int32_t first;
 	int32_t stride;
 	int32_t count;
-} Reach;
+} OutputRange;
 
 /* A series too short for a whole kernel is padded, whatever the bank says. */
-extern Reach bank_reach(const Bank *bank, const Sample *sample);
+extern OutputRange bank_output_range(const KernelBank *bank, const Sample *sample);
 
-/* One kernel's output at one step, and in level the size of the values that went into it. */
-extern double bank_output(const Bank *bank, const BankWeights weights, int32_t kernel,
+/* One kernel's output at one step. level gets the sum of its inputs' absolute values. */
+extern double bank_output(const KernelBank *bank, const BankWeights weights, int32_t kernel,
                           const Sample *sample, int32_t step, double *level);
 
 #endif

@@ -11,15 +11,15 @@
 
 #define MAX_LOCATED_OUTPUTS 4096
 
-typedef struct Feature
+typedef struct KernelFeature
 {
-	const Bank *bank;
+	const KernelBank *bank;
 	int32_t kernel;
 	float bias;
-} Feature;
+} KernelFeature;
 
-static Feature
-feature_at(const Layer *layer, int32_t index)
+static KernelFeature
+feature_at(const RocketLayer *layer, int32_t index)
 {
 	int32_t low = 0;
 
@@ -32,15 +32,16 @@ feature_at(const Layer *layer, int32_t index)
 		else
 			high = middle;
 	}
-	return (Feature){&layer->banks[low], index % BANK_KERNELS,
-	                 layer->banks[low].biases[index - layer->first_features[low]]};
+	return (KernelFeature){&layer->banks[low], index % BANK_KERNELS,
+	                       layer->banks[low].biases[index - layer->first_features[low]]};
 }
 
 /* Such as "kernel +--+----+ at dilation 3 above 0.52", and then the two parts of a remark. */
 static const char *
-feature_text(const Layer *layer, const Feature *feature, const char *link, const char *remark)
+feature_text(const RocketLayer *layer, const KernelFeature *feature, const char *link,
+             const char *remark)
 {
-	const Bank *bank = feature->bank;
+	const KernelBank *bank = feature->bank;
 	char taps[N_TAPS + 1] = {0};
 
 	for (int32_t tap = 0; tap < N_TAPS; tap++)
@@ -53,9 +54,9 @@ feature_text(const Layer *layer, const Feature *feature, const char *link, const
 FeatureNote
 rocket_describe_feature(const Extractor *self, int32_t feature)
 {
-	const Layer *layer = self->state;
+	const RocketLayer *layer = self->state;
 	const Channels *channels = &self->schema->channels;
-	const Feature found = feature_at(layer, feature);
+	const KernelFeature found = feature_at(layer, feature);
 
 	if (channels->count == 1)
 		return (FeatureNote){feature_text(layer, &found, "", "")};
@@ -64,20 +65,21 @@ rocket_describe_feature(const Extractor *self, int32_t feature)
 	                 channels_text(channels, found.bank->channels, found.bank->n_channels))};
 }
 
-/* A share has no one place; the span is where the output goes farthest the way that counted. */
+/* A share of outputs has no single place. The span is that of the highest output or, if the share
+ * is lower than usual, of the lowest. */
 void
 rocket_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 {
-	const Layer *layer = self->state;
-	const Feature feature = feature_at(layer, evidence->feature);
-	const Bank *bank = feature.bank;
-	const Reach reach = bank_reach(bank, sample);
-	const int32_t margin = N_TAPS / 2 * reach.dilation;
+	const RocketLayer *layer = self->state;
+	const KernelFeature feature = feature_at(layer, evidence->feature);
+	const KernelBank *bank = feature.bank;
+	const OutputRange range = bank_output_range(bank, sample);
+	const int32_t margin = N_TAPS / 2 * range.dilation;
 	double strongest = -INFINITY;
 
-	for (int32_t i = 0; i < reach.count; i += 1 + reach.count / MAX_LOCATED_OUTPUTS)
+	for (int32_t i = 0; i < range.count; i += 1 + range.count / MAX_LOCATED_OUTPUTS)
 	{
-		const int32_t step = reach.first + i * reach.stride;
+		const int32_t step = range.first + i * range.stride;
 		double level;
 		const double output =
 		    bank_output(bank, layer->weights[bank->kind], feature.kernel, sample, step, &level);

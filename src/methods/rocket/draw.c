@@ -26,18 +26,18 @@
 /* Steps of the golden ratio spread any number of quantiles evenly. */
 #define GOLDEN_FRACTION 0.3819660112501051
 
-typedef struct Draw
+typedef struct LayerDraw
 {
 	const TrainingSet *set;
 	Random random;
 	BankWeights weights[N_BANK_KINDS];
 	double quantile;
-	Layer layer;
-} Draw;
+	RocketLayer layer;
+} LayerDraw;
 
-/* Few channels are likelier than many: the logarithm of their number is uniform. */
+/* Draws distinct channels, in ascending order. The logarithm of their number is uniform. */
 static void
-draw_channels(Draw *draw, Bank *bank)
+draw_channels(LayerDraw *draw, KernelBank *bank)
 {
 	const int32_t n_channels = draw->set->schema->channels.count;
 	const int32_t most = LESSER(n_channels, MAX_SUMMED_CHANNELS);
@@ -57,17 +57,17 @@ draw_channels(Draw *draw, Bank *bank)
 }
 
 static void
-draw_biases(Draw *draw, const Bank *bank, int32_t kernel, float *biases)
+draw_biases(LayerDraw *draw, const KernelBank *bank, int32_t kernel, float *biases)
 {
 	const Sample *row = &draw->set->rows[random_below(&draw->random, draw->set->n_rows)];
-	const Reach reach = bank_reach(bank, row);
+	const OutputRange range = bank_output_range(bank, row);
 	float outputs[QUANTILE_SAMPLES];
 
-	/* One from each of equal stretches, sorted as they come. */
+	/* Take a stratified sample: one output from each of several equal stretches, kept sorted. */
 	for (int32_t i = 0; i < QUANTILE_SAMPLES; i++)
 	{
 		const double place = (i + random_uniform(&draw->random)) / QUANTILE_SAMPLES;
-		const int32_t step = reach.first + (int32_t) (place * reach.count) * reach.stride;
+		const int32_t step = range.first + (int32_t) (place * range.count) * range.stride;
 		double level;
 		const double output =
 		    bank_output(bank, draw->weights[bank->kind], kernel, row, step, &level);
@@ -90,19 +90,19 @@ draw_biases(Draw *draw, const Bank *bank, int32_t kernel, float *biases)
 
 /* All the kernels at one dilation; half are padded, and the halves swap each time. */
 static void
-draw_banks(Draw *draw, int32_t dilation, bool differences, int32_t n_biases)
+draw_banks(LayerDraw *draw, int32_t dilation, bool differences, int32_t n_biases)
 {
-	Layer *layer = &draw->layer;
+	RocketLayer *layer = &draw->layer;
 
 	for (int32_t kind = 0; kind < N_BANK_KINDS; kind++)
 	{
 		float *biases = NEW_ARRAY((size_t) n_biases * BANK_KERNELS, float);
-		Bank bank = {.kind = kind,
-		             .dilation = dilation,
-		             .padded = (kind + layer->n_banks / N_BANK_KINDS) % 2 == 0,
-		             .differences = differences,
-		             .n_biases = n_biases,
-		             .biases = biases};
+		KernelBank bank = {.kind = kind,
+		                   .dilation = dilation,
+		                   .padded = (kind + layer->n_banks / N_BANK_KINDS) % 2 == 0,
+		                   .differences = differences,
+		                   .n_biases = n_biases,
+		                   .biases = biases};
 
 		check_cancel();
 		draw_channels(draw, &bank);
@@ -112,9 +112,10 @@ draw_banks(Draw *draw, int32_t dilation, bool differences, int32_t n_biases)
 	}
 }
 
-/* The more channels there are, the more a new sum of them is worth beside another bias. */
+/* With many channels, a new sum of channels adds more than another bias on the same sum does. So
+ * the more channels there are, the fewer biases each bank gets. */
 static void
-draw_dilation(Draw *draw, int32_t dilation, bool differences, int32_t n_biases)
+draw_dilation(LayerDraw *draw, int32_t dilation, bool differences, int32_t n_biases)
 {
 	const int32_t n_channels = draw->set->schema->channels.count;
 	const int32_t per_bank =
@@ -129,7 +130,7 @@ draw_dilation(Draw *draw, int32_t dilation, bool differences, int32_t n_biases)
  * round to the same number pool their biases, so small dilations get the most.
  */
 static void
-draw_signal(Draw *draw, int32_t length, bool differences, int32_t biases_per_kernel,
+draw_signal(LayerDraw *draw, int32_t length, bool differences, int32_t biases_per_kernel,
             int32_t max_dilations)
 {
 	const int32_t n_steps = LESSER(biases_per_kernel, max_dilations);
@@ -151,7 +152,7 @@ draw_signal(Draw *draw, int32_t length, bool differences, int32_t biases_per_ker
 	}
 }
 
-Layer
+RocketLayer
 draw_layer(const Fit *fit)
 {
 	const int32_t n_features =
@@ -161,9 +162,9 @@ draw_layer(const Fit *fit)
 	const int32_t max_dilations =
 	    (int32_t) ceil_div(option_int(fit->options, "dilations"), of_differences > 0 ? 2 : 1);
 	const int32_t length = training_set_median_length(fit->set);
-	Draw draw = {fit->set, random_start(fit->seed, 0)};
+	LayerDraw draw = {fit->set, random_start(fit->seed, 0)};
 
-	draw.layer.banks = NEW_ARRAY(n_features / BANK_KERNELS, Bank);
+	draw.layer.banks = NEW_ARRAY(n_features / BANK_KERNELS, KernelBank);
 	bank_weights(draw.weights);
 	draw_signal(&draw, length, false, per_kernel - of_differences, max_dilations);
 	draw_signal(&draw, length, true, of_differences, max_dilations);

@@ -8,6 +8,6 @@
 #include "learn/method.h"
 #include "methods/rocket/layer.h"
 
-extern Layer draw_layer(const Fit *fit);
+extern RocketLayer draw_layer(const Fit *fit);
 
 #endif

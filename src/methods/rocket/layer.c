@@ -13,7 +13,7 @@
 
 /* The zeros on each side of a signal. */
 static size_t
-padding(const Layer *layer, int32_t length)
+padding(const RocketLayer *layer, int32_t length)
 {
 	return (size_t) (N_TAPS / 2) * LESSER(layer->max_dilation, length);
 }
@@ -25,7 +25,7 @@ rocket_scratch_size(const Extractor *self, int32_t length)
 }
 
 static bool
-same_signal(const Bank *a, const Bank *b)
+same_signal(const KernelBank *a, const KernelBank *b)
 {
 	return a->differences == b->differences && a->n_channels == b->n_channels &&
 	       memcmp(a->channels, b->channels, sizeof(a->channels)) == 0;
@@ -34,7 +34,7 @@ same_signal(const Bank *a, const Bank *b)
 void
 rocket_transform(const Extractor *self, const Sample *sample, void *scratch, float *features)
 {
-	const Layer *layer = self->state;
+	const RocketLayer *layer = self->state;
 	const RocketKernels *kernels = rocket_kernels();
 	const size_t n_zeros = padding(layer, sample->length);
 	float *signal = (float *) scratch + n_zeros;
@@ -44,14 +44,14 @@ rocket_transform(const Extractor *self, const Sample *sample, void *scratch, flo
 	memset(signal + sample->length, 0, n_zeros * sizeof(float));
 	for (int32_t b = 0; b < layer->n_banks; b++)
 	{
-		const Bank *bank = &layer->banks[b];
+		const KernelBank *bank = &layer->banks[b];
 
 		if (b == 0 || !same_signal(bank, bank - 1))
 		{
 			signal[sample->length - 1] = 0; /* differences are one step shorter */
 			kernels->signal(bank, sample, signal);
 		}
-		kernels->shares(bank, layer->weights[bank->kind], signal, bank_reach(bank, sample),
+		kernels->shares(bank, layer->weights[bank->kind], signal, bank_output_range(bank, sample),
 		                features + layer->first_features[b]);
 	}
 }
@@ -61,10 +61,10 @@ rocket_transform(const Extractor *self, const Sample *sample, void *scratch, flo
  * the channels, the number of biases of one kernel, and the biases.
  */
 void
-write_layer(Writer *out, const Layer *layer)
+write_layer(Writer *out, const RocketLayer *layer)
 {
 	write_int(out, layer->n_banks);
-	for (const Bank *bank = layer->banks; bank < layer->banks + layer->n_banks; bank++)
+	for (const KernelBank *bank = layer->banks; bank < layer->banks + layer->n_banks; bank++)
 	{
 		write_int(out, bank->kind);
 		write_int(out, bank->dilation);
@@ -77,16 +77,17 @@ write_layer(Writer *out, const Layer *layer)
 	}
 }
 
-Layer
+RocketLayer
 read_layer(Reader *in, const Schema *schema)
 {
-	Layer layer = {read_count(in, 1, MAX_FEATURES / BANK_KERNELS, BANK_KERNELS * sizeof(float))};
+	RocketLayer layer = {
+	    read_count(in, 1, MAX_FEATURES / BANK_KERNELS, BANK_KERNELS * sizeof(float))};
 
-	layer.banks = NEW_ZEROS(layer.n_banks, Bank);
+	layer.banks = NEW_ZEROS(layer.n_banks, KernelBank);
 	layer.first_features = NEW_ZEROS(layer.n_banks + 1, int32_t);
 	for (int32_t b = 0; b < layer.n_banks; b++)
 	{
-		Bank *bank = &layer.banks[b];
+		KernelBank *bank = &layer.banks[b];
 
 		bank->kind = read_int(in, 0, N_BANK_KINDS - 1);
 		bank->dilation = read_int(in, 1, MAX_SERIES_VALUES);

@@ -8,22 +8,22 @@
 #include "learn/method.h"
 #include "methods/rocket/bank.h"
 
-typedef struct Layer
+typedef struct RocketLayer
 {
 	int32_t n_banks;
-	Bank *banks; /* those of the values, then those of the differences */
+	KernelBank *banks; /* those of the values, then those of the differences */
 
 	/* read_layer() sets these. */
 	BankWeights *weights;    /* of each kind */
 	int32_t *first_features; /* of each bank, and then their number */
 	int32_t max_dilation;
-} Layer;
+} RocketLayer;
 
 extern size_t rocket_scratch_size(const Extractor *self, int32_t length);
 extern void rocket_transform(const Extractor *self, const Sample *sample, void *scratch,
                              float *features);
 
-extern void write_layer(Writer *out, const Layer *layer);
-extern Layer read_layer(Reader *in, const Schema *schema);
+extern void write_layer(Writer *out, const RocketLayer *layer);
+extern RocketLayer read_layer(Reader *in, const Schema *schema);
 
 #endif

@@ -32,7 +32,7 @@ static const Setting paper_preset[] = {{"differences", BOOLEAN_VALUE(false)}, {N
 static void
 rocket_fit(Fit *fit)
 {
-	const Layer layer = draw_layer(fit);
+	const RocketLayer layer = draw_layer(fit);
 
 	write_layer(fit->out, &layer);
 }
@@ -40,12 +40,12 @@ rocket_fit(Fit *fit)
 static void
 rocket_load(Extractor *self, Reader *in)
 {
-	Layer *layer = NEW(Layer);
+	RocketLayer *layer = NEW(RocketLayer);
 
 	*layer = read_layer(in, self->schema);
 	self->state = layer;
 	self->n_features = layer->first_features[layer->n_banks];
-	for (const Bank *bank = layer->banks; bank < layer->banks + layer->n_banks; bank++)
+	for (const KernelBank *bank = layer->banks; bank < layer->banks + layer->n_banks; bank++)
 	{
 		if (bank == layer->banks || bank->differences != bank[-1].differences)
 			self->blocks[self->n_blocks++] = (FeatureBlock){

@@ -9,18 +9,18 @@
 #include "base/vector.h"
 
 /*
- * With 32 registers, so many counters and their biases fit beside the weights.  With 16 only the
+ * With 32 registers, this many counters and their biases fit beside the weights.  With 16 only the
  * counters do, but reading the rest from the first cache costs less than convolving again.
  */
 #define BIASES_PER_PASS 10
 
-/* Channels are summed so many steps at a time, so that the sums stay in the first cache. */
+/* Channels are summed this many steps at a time, so that the sums stay in the first cache. */
 #define SUMMED_STEPS 4096
 
 #define COMPARISONS_BETWEEN_CHECKS 65536
 
 static void
-signal(const Bank *bank, const Sample *sample, float *restrict signal)
+signal(const KernelBank *bank, const Sample *sample, float *restrict signal)
 {
 	const int32_t length = sample->length - bank->differences;
 
@@ -48,16 +48,16 @@ signal(const Bank *bank, const Sample *sample, float *restrict signal)
 /* One vector of kernels against n_biases rows of biases; shares has rows of MAX_LANES. */
 VECTOR_INLINE void
 count_pass(int64_t n_biases, const float *weights, const float *biases, const float *signal,
-           Reach reach, float *shares)
+           OutputRange range, float *shares)
 {
-	const int64_t dilation = reach.dilation;
-	const float *x = signal + reach.first - N_TAPS / 2 * dilation;
+	const int64_t dilation = range.dilation;
+	const float *x = signal + range.first - N_TAPS / 2 * dilation;
 	VFloat taps[N_TAPS];
 	VInt counts[BIASES_PER_PASS] = {0};
 
 	UNROLLED for (int64_t tap = 0; tap < N_TAPS; tap++) taps[tap] =
 	    vf_load(weights + tap * MAX_LANES);
-	for (int32_t left = reach.count; left > 0; left--, x += reach.stride)
+	for (int32_t left = range.count; left > 0; left--, x += range.stride)
 	{
 		VFloat even = taps[0] * x[0];
 		VFloat odd = taps[1] * x[dilation];
@@ -77,12 +77,13 @@ count_pass(int64_t n_biases, const float *weights, const float *biases, const fl
 	UNROLLED for (int64_t b = 0; b < n_biases; b++)
 	{
 		vf_store(shares + b * MAX_LANES,
-		         __builtin_convertvector(counts[b], VFloat) * (1 / (float) reach.count));
+		         __builtin_convertvector(counts[b], VFloat) * (1 / (float) range.count));
 	}
 }
 
 static void
-shares(const Bank *bank, const BankWeights weights, const float *signal, Reach reach, float *shares)
+shares(const KernelBank *bank, const BankWeights weights, const float *signal, OutputRange range,
+       float *shares)
 {
 	float rows[BIASES_PER_PASS][MAX_LANES];
 
@@ -98,9 +99,9 @@ shares(const Bank *bank, const BankWeights weights, const float *signal, Reach r
 			{
 				if (n == n_biases)
 					count_pass(n, weights[0] + lane, bank->biases + done * BANK_KERNELS + lane,
-					           signal, reach, rows[0] + lane);
+					           signal, range, rows[0] + lane);
 			}
-			if ((int64_t) reach.count * bank->n_biases > COMPARISONS_BETWEEN_CHECKS)
+			if ((int64_t) range.count * bank->n_biases > COMPARISONS_BETWEEN_CHECKS)
 				check_cancel();
 		}
 		for (int64_t b = 0; b < n_biases; b++)

@@ -12,39 +12,39 @@
 #include "dataset/sample.h"
 #include "methods/sjs/scan_kernels.h"
 
-typedef struct Feature
+typedef struct ShapeletFeature
 {
 	FeatureKind kind;
 	int32_t shapelet;
 	const ShapeletGroup *group;
 	int32_t member;
-} Feature;
+} ShapeletFeature;
 
 /* How one shapelet matches a series. */
-typedef struct Match
+typedef struct ShapeletMatch
 {
 	int32_t position;
 	float least; /* of the squared distances */
 	int32_t n_within;
 	int32_t n_windows;
-} Match;
+} ShapeletMatch;
 
-static Feature
+static ShapeletFeature
 feature_at(const Shapelets *shapelets, int32_t index)
 {
 	const int32_t shapelet = index % shapelets->count;
 	const int32_t width = shapelets->groups[0].bank.width;
 
-	return (Feature){index / shapelets->count, shapelet, &shapelets->groups[shapelet / width],
-	                 shapelet % width};
+	return (ShapeletFeature){index / shapelets->count, shapelet,
+	                         &shapelets->groups[shapelet / width], shapelet % width};
 }
 
 /* As in: shapelet 7 (shape over 25 steps, from "walk") */
 static const char *
-shapelet_in_words(const Feature *feature, const Schema *schema)
+shapelet_in_words(const ShapeletFeature *feature, const Schema *schema)
 {
 	static const char *const compared[2][2] = {{"levels", "shape"}, {"slopes", "shape of slopes"}};
-	const View *view = &feature->group->view;
+	const ShapeletView *view = &feature->group->view;
 	const int32_t class = feature->group->classes[feature->member];
 	const char *what = compared[view->differenced][view->normalised];
 
@@ -57,7 +57,7 @@ shapelet_in_words(const Feature *feature, const Schema *schema)
 
 /* One channel of a shapelet at every step of its span, straight between the taps. */
 static void
-draw_channel(const View *view, const float *taps, double *values)
+draw_channel(const ShapeletView *view, const float *taps, double *values)
 {
 	const int32_t n_steps = view_span(view) - view->differenced;
 	double *drawn = values + view->differenced;
@@ -73,9 +73,9 @@ draw_channel(const View *view, const float *taps, double *values)
 }
 
 static Series
-pattern_of(const Feature *feature, const Schema *schema)
+pattern_of(const ShapeletFeature *feature, const Schema *schema)
 {
-	const View *view = &feature->group->view;
+	const ShapeletView *view = &feature->group->view;
 	const float *excerpt = group_excerpt(feature->group, feature->member);
 	const size_t span = view_span(view);
 	double *values = NEW_ARRAY(span * view->n_channels, double);
@@ -105,8 +105,8 @@ FeatureNote
 shapelets_describe(const Shapelets *shapelets, const Schema *schema, int32_t feature)
 {
 	static const char *const measures[] = {"distance to", "position of", "share of windows like"};
-	const Feature found = feature_at(shapelets, feature);
-	const View *view = &found.group->view;
+	const ShapeletFeature found = feature_at(shapelets, feature);
+	const ShapeletView *view = &found.group->view;
 	const char *name = shapelet_in_words(&found, schema);
 	const char *text =
 	    schema->channels.count == 1
@@ -118,16 +118,16 @@ shapelets_describe(const Shapelets *shapelets, const Schema *schema, int32_t fea
 	return (FeatureNote){text, pattern_of(&found, schema)};
 }
 
-static Match
-find_match(const Feature *feature, const Sample *sample)
+static ShapeletMatch
+find_match(const ShapeletFeature *feature, const Sample *sample)
 {
 	const ShapeletGroup *group = feature->group;
 	const float limit = feature->kind == FEATURE_SHARE ? group->limits[feature->member] : 0;
 	MemoryScope *scope = scope_enter();
-	const Workspace space =
+	const ScanWorkspace space =
 	    workspace_new(view_size_with((ViewSize){0}, &group->view), sample->length);
 	const float *squares = space.squares;
-	Match match = {.least = INFINITY};
+	ShapeletMatch match = {.least = INFINITY};
 
 	match.n_windows = workspace_profile(&space, &group->view, group_excerpt(group, feature->member),
 	                                    sample, ALL_WINDOWS);
@@ -148,10 +148,10 @@ void
 shapelets_locate(const Shapelets *shapelets, const Schema *schema, const Sample *sample,
                  Evidence *evidence)
 {
-	const Feature feature = feature_at(shapelets, evidence->feature);
-	const View *view = &feature.group->view;
+	const ShapeletFeature feature = feature_at(shapelets, evidence->feature);
+	const ShapeletView *view = &feature.group->view;
 	const char *name = shapelet_in_words(&feature, schema);
-	const Match match = find_match(&feature, sample);
+	const ShapeletMatch match = find_match(&feature, sample);
 	const bool below = evidence->below_usual;
 
 	for (int32_t c = 0; c < view->n_channels; c++)
@@ -162,7 +162,7 @@ shapelets_locate(const Shapelets *shapelets, const Schema *schema, const Sample 
 		evidence->description =
 		    format_text("%s than usual %s %s: distance %.2f", below ? "closer" : "farther",
 		                below ? "to" : "from", name, sqrtf(match.least));
-	else if (feature.kind == FEATURE_PLACE)
+	else if (feature.kind == FEATURE_POSITION)
 		evidence->description =
 		    format_text("%s than usual: the best match of %s", below ? "earlier" : "later", name);
 	else

@@ -24,7 +24,8 @@ count_values(const TrainingSet *set, const Sample *sample)
 	return (int64_t) set->schema->channels.count * sample->length;
 }
 
-/* The fraction of a random projection.  Unlike a hash, it barely moves when values are rounded. */
+/* A row's place in the seeded order: the fractional part of a random projection of its values.
+ * Unlike a hash, that barely changes when the values are rounded. */
 static double
 priority(const TrainingSet *set, const Sample *sample, uint64_t seed)
 {
@@ -108,14 +109,15 @@ flag_keys(const TrainingSet *set, int32_t first, int32_t count, int32_t per_clas
 	scope_leave(scope);
 }
 
-Keys
+KeySet
 choose_keys(const TrainingSet *set, int32_t per_class, double min_distance, uint64_t seed)
 {
 	const int32_t *starts = training_set_class_starts(set);
 	bool *is_key = NEW_ZEROS(set->n_rows, bool);
-	Keys keys = {.set = set,
-	             .items = NEW_ARRAY(LESSER(set->n_rows, (int64_t) per_class * set->n_classes), Key),
-	             .starts = NEW_ZEROS(set->n_classes + 1, int32_t)};
+	KeySet keys = {
+	    .set = set,
+	    .items = NEW_ARRAY(LESSER(set->n_rows, (int64_t) per_class * set->n_classes), KeySeries),
+	    .starts = NEW_ZEROS(set->n_classes + 1, int32_t)};
 
 	for (int32_t k = 0; k < set->n_classes; k++)
 	{
@@ -124,7 +126,7 @@ choose_keys(const TrainingSet *set, int32_t per_class, double min_distance, uint
 			if (is_key[row])
 			{
 				check_cancel();
-				keys.items[keys.count++] = (Key){&set->rows[row], k, fingerprint(set, row)};
+				keys.items[keys.count++] = (KeySeries){&set->rows[row], k, fingerprint(set, row)};
 			}
 		keys.starts[k + 1] = keys.count;
 	}
@@ -132,7 +134,7 @@ choose_keys(const TrainingSet *set, int32_t per_class, double min_distance, uint
 }
 
 int32_t
-key_with(const Keys *keys, int32_t fingerprint)
+key_with(const KeySet *keys, int32_t fingerprint)
 {
 	for (int32_t i = 0; i < keys->count; i++)
 		if (keys->items[i].fingerprint == fingerprint)

@@ -9,26 +9,26 @@
 
 #define MAX_KEYS 4096
 
-typedef struct Key
+typedef struct KeySeries
 {
 	const Sample *sample;
 	int32_t class;
 	int32_t fingerprint; /* of its values and class, by which a refit knows it again */
-} Key;
+} KeySeries;
 
-typedef struct Keys
+typedef struct KeySet
 {
 	const TrainingSet *set;
 	int32_t count;
-	Key *items;      /* in the order of their rows */
-	int32_t *starts; /* class k has items starts[k] to starts[k + 1] - 1 */
-} Keys;
+	KeySeries *items; /* in the order of their rows */
+	int32_t *starts;  /* class k has items starts[k] to starts[k + 1] - 1 */
+} KeySet;
 
 /* Up to per_class of each class, no two within min_distance (a root mean square) of each other. */
-extern Keys choose_keys(const TrainingSet *set, int32_t per_class, double min_distance,
-                        uint64_t seed);
+extern KeySet choose_keys(const TrainingSet *set, int32_t per_class, double min_distance,
+                          uint64_t seed);
 
 /* The position of the key with that fingerprint, or -1. */
-extern int32_t key_with(const Keys *keys, int32_t fingerprint);
+extern int32_t key_with(const KeySet *keys, int32_t fingerprint);
 
 #endif

@@ -15,35 +15,37 @@
 #include "methods/sjs/scan_kernels.h"
 #include "methods/sjs/workspace.h"
 
-/* A sheet of peaks is joined with this many other classes, so that more of them cost no more. */
+/* For peaks, a block is joined with at most this many other classes, its rivals, to bound the work.
+ */
 #define MAX_RIVALS 4
 
-/* The same for a sheet of runs, which has a row for each and one for P_AA. */
+/* For runs, a block has at most this many rows: one for P_AA, and one for each later class. */
 #define MAX_RUN_ROWS 64
 
-/* Likewise longer series are joined with fewer keys of each class, down to a few. */
+/* Longer series than this are joined with proportionally fewer keys of each class, down to a few.
+ */
 #define LONGEST_JOINED_WITH_ALL 2048
 #define MIN_JOINED_KEYS 6
 
-typedef struct Joining
+typedef struct JoinJob
 {
-	const Matrix *matrix;
-	const Keys *keys;
+	const CandidateMatrix *matrix;
+	const KeySet *keys;
 	const bool *was_key; /* in the earlier matrix */
-	const Workspace *spaces;
-	JoinCounts *counts; /* for each sheet */
-} Joining;
+	const ScanWorkspace *spaces;
+	JoinCounts *counts; /* for each block */
+} JoinJob;
 
-Matrix
-matrix_start(Extraction extraction, const Keys *keys, int32_t scale, int32_t n_sheets)
+CandidateMatrix
+matrix_start(Extraction extraction, const KeySet *keys, int32_t scale, int32_t n_blocks)
 {
-	Matrix matrix = {.extraction = extraction,
-	                 .n_classes = keys->set->n_classes,
-	                 .scale = scale,
-	                 .n_keys = keys->count,
-	                 .fingerprints = NEW_ARRAY(keys->count, int32_t),
-	                 .n_sheets = n_sheets,
-	                 .sheets = NEW_ZEROS(n_sheets, Sheet)};
+	CandidateMatrix matrix = {.extraction = extraction,
+	                          .n_classes = keys->set->n_classes,
+	                          .scale = scale,
+	                          .n_keys = keys->count,
+	                          .fingerprints = NEW_ARRAY(keys->count, int32_t),
+	                          .n_blocks = n_blocks,
+	                          .blocks = NEW_ZEROS(n_blocks, MatrixBlock)};
 
 	for (int32_t i = 0; i < keys->count; i++)
 		matrix.fingerprints[i] = keys->items[i].fingerprint;
@@ -51,219 +53,220 @@ matrix_start(Extraction extraction, const Keys *keys, int32_t scale, int32_t n_s
 }
 
 ViewSize
-matrix_view_size(const Matrix *matrix)
+matrix_view_size(const CandidateMatrix *matrix)
 {
 	ViewSize size = {0};
 
-	for (int32_t i = 0; i < matrix->n_sheets; i++)
-		size = view_size_with(size, &matrix->sheets[i].view);
+	for (int32_t i = 0; i < matrix->n_blocks; i++)
+		size = view_size_with(size, &matrix->blocks[i].view);
 	return size;
 }
 
 int32_t
-candidate_position(const Sheet *sheet, const Keys *keys, int32_t candidate)
+candidate_position(const MatrixBlock *block, const KeySet *keys, int32_t candidate)
 {
 	const int64_t n_positions =
-	    view_positions(&sheet->view, keys->items[sheet->source].sample->length);
+	    view_positions(&block->view, keys->items[block->source].sample->length);
 
-	return (int32_t) ((sheet->phase + candidate * n_positions) / sheet->n_candidates);
+	return (int32_t) ((block->phase + candidate * n_positions) / block->n_candidates);
 }
 
 /* The place of a key's class in the matrix's order. */
 static int32_t
-class_rank(const Matrix *matrix, const Key *key)
+class_rank(const CandidateMatrix *matrix, const KeySeries *key)
 {
 	return (key->class - matrix->first_class + matrix->n_classes) % matrix->n_classes;
 }
 
-/* Each sheet takes its own few, so that every key has a say. */
+/* Whether a block is joined with a key. Blocks take different subsets, so every key is used. */
 static bool
-is_among_joined(const Joining *joining, const Sheet *sheet, int32_t key)
+is_among_joined(const JoinJob *job, const MatrixBlock *block, int32_t key)
 {
-	const int32_t scale = joining->matrix->scale;
-	const int32_t *starts = joining->keys->starts + joining->keys->items[key].class;
+	const int32_t scale = job->matrix->scale;
+	const int32_t *starts = job->keys->starts + job->keys->items[key].class;
 	const int32_t n_keys = starts[1] - starts[0];
 
 	return scale <= LONGEST_JOINED_WITH_ALL ||
-	       (key - starts[0] + sheet->phase) % n_keys <
+	       (key - starts[0] + block->phase) % n_keys <
 	           GREATER(MIN_JOINED_KEYS, n_keys * LONGEST_JOINED_WITH_ALL / scale);
 }
 
-/* The row to which the join with a key belongs, or -1 if the sheet has no use for it. */
+/* The row to which the join with a key belongs, or -1 if the block has no use for it. */
 static int32_t
-row_for(const Joining *joining, const Sheet *sheet, int32_t key)
+row_for(const JoinJob *job, const MatrixBlock *block, int32_t key)
 {
-	const int32_t n_classes = joining->matrix->n_classes;
-	const Key *items = joining->keys->items;
-	const int32_t after = class_rank(joining->matrix, &items[key]) -
-	                      class_rank(joining->matrix, &items[sheet->source]);
+	const int32_t n_classes = job->matrix->n_classes;
+	const KeySeries *items = job->keys->items;
+	const int32_t after =
+	    class_rank(job->matrix, &items[key]) - class_rank(job->matrix, &items[block->source]);
 
-	if (joining->matrix->extraction == EXTRACT_RUNS)
-		return after > 0 && after < sheet->n_rows ? after : -1;
-	if (!is_among_joined(joining, sheet, key))
+	if (job->matrix->extraction == EXTRACT_RUNS)
+		return after > 0 && after < block->n_rows ? after : -1;
+	if (!is_among_joined(job, block, key))
 		return -1;
 	if (after == 0)
-		return key == sheet->source ? -1 : ROW_OWN;
+		return key == block->source ? -1 : ROW_OWN;
 
 	const int32_t place = (after + n_classes) % n_classes - 1;
 
-	return (place + sheet->rival_shift) % (n_classes - 1) < MAX_RIVALS ? ROW_RIVAL : -1;
+	return (place + block->rival_shift) % (n_classes - 1) < MAX_RIVALS ? ROW_RIVAL : -1;
 }
 
 /*
- * Starts a sheet from its earlier self.  Joins with series that are keys no more cannot be taken
- * out of the sums, so once they outnumber half of those that still count, it starts afresh.
+ * In a refit, copies the stored sums into a block, and returns whether it did. Joins with series
+ * that are no longer keys cannot be subtracted, so once they are over a third of all the joins, the
+ * block starts from zero instead.
  */
 static bool
-resume_sheet(const Joining *joining, Sheet *sheet, JoinCounts *counts)
+resume_block(const JoinJob *job, MatrixBlock *block, JoinCounts *counts)
 {
-	const Sheet *earlier = sheet->earlier;
-	int64_t n_kept = joining->matrix->extraction == EXTRACT_RUNS;
+	const MatrixBlock *earlier = block->earlier;
+	int64_t n_kept = job->matrix->extraction == EXTRACT_RUNS;
 	int64_t n_summed = 0;
 
-	if (earlier == NULL || memcmp(&earlier->view, &sheet->view, sizeof(View)) != 0 ||
-	    earlier->n_candidates != sheet->n_candidates || earlier->phase != sheet->phase ||
-	    earlier->rival_shift != sheet->rival_shift || earlier->n_rows != sheet->n_rows)
+	if (earlier == NULL || memcmp(&earlier->view, &block->view, sizeof(ShapeletView)) != 0 ||
+	    earlier->n_candidates != block->n_candidates || earlier->phase != block->phase ||
+	    earlier->rival_shift != block->rival_shift || earlier->n_rows != block->n_rows)
 		return false;
-	for (int32_t key = 0; key < joining->keys->count; key++)
-		n_kept += joining->was_key[key] && row_for(joining, sheet, key) >= 0;
-	for (int32_t row = 0; row < sheet->n_rows; row++)
+	for (int32_t key = 0; key < job->keys->count; key++)
+		n_kept += job->was_key[key] && row_for(job, block, key) >= 0;
+	for (int32_t row = 0; row < block->n_rows; row++)
 		n_summed += earlier->counts[row];
 	if (2 * (n_summed - n_kept) > n_kept)
 		return false;
-	memcpy(sheet->counts, earlier->counts, sheet->n_rows * sizeof(int32_t));
-	memcpy(sheet->sums, earlier->sums, sizeof(float) * sheet->n_rows * sheet->n_candidates);
+	memcpy(block->counts, earlier->counts, block->n_rows * sizeof(int32_t));
+	memcpy(block->sums, earlier->sums, sizeof(float) * block->n_rows * block->n_candidates);
 	counts->reused = n_summed;
 	return true;
 }
 
 static void
-count_join(Sheet *sheet, int32_t row, int32_t n_windows, JoinCounts *counts)
+count_join(MatrixBlock *block, int32_t row, int32_t n_windows, JoinCounts *counts)
 {
-	sheet->counts[row]++;
+	block->counts[row]++;
 	counts->made++;
-	counts->cells += (int64_t) sheet->n_candidates * n_windows;
+	counts->cells += (int64_t) block->n_candidates * n_windows;
 }
 
 /* P_AA ignores neighbours within a quarter of a window, and is 0 where that leaves none. */
 static void
-join_with_itself(const Keys *keys, Sheet *sheet, const Workspace *space)
+join_with_itself(const KeySet *keys, MatrixBlock *block, const ScanWorkspace *space)
 {
-	const Sample *source = keys->items[sheet->source].sample;
-	const int32_t reach = (int32_t) ceil_div(view_span(&sheet->view), 4);
+	const Sample *source = keys->items[block->source].sample;
+	const int32_t exclusion = (int32_t) ceil_div(view_span(&block->view), 4);
 
-	for (int32_t i = 0; i < sheet->n_candidates; i++)
+	for (int32_t i = 0; i < block->n_candidates; i++)
 	{
-		const int32_t position = candidate_position(sheet, keys, i);
+		const int32_t position = candidate_position(block, keys, i);
 
 		check_cancel();
-		view_excerpt(&sheet->view, source, position, space->excerpt);
+		view_excerpt(&block->view, source, position, space->excerpt);
 
 		const int32_t count =
-		    workspace_profile(space, &sheet->view, space->excerpt, source, ALL_WINDOWS);
+		    workspace_profile(space, &block->view, space->excerpt, source, ALL_WINDOWS);
 		const float least =
-		    least_distance(space->squares, count, position - reach, position + reach);
+		    least_distance(space->squares, count, position - exclusion, position + exclusion);
 
-		sheet->sums[i] = isinf(least) ? 0 : least;
+		block->sums[i] = isinf(least) ? 0 : least;
 	}
 }
 
 static void
-add_join(Extraction extraction, const Sheet *sheet, int32_t row, int32_t first, int32_t count,
+add_join(Extraction extraction, const MatrixBlock *block, int32_t row, int32_t first, int32_t count,
          const float *distances)
 {
-	float *sums = sheet_row(sheet, row) + first;
+	float *sums = block_row(block, row) + first;
 
 	for (int32_t i = 0; i < count; i++)
 	{
 		if (extraction == EXTRACT_RUNS)
-			sums[i] += fabsf(distances[i] - sheet->sums[first + i]);
+			sums[i] += fabsf(distances[i] - block->sums[first + i]);
 		else
 		{
 			sums[i] += distances[i];
-			sheet_row(sheet, ROW_SQUARES)[first + i] += distances[i] * distances[i];
+			block_row(block, ROW_SQUARES)[first + i] += distances[i] * distances[i];
 		}
 	}
 }
 
 static void
-join_sheet(void *arg, int64_t task, int32_t worker)
+join_block(void *arg, int64_t task, int32_t worker)
 {
-	const Joining *joining = arg;
-	const Keys *keys = joining->keys;
-	const Workspace *space = &joining->spaces[worker];
-	Sheet *sheet = &joining->matrix->sheets[task];
-	JoinCounts *counts = &joining->counts[task];
-	const Sample *source = keys->items[sheet->source].sample;
-	const ViewBank bank = bank_over(space->bank, view_taps(&sheet->view), BANK_SIZE);
-	const bool by_runs = joining->matrix->extraction == EXTRACT_RUNS;
+	const JoinJob *job = arg;
+	const KeySet *keys = job->keys;
+	const ScanWorkspace *space = &job->spaces[worker];
+	MatrixBlock *block = &job->matrix->blocks[task];
+	JoinCounts *counts = &job->counts[task];
+	const Sample *source = keys->items[block->source].sample;
+	const ViewBank bank = bank_over(space->bank, view_taps(&block->view), BANK_SIZE);
+	const bool by_runs = job->matrix->extraction == EXTRACT_RUNS;
 	const int32_t max_windows = by_runs ? ALL_WINDOWS : MAX_SEARCHED_WINDOWS;
-	const bool resumed = resume_sheet(joining, sheet, counts);
+	const bool resumed = resume_block(job, block, counts);
 
 	if (by_runs && !resumed)
 	{
-		join_with_itself(keys, sheet, space);
-		count_join(sheet, 0, view_positions(&sheet->view, source->length), counts);
+		join_with_itself(keys, block, space);
+		count_join(block, 0, view_positions(&block->view, source->length), counts);
 	}
-	for (int32_t first = 0; first < sheet->n_candidates; first += BANK_SIZE)
+	for (int32_t first = 0; first < block->n_candidates; first += BANK_SIZE)
 	{
-		const int32_t count = LESSER(BANK_SIZE, sheet->n_candidates - first);
+		const int32_t count = LESSER(BANK_SIZE, block->n_candidates - first);
 
 		/* The kernels also compute with the lanes that hold no pattern. */
 		if (count < BANK_SIZE)
-			memset(space->bank, 0, bank_floats(view_taps(&sheet->view), BANK_SIZE) * sizeof(float));
+			memset(space->bank, 0, bank_floats(view_taps(&block->view), BANK_SIZE) * sizeof(float));
 		for (int32_t lane = 0; lane < count; lane++)
 		{
-			view_excerpt(&sheet->view, source, candidate_position(sheet, keys, first + lane),
+			view_excerpt(&block->view, source, candidate_position(block, keys, first + lane),
 			             space->excerpt);
-			bank_set(&bank, lane, &sheet->view, space->excerpt);
+			bank_set(&bank, lane, &block->view, space->excerpt);
 		}
 		for (int32_t key = 0; key < keys->count; key++)
 		{
-			const int32_t row =
-			    resumed && joining->was_key[key] ? -1 : row_for(joining, sheet, key);
+			const int32_t row = resumed && job->was_key[key] ? -1 : row_for(job, block, key);
 			const Sample *other = keys->items[key].sample;
 			float distances[BANK_SIZE];
 
 			if (row < 0)
 				continue;
 			check_cancel();
-			scan_kernels()->nearest(&sheet->view, other, &bank, max_windows, space->scan,
+			scan_kernels()->nearest(&block->view, other, &bank, max_windows, space->scan,
 			                        distances);
-			add_join(joining->matrix->extraction, sheet, row, first, count, distances);
+			add_join(job->matrix->extraction, block, row, first, count, distances);
 			if (first == 0)
-				count_join(sheet, row, scanned_windows(&sheet->view, other, max_windows), counts);
+				count_join(block, row, scanned_windows(&block->view, other, max_windows), counts);
 		}
 	}
 }
 
 static void
-allocate_rows(Matrix *matrix, const Keys *keys)
+allocate_rows(CandidateMatrix *matrix, const KeySet *keys)
 {
 	size_t n_sums = 0;
 
-	for (int32_t i = 0; i < matrix->n_sheets; i++)
+	for (int32_t i = 0; i < matrix->n_blocks; i++)
 	{
-		Sheet *sheet = &matrix->sheets[i];
+		MatrixBlock *block = &matrix->blocks[i];
 		const int32_t n_onward =
-		    matrix->n_classes - class_rank(matrix, &keys->items[sheet->source]);
+		    matrix->n_classes - class_rank(matrix, &keys->items[block->source]);
 
-		sheet->n_rows =
+		block->n_rows =
 		    matrix->extraction == EXTRACT_PEAKS ? N_PEAK_ROWS : LESSER(n_onward, MAX_RUN_ROWS);
-		n_sums += (size_t) sheet->n_rows * sheet->n_candidates;
+		n_sums += (size_t) block->n_rows * block->n_candidates;
 	}
 	host_require(n_sums * sizeof(float), "the candidate matrix");
-	for (int32_t i = 0; i < matrix->n_sheets; i++)
+	for (int32_t i = 0; i < matrix->n_blocks; i++)
 	{
-		Sheet *sheet = &matrix->sheets[i];
+		MatrixBlock *block = &matrix->blocks[i];
 
-		sheet->counts = NEW_ZEROS(sheet->n_rows, int32_t);
-		sheet->sums = NEW_ZEROS((size_t) sheet->n_rows * sheet->n_candidates, float);
+		block->counts = NEW_ZEROS(block->n_rows, int32_t);
+		block->sums = NEW_ZEROS((size_t) block->n_rows * block->n_candidates, float);
 	}
 }
 
 void
-matrix_join(Matrix *matrix, const Keys *keys, const Matrix *earlier, JoinCounts *counts)
+matrix_join(CandidateMatrix *matrix, const KeySet *keys, const CandidateMatrix *earlier,
+            JoinCounts *counts)
 {
 	allocate_rows(matrix, keys);
 
@@ -278,27 +281,27 @@ matrix_join(Matrix *matrix, const Keys *keys, const Matrix *earlier, JoinCounts 
 			was_key[key] = true;
 	}
 
-	Joining joining = {matrix, keys, was_key,
-	                   workspaces_for(matrix_view_size(matrix), keys->set, matrix->n_sheets),
-	                   NEW_ZEROS(matrix->n_sheets, JoinCounts)};
+	JoinJob job = {matrix, keys, was_key,
+	               workspaces_for(matrix_view_size(matrix), keys->set, matrix->n_blocks),
+	               NEW_ZEROS(matrix->n_blocks, JoinCounts)};
 
-	parallel_for("joining key series", matrix->n_sheets, join_sheet, &joining);
-	for (int32_t i = 0; i < matrix->n_sheets; i++)
+	parallel_for("joining key series", matrix->n_blocks, join_block, &job);
+	for (int32_t i = 0; i < matrix->n_blocks; i++)
 	{
-		counts->made += joining.counts[i].made;
-		counts->reused += joining.counts[i].reused;
-		counts->cells += joining.counts[i].cells;
+		counts->made += job.counts[i].made;
+		counts->reused += job.counts[i].reused;
+		counts->cells += job.counts[i].cells;
 	}
 	scope_leave(scope);
 }
 
 /*
  * The extraction, the number of classes, the first class, the scale, the window, the number of
- * keys, their fingerprints and the number of sheets.  For each: its view, source, number of
+ * keys, their fingerprints and the number of blocks.  For each: its view, source, number of
  * candidates, phase, rival shift, number of rows, their counts and their sums.
  */
 void
-write_matrix(Writer *out, const Matrix *matrix)
+write_matrix(Writer *out, const CandidateMatrix *matrix)
 {
 	write_int(out, matrix->extraction);
 	write_int(out, matrix->n_classes);
@@ -307,26 +310,26 @@ write_matrix(Writer *out, const Matrix *matrix)
 	write_int(out, matrix->window);
 	write_int(out, matrix->n_keys);
 	write_ints(out, matrix->fingerprints, matrix->n_keys);
-	write_int(out, matrix->n_sheets);
-	for (int32_t i = 0; i < matrix->n_sheets; i++)
+	write_int(out, matrix->n_blocks);
+	for (int32_t i = 0; i < matrix->n_blocks; i++)
 	{
-		const Sheet *sheet = &matrix->sheets[i];
+		const MatrixBlock *block = &matrix->blocks[i];
 
-		write_view(out, &sheet->view);
-		write_int(out, sheet->source);
-		write_int(out, sheet->n_candidates);
-		write_int(out, sheet->phase);
-		write_int(out, sheet->rival_shift);
-		write_int(out, sheet->n_rows);
-		write_ints(out, sheet->counts, sheet->n_rows);
-		write_floats(out, sheet->sums, (int64_t) sheet->n_rows * sheet->n_candidates);
+		write_view(out, &block->view);
+		write_int(out, block->source);
+		write_int(out, block->n_candidates);
+		write_int(out, block->phase);
+		write_int(out, block->rival_shift);
+		write_int(out, block->n_rows);
+		write_ints(out, block->counts, block->n_rows);
+		write_floats(out, block->sums, (int64_t) block->n_rows * block->n_candidates);
 	}
 }
 
-Matrix
+CandidateMatrix
 read_matrix(Reader *in, const Schema *schema)
 {
-	Matrix matrix;
+	CandidateMatrix matrix;
 
 	matrix.extraction = read_int(in, EXTRACT_PEAKS, EXTRACT_RUNS);
 	matrix.n_classes = read_int(in, 1, MAX_LABELS);
@@ -335,20 +338,20 @@ read_matrix(Reader *in, const Schema *schema)
 	matrix.window = read_int(in, 0, MAX_VIEW_SPAN);
 	matrix.n_keys = read_int(in, 1, MAX_KEYS);
 	matrix.fingerprints = read_ints(in, matrix.n_keys, 0, INT32_MAX);
-	matrix.n_sheets = read_count(in, 0, INT32_MAX, sizeof(View));
-	matrix.sheets = NEW_ZEROS(matrix.n_sheets, Sheet);
-	for (int32_t i = 0; i < matrix.n_sheets; i++)
+	matrix.n_blocks = read_count(in, 0, INT32_MAX, sizeof(ShapeletView));
+	matrix.blocks = NEW_ZEROS(matrix.n_blocks, MatrixBlock);
+	for (int32_t i = 0; i < matrix.n_blocks; i++)
 	{
-		Sheet *sheet = &matrix.sheets[i];
+		MatrixBlock *block = &matrix.blocks[i];
 
-		sheet->view = read_view(in, schema);
-		sheet->source = read_int(in, 0, matrix.n_keys - 1);
-		sheet->n_candidates = read_int(in, 1, MAX_CANDIDATES);
-		sheet->phase = read_int(in, 0, MAX_SERIES_VALUES);
-		sheet->rival_shift = read_int(in, 0, MAX_LABELS);
-		sheet->n_rows = read_int(in, 1, MAX_RUN_ROWS);
-		sheet->counts = read_ints(in, sheet->n_rows, 0, 2 * MAX_KEYS);
-		sheet->sums = read_floats(in, (int64_t) sheet->n_rows * sheet->n_candidates);
+		block->view = read_view(in, schema);
+		block->source = read_int(in, 0, matrix.n_keys - 1);
+		block->n_candidates = read_int(in, 1, MAX_CANDIDATES);
+		block->phase = read_int(in, 0, MAX_SERIES_VALUES);
+		block->rival_shift = read_int(in, 0, MAX_LABELS);
+		block->n_rows = read_int(in, 1, MAX_RUN_ROWS);
+		block->counts = read_ints(in, block->n_rows, 0, 2 * MAX_KEYS);
+		block->sums = read_floats(in, (int64_t) block->n_rows * block->n_candidates);
 	}
 	return matrix;
 }

@@ -14,15 +14,16 @@
 #define MAX_CANDIDATES 1024
 
 /*
- * The search for peaks reads no more windows of one series.  Of more, a shape that occurs only once
- * would hardly be among the candidates.
+ * The search for peaks compares a candidate with at most this many windows of one series. Reading
+ * more would only help a shape that occurs once in a very long series, and such a shape is unlikely
+ * to be a candidate anyway.
  */
 #define MAX_SEARCHED_WINDOWS 32768
 
 /* Stored by number, so never reordered. */
 typedef enum Extraction
 {
-	EXTRACT_PEAKS, /* a sheet's rows are the PeakRows */
+	EXTRACT_PEAKS, /* a block's rows are the PeakRows */
 	EXTRACT_RUNS   /* row 0 is P_AA; row r sums |P_AB - P_AA| over the class r after A's */
 } Extraction;
 
@@ -35,10 +36,10 @@ typedef enum PeakRow
 	N_PEAK_ROWS
 } PeakRow;
 
-/* The part of the matrix that belongs to one key series A in one view. */
-typedef struct Sheet
+/* The block of the matrix that belongs to one key series A in one view. */
+typedef struct MatrixBlock
 {
-	View view;
+	ShapeletView view;
 	int32_t source;       /* A, among the keys; in a stored matrix, among its fingerprints */
 	int32_t n_candidates; /* they are spread evenly over A */
 	int32_t phase;        /* shifts them; below the number of positions */
@@ -48,10 +49,10 @@ typedef struct Sheet
 	int32_t *counts; /* of the joins in each row */
 	float *sums;     /* n_rows by n_candidates */
 
-	const struct Sheet *earlier; /* the stored sheet to start from, or NULL */
-} Sheet;
+	const struct MatrixBlock *earlier; /* the stored block to start from, or NULL */
+} MatrixBlock;
 
-typedef struct Matrix
+typedef struct CandidateMatrix
 {
 	Extraction extraction;
 	int32_t n_classes;
@@ -60,9 +61,9 @@ typedef struct Matrix
 	int32_t window;      /* with EXTRACT_RUNS, the length that validation chose; or 0 */
 	int32_t n_keys;
 	int32_t *fingerprints;
-	int32_t n_sheets;
-	Sheet *sheets;
-} Matrix;
+	int32_t n_blocks;
+	MatrixBlock *blocks;
+} CandidateMatrix;
 
 typedef struct JoinCounts
 {
@@ -71,26 +72,26 @@ typedef struct JoinCounts
 	int64_t cells; /* pairs of windows compared in the joins made */
 } JoinCounts;
 
-/* A matrix over these keys whose sheets are still to be planned. */
-extern Matrix matrix_start(Extraction extraction, const Keys *keys, int32_t scale,
-                           int32_t n_sheets);
+/* A matrix over these keys whose blocks are still to be planned. */
+extern CandidateMatrix matrix_start(Extraction extraction, const KeySet *keys, int32_t scale,
+                                    int32_t n_blocks);
 
-/* Fills in the planned sheets.  earlier is the matrix to which their earlier sheets belong. */
-extern void matrix_join(Matrix *matrix, const Keys *keys, const Matrix *earlier,
+/* Fills in the planned blocks.  earlier is the matrix to which their earlier blocks belong. */
+extern void matrix_join(CandidateMatrix *matrix, const KeySet *keys, const CandidateMatrix *earlier,
                         JoinCounts *counts);
 
-extern ViewSize matrix_view_size(const Matrix *matrix);
+extern ViewSize matrix_view_size(const CandidateMatrix *matrix);
 
 /* The position of a candidate's window in its key series. */
-extern int32_t candidate_position(const Sheet *sheet, const Keys *keys, int32_t candidate);
+extern int32_t candidate_position(const MatrixBlock *block, const KeySet *keys, int32_t candidate);
 
 static inline float *
-sheet_row(const Sheet *sheet, int32_t row)
+block_row(const MatrixBlock *block, int32_t row)
 {
-	return sheet->sums + (size_t) row * sheet->n_candidates;
+	return block->sums + (size_t) row * block->n_candidates;
 }
 
-extern void write_matrix(Writer *out, const Matrix *matrix);
-extern Matrix read_matrix(Reader *in, const Schema *schema);
+extern void write_matrix(Writer *out, const CandidateMatrix *matrix);
+extern CandidateMatrix read_matrix(Reader *in, const Schema *schema);
 
 #endif

@@ -24,8 +24,9 @@
 #define DILATION_STRIDE 0.5698402909980532
 
 /*
- * Windows that are far closer together than their own taps say nearly the same, so long series are
- * read at a stride.  Coarser strides than these lose shapes that are brief and rare.
+ * Two windows that are much closer together than their dilation are nearly equal, so a long series
+ * is read at a stride. It is at most an eighth of the dilation and leaves thousands of windows,
+ * since a coarser one misses brief, rare shapes.
  */
 #define MIN_STRIDES_PER_TAP 8
 #define MIN_STRIDED_WINDOWS 4096
@@ -33,15 +34,15 @@
 static const int32_t lengths[] = {7, 9, 11};
 
 /* Channels are dealt from a shuffled deck, so that each has its turn before any has a second. */
-typedef struct Deck
+typedef struct ChannelDeck
 {
 	int32_t *channels;
 	int32_t count;
 	int32_t n_dealt;
-} Deck;
+} ChannelDeck;
 
 static void
-deal_channels(Deck *deck, int32_t at_most, Random *random, View *view)
+deal_channels(ChannelDeck *deck, int32_t at_most, Random *random, ShapeletView *view)
 {
 	view->n_channels = 1 + (int32_t) random_below(random, LESSER(at_most, deck->count));
 	if (deck->n_dealt + view->n_channels > deck->count)
@@ -61,18 +62,18 @@ deal_channels(Deck *deck, int32_t at_most, Random *random, View *view)
 }
 
 /* A view without channels, for series of about scale steps.  Dilations spread geometrically. */
-static View
+static ShapeletView
 plan_view(int32_t index, int32_t scale, int32_t given_length, Random *random)
 {
 	const double kind = fmod(0.5 + index * KIND_STRIDE, 1);
 	const double size = fmod(0.5 + index * DILATION_STRIDE, 1);
 	const int32_t drawn_length = lengths[random_below(random, COUNT_OF(lengths))];
-	View view = {.differenced = scale > 1 && kind < DIFFERENCED_SHARE};
+	ShapeletView view = {.differenced = scale > 1 && kind < DIFFERENCED_SHARE};
 	const int32_t room = LESSER(scale, MAX_WINDOW_SPAN) - view.differenced;
 	const double within_kind =
 	    kind < DIFFERENCED_SHARE ? kind / DIFFERENCED_SHARE : (1 - kind) / (1 - DIFFERENCED_SHARE);
 
-	/* Left to us, a window leaves a third of a short series to slide along. */
+	/* By default a window covers at most two thirds of a short series, so that it can slide. */
 	view.length = given_length > 0 ? given_length : CLAMP(scale * 2 / 3, MIN_LENGTH, drawn_length);
 	view.length = LESSER(view.length, LESSER(room, MAX_VIEW_LENGTH));
 	view.normalised = view.length > 1 && within_kind < NORMALISED_SHARE;
@@ -84,73 +85,73 @@ plan_view(int32_t index, int32_t scale, int32_t given_length, Random *random)
 }
 
 /*
- * Shares the sheets out evenly among the keys.  In a refit a sheet stays with its key, unless that
+ * Shares the blocks out evenly among the keys.  In a refit a block stays with its key, unless that
  * is gone or would have more than its share.
  */
 static void
-deal_sources(const ShapeletSearch *search, const Matrix *matrix)
+deal_sources(const ShapeletSearch *search, const CandidateMatrix *matrix)
 {
-	const Matrix *earlier = search->earlier;
+	const CandidateMatrix *earlier = search->earlier;
 	const int32_t n_keys = search->keys->count;
-	const int32_t share = (int32_t) ceil_div(matrix->n_sheets, n_keys);
+	const int32_t share = (int32_t) ceil_div(matrix->n_blocks, n_keys);
 	Random random = random_start(search->seed, STREAM_SOURCES);
 	int32_t *order = random_permutation(&random, n_keys);
 	int32_t *loads = NEW_ZEROS(n_keys, int32_t);
 
-	for (int32_t i = 0; earlier != NULL && i < LESSER(earlier->n_sheets, matrix->n_sheets); i++)
+	for (int32_t i = 0; earlier != NULL && i < LESSER(earlier->n_blocks, matrix->n_blocks); i++)
 	{
 		const int32_t key =
-		    key_with(search->keys, earlier->fingerprints[earlier->sheets[i].source]);
+		    key_with(search->keys, earlier->fingerprints[earlier->blocks[i].source]);
 
 		check_cancel();
 		if (key >= 0 && loads[key] < share)
 		{
-			matrix->sheets[i].earlier = &earlier->sheets[i];
-			matrix->sheets[i].source = key;
+			matrix->blocks[i].earlier = &earlier->blocks[i];
+			matrix->blocks[i].source = key;
 			loads[key]++;
 		}
 	}
 
-	/* In round r, each key with at most r sheets gets another. */
-	for (int32_t i = 0, turn = 0; i < matrix->n_sheets; i++)
+	/* In round r, each key with at most r blocks gets another. */
+	for (int32_t i = 0, turn = 0; i < matrix->n_blocks; i++)
 	{
-		if (matrix->sheets[i].earlier != NULL)
+		if (matrix->blocks[i].earlier != NULL)
 			continue;
 		while (loads[order[turn % n_keys]] > turn / n_keys)
 			turn++;
-		matrix->sheets[i].source = order[turn % n_keys];
-		loads[matrix->sheets[i].source]++;
+		matrix->blocks[i].source = order[turn % n_keys];
+		loads[matrix->blocks[i].source]++;
 		if (++turn % n_keys == 0)
 			random_shuffle(&random, order, n_keys);
 	}
 }
 
-Matrix
-plan_peak_sheets(const ShapeletSearch *search, int32_t n_views)
+CandidateMatrix
+plan_peak_blocks(const ShapeletSearch *search, int32_t n_views)
 {
-	const Keys *keys = search->keys;
+	const KeySet *keys = search->keys;
 	const int32_t n_channels = keys->set->schema->channels.count;
-	const Matrix matrix =
-	    matrix_start(EXTRACT_PEAKS, keys, search->typical_length, n_views * SHEETS_PER_VIEW);
+	const CandidateMatrix matrix =
+	    matrix_start(EXTRACT_PEAKS, keys, search->typical_length, n_views * BLOCKS_PER_VIEW);
 	Random random = random_start(search->seed, STREAM_VIEWS);
-	Deck deck = {random_permutation(&random, n_channels), n_channels};
-	Sheet *sheet = matrix.sheets;
+	ChannelDeck deck = {random_permutation(&random, n_channels), n_channels};
+	MatrixBlock *block = matrix.blocks;
 
 	deal_sources(search, &matrix);
 	for (int32_t v = 0; v < n_views; v++)
 	{
-		View view = plan_view(v, matrix.scale, search->length, &random);
+		ShapeletView view = plan_view(v, matrix.scale, search->length, &random);
 
 		deal_channels(&deck, search->max_channels, &random, &view);
-		for (int32_t i = 0; i < SHEETS_PER_VIEW; i++, sheet++)
+		for (int32_t i = 0; i < BLOCKS_PER_VIEW; i++, block++)
 		{
 			const int32_t n_positions =
-			    view_positions(&view, keys->items[sheet->source].sample->length);
+			    view_positions(&view, keys->items[block->source].sample->length);
 
-			sheet->view = view;
-			sheet->n_candidates = LESSER(BANK_SIZE, n_positions);
-			sheet->phase = (int32_t) random_below(&random, n_positions);
-			sheet->rival_shift = (int32_t) random_below(&random, GREATER(1, matrix.n_classes - 1));
+			block->view = view;
+			block->n_candidates = LESSER(BANK_SIZE, n_positions);
+			block->phase = (int32_t) random_below(&random, n_positions);
+			block->rival_shift = (int32_t) random_below(&random, GREATER(1, matrix.n_classes - 1));
 		}
 	}
 	return matrix;

@@ -7,9 +7,9 @@
 
 #include "methods/sjs/search.h"
 
-#define SHEETS_PER_VIEW 8
+#define BLOCKS_PER_VIEW 8
 
-/* The sheets of a view are adjacent, and each has at most BANK_SIZE candidates. */
-extern Matrix plan_peak_sheets(const ShapeletSearch *search, int32_t n_views);
+/* The blocks of a view are adjacent, and each has at most BANK_SIZE candidates. */
+extern CandidateMatrix plan_peak_blocks(const ShapeletSearch *search, int32_t n_views);
 
 #endif

@@ -35,40 +35,41 @@ static const double length_shares[] = {0.05, 0.1, 0.15, 0.25};
 /* The earlier one wins a tie, and higher ones give shorter shapelets. */
 static const double thresholds[] = {0.9, 0.7, 0.3};
 
-typedef struct Run
+typedef struct WindowRun
 {
-	const Sheet *sheet;
+	const MatrixBlock *block;
 	int32_t first; /* the positions of its first and last windows */
 	int32_t last;
-} Run;
+} WindowRun;
 
-typedef struct Runs
+typedef struct WindowRuns
 {
 	int32_t count;
 	int32_t capacity;
-	Run *items;
-} Runs;
+	WindowRun *items;
+} WindowRuns;
 
-typedef struct Validation
+typedef struct TransformJob
 {
 	const Shapelets *shapelets;
 	const Sample *rows;
-	const Workspace *spaces;
+	const ScanWorkspace *spaces;
 	float *features;
-} Validation;
+} TransformJob;
 
-/* The earlier sheet for that key and channel, if the earlier matrix was planned as this one is. */
-static const Sheet *
-earlier_sheet(const Matrix *earlier, const Key *key, int32_t n_channels, int32_t channel)
+/* The earlier block for that key and channel, if the earlier matrix was planned as this one is. */
+static const MatrixBlock *
+earlier_block(const CandidateMatrix *earlier, const KeySeries *key, int32_t n_channels,
+              int32_t channel)
 {
-	for (int32_t i = 0; earlier != NULL && i + channel < earlier->n_sheets; i += n_channels)
-		if (earlier->fingerprints[earlier->sheets[i + channel].source] == key->fingerprint)
-			return &earlier->sheets[i + channel];
+	for (int32_t i = 0; earlier != NULL && i + channel < earlier->n_blocks; i += n_channels)
+		if (earlier->fingerprints[earlier->blocks[i + channel].source] == key->fingerprint)
+			return &earlier->blocks[i + channel];
 	return NULL;
 }
 
 static int32_t
-count_keys(const Keys *keys, int32_t class)
+count_keys(const KeySet *keys, int32_t class)
 {
 	return keys->starts[class + 1] - keys->starts[class];
 }
@@ -77,7 +78,7 @@ count_keys(const Keys *keys, int32_t class)
 static int32_t
 choose_last_class(const ShapeletSearch *search)
 {
-	const Keys *keys = search->keys;
+	const KeySet *keys = search->keys;
 	const int32_t n_classes = keys->set->n_classes;
 	int32_t last = keys->items[0].class;
 
@@ -89,60 +90,60 @@ choose_last_class(const ShapeletSearch *search)
 	return last;
 }
 
-/* A sheet for each channel of each key outside the last class; or of one key, if there are none. */
-static Matrix
+/* A block for each channel of each key outside the last class; or of one key, if there are none. */
+static CandidateMatrix
 join_at_length(ShapeletSearch *search, int32_t length)
 {
-	const Keys *keys = search->keys;
+	const KeySet *keys = search->keys;
 	const int32_t last_class = choose_last_class(search);
 	const int32_t n_sources = GREATER(1, keys->count - count_keys(keys, last_class));
 	const int32_t n_channels = LESSER(keys->set->schema->channels.count, MAX_SEARCHED_CHANNELS);
 	const int32_t dilation = (int32_t) ceil_div(length, MAX_WINDOW_TAPS);
 	Random random = random_start(search->seed, STREAM_VIEWS);
 	const int32_t *channels = random_permutation(&random, keys->set->schema->channels.count);
-	Matrix matrix =
+	CandidateMatrix matrix =
 	    matrix_start(EXTRACT_RUNS, keys, search->typical_length, n_sources * n_channels);
 
 	matrix.first_class = (last_class + 1) % matrix.n_classes;
-	for (int32_t i = 0; i < matrix.n_sheets; i++)
+	for (int32_t i = 0; i < matrix.n_blocks; i++)
 	{
 		const int32_t source = (keys->starts[matrix.first_class] + i / n_channels) % keys->count;
-		const Key *key = &keys->items[source];
-		Sheet *sheet = &matrix.sheets[i];
+		const KeySeries *key = &keys->items[source];
+		MatrixBlock *block = &matrix.blocks[i];
 
 		check_cancel();
-		sheet->view = (View){.length = length / dilation,
-		                     .dilation = dilation,
-		                     .stride = 1,
-		                     .normalised = true,
-		                     .n_channels = 1,
-		                     .channels = {channels[i % n_channels]}};
-		sheet->source = source;
-		sheet->n_candidates = view_positions(&sheet->view, key->sample->length);
-		sheet->n_candidates =
-		    LESSER(sheet->n_candidates, GREATER(BANK_SIZE, MAX_JOIN_CELLS / sheet->n_candidates));
-		sheet->earlier = earlier_sheet(search->earlier, key, n_channels, i % n_channels);
+		block->view = (ShapeletView){.length = length / dilation,
+		                             .dilation = dilation,
+		                             .stride = 1,
+		                             .normalised = true,
+		                             .n_channels = 1,
+		                             .channels = {channels[i % n_channels]}};
+		block->source = source;
+		block->n_candidates = view_positions(&block->view, key->sample->length);
+		block->n_candidates =
+		    LESSER(block->n_candidates, GREATER(BANK_SIZE, MAX_JOIN_CELLS / block->n_candidates));
+		block->earlier = earlier_block(search->earlier, key, n_channels, i % n_channels);
 	}
 	matrix_join(&matrix, keys, search->earlier, &search->joins);
 	return matrix;
 }
 
 static void
-add_run(Runs *runs, Run run)
+add_run(WindowRuns *runs, WindowRun run)
 {
 	if (runs->count == runs->capacity)
 	{
 		runs->capacity *= 2;
-		runs->items = mem_resize(runs->items, runs->capacity, sizeof(Run));
+		runs->items = mem_resize(runs->items, runs->capacity, sizeof(WindowRun));
 	}
 	runs->items[runs->count++] = run;
 }
 
 /* A window joins a run if it overlaps the run's last window, and the result still fits a view. */
 static bool
-extends_run(const Run *run, int32_t position)
+extends_run(const WindowRun *run, int32_t position)
 {
-	const View *view = &run->sheet->view;
+	const ShapeletView *view = &run->block->view;
 	const int32_t length = view->length + (position - run->first) / view->dilation;
 
 	return position - run->last < view_span(view) &&
@@ -150,37 +151,38 @@ extends_run(const Run *run, int32_t position)
 }
 
 static void
-find_runs_in_row(const Keys *keys, const Sheet *sheet, int32_t row, double threshold, Runs *runs)
+find_runs_in_row(const KeySet *keys, const MatrixBlock *block, int32_t row, double threshold,
+                 WindowRuns *runs)
 {
 	const int32_t first_run = runs->count;
-	const float *sums = sheet_row(sheet, row);
+	const float *sums = block_row(block, row);
 	float ranked[MAX_CANDIDATES];
 
-	memcpy(ranked, sums, sheet->n_candidates * sizeof(float));
+	memcpy(ranked, sums, block->n_candidates * sizeof(float));
 
-	const int64_t rank = (int64_t) (threshold * (sheet->n_candidates - 1));
-	const double bar =
-	    select_float(ranked, sheet->n_candidates, rank) - ROW_RESOLUTION * sheet->counts[row];
+	const int64_t rank = (int64_t) (threshold * (block->n_candidates - 1));
+	const double cutoff =
+	    select_float(ranked, block->n_candidates, rank) - ROW_RESOLUTION * block->counts[row];
 
-	for (int32_t i = 0; i < sheet->n_candidates; i++)
+	for (int32_t i = 0; i < block->n_candidates; i++)
 	{
-		const int32_t position = candidate_position(sheet, keys, i);
+		const int32_t position = candidate_position(block, keys, i);
 		const int32_t open = runs->count - 1;
 
-		if (sums[i] < bar)
+		if (sums[i] < cutoff)
 			continue;
 		if (open >= first_run && extends_run(&runs->items[open], position))
 			runs->items[open].last = position;
 		else
-			add_run(runs, (Run){sheet, position, position});
+			add_run(runs, (WindowRun){block, position, position});
 	}
 }
 
 static ShapeletGroup
-cut_run(const Keys *keys, const Run *run)
+cut_run(const KeySet *keys, const WindowRun *run)
 {
-	const Key *source = &keys->items[run->sheet->source];
-	View view = run->sheet->view;
+	const KeySeries *source = &keys->items[run->block->source];
+	ShapeletView view = run->block->view;
 
 	view.length += (run->last - run->first) / view.dilation;
 
@@ -192,25 +194,25 @@ cut_run(const Keys *keys, const Run *run)
 }
 
 /*
- * Of too many runs a seeded sample is kept, since the highest tend to be one shape many times over.
- * With no later class there is only P_AA to go by.
+ * If there are too many runs, a seeded sample is kept, since the highest tend to be copies of one
+ * shape. A key series with no later class to compare with gives the runs of its P_AA instead.
  */
 static Shapelets
-extract(const ShapeletSearch *search, const Matrix *matrix, double threshold)
+extract(const ShapeletSearch *search, const CandidateMatrix *matrix, double threshold)
 {
-	Runs runs = {0, 1, NEW(Run)};
+	WindowRuns runs = {0, 1, NEW(WindowRun)};
 
-	for (int32_t i = 0; i < matrix->n_sheets; i++)
+	for (int32_t i = 0; i < matrix->n_blocks; i++)
 	{
-		const Sheet *sheet = &matrix->sheets[i];
+		const MatrixBlock *block = &matrix->blocks[i];
 		const int32_t n_before = runs.count;
 
 		check_cancel();
-		for (int32_t row = 1; row < sheet->n_rows; row++)
-			if (sheet->counts[row] > 0)
-				find_runs_in_row(search->keys, sheet, row, threshold, &runs);
+		for (int32_t row = 1; row < block->n_rows; row++)
+			if (block->counts[row] > 0)
+				find_runs_in_row(search->keys, block, row, threshold, &runs);
 		if (runs.count == n_before)
-			find_runs_in_row(search->keys, sheet, 0, threshold, &runs);
+			find_runs_in_row(search->keys, block, 0, threshold, &runs);
 	}
 
 	Random random = random_start(search->seed, STREAM_RUNS);
@@ -226,27 +228,27 @@ extract(const ShapeletSearch *search, const Matrix *matrix, double threshold)
 static void
 transform_row(void *arg, int64_t row, int32_t worker)
 {
-	const Validation *validation = arg;
+	const TransformJob *job = arg;
 
-	shapelets_transform(validation->shapelets, &validation->rows[row], &validation->spaces[worker],
-	                    validation->features + row * validation->shapelets->count);
+	shapelets_transform(job->shapelets, &job->rows[row], &job->spaces[worker],
+	                    job->features + row * job->shapelets->count);
 }
 
 static double
-validation_loss(const ShapeletSearch *search, const Matrix *matrix, double threshold)
+validation_loss(const ShapeletSearch *search, const CandidateMatrix *matrix, double threshold)
 {
 	MemoryScope *scope = scope_enter();
 	const TrainingSet set =
 	    training_set_sample(search->keys->set, MAX_VALIDATION_ROWS, search->seed);
 	Shapelets shapelets = extract(search, matrix, threshold);
-	Validation validation = {.shapelets = &shapelets, .rows = set.rows};
+	TransformJob job = {.shapelets = &shapelets, .rows = set.rows};
 
 	shapelets_prepare(&shapelets);
-	validation.spaces = workspaces_for(shapelets.size, &set, set.n_rows);
-	validation.features = NEW_ARRAY((size_t) set.n_rows * shapelets.count, float);
-	parallel_for("validating shapelets", set.n_rows, transform_row, &validation);
+	job.spaces = workspaces_for(shapelets.size, &set, set.n_rows);
+	job.features = NEW_ARRAY((size_t) set.n_rows * shapelets.count, float);
+	parallel_for("validating shapelets", set.n_rows, transform_row, &job);
 
-	const double loss = ridge_validation_loss(&set, validation.features, shapelets.count);
+	const double loss = ridge_validation_loss(&set, job.features, shapelets.count);
 
 	scope_leave(scope);
 	return loss;
@@ -277,7 +279,7 @@ search_runs(ShapeletSearch *search)
 			continue;
 		previous = length;
 
-		const Matrix matrix = join_at_length(search, length);
+		const CandidateMatrix matrix = join_at_length(search, length);
 
 		for (int32_t t = 0; t < n_thresholds; t++)
 		{

@@ -25,9 +25,9 @@
 
 #define BANK_VECTORS (BANK_SIZE / FLOAT_LANES)
 
-typedef struct Windows
+typedef struct WindowBatches
 {
-	const View *view;
+	const ShapeletView *view;
 	const Sample *sample;
 	int32_t n_taps;
 	int32_t tap_gap; /* the dilation, in strides */
@@ -37,33 +37,34 @@ typedef struct Windows
 	size_t strip_floats;
 	float *taps;   /* of the current batch: n_taps by WINDOW_BATCH */
 	float *powers; /* the mean square of each window; infinite past the last one */
-} Windows;
+} WindowBatches;
 
-/* The results so far for one vector of patterns, all without the patterns' own powers. */
-typedef struct Running
+/* The results so far for one vector of patterns. The squared distances leave out the patterns' own
+ * mean squares, which are added at the end. */
+typedef struct RunningMatch
 {
 	VFloat least;
 	VFloat limit;
-	VFloat bar; /* what a window must be under to take the position from the one that has it */
+	VFloat cutoff; /* a window must be nearer than this to become the best */
 	VInt position;
 	VInt count;
-} Running;
+} RunningMatch;
 
-VECTOR_INLINE Windows
-windows_start(const View *view, const Sample *sample, int32_t max_windows, float *work)
+VECTOR_INLINE WindowBatches
+windows_start(const ShapeletView *view, const Sample *sample, int32_t max_windows, float *work)
 {
 	float *powers = work + (size_t) view_taps(view) * WINDOW_BATCH;
 
-	return (Windows){.view = view,
-	                 .sample = sample,
-	                 .n_taps = view_taps(view),
-	                 .tap_gap = view->dilation / view->stride,
-	                 .n_positions = view_positions(view, sample->length),
-	                 .n_scanned = scanned_windows(view, sample, max_windows),
-	                 .strips = powers + WINDOW_BATCH,
-	                 .strip_floats = scan_strip_floats(view_span(view), sample->length),
-	                 .taps = work,
-	                 .powers = powers};
+	return (WindowBatches){.view = view,
+	                       .sample = sample,
+	                       .n_taps = view_taps(view),
+	                       .tap_gap = view->dilation / view->stride,
+	                       .n_positions = view_positions(view, sample->length),
+	                       .n_scanned = scanned_windows(view, sample, max_windows),
+	                       .strips = powers + WINDOW_BATCH,
+	                       .strip_floats = scan_strip_floats(view_span(view), sample->length),
+	                       .taps = work,
+	                       .powers = powers};
 }
 
 VECTOR_INLINE void
@@ -80,9 +81,9 @@ fill_strip(const float *values, int64_t stride, bool differenced, int32_t count,
 
 /* Reads the stretch that follows n_done scanned windows, and returns how many it has. */
 VECTOR_INLINE int32_t
-read_stretch(const Windows *windows, int32_t n_done)
+read_stretch(const WindowBatches *windows, int32_t n_done)
 {
-	const View *view = windows->view;
+	const ShapeletView *view = windows->view;
 	const int32_t length = windows->sample->length;
 	const int32_t count = LESSER(STRETCH_WINDOWS, windows->n_scanned - n_done);
 	const int32_t n_read =
@@ -122,7 +123,7 @@ read_stretch(const Windows *windows, int32_t n_done)
  * and returns their mean squares.  A mean is taken about the first tap, to be exact when flat.
  */
 VECTOR_INLINE VFloat
-cut_centered(const Windows *windows, int32_t first, float *taps)
+cut_centered(const WindowBatches *windows, int32_t first, float *taps)
 {
 	const int32_t length = windows->view->length;
 	const int64_t gap = windows->tap_gap;
@@ -159,7 +160,7 @@ normalising_gain(VFloat power)
 }
 
 VECTOR_INLINE void
-cut_batch(const Windows *windows, int32_t first, int32_t count)
+cut_batch(const WindowBatches *windows, int32_t first, int32_t count)
 {
 	for (int32_t at = 0; at < count; at += FLOAT_LANES)
 	{
@@ -181,10 +182,10 @@ cut_batch(const Windows *windows, int32_t first, int32_t count)
 
 /* Compares TILE_VECTORS of patterns with the count windows of a batch that starts at first. */
 VECTOR_INLINE void
-scan_batch(const Windows *windows, int32_t first, int32_t count, const float *weights, bool in_full,
-           Running *results)
+scan_batch(const WindowBatches *windows, int32_t first, int32_t count, const float *weights,
+           bool all_features, RunningMatch *results)
 {
-	Running running[TILE_VECTORS];
+	RunningMatch running[TILE_VECTORS];
 
 	UNROLLED for (int v = 0; v < TILE_VECTORS; v++) running[v] = results[v];
 	for (int32_t at = 0; at < count; at += TILE_WINDOWS)
@@ -218,13 +219,14 @@ scan_batch(const Windows *windows, int32_t first, int32_t count, const float *we
 		{
 			UNROLLED for (int v = 0; v < TILE_VECTORS; v++)
 			{
-				Running *so_far = &running[v];
+				RunningMatch *so_far = &running[v];
 
-				if (in_full)
+				if (all_features)
 				{
-					const VInt nearer = sums[w][v] < so_far->bar;
+					const VInt nearer = sums[w][v] < so_far->cutoff;
 
-					so_far->bar = vf_select(nearer, sums[w][v] - SQUARE_RESOLUTION, so_far->bar);
+					so_far->cutoff =
+					    vf_select(nearer, sums[w][v] - SQUARE_RESOLUTION, so_far->cutoff);
 					so_far->position =
 					    vi_select(nearer, vi_splat(first + at + w), so_far->position);
 					so_far->count = vi_count_above(so_far->count, so_far->limit, sums[w][v]);
@@ -237,7 +239,8 @@ scan_batch(const Windows *windows, int32_t first, int32_t count, const float *we
 }
 
 VECTOR_INLINE void
-scan(const Windows *windows, const ViewBank *bank, bool in_full, Running *results, float *distances)
+scan(const WindowBatches *windows, const ViewBank *bank, bool all_features, RunningMatch *results,
+     float *distances)
 {
 	for (int32_t n_done = 0; n_done < windows->n_scanned; n_done += STRETCH_WINDOWS)
 	{
@@ -249,8 +252,8 @@ scan(const Windows *windows, const ViewBank *bank, bool in_full, Running *result
 
 			cut_batch(windows, first, count);
 			for (size_t v = 0; v < BANK_VECTORS; v += TILE_VECTORS)
-				scan_batch(windows, n_done + first, count, bank->weights + v * FLOAT_LANES, in_full,
-				           results + v);
+				scan_batch(windows, n_done + first, count, bank->weights + v * FLOAT_LANES,
+				           all_features, results + v);
 		}
 	}
 	for (size_t v = 0; v < BANK_VECTORS; v++)
@@ -262,34 +265,34 @@ scan(const Windows *windows, const ViewBank *bank, bool in_full, Running *result
 }
 
 static void
-nearest(const View *view, const Sample *sample, const ViewBank *bank, int32_t max_windows,
+nearest(const ShapeletView *view, const Sample *sample, const ViewBank *bank, int32_t max_windows,
         float *work, float *distances)
 {
-	const Windows windows = windows_start(view, sample, max_windows, work);
-	Running results[BANK_VECTORS];
+	const WindowBatches windows = windows_start(view, sample, max_windows, work);
+	RunningMatch results[BANK_VECTORS];
 
 	for (size_t v = 0; v < BANK_VECTORS; v++)
-		results[v] = (Running){.least = vf_splat(INFINITY)};
+		results[v] = (RunningMatch){.least = vf_splat(INFINITY)};
 	scan(&windows, bank, false, results, distances);
 }
 
 static void
-match(const View *view, const Sample *sample, const ViewBank *bank, const float *limits,
-      float *work, Matches *matches)
+match(const ShapeletView *view, const Sample *sample, const ViewBank *bank, const float *limits,
+      float *work, BankMatches *matches)
 {
-	const Windows windows = windows_start(view, sample, ALL_WINDOWS, work);
+	const WindowBatches windows = windows_start(view, sample, ALL_WINDOWS, work);
 	const float per_position = 1.0f / GREATER(1, windows.n_positions - 1);
 	const float per_window = 1.0f / windows.n_positions;
-	Running results[BANK_VECTORS];
+	RunningMatch results[BANK_VECTORS];
 
 	for (size_t v = 0, lane = 0; v < BANK_VECTORS; v++, lane += FLOAT_LANES)
-		results[v] = (Running){.least = vf_splat(INFINITY),
-		                       .bar = vf_splat(INFINITY),
-		                       .limit = vf_load(limits + lane) - vf_load(bank->powers + lane)};
+		results[v] = (RunningMatch){.least = vf_splat(INFINITY),
+		                            .cutoff = vf_splat(INFINITY),
+		                            .limit = vf_load(limits + lane) - vf_load(bank->powers + lane)};
 	scan(&windows, bank, true, results, matches->distances);
 	for (size_t v = 0, lane = 0; v < BANK_VECTORS; v++, lane += FLOAT_LANES)
 	{
-		vf_store(matches->places + lane,
+		vf_store(matches->positions + lane,
 		         __builtin_convertvector(results[v].position, VFloat) * per_position);
 		vf_store(matches->shares + lane,
 		         __builtin_convertvector(results[v].count, VFloat) * per_window);
@@ -297,10 +300,10 @@ match(const View *view, const Sample *sample, const ViewBank *bank, const float 
 }
 
 static void
-profile(const View *view, const Sample *sample, const ViewBank *bank, int32_t max_windows,
+profile(const ShapeletView *view, const Sample *sample, const ViewBank *bank, int32_t max_windows,
         float *work, float *squares)
 {
-	const Windows windows = windows_start(view, sample, max_windows, work);
+	const WindowBatches windows = windows_start(view, sample, max_windows, work);
 
 	for (int32_t n_done = 0; n_done < windows.n_scanned; n_done += STRETCH_WINDOWS)
 	{

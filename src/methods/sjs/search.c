@@ -11,7 +11,7 @@
 #define SHAPELETS_PER_FURTHER_CHANNEL (3 * BANK_SIZE)
 #define DEFAULT_RUN_SHAPELETS 500
 
-/* By default the classes share so many key series, unless that leaves each too few. */
+/* By default the classes share this many key series, unless that leaves each too few. */
 #define DEFAULT_KEYS 64
 #define MIN_KEYS_PER_CLASS 6
 
@@ -46,7 +46,7 @@ default_shapelets(const TrainingSet *set, bool by_runs)
 	              budget / N_FEATURE_KINDS);
 }
 
-static Keys
+static KeySet
 keys_for(const Fit *fit)
 {
 	const int32_t n_classes = fit->set->n_classes;
@@ -59,11 +59,11 @@ keys_for(const Fit *fit)
 }
 
 /*
- * Whether the rows of a matrix mean what this fit's will.  A little drift in the lengths is not
- * worth the joins that other windows would lose.
+ * Whether a stored matrix can be built on. If the median length has changed only a little, its
+ * windows are kept, since new ones would need every join to be made again.
  */
 static bool
-can_resume(const Matrix *matrix, bool by_runs, int32_t n_classes, int32_t median_length)
+can_resume(const CandidateMatrix *matrix, bool by_runs, int32_t n_classes, int32_t median_length)
 {
 	return matrix != NULL && matrix->extraction == (by_runs ? EXTRACT_RUNS : EXTRACT_PEAKS) &&
 	       matrix->n_classes == n_classes &&
@@ -71,12 +71,12 @@ can_resume(const Matrix *matrix, bool by_runs, int32_t n_classes, int32_t median
 }
 
 ShapeletSearch
-search_shapelets(const Fit *fit, const Matrix *earlier)
+search_shapelets(const Fit *fit, const CandidateMatrix *earlier)
 {
 	const bool by_runs = option_equals(fit->options, "extraction", "runs");
 	const int32_t median_length = training_set_median_length(fit->set);
 	const bool resumed = can_resume(earlier, by_runs, fit->set->n_classes, median_length);
-	Keys *keys = NEW(Keys);
+	KeySet *keys = NEW(KeySet);
 
 	*keys = keys_for(fit);
 

@@ -26,25 +26,26 @@ enum
 
 typedef struct ShapeletSearch
 {
-	const Keys *keys;
+	const KeySet *keys;
 	uint64_t seed;
 	int32_t typical_length; /* of the training rows; with an earlier matrix, its scale */
 	int32_t max_shapelets;
-	int32_t max_channels;  /* of one shapelet */
-	const Matrix *earlier; /* in a refit, a matrix of the same extraction and classes; or NULL */
+	int32_t max_channels; /* of one shapelet */
+	const CandidateMatrix
+	    *earlier; /* in a refit, a matrix of the same extraction and classes; or NULL */
 
 	/* Where these are negative, search_runs() puts its choice, and search_peaks() mixes lengths. */
 	int32_t length;
 	double threshold;
 
 	/* The results. */
-	Matrix matrix;
+	CandidateMatrix matrix;
 	JoinCounts joins;
 	Shapelets shapelets;
 } ShapeletSearch;
 
 /* Searches as the options of a fit say.  earlier is the matrix of its prior model, or NULL. */
-extern ShapeletSearch search_shapelets(const Fit *fit, const Matrix *earlier);
+extern ShapeletSearch search_shapelets(const Fit *fit, const CandidateMatrix *earlier);
 
 /* Short dilated shapelets at the peaks of the matrix, each with three features. */
 extern void search_peaks(ShapeletSearch *search);

@@ -11,7 +11,7 @@
 #include "methods/sjs/scan_kernels.h"
 
 ShapeletGroup
-group_start(const View *view, int32_t count)
+group_start(const ShapeletView *view, int32_t count)
 {
 	return (ShapeletGroup){.view = *view,
 	                       .count = count,
@@ -43,7 +43,7 @@ shapelets_prepare(Shapelets *shapelets)
 }
 
 static float
-distance_to_single(const ShapeletGroup *group, const Sample *sample, const Workspace *space)
+distance_to_single(const ShapeletGroup *group, const Sample *sample, const ScanWorkspace *space)
 {
 	scan_kernels()->profile(&group->view, sample, &group->bank, ALL_WINDOWS, space->scan,
 	                        space->squares);
@@ -51,7 +51,7 @@ distance_to_single(const ShapeletGroup *group, const Sample *sample, const Works
 }
 
 void
-shapelets_transform(const Shapelets *shapelets, const Sample *sample, const Workspace *space,
+shapelets_transform(const Shapelets *shapelets, const Sample *sample, const ScanWorkspace *space,
                     float *features)
 {
 	const size_t count = shapelets->count;
@@ -61,7 +61,7 @@ shapelets_transform(const Shapelets *shapelets, const Sample *sample, const Work
 		const ShapeletGroup *group = &shapelets->groups[g];
 		const size_t size = group->count * sizeof(float);
 		float *out = features + group->first;
-		Matches matches;
+		BankMatches matches;
 
 		check_cancel();
 		if (shapelets->n_kinds == 1)
@@ -72,7 +72,7 @@ shapelets_transform(const Shapelets *shapelets, const Sample *sample, const Work
 		scan_kernels()->match(&group->view, sample, &group->bank, group->limits, space->scan,
 		                      &matches);
 		memcpy(out + FEATURE_DISTANCE * count, matches.distances, size);
-		memcpy(out + FEATURE_PLACE * count, matches.places, size);
+		memcpy(out + FEATURE_POSITION * count, matches.positions, size);
 		memcpy(out + FEATURE_SHARE * count, matches.shares, size);
 	}
 }
@@ -126,7 +126,8 @@ read_shapelets(Reader *in, const Schema *schema)
 	const bool banked = read_int(in, 0, 1);
 	Shapelets shapelets = {.n_kinds = banked ? N_FEATURE_KINDS : 1};
 
-	shapelets.n_groups = read_count(in, 1, MAX_SHAPELETS / (banked ? BANK_SIZE : 1), sizeof(View));
+	shapelets.n_groups =
+	    read_count(in, 1, MAX_SHAPELETS / (banked ? BANK_SIZE : 1), sizeof(ShapeletView));
 	shapelets.groups = NEW_ARRAY(shapelets.n_groups, ShapeletGroup);
 	for (int32_t g = 0; g < shapelets.n_groups; g++)
 		shapelets.groups[g] = read_group(in, schema, banked, g == shapelets.n_groups - 1);

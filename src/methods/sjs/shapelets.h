@@ -14,7 +14,7 @@
 typedef enum FeatureKind
 {
 	FEATURE_DISTANCE,
-	FEATURE_PLACE,
+	FEATURE_POSITION,
 	FEATURE_SHARE,
 	N_FEATURE_KINDS
 } FeatureKind;
@@ -22,7 +22,7 @@ typedef enum FeatureKind
 /* Up to BANK_SIZE shapelets of one view. */
 typedef struct ShapeletGroup
 {
-	View view;
+	ShapeletView view;
 	int32_t count;
 	int32_t *classes; /* of the rows that they were cut from */
 	float *excerpts;  /* count by taps */
@@ -45,7 +45,7 @@ typedef struct Shapelets
 } Shapelets;
 
 /* A group with room for count shapelets. */
-extern ShapeletGroup group_start(const View *view, int32_t count);
+extern ShapeletGroup group_start(const ShapeletView *view, int32_t count);
 
 static inline float *
 group_excerpt(const ShapeletGroup *group, int32_t member)
@@ -57,7 +57,7 @@ extern void shapelets_prepare(Shapelets *shapelets);
 
 /* The workspace must serve views of their size. */
 extern void shapelets_transform(const Shapelets *shapelets, const Sample *sample,
-                                const Workspace *space, float *features);
+                                const ScanWorkspace *space, float *features);
 
 extern void write_shapelets(Writer *out, const Shapelets *shapelets);
 

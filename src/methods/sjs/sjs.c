@@ -13,11 +13,11 @@
 #include "methods/sjs/describe.h"
 #include "methods/sjs/search.h"
 
-typedef struct State
+typedef struct SjsState
 {
 	Shapelets shapelets;
 	Reader matrix; /* only a refit decodes it */
-} State;
+} SjsState;
 
 static const char *const extractions[] = {"peaks", "runs", NULL};
 
@@ -51,11 +51,11 @@ static const Setting paper_preset[] = {
 static void
 sjs_fit(Fit *fit)
 {
-	Matrix earlier;
+	CandidateMatrix earlier;
 
 	if (fit->prior != NULL)
 	{
-		Reader in = ((const State *) fit->prior->state)->matrix;
+		Reader in = ((const SjsState *) fit->prior->state)->matrix;
 
 		earlier = read_matrix(&in, fit->prior->schema);
 		read_end(&in);
@@ -72,7 +72,7 @@ sjs_fit(Fit *fit)
 static void
 sjs_load(Extractor *self, Reader *in)
 {
-	State *state = NEW(State);
+	SjsState *state = NEW(SjsState);
 
 	state->shapelets = read_shapelets(in, self->schema);
 
@@ -87,7 +87,7 @@ sjs_load(Extractor *self, Reader *in)
 static const Shapelets *
 shapelets_of(const Extractor *self)
 {
-	return &((const State *) self->state)->shapelets;
+	return &((const SjsState *) self->state)->shapelets;
 }
 
 static size_t
@@ -100,7 +100,8 @@ static void
 sjs_transform(const Extractor *self, const Sample *sample, void *scratch, float *features)
 {
 	const Shapelets *shapelets = shapelets_of(self);
-	const Workspace space = workspace_take(&(Arena){scratch, 0}, shapelets->size, sample->length);
+	const ScanWorkspace space =
+	    workspace_take(&(Arena){scratch, 0}, shapelets->size, sample->length);
 
 	shapelets_transform(shapelets, sample, &space, features);
 }

@@ -7,7 +7,7 @@
 #include <math.h>
 
 void
-view_excerpt(const View *view, const Sample *sample, int32_t position, float *excerpt)
+view_excerpt(const ShapeletView *view, const Sample *sample, int32_t position, float *excerpt)
 {
 	const int32_t last = sample->length - 1;
 
@@ -38,7 +38,7 @@ bank_over(float *floats, int32_t n_taps, int32_t width)
 }
 
 void
-bank_set(const ViewBank *bank, int32_t lane, const View *view, const float *excerpt)
+bank_set(const ViewBank *bank, int32_t lane, const ShapeletView *view, const float *excerpt)
 {
 	const int32_t n_taps = view_taps(view);
 	double centers[MAX_VIEW_CHANNELS] = {0};
@@ -71,7 +71,7 @@ bank_set(const ViewBank *bank, int32_t lane, const View *view, const float *exce
  * and the channels.
  */
 void
-write_view(Writer *out, const View *view)
+write_view(Writer *out, const ShapeletView *view)
 {
 	write_int(out, view->length);
 	write_int(out, view->stride);
@@ -82,10 +82,10 @@ write_view(Writer *out, const View *view)
 	write_ints(out, view->channels, view->n_channels);
 }
 
-View
+ShapeletView
 read_view(Reader *in, const Schema *schema)
 {
-	View view = {0};
+	ShapeletView view = {0};
 
 	view.length = read_int(in, 1, MAX_VIEW_LENGTH);
 	view.stride = read_int(in, 1, MAX_VIEW_SPAN / view.length);

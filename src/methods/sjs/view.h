@@ -29,7 +29,7 @@
 /* Squared distances that differ by less than this are equal: it is well above float4 rounding. */
 #define SQUARE_RESOLUTION 1e-5f
 
-typedef struct View
+typedef struct ShapeletView
 {
 	int32_t length;
 	int32_t dilation;
@@ -38,7 +38,7 @@ typedef struct View
 	int32_t differenced; /* a tap is the change from its step to the next */
 	int32_t n_channels;
 	int32_t channels[MAX_VIEW_CHANNELS]; /* ascending; the rest are 0 */
-} View;
+} ShapeletView;
 
 /* The most that any of several views needs room for.  It starts as zeros. */
 typedef struct ViewSize
@@ -60,26 +60,26 @@ typedef struct ViewBank
 } ViewBank;
 
 static inline int32_t
-view_taps(const View *view)
+view_taps(const ShapeletView *view)
 {
 	return view->length * view->n_channels;
 }
 
 /* The steps from a window's first to its last. */
 static inline int32_t
-view_span(const View *view)
+view_span(const ShapeletView *view)
 {
 	return (view->length - 1) * view->dilation + 1 + view->differenced;
 }
 
 static inline int32_t
-view_positions(const View *view, int32_t series_length)
+view_positions(const ShapeletView *view, int32_t series_length)
 {
 	return GREATER(0, series_length - view_span(view)) / view->stride + 1;
 }
 
 static inline ViewSize
-view_size_with(ViewSize size, const View *view)
+view_size_with(ViewSize size, const ShapeletView *view)
 {
 	return (ViewSize){GREATER(size.n_taps, view_taps(view)),
 	                  GREATER(size.n_channels, view->n_channels),
@@ -87,16 +87,18 @@ view_size_with(ViewSize size, const View *view)
 }
 
 /* Copies the taps of the window at a position, channel after channel. */
-extern void view_excerpt(const View *view, const Sample *sample, int32_t position, float *excerpt);
+extern void view_excerpt(const ShapeletView *view, const Sample *sample, int32_t position,
+                         float *excerpt);
 
 /* The floats that a bank occupies, and a bank laid over them. */
 extern size_t bank_floats(int32_t n_taps, int32_t width);
 extern ViewBank bank_over(float *floats, int32_t n_taps, int32_t width);
 
 /* Makes an excerpt the pattern of one lane. */
-extern void bank_set(const ViewBank *bank, int32_t lane, const View *view, const float *excerpt);
+extern void bank_set(const ViewBank *bank, int32_t lane, const ShapeletView *view,
+                     const float *excerpt);
 
-extern void write_view(Writer *out, const View *view);
-extern View read_view(Reader *in, const Schema *schema);
+extern void write_view(Writer *out, const ShapeletView *view);
+extern ShapeletView read_view(Reader *in, const Schema *schema);
 
 #endif

@@ -9,10 +9,10 @@
 #include "base/parallel.h"
 #include "methods/sjs/scan_kernels.h"
 
-Workspace
+ScanWorkspace
 workspace_take(Arena *arena, ViewSize size, int32_t series_length)
 {
-	Workspace space;
+	ScanWorkspace space;
 
 	space.scan = ARENA_ARRAY(arena, scan_work_floats(size, series_length), float);
 	space.squares = ARENA_ARRAY(arena, series_length + MAX_LANES, float);
@@ -30,7 +30,7 @@ workspace_size(ViewSize size, int32_t series_length)
 	return arena.used;
 }
 
-Workspace
+ScanWorkspace
 workspace_new(ViewSize size, int32_t series_length)
 {
 	Arena arena = {NEW_SCRATCH(workspace_size(size, series_length), char), 0};
@@ -38,11 +38,11 @@ workspace_new(ViewSize size, int32_t series_length)
 	return workspace_take(&arena, size, series_length);
 }
 
-Workspace *
+ScanWorkspace *
 workspaces_for(ViewSize size, const TrainingSet *set, int64_t n_tasks)
 {
 	const int32_t n_workers = parallel_workers(n_tasks);
-	Workspace *spaces = NEW_ARRAY(n_workers, Workspace);
+	ScanWorkspace *spaces = NEW_ARRAY(n_workers, ScanWorkspace);
 	int32_t longest = 0;
 
 	for (int32_t row = 0; row < set->n_rows; row++)
@@ -54,7 +54,7 @@ workspaces_for(ViewSize size, const TrainingSet *set, int64_t n_tasks)
 }
 
 int32_t
-workspace_profile(const Workspace *space, const View *view, const float *excerpt,
+workspace_profile(const ScanWorkspace *space, const ShapeletView *view, const float *excerpt,
                   const Sample *sample, int32_t max_windows)
 {
 	const ViewBank single = bank_over(space->bank, view_taps(view), 1);

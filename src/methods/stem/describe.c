@@ -12,21 +12,21 @@
 #include "dataset/sample.h"
 #include "series/events.h"
 
-/* A pattern's moves are at least so many deviations, so that they show. */
+/* A pattern's moves are at least this many deviations, so that they show. */
 #define MIN_PATTERN_MOVE 0.01
 
 /* A feature spelled out. */
-typedef struct Run
+typedef struct SpelledRun
 {
-	const Stream *stream;
+	const EventStream *stream;
 	int32_t length;
 	uint8_t events[MAX_RUN_LENGTH];
-} Run;
+} SpelledRun;
 
-static Run
-run_at(const Forest *forest, int32_t feature)
+static SpelledRun
+run_at(const RunForest *forest, int32_t feature)
 {
-	Run run = {&forest->streams[forest->features[feature].stream]};
+	SpelledRun run = {&forest->streams[forest->features[feature].stream]};
 
 	run.length = run_events(&run.stream->tree, forest->features[feature].node, run.events);
 	return run;
@@ -34,7 +34,7 @@ run_at(const Forest *forest, int32_t feature)
 
 /* Such as "4 steps each, moves over 0.8"; NULL if there is nothing to say. */
 static const char *
-stream_text(const Stream *stream, const Schema *schema)
+stream_text(const EventStream *stream, const Schema *schema)
 {
 	const char *sizes = NULL;
 
@@ -49,7 +49,7 @@ stream_text(const Stream *stream, const Schema *schema)
 
 /* Such as "R RU U", or "seldom U D (4 steps each, moves over 0.8)". */
 static const char *
-run_text(const Run *run, const Schema *schema, const char *prefix)
+run_text(const SpelledRun *run, const Schema *schema, const char *prefix)
 {
 	const char *notes = stream_text(run->stream, schema);
 	char symbols[MAX_RUN_LENGTH * EVENT_SYMBOL_SIZE(MAX_GROUP)];
@@ -68,7 +68,7 @@ run_text(const Run *run, const Schema *schema, const char *prefix)
 }
 
 static void
-add_channels(const Stream *stream, Evidence *evidence)
+add_channels(const EventStream *stream, Evidence *evidence)
 {
 	for (int32_t c = 0; c < stream->n_channels; c++)
 		evidence_add_channel(evidence, stream->first_channel + c);
@@ -76,9 +76,9 @@ add_channels(const Stream *stream, Evidence *evidence)
 
 /* A path that makes these events, with moves of twice delta. */
 static Series
-run_pattern(const Run *run, const Schema *schema)
+run_pattern(const SpelledRun *run, const Schema *schema)
 {
-	const Stream *stream = run->stream;
+	const EventStream *stream = run->stream;
 	const int64_t length = (int64_t) (run->length + 1) * stream->scale;
 	double *values = NEW_ARRAY(stream->n_channels * length, double);
 	Series pattern = series_of(values, stream->n_channels, length);
@@ -111,7 +111,7 @@ FeatureNote
 stem_describe_feature(const Extractor *self, int32_t feature)
 {
 	const Schema *schema = self->schema;
-	const Run run = run_at(self->state, feature);
+	const SpelledRun run = run_at(self->state, feature);
 	const char *text = run_text(&run, schema, "");
 	Evidence where = {0};
 
@@ -123,7 +123,7 @@ stem_describe_feature(const Extractor *self, int32_t feature)
 }
 
 static bool
-run_starts_at(const Run *run, const uint8_t *events)
+run_starts_at(const SpelledRun *run, const uint8_t *events)
 {
 	for (int64_t i = 0; i < run->length; i++)
 		if (events[i * run->stream->scale] != run->events[i])
@@ -131,9 +131,10 @@ run_starts_at(const Run *run, const uint8_t *events)
 	return true;
 }
 
-/* Where it starts nearest the middle, and so is least likely to be cut short; or -1. */
+/* The start of the occurrence that is nearest to the middle of the series, or -1 if there is none.
+ */
 static int32_t
-find_run(const Run *run, const uint8_t *events, int32_t last_start)
+find_run(const SpelledRun *run, const uint8_t *events, int32_t last_start)
 {
 	const int32_t middle = last_start / 2;
 
@@ -151,7 +152,7 @@ find_run(const Run *run, const uint8_t *events, int32_t last_start)
 void
 stem_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 {
-	const Run run = run_at(self->state, evidence->feature);
+	const SpelledRun run = run_at(self->state, evidence->feature);
 	const int32_t n_steps = (run.length + 1) * run.stream->scale;
 	int32_t first = -1;
 

@@ -2,7 +2,7 @@
  * forest.c
  *	  Stores the streams and their trees, and counts their runs in a series.
  *
- * Each stream gives an equal share of the features' length.
+ * The features of each stream are scaled to the same norm, and all together to a norm of 1.
  */
 #include "methods/stem/forest.h"
 
@@ -17,7 +17,7 @@
 size_t
 stem_scratch_size(const Extractor *self, int32_t length)
 {
-	const Forest *forest = self->state;
+	const RunForest *forest = self->state;
 	Arena arena = {0};
 
 	stream_work(&arena, length);
@@ -27,7 +27,7 @@ stem_scratch_size(const Extractor *self, int32_t length)
 void
 stem_transform(const Extractor *self, const Sample *sample, void *scratch, float *features)
 {
-	const Forest *forest = self->state;
+	const RunForest *forest = self->state;
 	const float share = 1 / sqrtf((float) forest->n_streams);
 	Arena arena = {scratch, 0};
 	StreamWork work = stream_work(&arena, sample->length);
@@ -36,7 +36,7 @@ stem_transform(const Extractor *self, const Sample *sample, void *scratch, float
 
 	for (int32_t s = 0; s < forest->n_streams; s++)
 	{
-		const Stream *stream = &forest->streams[s];
+		const EventStream *stream = &forest->streams[s];
 		const int32_t length = stream_length(stream, sample->length);
 		const int32_t first = forest->first_features[s];
 		const int32_t count = forest->first_features[s + 1] - first;
@@ -71,7 +71,7 @@ read_tree(Reader *in, int32_t n_events, int32_t max_runs)
 
 /* Lists the features, and replaces each tree's table of children by an automaton of that size. */
 static void
-forest_prepare(Forest *forest, int32_t n_runs)
+forest_prepare(RunForest *forest, int32_t n_runs)
 {
 	int32_t n_features = 0;
 
@@ -100,14 +100,14 @@ forest_prepare(Forest *forest, int32_t n_runs)
  * times the number of events, plus its last event.
  */
 void
-write_forest(Writer *out, const Forest *forest)
+write_forest(Writer *out, const RunForest *forest)
 {
 	write_int(out, forest->leaves_only);
 	write_int(out, forest->take_roots);
 	write_int(out, forest->n_streams);
 	for (int32_t s = 0; s < forest->n_streams; s++)
 	{
-		const Stream *stream = &forest->streams[s];
+		const EventStream *stream = &forest->streams[s];
 		const RunTree *tree = &stream->tree;
 
 		write_int(out, stream->first_channel);
@@ -122,20 +122,20 @@ write_forest(Writer *out, const Forest *forest)
 	}
 }
 
-Forest
+RunForest
 read_forest(Reader *in, const Schema *schema)
 {
 	const int32_t n_channels = schema->channels.count;
-	Forest forest = {0};
+	RunForest forest = {0};
 	int32_t n_runs = 0;
 
 	forest.leaves_only = read_int(in, 0, 1);
 	forest.take_roots = read_int(in, 0, 1);
 	forest.n_streams = read_int(in, 1, MAX_STREAMS);
-	forest.streams = NEW_ZEROS(forest.n_streams, Stream);
+	forest.streams = NEW_ZEROS(forest.n_streams, EventStream);
 	for (int32_t s = 0; s < forest.n_streams; s++)
 	{
-		Stream *stream = &forest.streams[s];
+		EventStream *stream = &forest.streams[s];
 
 		check_cancel();
 		stream->first_channel = read_int(in, 0, n_channels - 1);

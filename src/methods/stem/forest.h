@@ -17,25 +17,25 @@ typedef struct RunFeature
 	int32_t node;
 } RunFeature;
 
-typedef struct Forest
+typedef struct RunForest
 {
 	bool leaves_only;
 	bool take_roots;
 	int32_t n_streams;
-	Stream *streams;
+	EventStream *streams;
 
 	/* read_forest() sets these. */
 	Automaton *automata;     /* of each stream */
 	int32_t *first_features; /* of each stream, and then their number */
 	RunFeature *features;
 	int32_t max_nodes;
-} Forest;
+} RunForest;
 
 extern size_t stem_scratch_size(const Extractor *self, int32_t length);
 extern void stem_transform(const Extractor *self, const Sample *sample, void *scratch,
                            float *features);
 
-extern void write_forest(Writer *out, const Forest *forest);
-extern Forest read_forest(Reader *in, const Schema *schema);
+extern void write_forest(Writer *out, const RunForest *forest);
+extern RunForest read_forest(Reader *in, const Schema *schema);
 
 #endif

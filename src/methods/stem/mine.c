@@ -11,13 +11,14 @@
 #include "base/parallel.h"
 #include "base/random.h"
 
-/* Shares of runs are settled long before this many steps, over all groups, have been seen. */
+/* Mining samples about this many steps over all groups, which is ample to estimate frequencies. */
 #define MAX_MINED_STEPS 2000000
 #define MIN_MINED_ROWS 200
 #define MAX_STREAM_STEPS 4000000
 #define DELTA_SAMPLES 512
 
-/* Long rows are thinned, but runs still start from about so many steps of a row, and of all. */
+/* In long rows, mining follows the runs from only some of the steps. It keeps about this many
+ * starts in each row, and in all rows together. */
 #define MIN_ROW_STARTS 1024
 #define MIN_STARTS 200000
 
@@ -30,18 +31,18 @@
 #define MAX_DEFAULT_SCALES 11
 _Static_assert(1 << (MAX_DEFAULT_SCALES - 1) == MAX_STREAM_SCALE, "the scales double from 1");
 
-typedef struct Plan
+typedef struct MiningPlan
 {
 	TrainingSet rows;
 	int32_t steps_per_row; /* the most that are mined */
 	int32_t group_size;
 	int32_t n_groups;
-	int32_t n_mined_groups; /* spread evenly, if the features would not go round all of them */
+	int32_t n_mined_groups; /* evenly spaced, if there are too few features for all */
 	SettingValue scales;
 	int32_t n_levels;
 	MiningLimits limits;
 	double threshold; /* negative for the published one, which depends on the stream */
-} Plan;
+} MiningPlan;
 
 static SettingValue
 choose_scales(const Fit *fit, int32_t length)
@@ -57,14 +58,15 @@ choose_scales(const Fit *fit, int32_t length)
 	return (SettingValue) LIST_VALUE(scales, count);
 }
 
-/* An even number, so that the starts are seldom in step with a period of the series. */
+/* The steps to skip after each start. The number is even, so that the spacing of the starts is odd
+ * and seldom divides a period of the series. */
 static int32_t
 skipped_starts(int32_t n_rows, int32_t length)
 {
 	return LESSER(length / MIN_ROW_STARTS, n_rows * length / MIN_STARTS) / 2 * 2;
 }
 
-static Plan
+static MiningPlan
 make_plan(const Fit *fit)
 {
 	const Schema *schema = fit->set->schema;
@@ -72,7 +74,7 @@ make_plan(const Fit *fit)
 	const int32_t n_features =
 	    fit_choose_int(fit, "features", LESSER(DEFAULT_FEATURES, feature_budget(fit->set->n_rows)));
 	const int32_t length = training_set_median_length(fit->set);
-	Plan plan = {.scales = choose_scales(fit, length)};
+	MiningPlan plan = {.scales = choose_scales(fit, length)};
 
 	write_setting(fit->chosen, "scales", plan.scales);
 	plan.group_size = fit_choose_int(
@@ -105,7 +107,7 @@ make_plan(const Fit *fit)
 
 /* The given percentile of the size of a channel's moves, over a seeded sample of them. */
 static float
-typical_move(const Stream *stream, const TrainingSet *set, int32_t channel, double percentile,
+typical_move(const EventStream *stream, const TrainingSet *set, int32_t channel, double percentile,
              uint64_t seed)
 {
 	Random random = random_start(seed, stream->scale);
@@ -124,7 +126,8 @@ typical_move(const Stream *stream, const TrainingSet *set, int32_t channel, doub
 	if (count == 0)
 		return 0;
 
-	/* Where many moves are of that very size, go to the side of them nearer the percentile. */
+	/* Quantised readings make many moves of exactly that size, and these count all as moves or all
+	 * as none. Put delta on the side of them that comes nearer to the percentile. */
 	const double wanted = percentile / 100 * count;
 	const float size = select_float(sizes, count, (int64_t) LESSER(wanted, count - 1));
 	int32_t n_below = 0;
@@ -148,7 +151,7 @@ percentile_at(const Fit *fit, int32_t level)
 }
 
 static void
-choose_deltas(const Fit *fit, const Plan *plan, int32_t level, Stream *stream)
+choose_deltas(const Fit *fit, const MiningPlan *plan, int32_t level, EventStream *stream)
 {
 	stream->coarse = level > 0;
 	stream->relative = !option_is_auto(fit->options, "delta");
@@ -169,7 +172,7 @@ published_threshold(const TrainingSet *set, int32_t n_events)
 
 /* Mines the rows' events, joined end to end; a very long row gives one stretch, from anywhere. */
 static RunTree
-mine_stream(const Plan *plan, const Stream *stream)
+mine_stream(const MiningPlan *plan, const EventStream *stream)
 {
 	const TrainingSet *set = &plan->rows;
 	const int32_t n_events = stream_n_events(stream);
@@ -211,13 +214,13 @@ mine_stream(const Plan *plan, const Stream *stream)
 }
 
 /* A stream with an empty tree.  Those of a group are adjacent, and within it those of a scale. */
-static Stream
-plan_stream(const Fit *fit, const Plan *plan, int32_t index)
+static EventStream
+plan_stream(const Fit *fit, const MiningPlan *plan, int32_t index)
 {
 	const int32_t per_group = plan->scales.count * plan->n_levels;
 	const int64_t group = (int64_t) (index / per_group) * plan->n_groups / plan->n_mined_groups;
-	Stream stream = {.first_channel = (int32_t) group * plan->group_size,
-	                 .scale = (int32_t) plan->scales.list[index % per_group / plan->n_levels]};
+	EventStream stream = {.first_channel = (int32_t) group * plan->group_size,
+	                      .scale = (int32_t) plan->scales.list[index % per_group / plan->n_levels]};
 
 	stream.n_channels =
 	    LESSER(plan->group_size, fit->set->schema->channels.count - stream.first_channel);
@@ -226,15 +229,15 @@ plan_stream(const Fit *fit, const Plan *plan, int32_t index)
 	return stream;
 }
 
-Forest
+RunForest
 mine_forest(const Fit *fit)
 {
-	const Plan plan = make_plan(fit);
+	const MiningPlan plan = make_plan(fit);
 	const int32_t n_streams = plan.n_mined_groups * plan.scales.count * plan.n_levels;
-	const Forest forest = {.leaves_only = option_equals(fit->options, "runs", "leaves"),
-	                       .take_roots = option_equals(fit->options, "counts", "root"),
-	                       .n_streams = n_streams,
-	                       .streams = NEW_ARRAY(n_streams, Stream)};
+	const RunForest forest = {.leaves_only = option_equals(fit->options, "runs", "leaves"),
+	                          .take_roots = option_equals(fit->options, "counts", "root"),
+	                          .n_streams = n_streams,
+	                          .streams = NEW_ARRAY(n_streams, EventStream)};
 	bool has_runs = false;
 
 	for (int32_t s = 0; s < n_streams; s++)
@@ -250,7 +253,7 @@ mine_forest(const Fit *fit)
 		scope_leave(scope);
 	}
 
-	/* A model needs a feature, even if the rows have no frequent run; stillness will do. */
+	/* A model needs a feature. If no run is frequent, count the event in which no channel moves. */
 	if (!has_runs)
 	{
 		RunTree *last = &forest.streams[n_streams - 1].tree;

@@ -8,6 +8,6 @@
 #include "learn/method.h"
 #include "methods/stem/forest.h"
 
-extern Forest mine_forest(const Fit *fit);
+extern RunForest mine_forest(const Fit *fit);
 
 #endif

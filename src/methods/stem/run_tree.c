@@ -100,12 +100,12 @@ count_to_exceed(const RunTree *tree, const int32_t *tallies, int64_t n_tallies, 
 		if (tallies[i] > limits.min_count)
 			counts[n++] = tallies[i];
 
-	const int32_t bar = n <= limits.max_runs
-	                        ? limits.min_count
-	                        : (int32_t) select_double(counts, n, n - limits.max_runs - 1);
+	const int32_t cutoff = n <= limits.max_runs
+	                           ? limits.min_count
+	                           : (int32_t) select_double(counts, n, n - limits.max_runs - 1);
 
 	mem_free(counts);
-	return bar;
+	return cutoff;
 }
 
 static void

@@ -1,6 +1,6 @@
 /*
  * run_tree.h
- *	  A prefix tree of runs of events.
+ *	  A prefix tree of runs of events, which the paper calls n-grams.
  *
  * Events are bytes below n_events, and a run takes every stride-th event of a sequence.  A sequence
  * that is mined must be followed by stride end marks, which are bytes equal to n_events.  No run
@@ -30,7 +30,7 @@ typedef struct MiningLimits
 	int32_t max_length;
 	int32_t min_count; /* runs seen this often or less are dropped */
 	int32_t max_runs;  /* beyond this many, the rarest are dropped too */
-	int32_t skipped;   /* after each event from which runs are followed, so many are passed over */
+	int32_t skipped;   /* the events passed over after each start of a run */
 } MiningLimits;
 
 /* A tree of only the empty run, with room for capacity nodes. */

@@ -62,7 +62,7 @@ static const Setting paper_preset[] = {
 static void
 stem_fit(Fit *fit)
 {
-	const Forest forest = mine_forest(fit);
+	const RunForest forest = mine_forest(fit);
 
 	write_forest(fit->out, &forest);
 }
@@ -70,7 +70,7 @@ stem_fit(Fit *fit)
 static void
 stem_load(Extractor *self, Reader *in)
 {
-	Forest *forest = NEW(Forest);
+	RunForest *forest = NEW(RunForest);
 
 	*forest = read_forest(in, self->schema);
 	self->state = forest;

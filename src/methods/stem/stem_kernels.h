@@ -13,8 +13,9 @@
 typedef struct StemKernels
 {
 	/*
-	 * count events from the running sums of channels that lie stride apart; a difference of sums
-	 * beyond its channel's limit is a move.  It reads and writes up to MAX_LANES past the ends.
+	 * Makes count events from the channels' cumulative sums, whose arrays lie stride apart. A
+	 * channel moves where the sums of two adjacent windows differ by more than its limit.  It reads
+	 * and writes up to MAX_LANES past the ends.
 	 */
 	void (*events)(const double *sums, int64_t stride, int32_t n_channels, int32_t scale,
 	               const double *limits, int32_t count, uint8_t *events);

@@ -34,7 +34,7 @@ stream_work_new(int32_t length)
 }
 
 int32_t
-stream_n_events(const Stream *stream)
+stream_n_events(const EventStream *stream)
 {
 	int32_t n_events = 1;
 
@@ -44,19 +44,19 @@ stream_n_events(const Stream *stream)
 }
 
 int32_t
-stream_length(const Stream *stream, int32_t length)
+stream_length(const EventStream *stream, int32_t length)
 {
 	return GREATER(length - 2 * stream->scale + 1, 0);
 }
 
 static const float *
-channel_values(const Stream *stream, const Sample *sample, int32_t channel)
+channel_values(const EventStream *stream, const Sample *sample, int32_t channel)
 {
 	return sample->values + (int64_t) (stream->first_channel + channel) * sample->length;
 }
 
 static double
-widest_range(const Stream *stream, const Sample *sample)
+widest_range(const EventStream *stream, const Sample *sample)
 {
 	double widest = 0;
 
@@ -79,7 +79,7 @@ widest_range(const Stream *stream, const Sample *sample)
 }
 
 static void
-sum_channels(const Stream *stream, const Sample *sample, int64_t stride, StreamWork *work)
+sum_channels(const EventStream *stream, const Sample *sample, int64_t stride, StreamWork *work)
 {
 	for (int32_t c = 0; c < stream->n_channels; c++)
 	{
@@ -105,7 +105,7 @@ sum_channels(const Stream *stream, const Sample *sample, int64_t stride, StreamW
 }
 
 void
-stream_events(const Stream *stream, const Sample *sample, StreamWork *work)
+stream_events(const EventStream *stream, const Sample *sample, StreamWork *work)
 {
 	const int32_t count = stream_length(stream, sample->length);
 	const int64_t stride = sample->length + 1 + MAX_LANES;
@@ -125,7 +125,7 @@ stream_events(const Stream *stream, const Sample *sample, StreamWork *work)
 }
 
 float
-stream_move_size(const Stream *stream, const Sample *sample, int32_t channel, int32_t step)
+stream_move_size(const EventStream *stream, const Sample *sample, int32_t channel, int32_t step)
 {
 	const float *values = channel_values(stream, sample, channel) + step;
 	double move = 0;
@@ -136,7 +136,7 @@ stream_move_size(const Stream *stream, const Sample *sample, int32_t channel, in
 }
 
 void
-event_signs(const Stream *stream, uint8_t event, int8_t *signs)
+event_signs(const EventStream *stream, uint8_t event, int8_t *signs)
 {
 	for (int32_t c = stream->n_channels - 1; c >= 0; c--, event /= 3)
 		signs[c] = (int8_t) (event % 3 - 1);

@@ -12,7 +12,8 @@
 #define MAX_GROUP 4
 #define MAX_STREAM_SCALE 1024
 
-/* A move within this share of delta equals it, however the two were rounded, and counts as none. */
+/* A move that exceeds delta by less than this share counts as none, so that rounding cannot decide.
+ */
 #define TIE_MARGIN 0.001F
 
 /*
@@ -20,7 +21,7 @@
  * the scale steps from t.  An event is the sign of each channel's move, with 0 for a move of at
  * most its delta, as the digits of a number in base 3.
  */
-typedef struct Stream
+typedef struct EventStream
 {
 	int32_t first_channel;
 	int32_t n_channels;
@@ -29,7 +30,7 @@ typedef struct Stream
 	bool relative; /* deltas are shares of the widest of these channels' ranges in each series */
 	float deltas[MAX_GROUP];
 	RunTree tree;
-} Stream;
+} EventStream;
 
 /* Room for one series, and what its streams share. */
 typedef struct StreamWork
@@ -45,18 +46,18 @@ extern StreamWork stream_work(Arena *arena, int32_t length);
 /* The same in the current scope. */
 extern StreamWork stream_work_new(int32_t length);
 
-extern int32_t stream_n_events(const Stream *stream);
+extern int32_t stream_n_events(const EventStream *stream);
 
 /* How many moves a series of this length has; possibly none. */
-extern int32_t stream_length(const Stream *stream, int32_t length);
+extern int32_t stream_length(const EventStream *stream, int32_t length);
 
 /* Puts stream_length() events in work. */
-extern void stream_events(const Stream *stream, const Sample *sample, StreamWork *work);
+extern void stream_events(const EventStream *stream, const Sample *sample, StreamWork *work);
 
 /* The size of one channel's move at one step. */
-extern float stream_move_size(const Stream *stream, const Sample *sample, int32_t channel,
+extern float stream_move_size(const EventStream *stream, const Sample *sample, int32_t channel,
                               int32_t step);
 
-extern void event_signs(const Stream *stream, uint8_t event, int8_t *signs);
+extern void event_signs(const EventStream *stream, uint8_t event, int8_t *signs);
 
 #endif

@@ -2,8 +2,9 @@
  * choose.c
  *	  One pass of coordinate descent over the options that are "auto".
  *
- * Each move changes one option of the best plan so far.  It stands if it lowers the held-out loss
- * by more than chance would or, if it makes the model smaller, if it surely costs little.
+ * Each move changes one option of the best plan so far. It is accepted if it lowers the held-out
+ * loss by more than some standard errors. A move that makes the model smaller is also accepted if
+ * it raises the loss only a little.
  */
 #include "methods/stlfda/choose.h"
 
@@ -31,35 +32,35 @@
 /* Modes this small stay dense. */
 #define MIN_AUTO_SPARSITY 3
 
-typedef struct Chooser
+typedef struct PlanSearch
 {
 	const Fit *fit;
 	const TrainingSet *rows;
-	Validation validation;
-	Plan best;
+	PlanValidation validation;
+	ProjectionPlan best;
 	double *best_losses; /* NULL until a move needs them */
-} Chooser;
+} PlanSearch;
 
 /* Each of these changes a plan, and returns false if it may not or nothing would change. */
-typedef bool Change(const Chooser *chooser, Plan *plan, double amount);
+typedef bool PlanChange(const PlanSearch *search, ProjectionPlan *plan, double amount);
 
 static bool
-balance_channels(const Chooser *chooser, Plan *plan, double amount)
+balance_channels(const PlanSearch *search, ProjectionPlan *plan, double amount)
 {
-	const Schema *schema = chooser->rows->schema;
+	const Schema *schema = search->rows->schema;
 
-	if (!option_is_auto(chooser->fit->options, "balance") || schema->scaling != SCALE_SHARED ||
+	if (!option_is_auto(search->fit->options, "balance") || schema->scaling != SCALE_SHARED ||
 	    channels_have_own_units(schema))
 		return false;
-	plan->format.gains = balancing_gains(chooser->rows);
+	plan->format.gains = balancing_gains(search->rows);
 	return true;
 }
 
 /* Only a nearest-neighbour head gains from copies: a linear one would average them away. */
 static bool
-shift_over(const Chooser *chooser, Plan *plan, double range)
+shift_over(const PlanSearch *search, ProjectionPlan *plan, double range)
 {
-	const Settings *options = chooser->fit->options;
+	const Settings *options = search->fit->options;
 	const Shifts before = plan->shifts;
 
 	if (option_is_auto(options, "shift_range"))
@@ -67,11 +68,11 @@ shift_over(const Chooser *chooser, Plan *plan, double range)
 	if (option_is_auto(options, "shifts") && option_equals(options, "head", "knn"))
 	{
 		const int32_t distinct = (int32_t) (plan->shifts.range * plan->format.length) - 1;
-		const int32_t affordable = affordable_shifts(chooser->fit->set);
+		const int32_t affordable = affordable_shifts(search->fit->set);
 
 		plan->shifts.count = LESSER(LESSER(distinct, affordable), MAX_AUTO_SHIFTS);
 
-		/* Short of the whole circle, copies come in pairs, so as to lie evenly around the row. */
+		/* Unless the shifts cover the whole length, there must be as many earlier as later. */
 		if (plan->shifts.range < 1)
 			plan->shifts.count -= plan->shifts.count % 2;
 	}
@@ -80,24 +81,25 @@ shift_over(const Chooser *chooser, Plan *plan, double range)
 }
 
 static bool
-normalize(const Chooser *chooser, Plan *plan, double amount)
+normalize(const PlanSearch *search, ProjectionPlan *plan, double amount)
 {
 	plan->normalized = true;
-	return option_is_auto(chooser->fit->options, "normalize");
+	return option_is_auto(search->fit->options, "normalize");
 }
 
 static bool
-regularize(const Chooser *chooser, Plan *plan, double factor)
+regularize(const PlanSearch *search, ProjectionPlan *plan, double factor)
 {
 	plan->regularization *= factor;
-	return option_is_auto(chooser->fit->options, "regularization");
+	return option_is_auto(search->fit->options, "regularization");
 }
 
 static bool
-resize_modes(const Chooser *chooser, Plan *plan, int32_t first, int32_t end, double factor)
+resize_modes(const PlanSearch *search, ProjectionPlan *plan, int32_t first, int32_t end,
+             double factor)
 {
-	const Settings *options = chooser->fit->options;
-	const Plan before = *plan;
+	const Settings *options = search->fit->options;
+	const ProjectionPlan before = *plan;
 	int32_t largest = 0;
 
 	if (!option_is_auto(options, "dims") || !option_is_auto(options, "max_dims"))
@@ -109,19 +111,20 @@ resize_modes(const Chooser *chooser, Plan *plan, int32_t first, int32_t end, dou
 }
 
 static bool
-resize_time(const Chooser *chooser, Plan *plan, double factor)
+resize_time(const PlanSearch *search, ProjectionPlan *plan, double factor)
 {
-	return resize_modes(chooser, plan, plan->format.order - 1, plan->format.order, factor);
+	return resize_modes(search, plan, plan->format.order - 1, plan->format.order, factor);
 }
 
 static bool
-resize_channels(const Chooser *chooser, Plan *plan, double factor)
+resize_channels(const PlanSearch *search, ProjectionPlan *plan, double factor)
 {
-	return resize_modes(chooser, plan, 0, plan->format.order - 1, factor);
+	return resize_modes(search, plan, 0, plan->format.order - 1, factor);
 }
 
 static bool
-thin_modes(const Chooser *chooser, Plan *plan, int32_t first, int32_t end, double share)
+sparsify_modes(const PlanSearch *search, ProjectionPlan *plan, int32_t first, int32_t end,
+               double share)
 {
 	bool changed = false;
 
@@ -138,36 +141,36 @@ thin_modes(const Chooser *chooser, Plan *plan, int32_t first, int32_t end, doubl
 			changed = true;
 		}
 	}
-	return changed && option_is_auto(chooser->fit->options, "sparsity");
+	return changed && option_is_auto(search->fit->options, "sparsity");
 }
 
 /* Where a pattern may come at any phase, no step matters more than another. */
 static bool
-thin_time(const Chooser *chooser, Plan *plan, double share)
+sparsify_time(const PlanSearch *search, ProjectionPlan *plan, double share)
 {
 	if (plan->shifts.count > 0 && plan->shifts.range == 1 && plan->format.order > 1)
 		return false;
-	return thin_modes(chooser, plan, plan->format.order - 1, plan->format.order, share);
+	return sparsify_modes(search, plan, plan->format.order - 1, plan->format.order, share);
 }
 
 static bool
-thin_channels(const Chooser *chooser, Plan *plan, double share)
+sparsify_channels(const PlanSearch *search, ProjectionPlan *plan, double share)
 {
-	return thin_modes(chooser, plan, 0, plan->format.order - 1, share);
+	return sparsify_modes(search, plan, 0, plan->format.order - 1, share);
 }
 
-typedef struct Move
+typedef struct PlanMove
 {
-	Change *change;
+	PlanChange *change;
 	double amount;
-	double caution;    /* the standard errors by which its gain is discounted */
+	double n_errors;   /* the standard errors by which its gain is discounted */
 	int32_t max_times; /* it is repeated while it wins */
 	bool shrinks;      /* it makes the model smaller */
 	bool reverses;     /* it would undo the move before, so it is tried only if that lost */
-} Move;
+} PlanMove;
 
 /* Moves that discard information need the firmest evidence: when they are wrong they cost most. */
-static const Move moves[] = {
+static const PlanMove moves[] = {
     {balance_channels, 0, 0.75, 1},
     {shift_over, 1, 0.75, 1},
     {shift_over, 0.2, 0.75, 1},
@@ -178,16 +181,18 @@ static const Move moves[] = {
     {resize_time, 0.5, 1.5, 1, .shrinks = true, .reverses = true},
     {resize_channels, 2, 0.75, 1},
     {resize_channels, 0.5, 1.5, 1, .shrinks = true, .reverses = true},
-    {thin_channels, 0.5, 1.5, 3, .shrinks = true},
-    {thin_time, 0.5, 1.5, 3, .shrinks = true},
+    {sparsify_channels, 0.5, 1.5, 3, .shrinks = true},
+    {sparsify_time, 0.5, 1.5, 3, .shrinks = true},
 };
 
 /*
- * Whether a move can still win, given the first n_known of count losses after it.  At best the
- * others are 0, and add nothing to the spread.  Once all are known, this is the verdict.
+ * Whether a move can still be accepted, when only the first n_known of its count losses are known.
+ * The rest are assumed to be 0 and to add nothing to the standard error, which is the best case.
+ * Once all are known, this is the decision.
  */
 static bool
-can_win(const Move *move, const double *before, const double *after, int32_t n_known, int32_t count)
+can_win(const PlanMove *move, const double *before, const double *after, int32_t n_known,
+        int32_t count)
 {
 	double sum = 0;
 	double squares = 0;
@@ -203,36 +208,36 @@ can_win(const Move *move, const double *before, const double *after, int32_t n_k
 	for (int32_t i = n_known; i < count; i++)
 		sum += before[i];
 	if (move->shrinks)
-		return sum / count > move->caution * standard_error - AFFORDABLE_LOSS;
-	return sum / count > fmax(move->caution * standard_error, NEGLIGIBLE_LOSS);
+		return sum / count > move->n_errors * standard_error - AFFORDABLE_LOSS;
+	return sum / count > fmax(move->n_errors * standard_error, NEGLIGIBLE_LOSS);
 }
 
 /* Returns whether the move has changed the best plan. */
 static bool
-try_move(Chooser *chooser, const Move *move)
+try_move(PlanSearch *search, const PlanMove *move)
 {
-	Validation *validation = &chooser->validation;
+	PlanValidation *validation = &search->validation;
 	const int32_t count = validation->n_held_out;
-	Plan candidate = chooser->best;
+	ProjectionPlan candidate = search->best;
 
-	if (!move->change(chooser, &candidate, move->amount))
+	if (!move->change(search, &candidate, move->amount))
 		return false;
-	if (chooser->best_losses == NULL)
+	if (search->best_losses == NULL)
 	{
-		chooser->best_losses = NEW_ARRAY(count, double);
+		search->best_losses = NEW_ARRAY(count, double);
 		for (int32_t k = 0, n_known = 0; k < validation->n_folds; k++)
-			n_known += validate_fold(validation, k, &chooser->best, chooser->best_losses + n_known);
+			n_known += validate_fold(validation, k, &search->best, search->best_losses + n_known);
 	}
 
 	double *losses = NEW_ARRAY(count, double);
 
-	for (int32_t k = 0, n_known = 0; can_win(move, chooser->best_losses, losses, n_known, count);
+	for (int32_t k = 0, n_known = 0; can_win(move, search->best_losses, losses, n_known, count);
 	     k++)
 	{
 		if (k == validation->n_folds)
 		{
-			chooser->best = candidate;
-			chooser->best_losses = losses;
+			search->best = candidate;
+			search->best_losses = losses;
 			return true;
 		}
 		n_known += validate_fold(validation, k, &candidate, losses + n_known);
@@ -240,15 +245,15 @@ try_move(Chooser *chooser, const Move *move)
 	return false;
 }
 
-Plan
-choose_plan(const Fit *fit, const TrainingSet *rows, const Plan *first)
+ProjectionPlan
+choose_plan(const Fit *fit, const TrainingSet *rows, const ProjectionPlan *first)
 {
 	const TrainingSet sample =
 	    sample_tensors(rows, &first->format, MAX_ROWS, MAX_VALUES, fit->seed);
-	Chooser chooser = {fit, rows, validation_start(&sample, fit->seed), *first};
+	PlanSearch search = {fit, rows, validation_start(&sample, fit->seed), *first};
 	int32_t wins = 0;
 
-	if (chooser.validation.n_held_out == 0)
+	if (search.validation.n_held_out == 0)
 		return *first;
 	for (int32_t i = 0; i < COUNT_OF(moves); i++)
 	{
@@ -256,8 +261,8 @@ choose_plan(const Fit *fit, const TrainingSet *rows, const Plan *first)
 			continue;
 		host_progress("choosing options", (double) i / COUNT_OF(moves));
 		wins = 0;
-		while (wins < moves[i].max_times && try_move(&chooser, &moves[i]))
+		while (wins < moves[i].max_times && try_move(&search, &moves[i]))
 			wins++;
 	}
-	return chooser.best;
+	return search.best;
 }

@@ -9,6 +9,7 @@
 #include "methods/stlfda/plan.h"
 
 /* Improves on a first plan, by validation on some of the given rows of the fit. */
-extern Plan choose_plan(const Fit *fit, const TrainingSet *rows, const Plan *first);
+extern ProjectionPlan choose_plan(const Fit *fit, const TrainingSet *rows,
+                                  const ProjectionPlan *first);
 
 #endif

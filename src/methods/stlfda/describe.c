@@ -26,13 +26,13 @@
 /* Evidence points to the channels, and the steps, that hold this share of a filter's squares. */
 #define MAIN_SHARE 0.8
 
-/* A filter's sum of squares in each channel and at each step. */
-typedef struct Footprint
+/* A filter's energy, or sum of squares, in each channel and at each step. */
+typedef struct FilterEnergy
 {
 	double *channels;
 	double *steps;
 	double total;
-} Footprint;
+} FilterEnergy;
 
 static int32_t
 column_index(const Projection *projection, int32_t feature, int32_t mode)
@@ -45,7 +45,7 @@ column_index(const Projection *projection, int32_t feature, int32_t mode)
 static const float *
 feature_column(const Projection *projection, int32_t feature, int32_t mode)
 {
-	const Factor *factor = &projection->factors[mode];
+	const ModeFactor *factor = &projection->factors[mode];
 
 	return factor->columns + (int64_t) column_index(projection, feature, mode) * factor->size;
 }
@@ -72,10 +72,10 @@ outer_product(const Projection *projection, int32_t feature, int32_t n_modes)
 }
 
 /* The one column of a flattened tensor is the whole filter. */
-static Footprint
-flat_footprint(const TensorFormat *format, const float *filter)
+static FilterEnergy
+flat_energy(const TensorFormat *format, const float *filter)
 {
-	Footprint footprint = {NEW_ZEROS(format->n_channels, double),
+	FilterEnergy energy = {NEW_ZEROS(format->n_channels, double),
 	                       NEW_ZEROS(format->length, double)};
 
 	for (int32_t channel = 0; channel < format->n_channels; channel++)
@@ -83,22 +83,22 @@ flat_footprint(const TensorFormat *format, const float *filter)
 		{
 			const double square = (double) *filter * *filter;
 
-			footprint.channels[channel] += square;
-			footprint.steps[step] += square;
-			footprint.total += square;
+			energy.channels[channel] += square;
+			energy.steps[step] += square;
+			energy.total += square;
 		}
-	return footprint;
+	return energy;
 }
 
 /* Otherwise a filter is a weight for each channel times one for each step, and need not be made. */
-static Footprint
-feature_footprint(const Projection *projection, int32_t feature)
+static FilterEnergy
+feature_energy(const Projection *projection, int32_t feature)
 {
 	const TensorFormat *format = &projection->format;
 	const float *by_step = feature_column(projection, feature, format->order - 1);
 
 	if (format->order == 1)
-		return flat_footprint(format, by_step);
+		return flat_energy(format, by_step);
 
 	double *channels = outer_product(projection, feature, format->order - 1);
 	double *steps = NEW_ARRAY(format->length, double);
@@ -114,7 +114,7 @@ feature_footprint(const Projection *projection, int32_t feature)
 	}
 	for (int32_t channel = 0; channel < format->n_channels; channel++)
 		channels[channel] *= channels[channel] * over_steps;
-	return (Footprint){channels, steps, over_channels * over_steps};
+	return (FilterEnergy){channels, steps, over_channels * over_steps};
 }
 
 /* The positions of the weights above a floor, as in "2-5, 9". */
@@ -168,14 +168,14 @@ positions_text(const double *weights, int32_t size)
 
 /* Lists the heaviest channels, up to a share of the total and a limit, and returns how many. */
 static int32_t
-heaviest_channels(const Channels *channels, const Footprint *footprint, double share, int32_t limit,
+heaviest_channels(const Channels *channels, const FilterEnergy *energy, double share, int32_t limit,
                   int32_t *heaviest)
 {
-	double *left = mem_copy(footprint->channels, channels->count, sizeof(double));
+	double *left = mem_copy(energy->channels, channels->count, sizeof(double));
 	double covered = 0;
 	int32_t count = 0;
 
-	while (count < limit && covered <= share * footprint->total)
+	while (count < limit && covered <= share * energy->total)
 	{
 		const int32_t channel = index_of_max(left, channels->count);
 
@@ -189,22 +189,22 @@ heaviest_channels(const Channels *channels, const Footprint *footprint, double s
 }
 
 static const char *
-kept_named_channels(const Channels *channels, const Footprint *footprint)
+kept_named_channels(const Channels *channels, const FilterEnergy *energy)
 {
 	int32_t listed[MAX_LISTED_CHANNELS];
 	const int32_t n_listed =
-	    heaviest_channels(channels, footprint, INFINITY, MAX_LISTED_CHANNELS, listed);
+	    heaviest_channels(channels, energy, INFINITY, MAX_LISTED_CHANNELS, listed);
 	const char *text = channels_text(channels, listed, n_listed);
 	int32_t n_kept = 0;
 
 	for (int32_t channel = 0; channel < channels->count; channel++)
-		n_kept += footprint->channels[channel] != 0;
+		n_kept += energy->channels[channel] != 0;
 	return n_kept > n_listed ? format_text("%s and %d more", text, n_kept - n_listed) : text;
 }
 
 /* The positions kept along each axis of shaped channels. */
 static const char *
-kept_axes(const Channels *channels, const Footprint *footprint)
+kept_axes(const Channels *channels, const FilterEnergy *energy)
 {
 	static const char *const frame_axes[] = {"rows", "columns"};
 	const char *text = NULL;
@@ -216,7 +216,7 @@ kept_axes(const Channels *channels, const Footprint *footprint)
 		double *weights = NEW_ZEROS(size, double);
 
 		for (int32_t channel = 0; channel < channels->count; channel++)
-			weights[channel / inner % size] += footprint->channels[channel];
+			weights[channel / inner % size] += energy->channels[channel];
 		text = join_text(text, "; ",
 		                 format_text("%s %s",
 		                             channels->rank == 2 ? frame_axes[axis]
@@ -227,25 +227,25 @@ kept_axes(const Channels *channels, const Footprint *footprint)
 }
 
 static const char *
-footprint_text(const Channels *channels, int32_t length, const Footprint *footprint)
+energy_text(const Channels *channels, int32_t length, const FilterEnergy *energy)
 {
 	const char *text = NULL;
 
-	if (footprint->total == 0)
+	if (energy->total == 0)
 		return "unused";
 	if (channels->rank > 1)
-		text = kept_axes(channels, footprint);
+		text = kept_axes(channels, energy);
 	if (channels->names != NULL)
 		text = join_text(text, "; ",
-		                 format_text("channels %s", kept_named_channels(channels, footprint)));
+		                 format_text("channels %s", kept_named_channels(channels, energy)));
 	else if (channels->rank == 1 && channels->count > 1)
-		text = format_text("channels %s", positions_text(footprint->channels, channels->count));
-	return join_text(text, "; ", format_text("steps %s", positions_text(footprint->steps, length)));
+		text = format_text("channels %s", positions_text(energy->channels, channels->count));
+	return join_text(text, "; ", format_text("steps %s", positions_text(energy->steps, length)));
 }
 
 /* As in "component (2,1): channels x, z; steps 4-9". */
 static const char *
-feature_text(const Extractor *self, int32_t feature, const Footprint *footprint)
+feature_text(const Extractor *self, int32_t feature, const FilterEnergy *energy)
 {
 	const Projection *projection = self->state;
 	const char *subscripts = NULL;
@@ -253,9 +253,8 @@ feature_text(const Extractor *self, int32_t feature, const Footprint *footprint)
 	for (int32_t mode = 0; mode < projection->format.order; mode++)
 		subscripts = join_text(subscripts, ",",
 		                       format_text("%d", column_index(projection, feature, mode) + 1));
-	return format_text(
-	    "component (%s): %s", subscripts,
-	    footprint_text(&self->schema->channels, projection->format.length, footprint));
+	return format_text("component (%s): %s", subscripts,
+	                   energy_text(&self->schema->channels, projection->format.length, energy));
 }
 
 /* A filter as a series in the user's units, which strays at most one deviation from the mean. */
@@ -288,26 +287,26 @@ stlfda_describe_feature(const Extractor *self, int32_t feature)
 {
 	const Projection *projection = self->state;
 	double *filter = outer_product(projection, feature, projection->format.order);
-	const Footprint footprint = feature_footprint(projection, feature);
+	const FilterEnergy energy = feature_energy(projection, feature);
 
-	return (FeatureNote){feature_text(self, feature, &footprint),
+	return (FeatureNote){feature_text(self, feature, &energy),
 	                     filter_pattern(self->schema, &projection->format, filter)};
 }
 
-/* The shortest run of steps that holds the main share of a footprint. */
+/* The shortest run of steps that holds the main share of a filter's energy. */
 static void
-find_main_steps(const Footprint *footprint, int32_t length, Evidence *evidence)
+find_main_steps(const FilterEnergy *energy, int32_t length, Evidence *evidence)
 {
-	const double needed = MAIN_SHARE * footprint->total;
+	const double needed = MAIN_SHARE * energy->total;
 	double held = 0;
 
 	evidence->first = 0;
 	evidence->last = length - 1;
 	for (int32_t first = 0, last = 0; last < length; last++)
 	{
-		held += footprint->steps[last];
-		for (; first < last && held - footprint->steps[first] >= needed; first++)
-			held -= footprint->steps[first];
+		held += energy->steps[last];
+		for (; first < last && held - energy->steps[first] >= needed; first++)
+			held -= energy->steps[first];
 		if (held >= needed && last - first < evidence->last - evidence->first)
 		{
 			evidence->first = first;
@@ -321,15 +320,15 @@ stlfda_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 {
 	const Projection *projection = self->state;
 	const int32_t length = projection->format.length;
-	const Footprint footprint = feature_footprint(projection, evidence->feature);
+	const FilterEnergy energy = feature_energy(projection, evidence->feature);
 
-	evidence->description = feature_text(self, evidence->feature, &footprint);
-	evidence->n_channels = heaviest_channels(&self->schema->channels, &footprint, MAIN_SHARE,
+	evidence->description = feature_text(self, evidence->feature, &energy);
+	evidence->n_channels = heaviest_channels(&self->schema->channels, &energy, MAIN_SHARE,
 	                                         MAX_EVIDENCE_CHANNELS, evidence->channels);
 	evidence->first = evidence->last = -1;
-	if (footprint.total == 0)
+	if (energy.total == 0)
 		return;
-	find_main_steps(&footprint, length, evidence);
+	find_main_steps(&energy, length, evidence);
 
 	/* The sample's own steps, if it was resampled. */
 	evidence->first = (int32_t) ((int64_t) evidence->first * sample->length / length);

@@ -29,7 +29,7 @@
 #define MAX_ALTERNATIONS 6
 
 /* The alternation ends once every column's cosine with its last value is this close to 1. */
-#define SETTLED 1e-3
+#define TOLERANCE 1e-3
 
 typedef struct Pencil
 {
@@ -148,33 +148,33 @@ find_dense(const Pencil *pencil, int32_t dims, Memo memo, double *columns, doubl
 	return count;
 }
 
-/* Step 2.  The anchors are the columns of L'^-1 A. */
+/* Step 2. Sets the directions, which are the columns of L'^-1 A. */
 static void
-rotate_anchors(const Pencil *pencil, const double *columns, int32_t count, double *anchors)
+solve_procrustes(const Pencil *pencil, const double *columns, int32_t count, double *directions)
 {
 	const int32_t size = pencil->size;
 	double *u = NEW_ARRAY((size_t) count * count, double);
 	double *values = NEW_ARRAY(count, double);
 	double *vt = NEW_ARRAY((size_t) count * size, double);
 
-	multiply(pencil->between, size, columns, count, anchors);
-	linalg_solve_lower(AS_IS, size, pencil->lower, size, count, anchors, size);
-	linalg_svd(count, size, anchors, u, values, vt);
-	linalg_dgemm(AS_IS, AS_IS, count, size, count, 1, u, count, vt, size, 0, anchors, size);
-	linalg_solve_lower(TRANSPOSED, size, pencil->lower, size, count, anchors, size);
+	multiply(pencil->between, size, columns, count, directions);
+	linalg_solve_lower(AS_IS, size, pencil->lower, size, count, directions, size);
+	linalg_svd(count, size, directions, u, values, vt);
+	linalg_dgemm(AS_IS, AS_IS, count, size, count, 1, u, count, vt, size, 0, directions, size);
+	linalg_solve_lower(TRANSPOSED, size, pencil->lower, size, count, directions, size);
 }
 
-/* Step 1.  Returns whether the columns have settled. */
+/* Step 1.  Returns whether the columns have converged. */
 static bool
-regress_on_anchors(const Pencil *pencil, ElasticNet *net, const double *anchors, int32_t count,
+solve_elastic_nets(const Pencil *pencil, ElasticNet *net, const double *directions, int32_t count,
                    double *columns)
 {
 	const int32_t size = pencil->size;
 	double *targets = NEW_ARRAY((size_t) count * size, double);
 	double *fresh = NEW_ARRAY(size, double);
-	bool settled = true;
+	bool converged = true;
 
-	multiply(pencil->between, size, anchors, count, targets);
+	multiply(pencil->between, size, directions, count, targets);
 	for (int64_t j = 0; j < count; j++)
 	{
 		double *target = targets + j * size;
@@ -183,11 +183,11 @@ regress_on_anchors(const Pencil *pencil, ElasticNet *net, const double *anchors,
 		for (int32_t i = 0; i < size; i++)
 			target[i] *= 1 - TIE_BREAK * i;
 		elastic_net_solve(net, target, fresh);
-		settled &= dot(fresh, column, size) >=
-		           (1 - SETTLED) * sqrt(dot(fresh, fresh, size) * dot(column, column, size));
+		converged &= dot(fresh, column, size) >=
+		             (1 - TOLERANCE) * sqrt(dot(fresh, fresh, size) * dot(column, column, size));
 		memcpy(column, fresh, size * sizeof(double));
 	}
-	return settled;
+	return converged;
 }
 
 static void
@@ -195,18 +195,19 @@ make_sparse(const Pencil *pencil, double lambda, int32_t sparsity, int32_t count
 {
 	const int64_t size = pencil->size;
 	double *gram = NEW_ARRAY(size * size, double);
-	double *anchors = mem_copy(columns, count * size, sizeof(double));
+	double *directions = mem_copy(columns, count * size, sizeof(double));
 	ElasticNet *net = elastic_net_create(gram, pencil->size, sparsity);
 
 	for (int64_t i = 0; i < size * size; i++)
 		gram[i] = pencil->between[i] + lambda * pencil->within[i];
 	for (int32_t round = 1;
-	     !regress_on_anchors(pencil, net, anchors, count, columns) && round < MAX_ALTERNATIONS;
+	     !solve_elastic_nets(pencil, net, directions, count, columns) && round < MAX_ALTERNATIONS;
 	     round++)
-		rotate_anchors(pencil, columns, count, anchors);
+		solve_procrustes(pencil, columns, count, directions);
 }
 
-/* The sign that makes the first large entry positive.  No regular pattern lies on the threshold. */
+/* An eigenvector's sign is arbitrary, so choose the one that makes its first large entry positive.
+ * The threshold is irrational, so that no entry of a regular pattern lies exactly on it. */
 static double
 orientation(const double *column, int32_t size)
 {

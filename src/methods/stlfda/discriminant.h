@@ -22,8 +22,8 @@ typedef struct ModeGoal
 
 /*
  * Fills dims columns of the scatter's size, the best first.  Those for which the rows offer no
- * direction are zero.  The scatter may have been reduced from a mode of full_size.  The memo stands
- * for those two.
+ * direction are zero.  The scatter may have been reduced from a mode of full_size.  The memo's key
+ * must identify the scatter and full_size.
  */
 extern void find_discriminants(const Scatter *scatter, int32_t full_size, const ModeGoal *goal,
                                Memo memo, float *columns);

@@ -40,13 +40,13 @@ struct ElasticNet
 	double *multiples;
 };
 
-/* The next bend in the path. */
-typedef struct Bend
+/* The next breakpoint of the piecewise linear path. */
+typedef struct Breakpoint
 {
 	double distance; /* by which mu falls */
 	int32_t index;   /* of the coefficient that joins or leaves; -1 where mu reaches 0 */
 	double sign;     /* with which it joins; 0 if it leaves */
-} Bend;
+} Breakpoint;
 
 ElasticNet *
 elastic_net_create(const double *gram, int32_t size, int32_t n_nonzeros)
@@ -126,10 +126,10 @@ find_direction(ElasticNet *net)
 	}
 }
 
-static Bend
-next_bend(const ElasticNet *net, const double *coefficients, double penalty)
+static Breakpoint
+next_breakpoint(const ElasticNet *net, const double *coefficients, double penalty)
 {
-	Bend bend = {penalty, -1, 0};
+	Breakpoint next = {penalty, -1, 0};
 
 	for (int32_t i = 0; i < net->size; i++)
 	{
@@ -138,21 +138,21 @@ next_bend(const ElasticNet *net, const double *coefficients, double penalty)
 		for (int32_t sign = -1; sign <= 1; sign += 2)
 		{
 			const double gap = GREATER(penalty - sign * net->residuals[i], 0);
-			const double pace = 1 - sign * net->slopes[i];
+			const double rate = 1 - sign * net->slopes[i];
 
-			if (gap < bend.distance * pace)
-				bend = (Bend){gap / pace, i, sign};
+			if (gap < next.distance * rate)
+				next = (Breakpoint){gap / rate, i, sign};
 		}
 	}
 	for (int32_t k = 0; k < net->n_active; k++)
 	{
 		const int32_t i = net->active[k];
-		const double pace = -net->signs[i] * net->direction[k];
+		const double rate = -net->signs[i] * net->direction[k];
 
-		if (fabs(coefficients[i]) < bend.distance * pace)
-			bend = (Bend){fabs(coefficients[i]) / pace, i, 0};
+		if (fabs(coefficients[i]) < next.distance * rate)
+			next = (Breakpoint){fabs(coefficients[i]) / rate, i, 0};
 	}
-	return bend;
+	return next;
 }
 
 double
@@ -171,21 +171,21 @@ elastic_net_solve(ElasticNet *net, const double *target, double *coefficients)
 	{
 		find_direction(net);
 
-		const Bend bend = next_bend(net, coefficients, penalty);
+		const Breakpoint next = next_breakpoint(net, coefficients, penalty);
 
-		penalty -= bend.distance;
+		penalty -= next.distance;
 		for (int32_t k = 0; k < net->n_active; k++)
-			coefficients[net->active[k]] += bend.distance * net->direction[k];
-		tensor_kernels()->subtract_rows(net->slopes, &bend.distance, 1, net->size, net->residuals);
+			coefficients[net->active[k]] += next.distance * net->direction[k];
+		tensor_kernels()->subtract_rows(net->slopes, &next.distance, 1, net->size, net->residuals);
 
-		if (bend.index < 0 || (bend.sign != 0 && net->n_active == net->n_nonzeros))
+		if (next.index < 0 || (next.sign != 0 && net->n_active == net->n_nonzeros))
 			break;
-		if (bend.sign != 0)
-			activate(net, bend.index, bend.sign);
+		if (next.sign != 0)
+			activate(net, next.index, next.sign);
 		else
 		{
-			coefficients[bend.index] = 0;
-			deactivate(net, bend.index);
+			coefficients[next.index] = 0;
+			deactivate(net, next.index);
 		}
 	}
 	check_cancel();

@@ -11,11 +11,11 @@
 
 #define MAX_MEMO_BYTES 4000000
 
-typedef struct Header
+typedef struct MemoHeader
 {
 	uint64_t key;
 	uint64_t size;
-} Header;
+} MemoHeader;
 
 Memo
 memo_start(void)
@@ -42,7 +42,7 @@ memo_recall(Memo memo, void *result, size_t size)
 		return false;
 	for (Reader in = reader_of(memo.records); in.at < in.size;)
 	{
-		Header header;
+		MemoHeader header;
 
 		memcpy(&header, read_bytes(&in, sizeof(header)), sizeof(header));
 
@@ -62,6 +62,6 @@ memo_keep(Memo memo, const void *result, size_t size)
 {
 	if (memo.records == NULL || memo.records->size + size > MAX_MEMO_BYTES)
 		return;
-	write_bytes(memo.records, &(Header){memo.key, size}, sizeof(Header));
+	write_bytes(memo.records, &(MemoHeader){memo.key, size}, sizeof(MemoHeader));
 	write_bytes(memo.records, result, size);
 }

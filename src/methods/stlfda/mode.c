@@ -32,7 +32,8 @@
 #define TILE_WORK 500000000
 #define TILE_ROWS 4096
 
-/* What is remembered of some fibres.  They are negative, so that no goal is taken for one. */
+/* Tags for the memo's keys. They are negative, and so differ from the options that keys also hash.
+ */
 enum
 {
 	MEMO_BASIS = -1,
@@ -297,7 +298,7 @@ fit_on_shortlist(const Fibres *fibres, const Affinities *affinities, const ModeG
 		check_cancel();
 	}
 
-	/* A longer shortlist has just the positions that are to be kept. */
+	/* Only a large sparsity makes the shortlist this long, and then all its positions are kept. */
 	if (count > MAX_DIMS)
 		fit_in_basis(&listed, affinities, goal, seed, (Memo){0}, short_columns);
 	else

@@ -55,7 +55,7 @@ read_per_mode(const Settings *options, const char *name, const TensorFormat *for
 }
 
 static void
-read_dims(const Settings *options, Plan *plan)
+read_dims(const Settings *options, ProjectionPlan *plan)
 {
 	const TensorFormat *format = &plan->format;
 
@@ -73,7 +73,7 @@ read_dims(const Settings *options, Plan *plan)
 }
 
 static void
-check_dims_limits(const Plan *plan)
+check_dims_limits(const ProjectionPlan *plan)
 {
 	const int32_t order = plan->format.order;
 
@@ -85,7 +85,7 @@ check_dims_limits(const Plan *plan)
 }
 
 void
-plan_limit_dims(Plan *plan, int32_t first, int32_t end, int32_t dims)
+plan_limit_dims(ProjectionPlan *plan, int32_t first, int32_t end, int32_t dims)
 {
 	for (int32_t mode = first; mode < end; mode++)
 		plan->dims[mode] = LESSER(dims, plan->format.sizes[mode]);
@@ -101,7 +101,7 @@ plan_limit_dims(Plan *plan, int32_t first, int32_t end, int32_t dims)
 }
 
 static void
-choose_dims(const Settings *options, Plan *plan)
+choose_dims(const Settings *options, ProjectionPlan *plan)
 {
 	const int32_t order = plan->format.order;
 
@@ -136,10 +136,10 @@ starts_balanced(const Schema *schema, const Settings *options)
 	       channels_have_own_units(schema);
 }
 
-Plan
+ProjectionPlan
 plan_from_options(const TrainingSet *set, const Settings *options)
 {
-	Plan plan = {
+	ProjectionPlan plan = {
 	    .format = checked_format(set, option_bool(options, "flatten")),
 	    .regularization = FIRST_REGULARIZATION,
 	    .sweeps = option_int(options, "sweeps"),
@@ -164,7 +164,7 @@ plan_from_options(const TrainingSet *set, const Settings *options)
 }
 
 void
-write_chosen_options(Writer *chosen, const Plan *plan, const Settings *options)
+write_chosen_options(Writer *chosen, const ProjectionPlan *plan, const Settings *options)
 {
 	const int32_t order = plan->format.order;
 	double dims[MAX_TENSOR_ORDER];

@@ -9,7 +9,7 @@
 #include "methods/stlfda/shifts.h"
 #include "methods/stlfda/tensor.h"
 
-typedef struct Plan
+typedef struct ProjectionPlan
 {
 	TensorFormat format; /* it has gains if the channels are balanced */
 	int32_t dims[MAX_TENSOR_ORDER];
@@ -20,18 +20,19 @@ typedef struct Plan
 	bool weighted;
 	bool normalized;
 	Shifts shifts;
-} Plan;
+} ProjectionPlan;
 
 /* Checks the options against the rows.  Those that are "auto" get a first guess. */
-extern Plan plan_from_options(const TrainingSet *set, const Settings *options);
+extern ProjectionPlan plan_from_options(const TrainingSet *set, const Settings *options);
 
 /* Whether the channels are few and plain, like sensors that each have a unit of their own. */
 extern bool channels_have_own_units(const Schema *schema);
 
 /* Keeps up to dims in modes first to end - 1, and fewer if that would give too many features. */
-extern void plan_limit_dims(Plan *plan, int32_t first, int32_t end, int32_t dims);
+extern void plan_limit_dims(ProjectionPlan *plan, int32_t first, int32_t end, int32_t dims);
 
 /* Writes the values of the options that can be "auto". */
-extern void write_chosen_options(Writer *chosen, const Plan *plan, const Settings *options);
+extern void write_chosen_options(Writer *chosen, const ProjectionPlan *plan,
+                                 const Settings *options);
 
 #endif

@@ -30,12 +30,12 @@ projection_start(const TensorFormat *format, bool normalized)
 	Projection projection = {*format, normalized};
 
 	for (int32_t mode = 0; mode < format->order; mode++)
-		projection.factors[mode] = (Factor){format->sizes[mode], format->sizes[mode]};
+		projection.factors[mode] = (ModeFactor){format->sizes[mode], format->sizes[mode]};
 	return projection;
 }
 
 static void
-pack_by_column(Factor *factor)
+pack_by_column(ModeFactor *factor)
 {
 	const size_t capacity = (size_t) factor->dims * factor->size;
 	int32_t *starts = NEW_ZEROS(factor->dims + 1, int32_t);
@@ -61,7 +61,7 @@ pack_by_column(Factor *factor)
 }
 
 static void
-pack_by_row(Factor *factor)
+pack_by_row(ModeFactor *factor)
 {
 	const int64_t size = factor->size;
 	const int32_t dims = factor->dims;
@@ -95,9 +95,9 @@ pack_by_row(Factor *factor)
 void
 projection_set_factor(Projection *projection, int32_t mode, int32_t dims, const float *columns)
 {
-	Factor *factor = &projection->factors[mode];
+	ModeFactor *factor = &projection->factors[mode];
 
-	*factor = (Factor){factor->size, dims, columns};
+	*factor = (ModeFactor){factor->size, dims, columns};
 	if (mode == projection->format.order - 1)
 		pack_by_row(factor);
 	else
@@ -130,7 +130,7 @@ projection_work_size(const Projection *projection)
 static bool
 changes_mode(const Projection *projection, int32_t mode, int32_t spared)
 {
-	const Factor *factor = &projection->factors[mode];
+	const ModeFactor *factor = &projection->factors[mode];
 
 	return mode != spared && factor->columns != NULL &&
 	       (factor->size > 1 || factor->columns[0] != 1);
@@ -168,7 +168,7 @@ project_other_modes(const Projection *projection, const Sample *sample, int32_t 
 	}
 	for (int32_t other = 0; other < format->order; other++)
 	{
-		const Factor *factor = &projection->factors[other];
+		const ModeFactor *factor = &projection->factors[other];
 		const int64_t inner = size_product(format->sizes, other + 1, format->order);
 		float *product = tensor == work ? work + part_size(projection) : work;
 
@@ -237,8 +237,8 @@ write_projection(Writer *out, const Projection *projection)
 	write_int(out, format->gains != NULL);
 	if (format->gains != NULL)
 		write_floats(out, format->gains, format->n_channels);
-	for (const Factor *factor = projection->factors; factor < projection->factors + format->order;
-	     factor++)
+	for (const ModeFactor *factor = projection->factors;
+	     factor < projection->factors + format->order; factor++)
 	{
 		write_int(out, factor->dims);
 		write_floats(out, factor->columns, (int64_t) factor->dims * factor->size);

@@ -10,7 +10,7 @@
 #define MAX_DIMS 256
 
 /* The matrix of one mode, which takes size values to dims. */
-typedef struct Factor
+typedef struct ModeFactor
 {
 	int32_t size;
 	int32_t dims;
@@ -18,20 +18,20 @@ typedef struct Factor
 
 	/*
 	 * The same without its zeros.  In the last mode, these are the n_rows positions that any column
-	 * uses, each with its dims weights.  In the others, column j has the
-	 * positions and weights from starts[j] to starts[j + 1] - 1.
+	 * uses, each with its dims weights.  In the others, column j has the positions and weights from
+	 * starts[j] to starts[j + 1] - 1.
 	 */
 	int32_t n_rows;
 	const int32_t *starts;
 	const int32_t *positions;
 	const float *weights;
-} Factor;
+} ModeFactor;
 
 typedef struct Projection
 {
 	TensorFormat format;
 	bool normalized; /* the projected tensor is scaled to a length of 1 */
-	Factor factors[MAX_TENSOR_ORDER];
+	ModeFactor factors[MAX_TENSOR_ORDER];
 } Projection;
 
 /* A projection that leaves every mode as it is. */

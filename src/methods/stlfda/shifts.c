@@ -22,10 +22,10 @@ void
 shift_values(const Shifts *shifts, int32_t copy, const float *values, int64_t n_runs,
              int32_t length, float *shifted)
 {
-	/* Copies go alternately later and earlier, each pair one notch further. */
-	const int32_t notch = copy % 2 == 1 ? (copy + 1) / 2 : -copy / 2;
+	/* Copies go alternately later and earlier, each pair by a further multiple of the spacing. */
+	const int32_t multiple = copy % 2 == 1 ? (copy + 1) / 2 : -copy / 2;
 	const int64_t offset =
-	    (lround(notch * shifts->range * length / (shifts->count + 1)) + length) % length;
+	    (lround(multiple * shifts->range * length / (shifts->count + 1)) + length) % length;
 	const int64_t count = n_runs * length;
 
 	/* A short shift moves all runs at once, and then patches the start of each. */

@@ -73,18 +73,18 @@ static void
 stlfda_fit(Fit *fit)
 {
 	MemoryScope *scope = scope_enter();
-	const Plan first = plan_from_options(fit->set, fit->options);
+	const ProjectionPlan first = plan_from_options(fit->set, fit->options);
 	const TrainingSet rows =
 	    sample_tensors(fit->set, &first.format, MAX_FITTED_ROWS, MAX_FITTED_VALUES, fit->seed);
 
 	linalg_load();
 
-	const Plan plan = choose_plan(fit, &rows, &first);
+	const ProjectionPlan plan = choose_plan(fit, &rows, &first);
 
 	host_progress("fitting the projection", 0);
 
-	const Groundwork groundwork = lay_groundwork(&rows, &plan);
-	const Projection projection = fit_projection(&groundwork, &plan, fit->seed);
+	const FitInputs inputs = fit_inputs_of(&rows, &plan);
+	const Projection projection = fit_projection(&inputs, &plan, fit->seed);
 
 	write_projection(fit->out, &projection);
 	write_chosen_options(fit->chosen, &plan, fit->options);

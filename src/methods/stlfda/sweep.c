@@ -11,10 +11,10 @@
 #include "methods/stlfda/mode.h"
 
 /* Sweeps end once no matrix moves by more than this share of its squared size. */
-#define SETTLED 1e-3
+#define TOLERANCE 1e-3
 
 static bool
-has_settled(const Factor *factor, const float *columns)
+has_converged(const ModeFactor *factor, const float *columns)
 {
 	const int32_t count = factor->dims * factor->size;
 	float moved;
@@ -24,18 +24,19 @@ has_settled(const Factor *factor, const float *columns)
 		return false;
 	array_kernels()->distances(factor->columns, 1, columns, count, &moved);
 	array_kernels()->dots(columns, 1, columns, count, &squares);
-	return moved <= SETTLED * squares;
+	return moved <= TOLERANCE * squares;
 }
 
-Groundwork
-lay_groundwork(const TrainingSet *set, const Plan *plan)
+FitInputs
+fit_inputs_of(const TrainingSet *set, const ProjectionPlan *plan)
 {
-	return (Groundwork){set, affinities_of(set, &plan->format, plan->local_scaling)};
+	return (FitInputs){set, affinities_of(set, &plan->format, plan->local_scaling)};
 }
 
-/* Returns whether the mode has settled.  history stands for the goals that were met so far. */
+/* Fits one mode, and returns whether it has converged. The key of history is a hash of the options
+ * of every earlier step, which determine the other modes' matrices. */
 static bool
-update_mode(const Groundwork *groundwork, const Plan *plan, uint64_t seed, int32_t mode,
+update_mode(const FitInputs *inputs, const ProjectionPlan *plan, uint64_t seed, int32_t mode,
             Memo *history, Projection *projection)
 {
 	const ModeGoal goal = {plan->dims[mode], plan->sparsity[mode], plan->regularization,
@@ -52,40 +53,40 @@ update_mode(const Groundwork *groundwork, const Plan *plan, uint64_t seed, int32
 	if (!memo_recall(*history, columns, count * sizeof(float)))
 	{
 		MemoryScope *scope = scope_enter();
-		Unfolding unfolding = unfolding_start(groundwork->set, projection, mode);
+		Unfolding unfolding = unfolding_start(inputs->set, projection, mode);
 
-		fit_mode(&unfolding, &groundwork->affinities, &goal, seed, before, columns);
+		fit_mode(&unfolding, &inputs->affinities, &goal, seed, before, columns);
 		scope_leave(scope);
 		memo_keep(*history, columns, count * sizeof(float));
 	}
 
-	const bool settled = has_settled(&projection->factors[mode], columns);
+	const bool converged = has_converged(&projection->factors[mode], columns);
 
 	projection_set_factor(projection, mode, goal.dims, columns);
-	return settled;
+	return converged;
 }
 
 Projection
-fit_projection(const Groundwork *groundwork, const Plan *plan, uint64_t seed)
+fit_projection(const FitInputs *inputs, const ProjectionPlan *plan, uint64_t seed)
 {
 	static const float identity = 1;
 	const TensorFormat *format = &plan->format;
 	Projection projection = projection_start(format, plan->normalized);
-	Memo history = groundwork->memo;
+	Memo history = inputs->memo;
 	int32_t n_free_modes = 0;
-	bool settled = false;
+	bool converged = false;
 
 	for (int32_t mode = 0; mode < format->order; mode++)
 		if (format->sizes[mode] == 1)
 			projection_set_factor(&projection, mode, 1, &identity);
 		else
 			n_free_modes++;
-	for (int32_t sweep = 0; sweep < (n_free_modes > 1 ? plan->sweeps : 1) && !settled; sweep++)
+	for (int32_t sweep = 0; sweep < (n_free_modes > 1 ? plan->sweeps : 1) && !converged; sweep++)
 	{
-		settled = true;
+		converged = true;
 		for (int32_t mode = 0; mode < format->order; mode++)
 			if (format->sizes[mode] > 1)
-				settled &= update_mode(groundwork, plan, seed, mode, &history, &projection);
+				converged &= update_mode(inputs, plan, seed, mode, &history, &projection);
 	}
 	return projection;
 }

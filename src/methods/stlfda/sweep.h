@@ -11,15 +11,16 @@
 #include "methods/stlfda/scatter.h"
 
 /* What plans can share on the same rows, if their format, affinity, weighting and seed agree. */
-typedef struct Groundwork
+typedef struct FitInputs
 {
 	const TrainingSet *set;
 	Affinities affinities;
 	Memo memo; /* it remembers nothing unless the caller starts it */
-} Groundwork;
+} FitInputs;
 
-extern Groundwork lay_groundwork(const TrainingSet *set, const Plan *plan);
+extern FitInputs fit_inputs_of(const TrainingSet *set, const ProjectionPlan *plan);
 
-extern Projection fit_projection(const Groundwork *groundwork, const Plan *plan, uint64_t seed);
+extern Projection fit_projection(const FitInputs *inputs, const ProjectionPlan *plan,
+                                 uint64_t seed);
 
 #endif

@@ -98,7 +98,7 @@ balancing_gains(const TrainingSet *set)
 static void
 stretch(const TensorFormat *format, const Sample *sample, float *tensor)
 {
-	const double pace = (double) (sample->length - 1) / GREATER(format->length - 1, 1);
+	const double rate = (double) (sample->length - 1) / GREATER(format->length - 1, 1);
 
 	for (int64_t channel = 0; channel < format->n_channels; channel++)
 	{
@@ -106,9 +106,9 @@ stretch(const TensorFormat *format, const Sample *sample, float *tensor)
 
 		for (int32_t step = 0; step < format->length; step++)
 		{
-			const int32_t left = (int32_t) (step * pace);
+			const int32_t left = (int32_t) (step * rate);
 			const int32_t right = LESSER(left + 1, sample->length - 1);
-			const float share = (float) (step * pace - left);
+			const float share = (float) (step * rate - left);
 
 			*tensor++ = values[left] + share * (values[right] - values[left]);
 		}

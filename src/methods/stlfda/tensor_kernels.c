@@ -18,7 +18,7 @@
 
 /* One column's weighted sum of slices, for the vectors at n_sums offsets. */
 VECTOR_INLINE void
-sum_slices(const Factor *factor, int32_t column, const float *slices, int64_t inner,
+sum_slices(const ModeFactor *factor, int32_t column, const float *slices, int64_t inner,
            const int64_t *offsets, const int n_sums, VFloat *sums)
 {
 	UNROLLED for (int i = 0; i < n_sums; i++) sums[i] = vf_splat(0);
@@ -33,7 +33,7 @@ sum_slices(const Factor *factor, int32_t column, const float *slices, int64_t in
 
 /* n_sums vectors of each run of one slab, from the given place.  Returns the floats covered. */
 VECTOR_INLINE int64_t
-multiply_long_runs(const Factor *factor, int64_t inner, int64_t at, const int n_sums,
+multiply_long_runs(const ModeFactor *factor, int64_t inner, int64_t at, const int n_sums,
                    const float *tensor, float *product)
 {
 	int64_t offsets[WIDE_BLOCK];
@@ -51,7 +51,7 @@ multiply_long_runs(const Factor *factor, int64_t inner, int64_t at, const int n_
 
 /* The same where no weight is zero, so that BLOCK columns can share each vector that is loaded. */
 static int64_t
-multiply_dense_runs(const Factor *factor, int64_t inner, int64_t at, const float *tensor,
+multiply_dense_runs(const ModeFactor *factor, int64_t inner, int64_t at, const float *tensor,
                     float *product)
 {
 	const int64_t size = factor->size;
@@ -82,7 +82,7 @@ multiply_dense_runs(const Factor *factor, int64_t inner, int64_t at, const float
 
 /* Up to BLOCK slabs whose runs are shorter than a vector. */
 static void
-multiply_short_runs(const Factor *factor, int64_t n_slabs, int64_t inner, const float *tensor,
+multiply_short_runs(const ModeFactor *factor, int64_t n_slabs, int64_t inner, const float *tensor,
                     float *product)
 {
 	int64_t offsets[BLOCK];
@@ -103,10 +103,10 @@ multiply_short_runs(const Factor *factor, int64_t n_slabs, int64_t inner, const 
 }
 
 static void
-multiply_inner_mode(const Factor *factor, int64_t outer, int64_t inner, const float *tensor,
+multiply_inner_mode(const ModeFactor *factor, int64_t outer, int64_t inner, const float *tensor,
                     float *product)
 {
-	const Factor f = *factor;
+	const ModeFactor f = *factor;
 	const bool dense = f.starts[f.dims] == f.dims * f.size && f.dims >= BLOCK &&
 	                   inner >= (int64_t) DENSE_VECTORS * FLOAT_LANES;
 
@@ -130,7 +130,7 @@ multiply_inner_mode(const Factor *factor, int64_t outer, int64_t inner, const fl
 
 /* One vector of columns, from the given one, for n_fibres fibres. */
 VECTOR_INLINE void
-project_fibres(const Factor *factor, const float *fibres, const int n_fibres, int32_t column,
+project_fibres(const ModeFactor *factor, const float *fibres, const int n_fibres, int32_t column,
                float *product)
 {
 	const int64_t size = factor->size;
@@ -153,9 +153,9 @@ project_fibres(const Factor *factor, const float *fibres, const int n_fibres, in
 }
 
 static void
-multiply_last_mode(const Factor *factor, int64_t outer, const float *tensor, float *product)
+multiply_last_mode(const ModeFactor *factor, int64_t outer, const float *tensor, float *product)
 {
-	const Factor f = *factor;
+	const ModeFactor f = *factor;
 
 	for (int32_t next = 0; next < f.dims; next += FLOAT_LANES)
 	{

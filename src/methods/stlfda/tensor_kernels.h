@@ -14,11 +14,11 @@
 typedef struct TensorKernels
 {
 	/* From outer by size by inner values to outer by dims by inner. */
-	void (*multiply_inner_mode)(const Factor *factor, int64_t outer, int64_t inner,
+	void (*multiply_inner_mode)(const ModeFactor *factor, int64_t outer, int64_t inner,
 	                            const float *tensor, float *product);
 
 	/* From outer by size values to outer by dims. */
-	void (*multiply_last_mode)(const Factor *factor, int64_t outer, const float *tensor,
+	void (*multiply_last_mode)(const ModeFactor *factor, int64_t outer, const float *tensor,
 	                           float *product);
 
 	/* Multiplies each channel by its gain, up to MAX_SCALED_VALUE either way. */

@@ -60,7 +60,7 @@ unfold_task(void *arg, int64_t task, int32_t worker)
 Unfolding
 unfolding_start(const TrainingSet *set, const Projection *projection, int32_t mode)
 {
-	const Factor *factor = &projection->factors[mode];
+	const ModeFactor *factor = &projection->factors[mode];
 
 	return (Unfolding){
 	    {set->n_rows, projection_n_features(projection) / factor->dims, factor->size},

@@ -20,7 +20,8 @@
 /* No further fold is used once this many rows have been held out. */
 #define ENOUGH_HELD_OUT 200
 
-/* The logistic's slope for each root of a held-out row: more rows need less smoothing. */
+/* The logistic's slope is this times the root of the number of held-out rows, since more rows need
+ * less smoothing. */
 #define SHARPNESS 2.5
 
 /* Squared distances come from float dot products; this share of a squared length is their error. */
@@ -29,17 +30,17 @@
 /* The features that one block of stored rows may hold. */
 #define BLOCK_FEATURES 131072
 
-typedef struct Search
+typedef struct NeighborQueries
 {
 	const TrainingSet *queries;
 	int32_t n_features;
 	float *features;
 	float *nearest_own; /* squared distances, less the query's squared length */
 	float *nearest_other;
-} Search;
+} NeighborQueries;
 
 /* A row whose class is not among the fitted ones fails under every plan, so it is left out. */
-static Fold
+static PlanFold
 make_fold(const TrainingSet *set, const int32_t *folds, int32_t k)
 {
 	bool *chosen = NEW_ARRAY(set->n_rows, bool);
@@ -55,18 +56,18 @@ make_fold(const TrainingSet *set, const int32_t *folds, int32_t k)
 
 	for (int32_t i = 0; i < set->n_rows; i++)
 		chosen[i] = folds[i] == k && class_is_fitted[set->classes[i]];
-	return (Fold){fitted, training_set_subset(set, chosen)};
+	return (PlanFold){fitted, training_set_subset(set, chosen)};
 }
 
-Validation
+PlanValidation
 validation_start(const TrainingSet *set, uint64_t seed)
 {
 	const int32_t *folds = training_set_folds(set, MAX_VALIDATION_FOLDS, seed);
-	Validation validation = {seed};
+	PlanValidation validation = {seed};
 
 	for (int32_t k = 0; k < MAX_VALIDATION_FOLDS && validation.n_held_out < ENOUGH_HELD_OUT; k++)
 	{
-		const Fold fold = make_fold(set, folds, k);
+		const PlanFold fold = make_fold(set, folds, k);
 
 		if (fold.held_out.n_rows > 0)
 			validation.folds[validation.n_folds++] = fold;
@@ -115,8 +116,8 @@ squared_length(const float *features, int32_t count)
 
 /* Compares every query with count rows, each of which has several versions. */
 static void
-search_block(const Search *search, const float *stored, const int32_t *classes, int32_t count,
-             int32_t versions)
+search_block(const NeighborQueries *search, const float *stored, const int32_t *classes,
+             int32_t count, int32_t versions)
 {
 	const int32_t n_queries = search->queries->n_rows;
 	const int32_t n_features = search->n_features;
@@ -142,7 +143,7 @@ search_block(const Search *search, const float *stored, const int32_t *classes, 
 }
 
 static double
-query_margin(const Search *search, int64_t query)
+query_margin(const NeighborQueries *search, int64_t query)
 {
 	const double squares =
 	    squared_length(search->features + query * search->n_features, search->n_features);
@@ -153,7 +154,8 @@ query_margin(const Search *search, int64_t query)
 }
 
 static void
-fold_margins(const Fold *fold, const Projection *projection, const Shifts *shifts, double *margins)
+fold_margins(const PlanFold *fold, const Projection *projection, const Shifts *shifts,
+             double *margins)
 {
 	const int32_t n_queries = fold->held_out.n_rows;
 	const int32_t n_features = projection_n_features(projection);
@@ -164,9 +166,9 @@ fold_margins(const Fold *fold, const Projection *projection, const Shifts *shift
 	             "validation");
 
 	float *stored = NEW_ARRAY((size_t) block * versions * n_features, float);
-	const Search search = {&fold->held_out, n_features,
-	                       NEW_ARRAY((size_t) n_queries * n_features, float),
-	                       NEW_ARRAY(n_queries, float), NEW_ARRAY(n_queries, float)};
+	const NeighborQueries search = {&fold->held_out, n_features,
+	                                NEW_ARRAY((size_t) n_queries * n_features, float),
+	                                NEW_ARRAY(n_queries, float), NEW_ARRAY(n_queries, float)};
 
 	project_with_shifts(projection, fold->held_out.rows, n_queries, &(Shifts){0, 1},
 	                    search.features);
@@ -184,23 +186,23 @@ fold_margins(const Fold *fold, const Projection *projection, const Shifts *shift
 }
 
 int32_t
-validate_fold(Validation *validation, int32_t k, const Plan *plan, double *losses)
+validate_fold(PlanValidation *validation, int32_t k, const ProjectionPlan *plan, double *losses)
 {
-	Fold *fold = &validation->folds[k];
-	Groundwork *groundwork = &fold->groundwork[plan->format.gains != NULL];
-	Plan quick = *plan;
+	PlanFold *fold = &validation->folds[k];
+	FitInputs *inputs = &fold->inputs[plan->format.gains != NULL];
+	ProjectionPlan quick = *plan;
 
-	if (groundwork->set == NULL)
+	if (inputs->set == NULL)
 	{
-		*groundwork = lay_groundwork(&fold->fitted, plan);
-		groundwork->memo = memo_start();
+		*inputs = fit_inputs_of(&fold->fitted, plan);
+		inputs->memo = memo_start();
 	}
 
 	/* Later sweeps change too little to change the ranking of plans. */
 	quick.sweeps = 1;
 
 	MemoryScope *scope = scope_enter();
-	const Projection projection = fit_projection(groundwork, &quick, validation->seed);
+	const Projection projection = fit_projection(inputs, &quick, validation->seed);
 
 	fold_margins(fold, &projection, &plan->shifts, losses);
 	scope_leave(scope);
