@@ -36,10 +36,10 @@ find_slot(const Dictionary *dictionary, const char *word, size_t length)
 	}
 }
 
-/* There must be room. */
 static int32_t
 place_word(Dictionary *dictionary, const char *word)
 {
+	ASSERT(2 * dictionary->count < dictionary->n_slots);
 	check_cancel_at(dictionary->count);
 	dictionary->words[dictionary->count] = word;
 	*find_slot(dictionary, word, strlen(word)) = dictionary->count + 1;

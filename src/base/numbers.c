@@ -38,6 +38,7 @@
 		Random random = random_start(0, 0);                                                        \
 		int64_t low = 0;                                                                           \
 		int64_t high = count;                                                                      \
+		ASSERT(rank >= 0 && rank < count);                                                         \
 		while (high - low > 1)                                                                     \
 		{                                                                                          \
 			const type pivot = values[low + random_below(&random, high - low)];                    \

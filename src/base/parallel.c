@@ -75,6 +75,7 @@ take_tasks(Loop *loop, int32_t worker)
 {
 	int64_t task;
 
+	ASSERT(worker < MAX_WORKERS && !in_loop);
 	in_loop = true;
 	while ((task = loop->next_task++) < loop->n_tasks)
 	{

@@ -177,6 +177,7 @@ summarize_intervals(const Intervals *intervals, const Signals *signals, void *sc
 	const int32_t length = GREATER(signals->length - signals->differences, 1);
 	float *steps = scratch;
 
+	ASSERT(signals->count <= MAX_LANES);
 	if (length <= MAX_LANE_LENGTH)
 	{
 		const Sorting sorting = {intervals, signals->count, MAX_LANES, signals->features,

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "base/numbers.h"
+#include "base/error.h"
 
 /* The outputs on a long series are subsampled, to a number roughly between these. */
 #define MIN_SUBSAMPLED_OUTPUTS 4096
@@ -53,6 +54,7 @@ bank_output_range(const KernelBank *bank, const Sample *sample)
 	const int32_t n_steps = length - 2 * first;
 	const int32_t stride = stride_for(dilation, n_steps);
 
+	ASSERT(n_steps > 0);
 	return (OutputRange){dilation, first, stride, (n_steps - 1) / stride + 1};
 }
 

@@ -168,5 +168,6 @@ draw_layer(const Fit *fit)
 	bank_weights(draw.weights);
 	draw_signal(&draw, length, false, per_kernel - of_differences, max_dilations);
 	draw_signal(&draw, length, true, of_differences, max_dilations);
+	ASSERT(draw.layer.n_banks <= n_features / BANK_KERNELS);
 	return draw.layer;
 }

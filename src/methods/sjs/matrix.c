@@ -15,14 +15,14 @@
 #include "methods/sjs/scan_kernels.h"
 #include "methods/sjs/workspace.h"
 
-/* For peaks, a block is joined with at most this many other classes, its rivals, to bound the work.
+/* For peaks, a block is joined with at most this many other classes, called its rivals.
  */
 #define MAX_RIVALS 4
 
 /* For runs, a block has at most this many rows: one for P_AA, and one for each later class. */
 #define MAX_RUN_ROWS 64
 
-/* Longer series than this are joined with proportionally fewer keys of each class, down to a few.
+/* Longer series are joined with proportionally fewer keys of each class, down to a few.
  */
 #define LONGEST_JOINED_WITH_ALL 2048
 #define MIN_JOINED_KEYS 6
@@ -68,6 +68,7 @@ candidate_position(const MatrixBlock *block, const KeySet *keys, int32_t candida
 	const int64_t n_positions =
 	    view_positions(&block->view, keys->items[block->source].sample->length);
 
+	ASSERT(candidate < block->n_candidates && block->phase < n_positions);
 	return (int32_t) ((block->phase + candidate * n_positions) / block->n_candidates);
 }
 

@@ -105,6 +105,7 @@ pick_group(void *arg, int64_t task, int32_t worker)
 		double scores[BANK_SIZE] = {0};
 		int32_t uses[BANK_SIZE] = {0};
 
+		ASSERT(block->n_candidates <= BANK_SIZE);
 		for (int32_t i = 0; i < block->n_candidates; i++)
 			scores[i] = candidate_score(block, i) + TIE_NOISE * random_uniform(&random);
 		for (int32_t member = s; member < group->count; member += BLOCKS_PER_VIEW)

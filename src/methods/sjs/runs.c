@@ -158,6 +158,7 @@ find_runs_in_row(const KeySet *keys, const MatrixBlock *block, int32_t row, doub
 	const float *sums = block_row(block, row);
 	float ranked[MAX_CANDIDATES];
 
+	ASSERT(block->n_candidates <= MAX_CANDIDATES);
 	memcpy(ranked, sums, block->n_candidates * sizeof(float));
 
 	const int64_t rank = (int64_t) (threshold * (block->n_candidates - 1));

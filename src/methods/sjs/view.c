@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+#include "base/error.h"
+
 void
 view_excerpt(const ShapeletView *view, const Sample *sample, int32_t position, float *excerpt)
 {
@@ -44,6 +46,7 @@ bank_set(const ViewBank *bank, int32_t lane, const ShapeletView *view, const flo
 	double centers[MAX_VIEW_CHANNELS] = {0};
 	double power = 0;
 
+	ASSERT(lane < bank->width);
 	for (int32_t c = 0, tap = 0; c < view->n_channels; c++, tap += view->length)
 	{
 		if (view->normalised)
@@ -73,6 +76,7 @@ bank_set(const ViewBank *bank, int32_t lane, const ShapeletView *view, const flo
 void
 write_view(Writer *out, const ShapeletView *view)
 {
+	ASSERT(view->dilation % view->stride == 0 && view->length * view->dilation <= MAX_VIEW_SPAN);
 	write_int(out, view->length);
 	write_int(out, view->stride);
 	write_int(out, view->dilation / view->stride);

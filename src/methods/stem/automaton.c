@@ -23,6 +23,7 @@ automaton_of(const RunTree *tree)
 	{
 		const int32_t node = automaton.order[i];
 
+		ASSERT(i < n_ordered); /* every node descends from the root */
 		check_cancel_at(i);
 		for (int32_t event = 0; event < tree->n_events; event++)
 		{

@@ -203,6 +203,7 @@ mine_stream(const MiningPlan *plan, const EventStream *stream)
 		memcpy(end, work.events + mix_bits(i) % (length - count + 1), count);
 		end += count + stream->scale;
 	}
+	ASSERT(end == sequence + size);
 
 	const RunTree tree =
 	    run_tree_mine(sequence, (int32_t) size, stream->scale, n_events, plan->limits);

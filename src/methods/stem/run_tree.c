@@ -37,6 +37,7 @@ run_tree_add(RunTree *tree, int32_t parent, int32_t event, int32_t count)
 {
 	const int32_t node = tree->n_nodes++;
 
+	ASSERT(parent < node && event < tree->n_events && run_extensions(tree, parent)[event] == 0);
 	tree->parents[node] = parent;
 	tree->events[node] = event;
 	tree->counts[node] = count;
@@ -226,6 +227,7 @@ run_events(const RunTree *tree, int32_t node, uint8_t *events)
 
 	for (int32_t at = node; at != 0; at = tree->parents[at])
 		length++;
+	ASSERT(length <= MAX_RUN_LENGTH);
 	for (int32_t at = node, i = length; i > 0; at = tree->parents[at])
 		events[--i] = (uint8_t) tree->events[at];
 	return length;

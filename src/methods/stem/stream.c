@@ -130,6 +130,7 @@ stream_move_size(const EventStream *stream, const Sample *sample, int32_t channe
 	const float *values = channel_values(stream, sample, channel) + step;
 	double move = 0;
 
+	ASSERT(step < stream_length(stream, sample->length));
 	for (int32_t i = 0; i < stream->scale; i++)
 		move += (double) values[stream->scale + i] - values[i];
 	return (float) (fabs(move) / stream->scale);

@@ -86,6 +86,7 @@ cholesky_with_ridge(double *matrix, int32_t size, double ridge)
 	const size_t count = (size_t) size * size;
 	double *lower = NEW_ARRAY(count, double);
 
+	ASSERT(ridge != 0); /* or the loop might never end */
 	do
 	{
 		if (!isfinite(ridge))

@@ -76,6 +76,7 @@ activate(ElasticNet *net, int32_t index, double sign)
 	const int32_t rank = net->n_active++;
 	double *column = net->columns + rank * size;
 
+	ASSERT(rank < net->n_nonzeros);
 	for (int32_t k = 0; k < rank; k++)
 		net->multiples[k] = net->columns[k * size + index];
 	memcpy(column, net->gram + index * size, size * sizeof(double));
@@ -102,6 +103,7 @@ deactivate(ElasticNet *net, int32_t index)
 	const int32_t count = net->n_active;
 	int32_t rank = 0;
 
+	ASSERT(net->signs[index] != 0);
 	while (net->active[rank] != index)
 		rank++;
 	tensor_kernels()->subtract_rows(net->columns + (int64_t) rank * net->size,

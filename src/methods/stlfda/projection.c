@@ -97,6 +97,7 @@ projection_set_factor(Projection *projection, int32_t mode, int32_t dims, const 
 {
 	ModeFactor *factor = &projection->factors[mode];
 
+	ASSERT(dims >= 1 && dims <= LESSER(factor->size, MAX_DIMS));
 	*factor = (ModeFactor){factor->size, dims, columns};
 	if (mode == projection->format.order - 1)
 		pack_by_row(factor);

@@ -28,6 +28,8 @@ shift_values(const Shifts *shifts, int32_t copy, const float *values, int64_t n_
 	    (lround(multiple * shifts->range * length / (shifts->count + 1)) + length) % length;
 	const int64_t count = n_runs * length;
 
+	ASSERT(copy <= shifts->count && offset >= 0);
+
 	/* A short shift moves all runs at once, and then patches the start of each. */
 	if (offset <= MAX_PATCHED_STEPS)
 	{
