@@ -33,7 +33,7 @@ extern void parallel_for(const char *stage, int64_t n_tasks, ParallelTask run, v
  */
 extern void check_cancel(void);
 
-/* Checks when done is a multiple of period. So done must grow in steps that divide period. */
+/* Checks when done is a multiple of period.  So done must grow in steps that divide period. */
 static inline void
 check_cancel_every(int64_t done, int64_t period)
 {
@@ -43,7 +43,7 @@ check_cancel_every(int64_t done, int64_t period)
 
 #define CANCEL_PERIOD 65536
 
-/* For a loop whose iterations are too short to afford a call in each. turn counts them. */
+/* For a loop whose iterations are too short to afford a call in each.  turn counts them. */
 static inline void
 check_cancel_at(int64_t turn)
 {

@@ -18,8 +18,8 @@ order_pair(float *steps, int64_t low, int64_t high)
 }
 
 /*
- * Merges two sorted halves. Reversing the first makes the signal bitonic: it falls and then rises.
- * Batcher's network needs a power of two, so imagine +infinity appended up to one. Those values
+ * Merges two sorted halves.  Reversing the first makes the signal bitonic: it falls and then rises.
+ * Batcher's network needs a power of two, so imagine +infinity appended up to one.  Those values
  * would never move, so the comparisons with them are left out.
  */
 static void

@@ -106,8 +106,10 @@ try_cut(const CutScan *scan, int32_t cut, int32_t first, int32_t end)
 	}
 }
 
-/* Finds each class's best cut. That lies next to one of the class's own rows, so the cuts on either
- * side of a group of equal values are tried only for the classes in the group. */
+/*
+ * Finds each class's best cut.  That lies next to one of the class's own rows, so the cuts on
+ * either side of a group of equal values are tried only for the classes in the group.
+ */
 static void
 find_best_cuts(const TrainingSet *set, const int32_t *starts, ThresholdRule rule,
                ThresholdRule *best)
@@ -147,8 +149,10 @@ same_measure(const ThresholdRule *a, const ThresholdRule *b)
 	return a->channel == b->channel && a->statistic == b->statistic;
 }
 
-/* Inserts a rule, keeping them in descending order of height. A cut that is best for several
- * classes is kept once, with the greatest of its heights. */
+/*
+ * Inserts a rule, keeping them in descending order of height.  A cut that is best for several
+ * classes is kept once, with the greatest of its heights.
+ */
 static void
 offer_rule(ThresholdRule *rules, int32_t capacity, int32_t *count, ThresholdRule rule)
 {

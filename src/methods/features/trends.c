@@ -200,8 +200,10 @@ trends_describe_feature(const Extractor *self, int32_t feature)
 	return (FeatureNote){format_text("mixture %d of the channels' levels and trends", feature + 1)};
 }
 
-/* Names the statistic that raises the feature most or, if the feature is below usual, lowers it
- * most. */
+/*
+ * Names the statistic that raises the feature most or, if the feature is below usual, lowers it
+ * most.
+ */
 static void
 trends_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 {

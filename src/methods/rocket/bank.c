@@ -32,7 +32,7 @@ bank_weights(BankWeights weights[N_BANK_KINDS])
 
 /*
  * A share of outputs hardly changes when only every stride-th one is counted, for a stride of up to
- * half the dilation. The stride is odd, so that it seldom divides a period of the signal.
+ * half the dilation.  The stride is odd, so that it seldom divides a period of the signal.
  */
 static int32_t
 stride_for(int32_t dilation, int32_t n_steps)

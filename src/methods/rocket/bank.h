@@ -41,7 +41,8 @@ typedef float BankWeights[N_TAPS][MAX_LANES];
 
 extern void bank_weights(BankWeights weights[N_BANK_KINDS]);
 
-/* The outputs that a share is taken over: count of them, centred on steps stride apart from first.
+/*
+ * The outputs that a share is taken over: count of them, centred on steps stride apart from first.
  */
 typedef struct OutputRange
 {
@@ -54,7 +55,7 @@ typedef struct OutputRange
 /* A series too short for a whole kernel is padded, whatever the bank says. */
 extern OutputRange bank_output_range(const KernelBank *bank, const Sample *sample);
 
-/* One kernel's output at one step. level gets the sum of its inputs' absolute values. */
+/* One kernel's output at one step.  level gets the sum of its inputs' absolute values. */
 extern double bank_output(const KernelBank *bank, const BankWeights weights, int32_t kernel,
                           const Sample *sample, int32_t step, double *level);
 

@@ -65,8 +65,10 @@ rocket_describe_feature(const Extractor *self, int32_t feature)
 	                 channels_text(channels, found.bank->channels, found.bank->n_channels))};
 }
 
-/* A share of outputs has no single place. The span is that of the highest output or, if the share
- * is lower than usual, of the lowest. */
+/*
+ * A share of outputs has no single place.  The span is that of the highest output or, if the share
+ * is lower than usual, of the lowest.
+ */
 void
 rocket_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 {

@@ -35,7 +35,7 @@ typedef struct LayerDraw
 	RocketLayer layer;
 } LayerDraw;
 
-/* Draws distinct channels, in ascending order. The logarithm of their number is uniform. */
+/* Draws distinct channels, in ascending order.  The logarithm of their number is uniform. */
 static void
 draw_channels(LayerDraw *draw, KernelBank *bank)
 {
@@ -112,8 +112,10 @@ draw_banks(LayerDraw *draw, int32_t dilation, bool differences, int32_t n_biases
 	}
 }
 
-/* With many channels, a new sum of channels adds more than another bias on the same sum does. So
- * the more channels there are, the fewer biases each bank gets. */
+/*
+ * With many channels, a new sum of channels adds more than another bias on the same sum does.  So
+ * the more channels there are, the fewer biases each bank gets.
+ */
 static void
 draw_dilation(LayerDraw *draw, int32_t dilation, bool differences, int32_t n_biases)
 {

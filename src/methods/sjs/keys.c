@@ -24,8 +24,10 @@ count_values(const TrainingSet *set, const Sample *sample)
 	return (int64_t) set->schema->channels.count * sample->length;
 }
 
-/* A row's place in the seeded order: the fractional part of a random projection of its values.
- * Unlike a hash, that barely changes when the values are rounded. */
+/*
+ * A row's place in the seeded order: the fractional part of a random projection of its values.
+ * Unlike a hash, that barely changes when the values are rounded.
+ */
 static double
 priority(const TrainingSet *set, const Sample *sample, uint64_t seed)
 {

@@ -15,15 +15,13 @@
 #include "methods/sjs/scan_kernels.h"
 #include "methods/sjs/workspace.h"
 
-/* For peaks, a block is joined with at most this many other classes, called its rivals.
- */
+/* For peaks, a block is joined with at most this many other classes, called its rivals. */
 #define MAX_RIVALS 4
 
 /* For runs, a block has at most this many rows: one for P_AA, and one for each later class. */
 #define MAX_RUN_ROWS 64
 
-/* Longer series are joined with proportionally fewer keys of each class, down to a few.
- */
+/* Longer series are joined with proportionally fewer keys of each class, down to a few. */
 #define LONGEST_JOINED_WITH_ALL 2048
 #define MIN_JOINED_KEYS 6
 
@@ -79,7 +77,7 @@ class_rank(const CandidateMatrix *matrix, const KeySeries *key)
 	return (key->class - matrix->first_class + matrix->n_classes) % matrix->n_classes;
 }
 
-/* Whether a block is joined with a key. Blocks take different subsets, so every key is used. */
+/* Whether a block is joined with a key.  Blocks take different subsets, so every key is used. */
 static bool
 is_among_joined(const JoinJob *job, const MatrixBlock *block, int32_t key)
 {
@@ -114,7 +112,7 @@ row_for(const JoinJob *job, const MatrixBlock *block, int32_t key)
 }
 
 /*
- * In a refit, copies the stored sums into a block, and returns whether it did. Joins with series
+ * In a refit, copies the stored sums into a block, and returns whether it did.  Joins with series
  * that are no longer keys cannot be subtracted, so once they are over a third of all the joins, the
  * block starts from zero instead.
  */

@@ -14,7 +14,7 @@
 #define MAX_CANDIDATES 1024
 
 /*
- * The search for peaks compares a candidate with at most this many windows of one series. Reading
+ * The search for peaks compares a candidate with at most this many windows of one series.  Reading
  * more would only help a shape that occurs once in a very long series, and such a shape is unlikely
  * to be a candidate anyway.
  */

@@ -68,7 +68,7 @@ choose_limit(const KeySet *keys, const MatrixBlock *block, const float *excerpt,
 
 /*
  * Non-maximum suppression: returns the position of the best candidate among those with the least
- * penalty in uses. That candidate gets a large penalty, and those within a quarter of a window a
+ * penalty in uses.  That candidate gets a large penalty, and those within a quarter of a window a
  * small one, so they are taken only once the others have run out.
  */
 static int32_t

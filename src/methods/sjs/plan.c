@@ -25,7 +25,7 @@
 
 /*
  * Two windows that are much closer together than their dilation are nearly equal, so a long series
- * is read at a stride. It is at most an eighth of the dilation and leaves thousands of windows,
+ * is read at a stride.  It is at most an eighth of the dilation and leaves thousands of windows,
  * since a coarser one misses brief, rare shapes.
  */
 #define MIN_STRIDES_PER_TAP 8

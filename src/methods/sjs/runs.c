@@ -196,7 +196,7 @@ cut_run(const KeySet *keys, const WindowRun *run)
 
 /*
  * If there are too many runs, a seeded sample is kept, since the highest tend to be copies of one
- * shape. A key series with no later class to compare with gives the runs of its P_AA instead.
+ * shape.  A key series with no later class to compare with gives the runs of its P_AA instead.
  */
 static Shapelets
 extract(const ShapeletSearch *search, const CandidateMatrix *matrix, double threshold)

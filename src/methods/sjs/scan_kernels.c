@@ -39,8 +39,10 @@ typedef struct WindowBatches
 	float *powers; /* the mean square of each window; infinite past the last one */
 } WindowBatches;
 
-/* The results so far for one vector of patterns. The squared distances leave out the patterns' own
- * mean squares, which are added at the end. */
+/*
+ * The results so far for one vector of patterns.  The squared distances leave out the patterns' own
+ * mean squares, which are added at the end.
+ */
 typedef struct RunningMatch
 {
 	VFloat least;

@@ -39,7 +39,8 @@ typedef struct ScanKernels
 	void (*match)(const ShapeletView *view, const Sample *sample, const ViewBank *bank,
 	              const float *limits, float *work, BankMatches *matches);
 
-	/* For a bank of width 1: the squared distance to each window, then up to MAX_LANES of padding.
+	/*
+	 * For a bank of width 1: the squared distance to each window, then up to MAX_LANES of padding.
 	 */
 	void (*profile)(const ShapeletView *view, const Sample *sample, const ViewBank *bank,
 	                int32_t max_windows, float *work, float *squares);

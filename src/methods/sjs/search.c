@@ -59,7 +59,7 @@ keys_for(const Fit *fit)
 }
 
 /*
- * Whether a stored matrix can be built on. If the median length has changed only a little, its
+ * Whether a stored matrix can be built on.  If the median length has changed only a little, its
  * windows are kept, since new ones would need every join to be made again.
  */
 static bool

@@ -131,7 +131,8 @@ run_starts_at(const SpelledRun *run, const uint8_t *events)
 	return true;
 }
 
-/* The start of the occurrence that is nearest to the middle of the series, or -1 if there is none.
+/*
+ * The start of the occurrence that is nearest to the middle of the series, or -1 if there is none.
  */
 static int32_t
 find_run(const SpelledRun *run, const uint8_t *events, int32_t last_start)

@@ -17,8 +17,10 @@
 #define MAX_STREAM_STEPS 4000000
 #define DELTA_SAMPLES 512
 
-/* In long rows, mining follows the runs from only some of the steps. It keeps about this many
- * starts in each row, and in all rows together. */
+/*
+ * In long rows, mining follows the runs from only some of the steps.  It keeps about this many
+ * starts in each row, and in all rows together.
+ */
 #define MIN_ROW_STARTS 1024
 #define MIN_STARTS 200000
 
@@ -58,8 +60,10 @@ choose_scales(const Fit *fit, int32_t length)
 	return (SettingValue) LIST_VALUE(scales, count);
 }
 
-/* The steps to skip after each start. The number is even, so that the spacing of the starts is odd
- * and seldom divides a period of the series. */
+/*
+ * The steps to skip after each start.  The number is even, so that the spacing of the starts is odd
+ * and seldom divides a period of the series.
+ */
 static int32_t
 skipped_starts(int32_t n_rows, int32_t length)
 {
@@ -126,8 +130,10 @@ typical_move(const EventStream *stream, const TrainingSet *set, int32_t channel,
 	if (count == 0)
 		return 0;
 
-	/* Quantised readings make many moves of exactly that size, and these count all as moves or all
-	 * as none. Put delta on the side of them that comes nearer to the percentile. */
+	/*
+	 * Quantised readings make many moves of exactly that size, and these count all as moves or all
+	 * as none.  Put delta on the side of them that comes nearer to the percentile.
+	 */
 	const double wanted = percentile / 100 * count;
 	const float size = select_float(sizes, count, (int64_t) LESSER(wanted, count - 1));
 	int32_t n_below = 0;
@@ -254,7 +260,9 @@ mine_forest(const Fit *fit)
 		scope_leave(scope);
 	}
 
-	/* A model needs a feature. If no run is frequent, count the event in which no channel moves. */
+	/*
+	 * A model needs a feature.  If no run is frequent, count the event in which no channel moves.
+	 */
 	if (!has_runs)
 	{
 		RunTree *last = &forest.streams[n_streams - 1].tree;

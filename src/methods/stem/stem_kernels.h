@@ -13,7 +13,7 @@
 typedef struct StemKernels
 {
 	/*
-	 * Makes count events from the channels' cumulative sums, whose arrays lie stride apart. A
+	 * Makes count events from the channels' cumulative sums, whose arrays lie stride apart.  A
 	 * channel moves where the sums of two adjacent windows differ by more than its limit.  It reads
 	 * and writes up to MAX_LANES past the ends.
 	 */

@@ -12,7 +12,8 @@
 #define MAX_GROUP 4
 #define MAX_STREAM_SCALE 1024
 
-/* A move that exceeds delta by less than this share counts as none, so that rounding cannot decide.
+/*
+ * A move that exceeds delta by less than this share counts as none, so that rounding cannot decide.
  */
 #define TIE_MARGIN 0.001F
 

@@ -2,8 +2,8 @@
  * choose.c
  *	  One pass of coordinate descent over the options that are "auto".
  *
- * Each move changes one option of the best plan so far. It is accepted if it lowers the held-out
- * loss by more than some standard errors. A move that makes the model smaller is also accepted if
+ * Each move changes one option of the best plan so far.  It is accepted if it lowers the held-out
+ * loss by more than some standard errors.  A move that makes the model smaller is also accepted if
  * it raises the loss only a little.
  */
 #include "methods/stlfda/choose.h"

@@ -149,7 +149,7 @@ find_dense(const Pencil *pencil, int32_t dims, Memo memo, double *columns, doubl
 	return count;
 }
 
-/* Step 2. Sets the directions, which are the columns of L'^-1 A. */
+/* Step 2.  Sets the directions, which are the columns of L'^-1 A. */
 static void
 solve_procrustes(const Pencil *pencil, const double *columns, int32_t count, double *directions)
 {
@@ -207,8 +207,10 @@ make_sparse(const Pencil *pencil, double lambda, int32_t sparsity, int32_t count
 		solve_procrustes(pencil, columns, count, directions);
 }
 
-/* An eigenvector's sign is arbitrary, so choose the one that makes its first large entry positive.
- * The threshold is irrational, so that no entry of a regular pattern lies exactly on it. */
+/*
+ * An eigenvector's sign is arbitrary, so choose the one that makes its first large entry positive.
+ * The threshold is irrational, so that no entry of a regular pattern lies exactly on it.
+ */
 static double
 orientation(const double *column, int32_t size)
 {

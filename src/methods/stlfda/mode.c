@@ -32,7 +32,8 @@
 #define TILE_WORK 500000000
 #define TILE_ROWS 4096
 
-/* Tags for the memo's keys. They are negative, and so differ from the options that keys also hash.
+/*
+ * Tags for the memo's keys.  They are negative, and so differ from the options that keys also hash.
  */
 enum
 {

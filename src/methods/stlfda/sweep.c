@@ -33,8 +33,10 @@ fit_inputs_of(const TrainingSet *set, const ProjectionPlan *plan)
 	return (FitInputs){set, affinities_of(set, &plan->format, plan->local_scaling)};
 }
 
-/* Fits one mode, and returns whether it has converged. The key of history is a hash of the options
- * of every earlier step, which determine the other modes' matrices. */
+/*
+ * Fits one mode, and returns whether it has converged.  The key of history is a hash of the options
+ * of every earlier step, which determine the other modes' matrices.
+ */
 static bool
 update_mode(const FitInputs *inputs, const ProjectionPlan *plan, uint64_t seed, int32_t mode,
             Memo *history, Projection *projection)

@@ -31,7 +31,8 @@ tensor_size(const TensorFormat *format)
 /* The product of sizes[first] to sizes[end - 1]. */
 extern int64_t size_product(const int32_t *sizes, int32_t first, int32_t end);
 
-/* A seeded sample within both limits.  It subsamples the largest classes, and keeps a few of each.
+/*
+ * A seeded sample within both limits.  It subsamples the largest classes, and keeps a few of each.
  */
 extern TrainingSet sample_tensors(const TrainingSet *set, const TensorFormat *format,
                                   int32_t max_rows, int32_t max_values, uint64_t seed);

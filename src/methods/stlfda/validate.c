@@ -20,8 +20,10 @@
 /* No further fold is used once this many rows have been held out. */
 #define ENOUGH_HELD_OUT 200
 
-/* The logistic's slope is this times the root of the number of held-out rows, since more rows need
- * less smoothing. */
+/*
+ * The logistic's slope is this times the root of the number of held-out rows, since more rows need
+ * less smoothing.
+ */
 #define SHARPNESS 2.5
 
 /* Squared distances come from float dot products; this share of a squared length is their error. */
