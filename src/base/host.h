@@ -38,6 +38,9 @@ extern void host_guard(void (*body)(void *), void (*cleanup)(void *), void *arg)
 /* Shows how far a stage of a fit has got, from 0 to 1.  Cheap enough to call for every tile. */
 extern void host_progress(const char *stage, double fraction);
 
+/* Tells the user of something that the call has left out. */
+extern void host_notice(const char *message);
+
 /*
  * Models hold UTF-8, so that they can move between databases.  These convert from and to the host's
  * encoding; the second gives NULL if the length bytes at text are not valid.

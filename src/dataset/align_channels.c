@@ -45,18 +45,18 @@ named_rows_agree(const RowStore *store)
 	return true;
 }
 
-/* A method that accepts absent channels has nothing to learn of one that never has a value. */
+/* The names that have values in at least so many rows. */
 static Dictionary
-names_with_values(const RowStore *store)
+names_with_values(const RowStore *store, int32_t min_rows)
 {
-	bool *seen = NEW_ZEROS(store->names.count, bool);
+	int32_t *rows_with = NEW_ZEROS(store->names.count, int32_t);
 	Dictionary names = {0};
 
 	for (int32_t i = 0; i < store->n_rows; i++)
 		for (int32_t c = 0; store->rows[i]->named && c < store->rows[i]->n_stored; c++)
-			seen[store->rows[i]->channels[c].key] = true;
+			rows_with[store->rows[i]->channels[c].key]++;
 	for (int32_t key = 0; key < store->names.count; key++)
-		if (seen[key])
+		if (rows_with[key] >= min_rows)
 			dictionary_add(&names, store->names.words[key]);
 	return names;
 }
@@ -71,8 +71,10 @@ choose_channels(const RowStore *store, const InputRules *rules)
 
 	if (!agree)
 	{
-		if (rules->accepts_absent_channels)
-			names = names_with_values(store);
+		/* Outside a fleet, a channel that only a few rows have is ignored, as in a prediction. */
+		const bool keeps_all = rules->accepts_absent_channels || fleet_evidence(store) != NULL;
+
+		names = names_with_values(store, keeps_all ? 1 : store->n_rows);
 		names = dictionary_sorted(&names);
 	}
 	if (names.count > MAX_CHANNELS)

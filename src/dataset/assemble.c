@@ -14,6 +14,9 @@
 #define MAX_TARGET_BINS 8
 #define MIN_ROWS_PER_BIN 5
 
+/* With fewer groups, holding one out would leave too little to learn from. */
+#define MIN_GIVEN_GROUPS 3
+
 static void
 number_labels(RowStore *store, const Schema *earlier, Schema *schema)
 {
@@ -72,7 +75,7 @@ compare_rows(const void *store, int32_t first, int32_t second)
 		if (left->unit != right->unit)
 			return COMPARE(left->unit, right->unit);
 	}
-	return 0;
+	return COMPARE(a->group, b->group);
 }
 
 static void
@@ -196,6 +199,32 @@ set_targets(const RowStore *store, TrainingSet *set, int32_t *classes)
 	set->targets = targets;
 }
 
+static int
+compare_groups(const void *store, int32_t a, int32_t b)
+{
+	StoredRow *const *rows = ((const RowStore *) store)->rows;
+
+	return COMPARE(rows[a]->group, rows[b]->group);
+}
+
+/* Each group is numbered by its first row.  NULL if the rows have too few groups, or none. */
+static const int32_t *
+given_groups(const RowStore *store)
+{
+	const int32_t *order = order_by(store->n_rows, compare_groups, store);
+	int32_t *groups = NEW_ARRAY(store->n_rows, int32_t);
+	int32_t n_groups = 0;
+
+	for (int32_t i = 0; i < store->n_rows; i++)
+	{
+		const bool starts = i == 0 || compare_groups(store, order[i - 1], order[i]) != 0;
+
+		groups[order[i]] = starts ? order[i] : groups[order[i - 1]];
+		n_groups += starts;
+	}
+	return n_groups >= MIN_GIVEN_GROUPS ? groups : NULL;
+}
+
 static Sample
 row_sample(const StoredRow *row, int32_t n_channels)
 {
@@ -207,7 +236,7 @@ row_sample(const StoredRow *row, int32_t n_channels)
 }
 
 TrainingSet
-assemble_training_set(RowStore *store, const InputRules *rules, Task task, Scaling scaling,
+assemble_training_set(RowStore *store, const InputRules *rules, Supervision supervision, Scaling scaling,
                       const Schema *prior, bool fine_tunes)
 {
 	const Schema *fine_tuned = fine_tunes ? prior : NULL;
@@ -215,11 +244,17 @@ assemble_training_set(RowStore *store, const InputRules *rules, Task task, Scali
 	Sample *samples = NEW_ARRAY(store->n_rows, Sample);
 	int32_t *classes = NEW_ARRAY(store->n_rows, int32_t);
 
-	*schema = (Schema){.task = task, .scaling = scaling, .min_length = INT32_MAX};
-	if ((task == TASK_CLASSIFICATION) != (store->labels.count > 0))
+	*schema = (Schema){.supervision = supervision, .scaling = scaling, .min_length = INT32_MAX};
+	if (!rules->accepts_absent_channels)
+		skip_incomplete_rows(store);
+	if (store->n_rows == 0)
+		raise_error(ERROR_DATA, "mts_inspect shows what is wrong with a series.",
+		            "none of the %d rows can be learned from: %s", store->n_skipped,
+		            skipped_rows_text(store));
+	if ((supervision == SUPERVISION_LABEL) != (store->labels.count > 0))
 		raise_error(ERROR_BAD_BYTES, "Run the fit again.",
 		            "the training rows are for another task");
-	if (task == TASK_CLASSIFICATION)
+	if (supervision == SUPERVISION_LABEL)
 		number_labels(store, fine_tuned, schema);
 	align_channels(store, rules, prior, schema);
 	sort_rows(store);
@@ -229,7 +264,7 @@ assemble_training_set(RowStore *store, const InputRules *rules, Task task, Scali
 	{
 		schema->centers = prior->centers;
 		schema->spreads = prior->spreads;
-		schema->tamed = prior->tamed;
+		schema->compressed = prior->compressed;
 	}
 	else
 		learn_channel_scales(store, schema);
@@ -248,9 +283,10 @@ assemble_training_set(RowStore *store, const InputRules *rules, Task task, Scali
 
 	TrainingSet set = {schema, store->n_rows, samples, GREATER(schema->n_labels, 1), classes};
 
-	if (task != TASK_FEATURES)
+	set.groups = given_groups(store);
+	if (set.groups == NULL && supervision != SUPERVISION_NONE)
 		set.groups = overlap_groups(&set);
-	if (task != TASK_REGRESSION)
+	if (supervision != SUPERVISION_TARGET)
 		return set;
 	if (fine_tuned != NULL && fine_tuned->target_spread > 0)
 	{

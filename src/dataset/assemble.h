@@ -13,10 +13,19 @@
  * channels and their scale are its own; for a method that fine-tunes, so are the labels and the
  * target's scale.
  */
-extern TrainingSet assemble_training_set(RowStore *store, const InputRules *rules, Task task,
+extern TrainingSet assemble_training_set(RowStore *store, const InputRules *rules, Supervision supervision,
                                          Scaling scaling, const Schema *prior, bool fine_tunes);
 
-/* These are its stages.  This one gives each row's channels their schema positions as keys. */
+/* If the rows differ in their channels as those of a fleet do, says how; otherwise NULL. */
+extern const char *fleet_evidence(const RowStore *store);
+
+/* How many rows were left out and why; NULL if none was. */
+extern const char *skipped_rows_text(const RowStore *store);
+
+/* These are the stages of assembly.  This one leaves out the few rows that lack a usual channel. */
+extern void skip_incomplete_rows(RowStore *store);
+
+/* This one gives each row's channels their schema positions as keys. */
 extern void align_channels(RowStore *store, const InputRules *rules, const Schema *prior,
                            Schema *schema);
 

@@ -106,44 +106,58 @@ has_values(const Series *series, int32_t channel)
 	return false;
 }
 
-static StoredChannel
-store_channel(const Series *series, int32_t channel, float *values)
+/* Returns false if a value is too large. */
+static bool
+store_channel(const Series *series, int32_t channel, StoredChannel *stored, float *values)
 {
-	StoredChannel stored = {.origin = series_value(series, channel, 0) + 0.0};
-
-	if (scale_kernels()->narrow(series, channel, values, &stored.unit, &stored.extent))
-		return stored;
+	stored->origin = series_value(series, channel, 0) + 0.0;
+	if (scale_kernels()->narrow(series, channel, values, &stored->unit, &stored->extent))
+		return true;
 
 	double *raw = NEW_ARRAY(series->length, double);
 	const Series filled = series_of(raw, 1, series->length);
 
 	series_read(series, channel, raw);
 	interpolate_missing(raw, series->length);
-	raise_if_problem(problem_huge_value(raw, series->length));
-	stored = store_channel(&filled, 0, values);
+
+	const bool fits = problem_huge_value(raw, series->length).message == NULL &&
+	                  store_channel(&filled, 0, stored, values);
+
 	mem_free(raw);
-	return stored;
+	return fits;
 }
 
 void
-row_store_add(RowStore *store, const Series *series, const char *label, double target)
+row_store_count_skipped(RowStore *store, SkipReason reason, int32_t count)
+{
+	if (count > INT32_MAX - MAX_TRAINING_ROWS - store->n_skipped)
+		raise_error(ERROR_LIMIT, "Filter them out.", "too many rows cannot be learned from");
+	store->skipped[reason] += count;
+	store->n_skipped += count;
+}
+
+void
+row_store_add(RowStore *store, const Series *series, RowTags tags)
 {
 	const Channels *channels = &series->channels;
 	const int32_t length = (int32_t) series->length;
 	int32_t n_stored = 0;
 
+	raise_if_problem(problem_huge_value(&tags.target, 1));
 	for (int32_t c = 0; c < channels->count; c++)
 		n_stored += has_values(series, c);
 	if (n_stored == 0)
-		raise_if_problem(problem_no_values());
-	raise_if_problem(problem_huge_value(&target, 1));
+	{
+		row_store_count_skipped(store, SKIP_NO_VALUES, 1);
+		return;
+	}
 
 	StoredRow *row = append_row(store, row_size(n_stored, length));
 
 	*row = (StoredRow){
-	    .target = target + 0.0,
+	    .target = tags.target + 0.0,
+	    .group = tags.group,
 	    .step = axis_median_step(&series->axis, length),
-	    .label = label == NULL ? 0 : add_label(store, label),
 	    .length = length,
 	    .n_stored = n_stored,
 	    .n_channels = channels->count,
@@ -162,10 +176,16 @@ row_store_add(RowStore *store, const Series *series, const char *label, double t
 		check_cancel();
 		if (!has_values(series, c))
 			continue;
-		row->channels[stored] =
-		    store_channel(series, c, stored_values(row) + (int64_t) stored * length);
+		if (!store_channel(series, c, &row->channels[stored],
+		                   stored_values(row) + (int64_t) stored * length))
+		{
+			store->n_rows--;
+			row_store_count_skipped(store, SKIP_HUGE_VALUE, 1);
+			return;
+		}
 		row->channels[stored++].key = key;
 	}
+	row->label = tags.label == NULL ? 0 : add_label(store, tags.label);
 }
 
 static void
@@ -199,6 +219,7 @@ row_store_write(const RowStore *store, Writer *out)
 {
 	write_dictionary(out, &store->labels);
 	write_dictionary(out, &store->names);
+	write_ints(out, store->skipped, N_SKIP_REASONS);
 	writer_reserve(out, store->total_size);
 	for (int32_t i = 0; i < store->n_rows; i++)
 	{
@@ -280,6 +301,8 @@ row_store_merge(RowStore *store, Reader *in)
 	const StoredRow **last_rows = NEW_ZEROS(store->names.count, const StoredRow *);
 	int32_t n_labels_met = 0;
 
+	for (SkipReason reason = 0; reason < N_SKIP_REASONS; reason++)
+		row_store_count_skipped(store, reason, read_int(in, 0, INT32_MAX));
 	while (in->at < in->size)
 	{
 		Reader ahead = *in;

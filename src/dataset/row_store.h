@@ -25,6 +25,7 @@ typedef struct StoredChannel
 typedef struct StoredRow
 {
 	double target;
+	uint64_t group;
 	double step; /* the median, or 0 if there is no axis */
 	int32_t label;
 	int32_t length;
@@ -39,12 +40,23 @@ typedef struct StoredRow
 	StoredChannel channels[];
 } StoredRow;
 
+/* Why a row is left out of a fit. */
+typedef enum SkipReason
+{
+	SKIP_NO_VALUES,
+	SKIP_HUGE_VALUE,
+	SKIP_LACKS_CHANNEL,
+	N_SKIP_REASONS
+} SkipReason;
+
 /* All zeros is an empty store.  Every call on one store must be made in the same scope. */
 typedef struct RowStore
 {
 	Dictionary labels;
 	Dictionary names;
 	int32_t n_rows;
+	int32_t n_skipped;
+	int32_t skipped[N_SKIP_REASONS];
 	int32_t capacity;
 	StoredRow **rows;
 	char *free_space; /* in the newest block of rows */
@@ -58,8 +70,19 @@ stored_values(const StoredRow *row)
 	return (float *) (row->channels + row->n_stored);
 }
 
-/* label is NULL unless the task is classification. */
-extern void row_store_add(RowStore *store, const Series *series, const char *label, double target);
+/* What comes with a training series. */
+typedef struct RowTags
+{
+	const char *label; /* or NULL */
+	double target;
+	uint64_t group; /* shared by rows that must be held out together; 0 if that is not known */
+} RowTags;
+
+/* A series whose data are bad is only counted. */
+extern void row_store_add(RowStore *store, const Series *series, RowTags tags);
+
+/* Counts rows that are left out. */
+extern void row_store_count_skipped(RowStore *store, SkipReason reason, int32_t count);
 
 /* For parallel plans.  The bytes are only good within one build. */
 extern void row_store_write(const RowStore *store, Writer *out);

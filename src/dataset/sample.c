@@ -18,104 +18,25 @@
 #include "base/text.h"
 #include "dataset/scale_kernels.h"
 
-#define TAME_DEVIATIONS 8
+#define LINEAR_DEVIATIONS 8
 
 static const Problem no_problem = {0};
 
-void
-raise_if_problem(Problem problem)
-{
-	if (problem.message != NULL)
-		raise_error(problem.code, problem.hint, "%s", problem.message);
-}
-
-Problem
-problem_absent_channel(const char *channel, bool wholly_missing)
-{
-	return (Problem){ERROR_DATA,
-	                 format_text(wholly_missing ? "channel \"%s\" has only missing values"
-	                                            : "the series has no channel \"%s\"",
-	                             channel),
-	                 "Leave the channel out of training with mts_select, or use the method grucm, "
-	                 "which accepts absent sensors."};
-}
-
-Problem
-problem_no_values(void)
-{
-	return (Problem){ERROR_DATA, "the series has no values",
-	                 "Filter out series that are empty or wholly missing."};
-}
-
-Problem
-problem_huge_value(const double *values, int64_t length)
-{
-	for (int64_t step = 0; step < length; step++)
-		if (fabs(values[step]) >= MAX_RAW_VALUE)
-			return (Problem){ERROR_OUT_OF_RANGE,
-			                 format_text("value %g is too large for a model, whose limit is %g",
-			                             values[step], MAX_RAW_VALUE),
-			                 "If it marks a missing reading, replace it by NULL."};
-	return no_problem;
-}
-
-Problem
-problem_far_value(const Schema *schema, int32_t channel)
-{
-	return (Problem){
-	    ERROR_OUT_OF_RANGE,
-	    format_text(
-	        "channel \"%s\" has a value more than %g deviations from its training mean of %g",
-	        channel_label(&schema->channels, channel), MAX_SCALED_VALUE, schema->centers[channel]),
-	    "Check the channel's unit. If the value marks a missing reading, replace it by NULL."};
-}
-
-Problem
-problem_rate(AxisKind kind, double step, double expected)
-{
-	return (Problem){ERROR_DATA,
-	                 format_text("the series has a step of %s, but the training rows have %s",
-	                             step_text(kind, step), step_text(kind, expected)),
-	                 format_text(axis_is_time(kind) ? "Use mts_resample(series, '%s')."
-	                                                : "Use mts_resample(series, %s).",
-	                             step_text(kind, expected))};
-}
-
-Problem
-problem_channel_count(int32_t count, int32_t expected)
-{
-	return (Problem){
-	    ERROR_DATA,
-	    format_text("the series has %d channel%s, but the training rows have %d", count,
-	                count == 1 ? "" : "s", expected),
-	    "Pick channels with mts_select, or name them so that they are matched by name."};
-}
-
-Problem
-problem_shape(const Channels *channels, const Channels *expected)
-{
-	return (Problem){
-	    ERROR_DATA,
-	    format_text("the series has channels of shape %s, but the training rows have %s",
-	                shape_text(channels), shape_text(expected)),
-	    "Give all series one shape, with mts_reshape or mts_select."};
-}
-
 float
-tame_value(double scaled)
+compress_outlier(double scaled)
 {
 	const double size = LESSER(fabs(scaled), DBL_MAX);
 
-	return (float) (size <= TAME_DEVIATIONS
+	return (float) (size <= LINEAR_DEVIATIONS
 	                    ? scaled
-	                    : copysign(TAME_DEVIATIONS + log1p(size - TAME_DEVIATIONS), scaled));
+	                    : copysign(LINEAR_DEVIATIONS + log1p(size - LINEAR_DEVIATIONS), scaled));
 }
 
 double
 unscaled_value(const Schema *schema, int32_t channel, double scaled)
 {
-	if (schema->tamed[channel] && fabs(scaled) > TAME_DEVIATIONS)
-		scaled = copysign(TAME_DEVIATIONS + expm1(fabs(scaled) - TAME_DEVIATIONS), scaled);
+	if (schema->compressed[channel] && fabs(scaled) > LINEAR_DEVIATIONS)
+		scaled = copysign(LINEAR_DEVIATIONS + expm1(fabs(scaled) - LINEAR_DEVIATIONS), scaled);
 	return schema->centers[channel] + schema->spreads[channel] * scaled;
 }
 
@@ -150,7 +71,7 @@ check_length_and_rate(const Schema *schema, const Series *series)
 		                (schema->min_length + 1) / 2),
 		    format_text(
 		        "The shortest training row had %d. Use mts_check to filter out short series.",
-		        schema->min_length)};
+		        schema->min_length), true};
 	if (schema->axis_kind == AXIS_NONE ||
 	    axis_is_time(schema->axis_kind) != axis_is_time(series->axis.kind))
 		return no_problem;
@@ -220,10 +141,10 @@ scale_channel(const Schema *schema, int32_t channel, const double *raw, int32_t 
 		scale_kernels()->narrow(&series, 0, scaled, &unit, &extent);
 		normalize_channel(scaled, length);
 	}
-	else if (schema->tamed[channel])
+	else if (schema->compressed[channel])
 		for (int32_t step = 0; step < length; step++)
 			scaled[step] =
-			    tame_value((raw[step] - schema->centers[channel]) * schema->gains[channel]);
+			    compress_outlier((raw[step] - schema->centers[channel]) * schema->gains[channel]);
 	else if (!scale_kernels()->scale(&series, NULL, 1, &schema->centers[channel],
 	                                 &schema->gains[channel], MAX_SCALED_VALUE, scaled))
 		return problem_far_value(schema, channel);
@@ -232,12 +153,13 @@ scale_channel(const Schema *schema, int32_t channel, const double *raw, int32_t 
 
 /* The general case, a channel at a time. */
 static Problem
-scale_with_care(const InputRules *rules, const Schema *schema, const Series *series,
+scale_each_channel(const InputRules *rules, const Schema *schema, const Series *series,
                 const int32_t *sources, float *values, Sample *sample)
 {
 	double *raw = NEW_ARRAY(sample->length, double);
 	bool *present = NEW_ZEROS(schema->channels.count, bool);
 	int32_t n_present = 0;
+	bool any_matched = false;
 
 	for (int32_t c = 0; c < schema->channels.count; c++)
 	{
@@ -246,6 +168,7 @@ scale_with_care(const InputRules *rules, const Schema *schema, const Series *ser
 		check_cancel();
 		if (source >= 0)
 		{
+			any_matched = true;
 			series_read(series, source, raw);
 			present[c] = interpolate_missing(raw, sample->length);
 		}
@@ -266,7 +189,7 @@ scale_with_care(const InputRules *rules, const Schema *schema, const Series *ser
 		return (Problem){ERROR_DATA,
 		                 format_text("the series has values in none of the model's %d channels",
 		                             schema->channels.count),
-		                 "mts_describe lists the channels that the model knows."};
+		                 "mts_describe lists the channels that the model knows.", any_matched};
 	sample->present = n_present < schema->channels.count ? present : NULL;
 	return no_problem;
 }
@@ -294,5 +217,5 @@ sample_prepare(const InputRules *rules, const Schema *schema, const Series *seri
 	    scale_kernels()->scale(series, sources, n_found, schema->centers, schema->gains,
 	                           MAX_SCALED_VALUE, values))
 		return no_problem;
-	return scale_with_care(rules, schema, series, sources, values, sample);
+	return scale_each_channel(rules, schema, series, sources, values, sample);
 }

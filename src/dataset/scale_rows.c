@@ -98,7 +98,7 @@ find_units(const RowStore *store, int32_t n_channels, ChannelMoments *moments)
 /* Shrinks the units past the largest glitches, and returns whether there were any. */
 static bool
 pass_over_glitches(const RowStore *store, int32_t n_channels, ChannelMoments *moments,
-                   int32_t *tamed)
+                   int32_t *compressed)
 {
 	bool found = false;
 
@@ -125,7 +125,7 @@ pass_over_glitches(const RowStore *store, int32_t n_channels, ChannelMoments *mo
 		    total->near_reach >= MIN_RAW_RANGE)
 		{
 			total->unit = total->near_reach;
-			tamed[total - moments] = found = true;
+			compressed[total - moments] = found = true;
 		}
 		total->n_far = 0;
 		total->near_reach = 0;
@@ -183,9 +183,9 @@ learn_channel_scales(const RowStore *store, Schema *schema)
 	ChannelMoments *moments = NEW_ZEROS(count, ChannelMoments);
 	double *centers = NEW_ZEROS(count, double);
 	double *spreads = NEW_ZEROS(count, double);
-	int32_t *tamed = NEW_ZEROS(count, int32_t);
+	int32_t *compressed = NEW_ZEROS(count, int32_t);
 
-	schema->tamed = tamed;
+	schema->compressed = compressed;
 	schema->centers = centers;
 	schema->spreads = spreads;
 	if (schema->scaling == SCALE_SERIES)
@@ -197,7 +197,7 @@ learn_channel_scales(const RowStore *store, Schema *schema)
 
 	gather_candidates(store, moments);
 	find_units(store, count, moments);
-	while (pass_over_glitches(store, count, moments, tamed))
+	while (pass_over_glitches(store, count, moments, compressed))
 		continue;
 	for (int32_t i = 0; i < store->n_rows; i++)
 	{
@@ -226,9 +226,9 @@ scale_channel(const Schema *schema, const StoredChannel *channel, float *values,
 
 	if (schema->scaling == SCALE_SERIES)
 		normalize_channel(values, length);
-	else if (schema->tamed[channel->key])
+	else if (schema->compressed[channel->key])
 		for (int32_t step = 0; step < length; step++)
-			values[step] = tame_value((offset + channel->unit * values[step]) * gain);
+			values[step] = compress_outlier((offset + channel->unit * values[step]) * gain);
 	else if ((fabs(offset) + channel->unit * channel->extent) * gain <= MAX_SCALED_VALUE)
 		for (int32_t step = 0; step < length; step++)
 			values[step] = (float) ((offset + channel->unit * values[step]) * gain);

@@ -69,7 +69,7 @@ schema_finish(Schema *schema)
 	for (int32_t c = 0; c < schema->channels.count; c++)
 	{
 		gains[c] = schema->spreads[c] > 0 ? 1 / schema->spreads[c] : 0;
-		schema->is_linear &= !schema->tamed[c];
+		schema->is_linear &= !schema->compressed[c];
 		if (schema->channels.names != NULL)
 			dictionary_add(&schema->channel_positions, schema->channels.names[c]);
 	}
@@ -101,7 +101,7 @@ write_schema(Writer *out, const Schema *schema)
 {
 	const Channels *channels = &schema->channels;
 
-	write_int(out, schema->task);
+	write_int(out, schema->supervision);
 	write_int(out, channels->rank);
 	write_ints(out, channels->shape, channels->rank);
 	write_texts(out, channels->names, channels->names != NULL ? channels->count : 0);
@@ -115,7 +115,7 @@ write_schema(Writer *out, const Schema *schema)
 	write_int(out, schema->scaling);
 	write_doubles(out, schema->centers, channels->count);
 	write_doubles(out, schema->spreads, channels->count);
-	write_ints(out, schema->tamed, channels->count);
+	write_ints(out, schema->compressed, channels->count);
 	write_double(out, schema->target_center);
 	write_double(out, schema->target_spread);
 }
@@ -142,11 +142,11 @@ read_channels(Reader *in)
 Schema
 read_schema(Reader *in)
 {
-	Schema schema = {.task = read_int(in, TASK_CLASSIFICATION, TASK_FEATURES)};
+	Schema schema = {.supervision = read_int(in, SUPERVISION_LABEL, SUPERVISION_NONE)};
 
 	schema.channels = read_channels(in);
 
-	const Dictionary labels = schema.task == TASK_CLASSIFICATION
+	const Dictionary labels = schema.supervision == SUPERVISION_LABEL
 	                              ? read_distinct_texts(in, 2, MAX_LABELS)
 	                              : read_distinct_texts(in, 0, 0);
 
@@ -161,7 +161,7 @@ read_schema(Reader *in)
 	schema.scaling = read_int(in, SCALE_CHANNEL, SCALE_SERIES);
 	schema.centers = read_doubles(in, schema.channels.count);
 	schema.spreads = read_doubles(in, schema.channels.count);
-	schema.tamed = read_ints(in, schema.channels.count, 0, 1);
+	schema.compressed = read_ints(in, schema.channels.count, 0, 1);
 	schema.target_center = read_double(in);
 	schema.target_spread = read_double(in);
 	schema_finish(&schema);

@@ -18,13 +18,13 @@
 /* No scaled value is larger, so sums of squares are safe in floats. */
 #define MAX_SCALED_VALUE 1e9
 
-/* Stored by number, so never reordered. */
-typedef enum Task
+/* What comes with each training series.  Stored by number, so never reordered. */
+typedef enum Supervision
 {
-	TASK_CLASSIFICATION,
-	TASK_REGRESSION,
-	TASK_FEATURES
-} Task;
+	SUPERVISION_LABEL,
+	SUPERVISION_TARGET,
+	SUPERVISION_NONE
+} Supervision;
 
 /* Stored by number, so never reordered. */
 typedef enum Scaling
@@ -43,9 +43,9 @@ typedef struct InputRules
 
 typedef struct Schema
 {
-	Task task;
+	Supervision supervision;
 	Channels channels;
-	int32_t n_labels;          /* 0 unless the task is classification */
+	int32_t n_labels;          /* 0 if the model gives no labels */
 	const char *const *labels; /* in byte order */
 	int32_t min_length;        /* of the training rows; half of it is still accepted */
 	int32_t max_length;
@@ -56,7 +56,7 @@ typedef struct Schema
 	Scaling scaling;
 	const double *centers; /* a scaled value is (x - center) / spread; 0 and 1 with SCALE_SERIES */
 	const double *spreads; /* 0 for a channel that never varied, whose scaled values are all 0 */
-	const int32_t *tamed;  /* 1 for a channel with glitches, whose values pass tame_value() */
+	const int32_t *compressed; /* 1 for a channel with glitches; see compress_outlier() */
 	double target_center;  /* regression outputs are (target - center) / spread */
 	double target_spread;
 
@@ -83,7 +83,7 @@ typedef struct Sample
 static inline int32_t
 schema_n_outputs(const Schema *schema)
 {
-	return schema->task == TASK_REGRESSION ? 1 : schema->n_labels;
+	return schema->supervision == SUPERVISION_TARGET ? 1 : schema->n_labels;
 }
 
 /* The position of a label, or -1. */

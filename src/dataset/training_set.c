@@ -107,10 +107,14 @@ training_set_cap_classes(const TrainingSet *set, int32_t max_per_class, uint64_t
 	return sample_classes(set, 1, max_per_class, seed);
 }
 
-static int32_t
-group_of(const TrainingSet *set, int32_t row)
+int32_t *
+training_set_spaced_rows(const TrainingSet *set, int32_t max_rows, int32_t *count)
 {
-	return set->groups != NULL ? set->groups[row] : row;
+	int32_t *rows = NEW_ARRAY(*count = LESSER(set->n_rows, max_rows), int32_t);
+
+	for (int64_t i = 0; i < *count; i++)
+		rows[i] = (int32_t) (i * set->n_rows / *count);
+	return rows;
 }
 
 /* A group that spans classes is dealt with the first of them. */
@@ -126,7 +130,7 @@ training_set_folds(const TrainingSet *set, int32_t n_folds, uint64_t seed)
 	int32_t n_dealt = 0;
 
 	for (int32_t i = 0; i < set->n_rows; i++)
-		n_groups = GREATER(n_groups, group_of(set, i) + 1);
+		n_groups = GREATER(n_groups, training_set_group(set, i) + 1);
 
 	bool *seen = NEW_ZEROS(n_groups, bool);
 	int32_t *group_folds = NEW_ARRAY(n_groups, int32_t);
@@ -137,16 +141,16 @@ training_set_folds(const TrainingSet *set, int32_t n_folds, uint64_t seed)
 
 		for (int32_t i = starts[k]; i < starts[k + 1]; i++)
 		{
-			if (!seen[group_of(set, i)])
-				new_groups[n_new++] = group_of(set, i);
-			seen[group_of(set, i)] = true;
+			if (!seen[training_set_group(set, i)])
+				new_groups[n_new++] = training_set_group(set, i);
+			seen[training_set_group(set, i)] = true;
 		}
 		random_shuffle(&random, new_groups, n_new);
 		for (int32_t i = 0; i < n_new; i++)
 			group_folds[new_groups[i]] = n_dealt++ % n_folds;
 	}
 	for (int32_t i = 0; i < set->n_rows; i++)
-		folds[i] = group_folds[group_of(set, i)];
+		folds[i] = group_folds[training_set_group(set, i)];
 	scope_leave(scope);
 	return folds;
 }

@@ -22,11 +22,17 @@ typedef struct TrainingSet
 	const double *targets; /* for regression, scaled as the schema says; otherwise NULL */
 
 	/*
-	 * Where rows are overlapping windows or altered copies of each other, a number, from 0, that
-	 * such rows share; otherwise NULL.  Validation must keep them on one side.
+	 * A number, from 0, that related rows share: those of one device, or overlapping windows of one
+	 * recording.  Validation must keep them on one side.  NULL if all rows are independent.
 	 */
 	const int32_t *groups;
 } TrainingSet;
+
+static inline int32_t
+training_set_group(const TrainingSet *set, int32_t row)
+{
+	return set->groups != NULL ? set->groups[row] : row;
+}
 
 extern int32_t training_set_median_length(const TrainingSet *set);
 
@@ -42,6 +48,9 @@ extern TrainingSet training_set_sample(const TrainingSet *set, int32_t max_rows,
 /* A seeded sample of at most max_per_class rows from each class. */
 extern TrainingSet training_set_cap_classes(const TrainingSet *set, int32_t max_per_class,
                                             uint64_t seed);
+
+/* The positions of at most max_rows rows at even intervals, which is a stratified sample. */
+extern int32_t *training_set_spaced_rows(const TrainingSet *set, int32_t max_rows, int32_t *count);
 
 /* A seeded fold for each row, with every class spread evenly and related rows together. */
 extern int32_t *training_set_folds(const TrainingSet *set, int32_t n_folds, uint64_t seed);

@@ -15,7 +15,6 @@
 #include "base/parallel.h"
 
 #define MIN_FACTOR 1e-2
-#define MAX_FACTOR 1e3
 #define MAX_ITERATIONS 40
 #define TOLERANCE 1e-4
 
@@ -57,7 +56,7 @@ calibration_factor(const double *scores, const int32_t *classes, int32_t n_rows,
 	const double target = target_score(scores, classes, n_rows, n_classes);
 	double *shares = NEW_ARRAY(n_classes, double);
 	double low = MIN_FACTOR;
-	double high = MAX_FACTOR;
+	double high = MAX_CALIBRATION_FACTOR;
 	double factor = 1;
 
 	for (int32_t iteration = 0; iteration < MAX_ITERATIONS && n_rows > 0; iteration++)

@@ -19,17 +19,23 @@ typedef struct HeadType
 {
 	const char *name;
 
-	/* Learns from fit->head_rows, and writes to out and to fit->facts. */
-	void (*fit)(const Fit *fit, const Extractor *extractor, Writer *out);
+	/* Learns from fit->head_rows, writes to out and to fit->facts, and sets fit->held_out. */
+	void (*fit)(Fit *fit, const Extractor *extractor, Writer *out);
 	const void *(*load)(const Extractor *extractor, Reader *in);
 
-	/* Gives calibrated logits, or a scaled value. */
+	/* Gives a score for each label, or a scaled value.  The task calibrates them. */
 	void (*decide)(const void *head, const float *features, double *outputs);
 
-	/* How far each feature moves output above rival, or above its mean if rival is -1. */
+	/*
+	 * How far each feature moves output above rival, or above its mean if rival is -1.  Both are
+	 * NULL if features have no weights of their own, and the method then has explain().
+	 */
 	void (*attribute)(const void *head, const float *features, int32_t output, int32_t rival,
 	                  double *contributions);
 	FeatureWeight (*weigh)(const void *head, int32_t feature);
+
+	/* Contributions add up to the difference of scores, and so are calibrated as those are. */
+	bool additive;
 } HeadType;
 
 extern const HeadType ridge_head;

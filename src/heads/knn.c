@@ -1,6 +1,9 @@
 /*
  * knn.c
- *	  The nearest-neighbour head, by Euclidean distance between the features as they are.
+ *	  The nearest-neighbour head, by Euclidean distance between features.
+ *
+ * Features of one kind are compared as they are.  Several blocks have unlike units, so they are
+ * standardised as for a linear head, and weighted by their priors.
  *
  * Each of the nearest rows votes with the inverse of its squared distance.  A class with no vote
  * gets that of its own nearest row, which is less than any voter's, and a class's score is the
@@ -14,14 +17,13 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
-#include "heads/calibrate.h"
 #include "heads/design.h"
 #include "heads/head.h"
 #include "heads/knn_search.h"
 
 #define MAX_ROWS_PER_CLASS 500
 #define MAX_STORED_FEATURES 8000000
-#define MAX_CALIBRATION_ROWS 500
+#define MAX_HELD_OUT_ROWS 500
 
 /* Added to squared distances, as a share of their mean, so that rounding cannot decide a tie. */
 #define RELATIVE_FLOOR 1e-6
@@ -31,7 +33,9 @@ typedef struct Knn
 	KnnIndex index; /* a regression has one class */
 	int32_t n_neighbors;
 	double floor;
-	double factor;
+	const float *means; /* with limits and gains, as in a Design; NULL if nothing is scaled */
+	const float *limits;
+	const float *gains;
 	const double *targets; /* NULL unless it is a regression */
 	const FeatureWeight *weights;
 } Knn;
@@ -56,7 +60,7 @@ vote(const Knn *head, const float *features, const bool *ignored, double *output
 	}
 	if (head->targets != NULL)
 	{
-		outputs[0] /= total;
+		outputs[0] /= GREATER(total, DBL_MIN);
 		return;
 	}
 
@@ -67,32 +71,51 @@ vote(const Knn *head, const float *features, const bool *ignored, double *output
 	{
 		const double distance = LESSER(found.nearest[k].distance, farthest) + head->floor;
 
-		outputs[k] = head->factor * (outputs[k] > 0 ? log(outputs[k]) : -log(distance));
+		outputs[k] = outputs[k] > 0 ? log(outputs[k]) : -log(distance);
 	}
 }
 
-/* Scores stored rows without themselves or their copies. */
-static double
-calibrate(const Knn *head, const TrainingSet *set)
+/* Scores some of the stored rows, each without itself and the rest of its group. */
+static HeldOut
+score_held_out(const Knn *head, const TrainingSet *set)
 {
-	const int32_t n_checked = LESSER(set->n_rows, MAX_CALIBRATION_ROWS);
-	const int32_t n_classes = head->index.n_classes;
-	double *scores = NEW_ARRAY((size_t) n_checked * n_classes, double);
-	int32_t *classes = NEW_ARRAY(n_checked, int32_t);
+	const int64_t n_outputs = head->index.n_classes;
+	HeldOut held_out = {.set = *set};
 	bool *ignored = NEW_ZEROS(set->n_rows, bool);
 
-	for (int64_t i = 0; i < n_checked; i++)
+	held_out.rows = training_set_spaced_rows(set, MAX_HELD_OUT_ROWS, &held_out.count);
+	held_out.scores = NEW_ARRAY(held_out.count * n_outputs, double);
+	for (int64_t i = 0; i < held_out.count; i++)
 	{
-		const int64_t row = i * set->n_rows / n_checked;
+		const int32_t row = held_out.rows[i];
 
 		for (int32_t other = 0; other < set->n_rows; other++)
-			ignored[other] =
-			    set->groups != NULL ? set->groups[other] == set->groups[row] : other == row;
-		vote(head, knn_row(&head->index, row), ignored, scores + i * n_classes);
-		classes[i] = set->classes[row];
+			ignored[other] = training_set_group(set, other) == training_set_group(set, row);
+		vote(head, knn_row(&head->index, row), ignored, held_out.scores + i * n_outputs);
 		check_cancel();
 	}
-	return calibration_factor(scores, classes, n_checked, n_classes);
+	return held_out;
+}
+
+/* Standardises the features where they lie, and writes how. */
+static void
+scale_blocks(const TrainingSet *set, const Extractor *extractor, float *features, Writer *out)
+{
+	const int32_t p = extractor->n_features;
+	const Design design = design_create(set, extractor, features);
+	float *raw = NEW_ARRAY(p, float);
+
+	for (int32_t b = 0, j = 0; b < extractor->n_blocks; b++)
+		for (const int32_t end = j + extractor->blocks[b].count; j < end; j++)
+			design.gains[j] *= (float) sqrt(ldexp(1, -extractor->blocks[b].halvings));
+	for (float *row = features; row < features + (int64_t) set->n_rows * p; row += p)
+	{
+		array_kernels()->standardize_floats(memcpy(raw, row, p * sizeof(float)), design.means, design.limits, design.gains, p, row);
+		check_cancel();
+	}
+	write_floats(out, design.means, p);
+	write_floats(out, design.limits, p);
+	write_floats(out, design.gains, p);
 }
 
 static double
@@ -130,7 +153,7 @@ weigh_features(const Knn *head)
 			                           index->n_features, sums, squares);
 		for (int32_t j = 0; j < index->n_features; j++)
 			if (k == 0 || sums[j] > weights[j].weight)
-				weights[j] = (FeatureWeight){k, sums[j], index->means[j]};
+				weights[j] = (FeatureWeight){k, sums[j], head->means != NULL ? head->means[j] : index->means[j]};
 		check_cancel();
 	}
 	for (int32_t j = 0; j < index->n_features; j++)
@@ -142,35 +165,36 @@ weigh_features(const Knn *head)
 }
 
 /*
- * Stored: the number of rows of each label, or of all rows in a regression; the number of voters;
- * the floor; the calibration factor; the features, class after class; a regression's targets.
+ * Stored: a flag, and if it is set the scaling; the number of rows of each label, or of all rows in
+ * a regression; the number of voters; the floor; the features, class after class; a regression's
+ * targets.
  */
 static void
-knn_fit(const Fit *request, const Extractor *extractor, Writer *out)
+knn_fit(Fit *request, const Extractor *extractor, Writer *out)
 {
 	const int32_t n_features = extractor->n_features;
 	const int32_t affordable = MAX_STORED_FEATURES / n_features / request->head_rows.n_classes;
 	const TrainingSet set = training_set_cap_classes(
 	    &request->head_rows, CLAMP(affordable, 1, MAX_ROWS_PER_CLASS), request->seed);
-	const float *features = design_extract(&set, extractor);
-	Knn head = {.n_neighbors = option_int(request->options, "neighbors"),
-	            .floor = distance_floor(features, set.n_rows, n_features),
-	            .factor = 1};
+	float *features = design_extract(&set, extractor);
+	const int32_t n_classes = schema_n_outputs(set.schema);
+	const int32_t *starts =
+	    set.targets != NULL ? (const int32_t[]){0, set.n_rows} : training_set_class_starts(&set);
 
-	if (set.targets != NULL)
-		write_int(out, set.n_rows);
-	else
-	{
-		const int32_t *starts = training_set_class_starts(&set);
+	write_int(out, extractor->n_blocks > 1);
+	if (extractor->n_blocks > 1)
+		scale_blocks(&set, extractor, features, out);
 
-		for (int32_t k = 0; k < set.n_classes; k++)
-			write_int(out, starts[k + 1] - starts[k]);
-		head.index = knn_index(features, n_features, starts, set.n_classes);
-		head.factor = calibrate(&head, &set);
-	}
+	const Knn head = {.index = knn_index(features, n_features, starts, n_classes),
+	                  .n_neighbors = option_int(request->options, "neighbors"),
+	                  .floor = distance_floor(features, set.n_rows, n_features),
+	                  .targets = set.targets};
+
+	request->held_out = score_held_out(&head, &set);
+	for (int32_t k = 0; k < n_classes; k++)
+		write_int(out, starts[k + 1] - starts[k]);
 	write_int(out, head.n_neighbors);
 	write_double(out, head.floor);
-	write_double(out, head.factor);
 	write_floats(out, features, (int64_t) set.n_rows * n_features);
 	if (set.targets != NULL)
 		write_doubles(out, set.targets, set.n_rows);
@@ -184,25 +208,43 @@ knn_load(const Extractor *extractor, Reader *in)
 	int32_t *starts = NEW_ZEROS(n_classes + 1, int32_t);
 	Knn *head = NEW(Knn);
 
+	if (read_int(in, 0, 1))
+	{
+		head->means = read_floats(in, extractor->n_features);
+		head->limits = read_floats(in, extractor->n_features);
+		head->gains = read_floats(in, extractor->n_features);
+	}
 	for (int32_t k = 0; k < n_classes; k++)
 		starts[k + 1] = starts[k] + read_int(in, 0, INT32_MAX / MAX_LABELS);
 	if (starts[n_classes] == 0)
 		reader_fail(in, "it has no neighbours");
 	head->n_neighbors = read_int(in, 1, MAX_NEIGHBORS);
 	head->floor = read_double(in);
-	head->factor = read_double(in);
 	head->index = knn_index(read_floats(in, (int64_t) starts[n_classes] * extractor->n_features),
 	                        extractor->n_features, starts, n_classes);
-	if (extractor->schema->task != TASK_CLASSIFICATION)
+	if (extractor->schema->supervision == SUPERVISION_TARGET)
 		head->targets = read_doubles(in, starts[n_classes]);
 	head->weights = weigh_features(head);
 	return head;
 }
 
+static const float *
+scaled_features(const Knn *head, const float *features)
+{
+	if (head->gains == NULL)
+		return features;
+
+	float *scaled = NEW_SCRATCH(head->index.n_features, float);
+
+	array_kernels()->standardize_floats(features, head->means, head->limits, head->gains,
+	                                    head->index.n_features, scaled);
+	return scaled;
+}
+
 static void
 knn_decide(const void *state, const float *features, double *outputs)
 {
-	vote(state, features, NULL, outputs);
+	vote(state, scaled_features(state, features), NULL, outputs);
 }
 
 /* How much nearer each feature is to the output's nearest row than to the rival's, or the mean. */
@@ -213,6 +255,7 @@ knn_attribute(const void *state, const float *features, int32_t output, int32_t 
 	const KnnIndex *index = &((const Knn *) state)->index;
 	Neighbors found;
 
+	features = scaled_features(state, features);
 	knn_search(index, features, 1, NULL, &found);
 
 	const float *own = knn_row(index, found.nearest[output].row);

@@ -7,6 +7,8 @@
  * L and rounded, a vector of n features moves by at most sqrt(n) / 2, so the sketches give 2 a.b to
  * within about (|a|^2 + |b|^2) sqrt(n) / L.  Taking that off leaves a lower bound on the distance,
  * and only the rows whose bound could win are measured in floats.
+ *
+ * Measuring every row instead makes mts_predict with stlfda take 1.4 to 5.5 times as long.
  */
 #include "heads/knn_search.h"
 

@@ -2,7 +2,7 @@
  * linear.c
  *	  A fitted linear head: column k is intercept k + sum over j of weight kj * clip(x j - mean j).
  *
- * The stored weights include the standardisation and the calibration, so columns are logits.
+ * The stored weights include the standardisation.
  */
 #include "heads/linear.h"
 
@@ -10,7 +10,6 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
-#include "heads/calibrate.h"
 
 typedef struct Linear
 {
@@ -65,24 +64,11 @@ linear_squared_error(const Design *design, const LinearFit *fit)
 	return squares / GREATER(fit->n_checked, 1);
 }
 
-static double
-calibrate(const Design *design, const LinearFit *fit)
-{
-	int32_t *classes = NEW_ARRAY(fit->n_checked, int32_t);
-
-	for (int32_t i = 0; i < fit->n_checked; i++)
-		classes[i] = design->set->classes[fit->checked[i]];
-	return calibration_factor(checked_outputs(design, fit), classes, fit->n_checked,
-	                          design->set->schema->n_labels);
-}
-
 /* The fields: means, deviations, the weights of each column, intercepts. */
-void
+HeldOut
 linear_write(const Design *design, const LinearFit *fit, Writer *out)
 {
 	const int64_t p = design->n_features;
-	const double factor =
-	    design->set->schema->task == TASK_CLASSIFICATION ? calibrate(design, fit) : 1;
 	float *weights = NEW_ARRAY(p, float);
 
 	writer_reserve(out, (design->n_columns + 2) * (p + 2) * sizeof(float));
@@ -91,12 +77,12 @@ linear_write(const Design *design, const LinearFit *fit, Writer *out)
 	for (int32_t k = 0; k < design->n_columns; k++)
 	{
 		for (int64_t j = 0; j < p; j++)
-			weights[j] = (float) (factor * fit->weights[k * p + j] * design->gains[j]);
+			weights[j] = (float) (fit->weights[k * p + j] * design->gains[j]);
 		write_floats(out, weights, p);
 		check_cancel();
 	}
-	for (int32_t k = 0; k < design->n_columns; k++)
-		write_double(out, factor * fit->intercepts[k]);
+	write_doubles(out, fit->intercepts, design->n_columns);
+	return (HeldOut){fit->n_checked, fit->checked, checked_outputs(design, fit), *design->set};
 }
 
 const void *

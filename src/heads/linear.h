@@ -23,8 +23,8 @@ typedef struct LinearFit
 extern double linear_error_rate(const Design *design, const LinearFit *fit);
 extern double linear_squared_error(const Design *design, const LinearFit *fit);
 
-/* Calibrates a classifier, and writes the head. */
-extern void linear_write(const Design *design, const LinearFit *fit, Writer *out);
+/* Writes the head, and returns the scores of the checked rows. */
+extern HeldOut linear_write(const Design *design, const LinearFit *fit, Writer *out);
 
 extern const void *linear_load(const Extractor *extractor, Reader *in);
 extern void linear_decide(const void *state, const float *features, double *outputs);

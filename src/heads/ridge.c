@@ -3,6 +3,8 @@
  *	  The ridge head: minimise |Z w + b - y|^2 + alpha |w|^2 over standardised features Z.
  *
  * This file decides which rows judge the penalty, and what weight each block of features gets.
+ * ridge_forms.c builds the smaller of the two Gram matrices, ridge_penalty.c chooses alpha on it,
+ * and ridge_solve.c solves for one alpha.
  */
 #include "heads/ridge.h"
 
@@ -18,15 +20,10 @@
 #define WEIGHING_ROWS 512
 #define N_FOLDS 5
 
-/* From this eigenvalue up, a rough Gram matrix moves the weights by about a thousandth at most. */
-#define MIN_ROUGH_STIFFNESS 1e-3
-
-/* On fewer rows it would save less than a second try costs. */
-#define MIN_ROUGH_ROWS 128
-
 /*
- * Leaving out one row is no test while related rows stay in, so those call for a hold-out too.  So
- * do rows so many that one fold has all that would be checked.
+ * Leave-one-out is exact and needs no second fit, but it takes an eigendecomposition, which must be
+ * small enough to finish before a cancel is due.  It also tests nothing while related rows stay in.
+ * Those cases use a hold-out.  So do more than 10,000 rows, where it is as reliable and cheaper.
  */
 static RowOrder
 order_rows(const TrainingSet *set, int32_t system_order, uint64_t seed)
@@ -41,13 +38,6 @@ order_rows(const TrainingSet *set, int32_t system_order, uint64_t seed)
 	for (int32_t i = 0, n_kept = 0; i < n; i++)
 		order.rows[hold_out && folds[i] == 1 ? n - ++order.n_held_out : n_kept++] = i;
 	return order;
-}
-
-/* A rough matrix may be indefinite, which only an eigendecomposition forgives. */
-static bool
-can_be_rough(const RowOrder *order)
-{
-	return order->count >= MIN_ROUGH_ROWS && order->n_held_out == 0;
 }
 
 /*
@@ -67,7 +57,7 @@ weigh_blocks(Design *design, const RowOrder *order, Writer *facts)
 	{
 		MemoryScope *scope = scope_enter();
 		const double *gram =
-		    row_gram(design, order, first, extractor->blocks[b].count, can_be_rough(order));
+		    row_gram(design, order, first, extractor->blocks[b].count);
 		LinearFit fit;
 
 		solve_for_rows(design, order, gram, &fit);
@@ -99,18 +89,15 @@ static double
 fit_by_rows(const Design *design, const RowOrder *order, const double *gram, LinearFit *fit)
 {
 	const int32_t p = design->n_features;
-	const bool rough = can_be_rough(order);
-	RidgeChoice choice = solve_for_rows(
-	    design, order, gram != NULL ? gram : row_gram(design, order, 0, p, rough), fit);
+	const RidgeChoice choice =
+	    solve_for_rows(design, order, gram != NULL ? gram : row_gram(design, order, 0, p), fit);
 
-	if (rough && choice.stiffness < MIN_ROUGH_STIFFNESS)
-		choice = solve_for_rows(design, order, row_gram(design, order, 0, p, false), fit);
 	weights_from_rows(design, order, choice.solution, fit);
 	return choice.alpha;
 }
 
 static void
-ridge_fit(const Fit *request, const Extractor *extractor, Writer *out)
+ridge_fit(Fit *request, const Extractor *extractor, Writer *out)
 {
 	const TrainingSet *set = &request->head_rows;
 	const int32_t n = set->n_rows;
@@ -131,7 +118,7 @@ ridge_fit(const Fit *request, const Extractor *extractor, Writer *out)
 	{
 		const RowOrder weighing = all_weigh
 		                              ? order
-		                              : thinned(order_rows(&pilot, 0, request->seed),
+		                              : row_order_sample(order_rows(&pilot, 0, request->seed),
 		                                        set->groups != NULL ? PILOT_ROWS : WEIGHING_ROWS);
 
 		gram = weigh_blocks(&design, &weighing, request->facts);
@@ -143,7 +130,7 @@ ridge_fit(const Fit *request, const Extractor *extractor, Writer *out)
 	                           : fit_by_rows(&design, &order, all_weigh ? gram : NULL, &fit);
 
 	write_setting(request->facts, "ridge_penalty", (SettingValue) NUMBER_VALUE(alpha));
-	linear_write(&design, &fit, out);
+	request->held_out = linear_write(&design, &fit, out);
 }
 
 double
@@ -162,12 +149,12 @@ ridge_validation_loss(const TrainingSet *set, const float *features, int32_t n_f
 		fit_by_features(&design, &order, &fit);
 	else
 		solve_for_rows(&design, &order,
-		               row_gram(&design, &order, 0, n_features, can_be_rough(&order)), &fit);
+		               row_gram(&design, &order, 0, n_features), &fit);
 
 	double loss = linear_squared_error(&design, &fit);
 
 	/* The second term is less than one wrong row. */
-	if (set->schema->task == TASK_CLASSIFICATION)
+	if (set->schema->n_labels > 0)
 		loss = linear_error_rate(&design, &fit) + loss / (1 + loss) / fit.n_checked;
 	scope_leave(scope);
 	return loss;
@@ -180,4 +167,5 @@ const HeadType ridge_head = {
     .decide = linear_decide,
     .attribute = linear_attribute,
     .weigh = linear_weigh,
+    .additive = true,
 };

@@ -6,15 +6,15 @@
  * Z'Z, which is summed over tiles of rows whose features are computed and then dropped, and
  * w = (Z'Z + alpha I)^-1 Z'y.
  *
- * On many rows the Gram matrix is most of the work, so Z is rounded to 16 bits.  Both factors of w
- * must then come from the rounded Z, or a small penalty would magnify their disagreement.
+ * On many rows the Gram matrix is most of the work, so Z is rounded to 16 bits, without which
+ * mts_fit takes 1.7 to 2 times as long from 2,000 rows up.  Both factors of w must then come from the
+ * rounded Z, or a small penalty would magnify their disagreement.
  */
 #include "heads/ridge_forms.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "base/array_kernels.h"
 #include "base/linalg.h"
 #include "base/memory.h"
 #include "base/numbers.h"
@@ -26,7 +26,7 @@
 #define TILE_ROWS MAX_ROUNDED_ROWS
 
 RowOrder
-thinned(RowOrder order, int32_t at_most)
+row_order_sample(RowOrder order, int32_t at_most)
 {
 	RowOrder thin = {LESSER(order.count, at_most), 0,
 	                 NEW_ARRAY(LESSER(order.count, at_most), int32_t)};
@@ -41,7 +41,7 @@ thinned(RowOrder order, int32_t at_most)
 	return thin;
 }
 
-/* Leaving one row out would also magnify the rounding. */
+/* Leave-one-out divides by 1 - leverage, which would magnify the rounding, so it gets exact values. */
 static bool
 is_rounded(const RowOrder *order)
 {
@@ -145,26 +145,16 @@ round_features(const Design *design, const RowOrder *order, int32_t first, int32
 	rounded_fill(rounded, TRANSPOSED, tile, width, width);
 }
 
-/* Tiles of 4-byte products are summed as doubles, so the error does not grow with the features. */
-static void
-add_rough_gram(int64_t n, int32_t width, const float *tile, float *product, double *gram)
-{
-	linalg_ssyrk(AS_IS, (int32_t) n, width, 1, tile, width, 0, product, (int32_t) n);
-	for (int32_t i = 0; i < n; i++)
-		array_kernels()->accumulate(product + i * n, i + 1, gram + i * n);
-}
-
 double *
-row_gram(const Design *design, const RowOrder *order, int32_t first, int32_t count, bool rough)
+row_gram(const Design *design, const RowOrder *order, int32_t first, int32_t count)
 {
 	const int32_t n = order->count;
 	double *gram = empty_gram(n);
 	MemoryScope *scope = scope_enter();
 	const bool rounds = is_rounded(order);
-	const int32_t tile_width = rounds ? MAX_ROUNDED_ROWS : (1 + rough) * TILE_FEATURES;
+	const int32_t tile_width = rounds ? MAX_ROUNDED_ROWS : TILE_FEATURES;
 	void *tile = mem_alloc_scratch((size_t) n * tile_width,
-	                               rounds || rough ? sizeof(float) : sizeof(double));
-	float *product = rough ? NEW_SCRATCH((size_t) n * n, float) : NULL;
+	                               rounds ? sizeof(float) : sizeof(double));
 	Rounded rounded = rounded_create(rounds ? n : 0);
 
 	for (int32_t done = 0; done < count; done += tile_width)
@@ -176,11 +166,6 @@ row_gram(const Design *design, const RowOrder *order, int32_t first, int32_t cou
 		{
 			round_features(design, order, first + done, width, tile, &rounded);
 			rounded_add_gram(&rounded, gram);
-		}
-		else if (rough)
-		{
-			design_read(design, order->rows, n, first + done, width, (Tile){width, .floats = tile});
-			add_rough_gram(n, width, tile, product, gram);
 		}
 		else
 		{
@@ -385,7 +370,7 @@ fit_by_features(const Design *design, const RowOrder *order, LinearFit *fit)
 	double *means = target_means(design, order->rows, n);
 	const FeatureSums sums = {width, is_rounded(order), empty_gram(width)};
 	const RowOrder held_out = {order->n_held_out, 0, order->rows + n_kept};
-	const RowOrder checked = thinned(held_out.count == 0 ? *order : held_out, MAX_CHECKED_ROWS);
+	const RowOrder checked = row_order_sample(held_out.count == 0 ? *order : held_out, MAX_CHECKED_ROWS);
 	RidgeChoice choice;
 
 	add_rows(design, order->rows, n_kept, &sums);

@@ -20,14 +20,10 @@ typedef struct RowOrder
 } RowOrder;
 
 /* Rows at even intervals.  They are sorted by class, so that is a stratified sample. */
-extern RowOrder thinned(RowOrder order, int32_t at_most);
+extern RowOrder row_order_sample(RowOrder order, int32_t at_most);
 
-/*
- * The lower triangle of the centred Z Z' over count features from first.  A rough one takes half
- * the time, and is off by about 1e-6.  For many rows, the features may be rounded to 16 bits.
- */
-extern double *row_gram(const Design *design, const RowOrder *order, int32_t first, int32_t count,
-                        bool rough);
+/* The lower triangle of the centred Z Z' over count features from first. */
+extern double *row_gram(const Design *design, const RowOrder *order, int32_t first, int32_t count);
 
 /* Chooses the penalty on Z Z', and fills in fit's scores, with the targets' means as intercepts. */
 extern RidgeChoice solve_for_rows(const Design *design, const RowOrder *order, const double *gram,

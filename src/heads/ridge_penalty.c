@@ -52,36 +52,36 @@ score_rows(const RidgeSystem *system, const double *basis, int32_t stride, const
 	}
 }
 
-typedef struct Spectrum
+typedef struct Eigensystem
 {
 	double *values;
 	double *vectors;
 	double *sides;       /* n_columns by order: V'b */
 	double *coordinates; /* n_checked by order: V'z */
-} Spectrum;
+} Eigensystem;
 
-static Spectrum
+static Eigensystem
 decompose(const RidgeSystem *system)
 {
 	const int32_t m = system->order;
-	Spectrum spectrum = {NEW_ARRAY(m, double), NEW_ZEROS((size_t) m * m, double),
+	Eigensystem eigen = {NEW_ARRAY(m, double), NEW_ZEROS((size_t) m * m, double),
 	                     NEW_ARRAY((size_t) system->n_columns * m, double),
 	                     NEW_ARRAY((size_t) system->n_checked * m, double)};
 
-	ridge_matrix(system, 0, spectrum.vectors);
-	linalg_eigen(m, spectrum.vectors, spectrum.values);
+	ridge_matrix(system, 0, eigen.vectors);
+	linalg_eigen(m, eigen.vectors, eigen.values);
 	for (int32_t j = 0; j < m; j++)
-		spectrum.values[j] = GREATER(spectrum.values[j], 0);
-	linalg_dgemm(AS_IS, TRANSPOSED, system->n_columns, m, m, 1, system->sides, m, spectrum.vectors,
-	             m, 0, spectrum.sides, m);
+		eigen.values[j] = GREATER(eigen.values[j], 0);
+	linalg_dgemm(AS_IS, TRANSPOSED, system->n_columns, m, m, 1, system->sides, m, eigen.vectors,
+	             m, 0, eigen.sides, m);
 	if (system->basis != NULL)
 		linalg_dgemm(AS_IS, TRANSPOSED, system->n_checked, m, m, 1, system->basis,
-		             system->basis_stride, spectrum.vectors, m, 0, spectrum.coordinates, m);
+		             system->basis_stride, eigen.vectors, m, 0, eigen.coordinates, m);
 	else
 		for (int64_t i = 0; i < m; i++)
 			for (int64_t j = 0; j < m; j++)
-				spectrum.coordinates[i * m + j] = spectrum.vectors[j * m + i];
-	return spectrum;
+				eigen.coordinates[i * m + j] = eigen.vectors[j * m + i];
+	return eigen;
 }
 
 /*
@@ -89,7 +89,7 @@ decompose(const RidgeSystem *system)
  * f and h has the further factor e.
  */
 static void
-leave_one_out(const RidgeSystem *system, const Spectrum *spectrum, int32_t n_rows, double alpha,
+leave_one_out(const RidgeSystem *system, const Eigensystem *eigen, int32_t n_rows, double alpha,
               double *scores)
 {
 	MemoryScope *scope = scope_enter();
@@ -99,17 +99,17 @@ leave_one_out(const RidgeSystem *system, const Spectrum *spectrum, int32_t n_row
 
 	for (int64_t j = 0; j < m; j++)
 		shrinks[j] =
-		    (system->basis == NULL ? spectrum->values[j] : 1) / (spectrum->values[j] + alpha);
+		    (system->basis == NULL ? eigen->values[j] : 1) / (eigen->values[j] + alpha);
 	for (int64_t k = 0; k < system->n_columns; k++)
 		for (int64_t j = 0; j < m; j++)
-			shrunk[k * m + j] = spectrum->sides[k * m + j] * shrinks[j];
-	score_rows(system, spectrum->coordinates, (int32_t) m, shrunk, scores);
+			shrunk[k * m + j] = eigen->sides[k * m + j] * shrinks[j];
+	score_rows(system, eigen->coordinates, (int32_t) m, shrunk, scores);
 
 	for (int64_t i = 0; i < system->n_checked; i++)
 	{
 		const double leverage =
 		    1.0 / n_rows +
-		    array_kernels()->weighted_squares(spectrum->coordinates + i * m, shrinks, (int32_t) m);
+		    array_kernels()->weighted_squares(eigen->coordinates + i * m, shrinks, (int32_t) m);
 		const double inflation = 1 / GREATER(1 - leverage, 1e-12);
 
 		for (int64_t at = i * system->n_columns; at < (i + 1) * system->n_columns; at++)
@@ -126,7 +126,7 @@ ridge_choose_by_leave_one_out(const RidgeSystem *system, int32_t n_rows)
 	RidgeChoice choice = {0, NEW_ARRAY(n_scores, double),
 	                      NEW_ARRAY((size_t) system->n_columns * m, double)};
 	MemoryScope *scope = scope_enter();
-	const Spectrum spectrum = decompose(system);
+	const Eigensystem eigen = decompose(system);
 	double *scores = NEW_ARRAY(n_scores, double);
 	double least = 0;
 
@@ -136,7 +136,7 @@ ridge_choose_by_leave_one_out(const RidgeSystem *system, int32_t n_rows)
 	{
 		const double alpha = pow(10, (double) step / STEPS_PER_DECADE);
 
-		leave_one_out(system, &spectrum, n_rows, alpha, scores);
+		leave_one_out(system, &eigen, n_rows, alpha, scores);
 
 		const double error = squared_error(system, scores);
 
@@ -148,10 +148,9 @@ ridge_choose_by_leave_one_out(const RidgeSystem *system, int32_t n_rows)
 		}
 	}
 
-	choice.stiffness = choice.alpha + spectrum.values[LESSER(1, m - 1)];
 	for (int64_t at = 0; at < (int64_t) system->n_columns * m; at++)
-		spectrum.sides[at] /= spectrum.values[at % m] + choice.alpha;
-	linalg_dgemm(AS_IS, AS_IS, system->n_columns, m, m, 1, spectrum.sides, m, spectrum.vectors, m,
+		eigen.sides[at] /= eigen.values[at % m] + choice.alpha;
+	linalg_dgemm(AS_IS, AS_IS, system->n_columns, m, m, 1, eigen.sides, m, eigen.vectors, m,
 	             0, choice.solution, m);
 	scope_leave(scope);
 	return choice;
@@ -169,7 +168,7 @@ try_penalty(RidgeSolver *solver, int32_t log_alpha, RidgeChoice *choice, double 
 
 	host_progress("choosing the penalty",
 	              (double) abs(log_alpha - FIRST_LOG_ALPHA) / (MAX_LOG_ALPHA - MIN_LOG_ALPHA));
-	score_rows(system, system->basis, system->basis_stride, ridge_solve_roughly(solver, alpha),
+	score_rows(system, system->basis, system->basis_stride, ridge_solve_approximately(solver, alpha),
 	           scores);
 
 	const double error = squared_error(system, scores);

@@ -12,9 +12,6 @@ typedef struct RidgeChoice
 	double alpha;
 	double *scores;   /* n_checked by n_columns, each from a fit without that row */
 	double *solution; /* n_columns by order */
-
-	/* By leave-one-out only: the least eigenvalue of G + alpha I that centring does not cause. */
-	double stiffness;
 } RidgeChoice;
 
 /* By exact leave-one-out error.  The checked rows are among the n_rows of the system. */

@@ -48,6 +48,6 @@ typedef struct RidgeSolver
 extern RidgeSolver ridge_solver_create(const RidgeSystem *system);
 
 /* A solution that is close enough to judge the penalty by. */
-extern const double *ridge_solve_roughly(RidgeSolver *solver, double alpha);
+extern const double *ridge_solve_approximately(RidgeSolver *solver, double alpha);
 
 #endif

@@ -294,7 +294,7 @@ cross_validate(SvmProblem *problem, const int32_t *folds, double cost, LinearFit
 }
 
 static void
-svm_fit(const Fit *request, const Extractor *extractor, Writer *out)
+svm_fit(Fit *request, const Extractor *extractor, Writer *out)
 {
 	const TrainingSet *set = &request->head_rows;
 	const int64_t p = extractor->n_features;
@@ -344,7 +344,7 @@ svm_fit(const Fit *request, const Extractor *extractor, Writer *out)
 		check_cancel();
 	}
 	write_setting(request->facts, "svm_cost", (SettingValue) NUMBER_VALUE(cost));
-	linear_write(&design, &best, out);
+	request->held_out = linear_write(&design, &best, out);
 }
 
 const HeadType svm_head = {
@@ -354,4 +354,5 @@ const HeadType svm_head = {
     .decide = linear_decide,
     .attribute = linear_attribute,
     .weigh = linear_weigh,
+    .additive = true,
 };

@@ -10,13 +10,6 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 
-/*
- * A ridge costs rows * features * the lesser of the two.  Features are cut to keep that to about
- * half a second, down to a number from which the cost is only linear in the rows.
- */
-#define RIDGE_WORK_BUDGET 2.5e10
-#define MIN_FEATURE_BUDGET 2048
-
 #define ROWS_PER_TASK 4
 
 static const char *const scale_choices[] = {
@@ -68,7 +61,7 @@ method_options(const Method *method)
 {
 	const OptionSpec *const lists[] = {
 	    common_options,
-	    method->decide == NULL ? head_options : NULL,
+	    method->head == NULL ? head_options : NULL,
 	    method->paper_preset != NULL ? preset_options : NULL,
 	    method->options,
 	};
@@ -182,10 +175,4 @@ extractor_transform_rows(const Extractor *extractor, const Sample *rows, int32_t
 	job.scratch = mem_alloc_scratch(parallel_workers(n_tasks), job.scratch_size);
 	parallel_for(NULL, n_tasks, transform_task, &job);
 	scope_leave(scope);
-}
-
-int32_t
-feature_budget(int32_t n_rows)
-{
-	return (int32_t) CLAMP(RIDGE_WORK_BUDGET / n_rows / n_rows, MIN_FEATURE_BUDGET, MAX_FEATURES);
 }

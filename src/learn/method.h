@@ -9,6 +9,7 @@
 #define MTS_METHOD_H
 
 #include "dataset/training_set.h"
+#include "learn/budget.h"
 #include "learn/options.h"
 
 #define MAX_FEATURES 1000000
@@ -45,6 +46,15 @@ typedef struct Extractor
 	FeatureBlock blocks[MAX_FEATURE_BLOCKS];
 } Extractor;
 
+/* The scores that some training rows got from fits that had not seen them. */
+typedef struct HeldOut
+{
+	int32_t count;
+	const int32_t *rows; /* positions in the set below */
+	double *scores;      /* count by the number of outputs */
+	TrainingSet set;
+} HeldOut;
+
 /* One fit: what a method is given, and where its results go. */
 typedef struct Fit
 {
@@ -60,6 +70,9 @@ typedef struct Fit
 
 	/* A method may replace the rows that the head learns from, which are at first those of set. */
 	TrainingSet head_rows;
+
+	/* Whatever trains the head sets this, and the task calibrates the answers by it. */
+	HeldOut held_out;
 } Fit;
 
 /* A feature in words. */
@@ -100,7 +113,7 @@ typedef enum RefitKind
 struct Method
 {
 	const char *name;
-	bool unsupervised; /* it supports TASK_FEATURES */
+	bool unsupervised; /* it can learn without labels or targets */
 	InputRules input;
 	RefitKind refit;
 
@@ -108,8 +121,11 @@ struct Method
 	const Setting *defaults; /* where it departs from the defaults of the shared options; or NULL */
 	const Setting *paper_preset; /* or NULL */
 
-	/* May name another method to take these rows, and must if any lacks a channel; or NULL. */
-	const char *(*delegate)(const TrainingSet *set, Writer *facts);
+	/* The method that is fitted instead to a fleet, whose rows differ in their channels; or NULL. */
+	const char *fleet_method;
+
+	/* The head that fit() trains along with the features; NULL if the option "head" picks one. */
+	const struct HeadType *head;
 
 	void (*fit)(Fit *fit);
 
@@ -130,11 +146,10 @@ struct Method
 	void (*locate)(const Extractor *self, const Sample *sample, Evidence *evidence);
 
 	/*
-	 * A method with its own head has these instead of locate().  decide() turns features into
-	 * calibrated logits or a scaled value.  explain() fills in up to MAX_EVIDENCE reasons for one
-	 * output, the strongest first, and returns their number.  Both may allocate.
+	 * A method whose features have no place in the series has this instead of locate().  It fills
+	 * in up to MAX_EVIDENCE reasons for one output, the strongest first, and returns their number.
+	 * It may allocate.
 	 */
-	void (*decide)(const Extractor *self, const float *features, double *outputs);
 	int32_t (*explain)(const Extractor *self, const Sample *sample, int32_t output,
 	                   Evidence *evidence);
 };
@@ -160,8 +175,5 @@ extern Extractor extractor_load(const Method *const *table, const Method *method
 /* Transforms count rows in parallel, into count by n_features floats. */
 extern void extractor_transform_rows(const Extractor *extractor, const Sample *rows, int32_t count,
                                      float *features);
-
-/* The most features that a default should ask for, so that the head stays quick on so many rows. */
-extern int32_t feature_budget(int32_t n_rows);
 
 #endif

@@ -61,6 +61,8 @@ value_text(SettingValue value)
 			return format_text("%.15g", value.number);
 		case VALUE_TEXT:
 			return format_text("\"%s\"", value.text);
+		case VALUE_OBJECT:
+			return "an object";
 		case VALUE_LIST:
 			break;
 	}

@@ -44,6 +44,12 @@ settings_put(Settings *settings, const char *name, SettingValue value)
 }
 
 void
+settings_put_number(Settings *settings, const char *name, double number)
+{
+	settings_put(settings, name, (SettingValue) NUMBER_VALUE(number));
+}
+
+void
 write_setting(Writer *out, const char *name, SettingValue value)
 {
 	write_text(out, name);
@@ -57,6 +63,13 @@ write_setting(Writer *out, const char *name, SettingValue value)
 		write_int(out, value.count);
 		write_doubles(out, value.list, value.count);
 	}
+	else if (value.kind == VALUE_OBJECT)
+	{
+		Writer members = writer_start();
+
+		write_settings(&members, &value.members);
+		write_section(out, &members);
+	}
 }
 
 void
@@ -66,15 +79,16 @@ write_settings(Writer *out, const Settings *settings)
 		write_setting(out, settings->items[i].name, settings->items[i].value);
 }
 
-Settings
-read_settings(Reader *in)
+/* An object holds no further object, so that a forged model cannot exhaust the stack. */
+static Settings
+read_members(Reader *in, ValueKind last_kind)
 {
 	Settings settings = {0};
 
 	for (int32_t n_read = 0; in->at < in->size; n_read++)
 	{
 		const char *name = read_text(in);
-		SettingValue value = {.kind = read_int(in, VALUE_AUTO, VALUE_LIST)};
+		SettingValue value = {.kind = read_int(in, VALUE_AUTO, last_kind)};
 
 		if (n_read == MAX_SETTINGS)
 			reader_fail(in, "it has too many settings");
@@ -87,7 +101,19 @@ read_settings(Reader *in)
 			value.count = read_int(in, 0, INT32_MAX);
 			value.list = read_doubles(in, value.count);
 		}
+		else if (value.kind == VALUE_OBJECT)
+		{
+			Reader members = read_section(in);
+
+			value.members = read_members(&members, VALUE_LIST);
+		}
 		settings_put(&settings, name, value);
 	}
 	return settings;
+}
+
+Settings
+read_settings(Reader *in)
+{
+	return read_members(in, VALUE_OBJECT);
 }

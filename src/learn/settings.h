@@ -1,6 +1,6 @@
 /*
  * settings.h
- *	  Named values: the options of a fit, and the facts that it reports.
+ *	  Named values: the options of a fit, the facts that it reports, and scores.
  */
 #ifndef MTS_SETTINGS_H
 #define MTS_SETTINGS_H
@@ -17,8 +17,15 @@ typedef enum ValueKind
 	VALUE_BOOLEAN,
 	VALUE_NUMBER,
 	VALUE_TEXT,
-	VALUE_LIST
+	VALUE_LIST,
+	VALUE_OBJECT
 } ValueKind;
+
+typedef struct Settings
+{
+	int32_t count;
+	struct Setting *items;
+} Settings;
 
 typedef struct SettingValue
 {
@@ -27,6 +34,7 @@ typedef struct SettingValue
 	const char *text;
 	int32_t count;
 	const double *list;
+	Settings members;
 } SettingValue;
 
 /* Initializers; in an expression, write (SettingValue) NUMBER_VALUE(x). */
@@ -36,6 +44,7 @@ typedef struct SettingValue
 #define NUMBER_VALUE(x) {.kind = VALUE_NUMBER, .number = (x)}
 #define TEXT_VALUE(x) {.kind = VALUE_TEXT, .text = (x)}
 #define LIST_VALUE(items, n) {.kind = VALUE_LIST, .list = (items), .count = (n)}
+#define OBJECT_VALUE(x) {.kind = VALUE_OBJECT, .members = (x)}
 /* clang-format on */
 
 /* A constant array of these ends with one that has no name. */
@@ -45,17 +54,13 @@ typedef struct Setting
 	SettingValue value;
 } Setting;
 
-typedef struct Settings
-{
-	int32_t count;
-	Setting *items;
-} Settings;
-
 /* The value of that name, or NULL. */
 extern const SettingValue *settings_find(const Settings *settings, const char *name);
 
 /* Adds or replaces a value.  Neither its text nor its list is copied. */
 extern void settings_put(Settings *settings, const char *name, SettingValue value);
+
+extern void settings_put_number(Settings *settings, const char *name, double number);
 
 extern void write_setting(Writer *out, const char *name, SettingValue value);
 extern void write_settings(Writer *out, const Settings *settings);

@@ -12,20 +12,22 @@
 /* The most features that are looked for in the series, for one kind of evidence. */
 #define MAX_LOCATED (10 * MAX_EVIDENCE)
 
-/* What one unit of an output is worth to the user. */
+/* Log-odds, or the unit of the target; but differences of distances are no log-odds. */
 static double
-output_unit(const Model *model)
+contribution_unit(const Model *model)
 {
-	return model->schema.task == TASK_REGRESSION ? model->schema.target_spread : 1;
+	return model->head_type->additive || model->task->value != NULL
+	           ? model->task->score_unit(model->calibration)
+	           : 1;
 }
 
 bool
 model_weigh(const Model *model, int32_t feature, FeatureWeight *weight)
 {
-	if (model->head_type == NULL)
+	if (model->head_type == NULL || model->head_type->weigh == NULL)
 		return false;
 	*weight = model->head_type->weigh(model->head, feature);
-	weight->weight *= output_unit(model);
+	weight->weight *= contribution_unit(model);
 	return true;
 }
 
@@ -56,7 +58,7 @@ typedef struct EvidenceKind
 static double
 strength_of(const Model *model, double contribution)
 {
-	return model->schema.task == TASK_REGRESSION ? fabs(contribution) : contribution;
+	return model->task->value != NULL ? fabs(contribution) : contribution;
 }
 
 /* Fills strongest with up to MAX_LOCATED features, in falling order, and returns their number. */
@@ -137,41 +139,38 @@ pick_evidence(const Model *model, const Sample *sample, const float *features,
 }
 
 Explanation
-model_explain(const Model *model, const Series *series, const char *label)
+model_explain(const Model *model, const Answer *answer, const char *label)
 {
 	const Schema *schema = &model->schema;
-
-	if (label != NULL || schema->task != TASK_REGRESSION)
-		model_require_task(model, TASK_CLASSIFICATION);
-
-	const Sample sample = model_prepare(model, series);
-	const float *features = model_features(model, &sample);
-	double *outputs = model_outputs(model, features);
+	const Extractor *extractor = &model->extractor;
 	Explanation explanation = {0};
 	int32_t output = 0;
 	int32_t rival = -1;
 
-	if (schema->task == TASK_CLASSIFICATION)
+	if (label != NULL || model->task->value == NULL)
 	{
-		output =
-		    label != NULL ? find_label(schema, label) : index_of_max(outputs, schema->n_labels);
-		outputs[output] = -INFINITY;
-		rival = index_of_max(outputs, schema->n_labels);
+		model_require_labels(model);
+
+		double *others = mem_copy(answer->scores, schema->n_labels, sizeof(double));
+
+		output = label != NULL ? find_label(schema, label) : answer_label(model, answer);
+		others[output] = -INFINITY;
+		rival = index_of_max(others, schema->n_labels);
 		explanation.label = schema->labels[output];
 	}
-	if (model->head_type == NULL)
-		explanation.count = model->extractor.method->explain(&model->extractor, &sample, output,
-		                                                     explanation.evidence);
+	if (extractor->method->explain != NULL)
+		explanation.count =
+		    extractor->method->explain(extractor, &answer->sample, output, explanation.evidence);
 	else
 	{
 		double *contributions = NEW_ARRAY(model->extractor.n_features, double);
 
-		model->head_type->attribute(model->head, features, output, rival, contributions);
+		model->head_type->attribute(model->head, answer->features, output, rival, contributions);
 		explanation.count =
-		    pick_evidence(model, &sample, features, contributions, explanation.evidence);
+		    pick_evidence(model, &answer->sample, answer->features, contributions, explanation.evidence);
 	}
 	for (int32_t i = 0; i < explanation.count; i++)
-		explanation.evidence[i].contribution *= output_unit(model);
+		explanation.evidence[i].contribution *= contribution_unit(model);
 	return explanation;
 }
 

@@ -1,6 +1,6 @@
 /*
  * fit.c
- *	  From rows to bytes: training set, method, features, head.
+ *	  From rows to bytes: training set, method, features, head, calibration.
  */
 #include "model/model.h"
 
@@ -10,10 +10,13 @@
 #include "model/format.h"
 #include "model/table.h"
 
+/* A fit that leaves out this share of its rows says so.  mts_describe counts any number. */
+#define NOTICED_SHARE 0.05
+
 FitRequest
 model_refit_request(const Model *prior, const Settings *given)
 {
-	FitRequest request = {prior->extractor.method, prior->schema.task, prior->given, prior};
+	FitRequest request = {prior->extractor.method, prior->task, prior->given, prior};
 
 	for (int32_t i = 0; i < given->count; i++)
 		settings_put(&request.given, given->items[i].name, given->items[i].value);
@@ -33,7 +36,7 @@ resolve_options(const FitRequest *request, const Method *method)
 {
 	Settings options = method_resolve_options(method, &request->given);
 
-	if (request->task == TASK_REGRESSION && method->decide == NULL &&
+	if (request->task->supervision == SUPERVISION_TARGET && method->head == NULL &&
 	    option_equals(&options, "head", svm_head.name))
 	{
 		if (settings_find(&request->given, "head") != NULL)
@@ -51,12 +54,12 @@ model_check_request(const FitRequest *request)
 	const Settings options = resolve_options(request, method);
 	const Model *prior = model_built_on(request);
 
-	if (request->task == TASK_FEATURES && !method->unsupervised)
+	if (!method_suits_task(method, request->task))
 	{
 		const char *able = NULL;
 
 		for (const Method *const *other = method_table; *other != NULL; other++)
-			if ((*other)->unsupervised)
+			if (method_suits_task(*other, request->task))
 				able = join_text(able, ", ", (*other)->name);
 		raise_error(ERROR_UNSUPPORTED, format_text("These methods need no labels: %s.", able),
 		            "method \"%s\" needs labels or a target", method->name);
@@ -78,69 +81,92 @@ canonical_given(const Settings *given, const Settings *resolved)
 	return canonical;
 }
 
-static Settings
-settings_written(const Writer *written)
+/* The method that takes these rows.  One that has a fleet_method hands a fleet's rows to that. */
+static const Method *
+choose_method(const FitRequest *request, const RowStore *rows, Writer *facts)
 {
-	Reader in = reader_of(written);
+	const Method *method = request->method;
+	const char *evidence = method->fleet_method != NULL ? fleet_evidence(rows) : NULL;
 
-	return read_settings(&in);
+	if (evidence == NULL)
+		return method;
+
+	const Method *taker = method_named(method_table, method->fleet_method);
+	const Settings options = resolve_options(request, taker);
+	const char *ignored = NULL;
+
+	for (int32_t i = 0; i < request->given.count; i++)
+		if (settings_find(&options, request->given.items[i].name) == NULL)
+			ignored = join_text(ignored, ", ", format_text("\"%s\"", request->given.items[i].name));
+	if (ignored != NULL && !request->quiet)
+		host_notice(format_text("%s does the fit, because %s; it has no option %s", taker->name,
+		                        evidence, ignored));
+	write_setting(facts, "choice",
+	              (SettingValue) TEXT_VALUE(format_text("%s, because %s", taker->name, evidence)));
+	return taker;
+}
+
+static void
+report_skipped_rows(const FitRequest *request, const RowStore *rows, Writer *facts)
+{
+	const int32_t n_given = rows->n_rows + rows->n_skipped;
+
+	if (rows->n_skipped == 0)
+		return;
+	write_setting(facts, "skipped_rows", (SettingValue) NUMBER_VALUE(rows->n_skipped));
+	write_setting(facts, "skipped_because", (SettingValue) TEXT_VALUE(skipped_rows_text(rows)));
+	if (!request->quiet && rows->n_skipped >= NOTICED_SHARE * n_given)
+		host_notice(format_text("the fit left out %d of %d rows: %s", rows->n_skipped, n_given,
+		                        skipped_rows_text(rows)));
+}
+
+static void
+fit_head(const Task *task, Fit *fit, const Extractor *extractor, Writer *sections)
+{
+	const HeadType *own = extractor->method->head;
+	const HeadType *head = own != NULL ? own : head_named(option_value(fit->options, "head")->text);
+
+	write_text(&sections[SECTION_HEAD], head->name);
+	head->fit(fit, extractor, &sections[SECTION_HEAD]);
+	task->calibrate(fit, &sections[SECTION_CALIBRATION]);
 }
 
 void
 model_fit(const FitRequest *request, RowStore *rows, Writer *out)
 {
+	Writer *sections = sections_start();
 	const Model *prior = model_built_on(request);
-	const Method *method = request->method;
-	Settings options = resolve_options(request, method);
-
-	/* A method that can hand its rows on is also given those that lack channels. */
-	InputRules taker = method->input;
-
-	taker.accepts_absent_channels |= method->delegate != NULL;
-
+	const Method *method = choose_method(request, rows, &sections[SECTION_FACTS]);
+	const Settings options = resolve_options(request, method);
+	const Settings given = canonical_given(&request->given, &options);
 	const TrainingSet set = assemble_training_set(
-	    rows, &taker, request->task, option_scaling(&options),
+	    rows, &method->input, request->task->supervision, option_scaling(&options),
 	    prior != NULL ? &prior->schema : NULL, method->refit == REFIT_FINE_TUNE);
-	Writer method_bytes = writer_start();
-	Writer head_bytes = writer_start();
-	Writer resolved = writer_start();
-	Writer facts = writer_start();
-	const char *delegate = method->delegate != NULL ? method->delegate(&set, &facts) : NULL;
+	Fit fit = {.table = method_table,
+	           .set = &set,
+	           .options = &options,
+	           .seed = option_int(&options, "seed"),
+	           .prior = prior != NULL ? &prior->extractor : NULL,
+	           .out = &sections[SECTION_FEATURES],
+	           .chosen = &sections[SECTION_OPTIONS],
+	           .facts = &sections[SECTION_FACTS],
+	           .head_rows = set};
 
-	if (delegate != NULL)
-	{
-		method = method_named(method_table, delegate);
-		options = resolve_options(request, method);
-	}
-	write_settings(&resolved, &options);
-
-	Model model = {
-	    .requested = request->prior != NULL ? request->prior->requested : request->method,
-	    .n_rows = set.n_rows,
-	    .schema = *set.schema,
-	    .given = canonical_given(&request->given, &options),
-	};
-	Fit fit = {method_table,
-	           &set,
-	           &options,
-	           option_int(&options, "seed"),
-	           prior != NULL ? &prior->extractor : NULL,
-	           &method_bytes,
-	           &resolved,
-	           &facts,
-	           set};
-
+	write_text(&sections[SECTION_IDENTITY],
+	           (request->prior != NULL ? request->prior->requested : request->method)->name);
+	write_text(&sections[SECTION_IDENTITY], method->name);
+	write_text(&sections[SECTION_IDENTITY], request->task->name);
+	write_int(&sections[SECTION_IDENTITY], set.n_rows);
+	write_schema(&sections[SECTION_SCHEMA], set.schema);
+	write_settings(&sections[SECTION_GIVEN], &given);
+	write_settings(fit.chosen, &options);
+	report_skipped_rows(request, rows, fit.facts);
 	method->fit(&fit);
 
-	Reader in = reader_of(&method_bytes);
+	Reader in = reader_of(fit.out);
+	const Extractor extractor = extractor_load(method_table, method, set.schema, &in);
 
-	model.extractor = extractor_load(method_table, method, set.schema, &in);
-	if (model_needs_head(method, request->task))
-	{
-		model.head_type = head_named(option_value(&options, "head")->text);
-		model.head_type->fit(&fit, &model.extractor, &head_bytes);
-	}
-	model.options = settings_written(&resolved);
-	model.facts = settings_written(&facts);
-	model_write(&model, &method_bytes, &head_bytes, out);
+	if (request->task->calibrate != NULL)
+		fit_head(request->task, &fit, &extractor, sections);
+	sections_write(sections, out);
 }

@@ -1,46 +1,64 @@
 /*
  * format.c
- *	  The fields of a model, in order; docs/formats.md lists them.
+ *	  Writes and reads the sections of a model; docs/formats.md lists their fields.
  */
 #include "model/format.h"
+
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/text.h"
 #include "model/table.h"
 
-static void
-write_settings_section(Writer *out, const Settings *settings)
+static const char *const tags[N_SECTION_KINDS] = {
+    [SECTION_IDENTITY] = "identity", [SECTION_SCHEMA] = "schema",
+    [SECTION_GIVEN] = "given",       [SECTION_OPTIONS] = "options",
+    [SECTION_FACTS] = "facts",       [SECTION_FEATURES] = "features",
+    [SECTION_HEAD] = "head",         [SECTION_CALIBRATION] = "calibration",
+};
+
+Writer *
+sections_start(void)
 {
-	Writer section = writer_start();
+	Writer *sections = NEW_ARRAY(N_SECTION_KINDS, Writer);
 
-	write_settings(&section, settings);
-	write_section(out, &section);
-}
-
-static Settings
-read_settings_section(Reader *in)
-{
-	Reader section = read_section(in);
-
-	return read_settings(&section);
+	for (int32_t kind = 0; kind < N_SECTION_KINDS; kind++)
+		sections[kind] = writer_start();
+	return sections;
 }
 
 void
-model_write(const Model *model, const Writer *method_bytes, const Writer *head_bytes, Writer *out)
+sections_write(const Writer *sections, Writer *out)
 {
-	write_text(out, model->requested->name);
-	write_text(out, model->extractor.method->name);
-	write_int(out, model->n_rows);
-	write_schema(out, &model->schema);
-	write_settings_section(out, &model->given);
-	write_settings_section(out, &model->options);
-	write_settings_section(out, &model->facts);
-	writer_reserve(out, method_bytes->size + head_bytes->size);
-	write_section(out, method_bytes);
-	if (model->head_type == NULL)
-		return;
-	write_text(out, model->head_type->name);
-	write_section(out, head_bytes);
+	size_t size = 0;
+
+	for (int32_t kind = 0; kind < N_SECTION_KINDS; kind++)
+		size += 2 * sizeof(int32_t) + strlen(tags[kind]) + sections[kind].size;
+	writer_reserve(out, size);
+	for (int32_t kind = 0; kind < N_SECTION_KINDS; kind++)
+		if (sections[kind].size > 0)
+		{
+			write_text(out, tags[kind]);
+			write_section(out, &sections[kind]);
+		}
+}
+
+/* A section that is absent reads as an empty one. */
+static void
+find_sections(Reader *in, Reader *sections)
+{
+	for (int32_t kind = 0; kind < N_SECTION_KINDS; kind++)
+		sections[kind] = (Reader){in->data, in->size, in->size};
+	for (int32_t kind = 0; in->at < in->size; kind++)
+	{
+		const char *tag = read_text(in);
+
+		while (kind < N_SECTION_KINDS && strcmp(tags[kind], tag) != 0)
+			kind++;
+		if (kind == N_SECTION_KINDS)
+			reader_fail(in, format_text("its section \"%s\" is unknown or out of place", tag));
+		sections[kind] = read_section(in);
+	}
 }
 
 static const Method *
@@ -54,36 +72,47 @@ read_method(Reader *in)
 	return method;
 }
 
+static void
+read_head(Model *model, Reader *in)
+{
+	const HeadType *own = model->extractor.method->head;
+	const char *name = read_text(in);
+
+	model->head_type = own != NULL ? own : head_named(name);
+	if (model->head_type == NULL || strcmp(model->head_type->name, name) != 0)
+		reader_fail(in, "its head is unknown");
+	model->head = model->head_type->load(&model->extractor, in);
+}
+
 const Model *
 model_load(Reader *in)
 {
 	Model *model = NEW(Model);
+	Reader sections[N_SECTION_KINDS];
+	Reader *identity = &sections[SECTION_IDENTITY];
 
-	model->requested = read_method(in);
+	find_sections(in, sections);
+	model->requested = read_method(identity);
 
-	const Method *method = read_method(in);
+	const Method *method = read_method(identity);
 
-	model->n_rows = read_int(in, 1, MAX_TRAINING_ROWS);
-	model->schema = read_schema(in);
-	model->given = read_settings_section(in);
-	model->options = read_settings_section(in);
-	model->facts = read_settings_section(in);
-	if (model->schema.task == TASK_FEATURES && !method->unsupervised)
-		reader_fail(in, "its method does not suit its task");
-
-	Reader section = read_section(in);
-
-	model->extractor = extractor_load(method_table, method, &model->schema, &section);
-	read_end(&section);
-	if (model_needs_head(method, model->schema.task))
+	model->task = task_named(read_text(identity));
+	model->n_rows = read_int(identity, 1, MAX_TRAINING_ROWS);
+	model->schema = read_schema(&sections[SECTION_SCHEMA]);
+	if (model->task == NULL || model->task->supervision != model->schema.supervision ||
+	    !method_suits_task(method, model->task))
+		reader_fail(identity, "its task is unknown, or does not suit its method");
+	model->given = read_settings(&sections[SECTION_GIVEN]);
+	model->options = read_settings(&sections[SECTION_OPTIONS]);
+	model->facts = read_settings(&sections[SECTION_FACTS]);
+	model->extractor =
+	    extractor_load(method_table, method, &model->schema, &sections[SECTION_FEATURES]);
+	if (model->task->calibrate != NULL)
 	{
-		model->head_type = head_named(read_text(in));
-		if (model->head_type == NULL)
-			reader_fail(in, "its head is unknown");
-		section = read_section(in);
-		model->head = model->head_type->load(&model->extractor, &section);
-		read_end(&section);
+		read_head(model, &sections[SECTION_HEAD]);
+		model->calibration = model->task->load(&model->schema, &sections[SECTION_CALIBRATION]);
 	}
-	read_end(in);
+	for (int32_t kind = 0; kind < N_SECTION_KINDS; kind++)
+		read_end(&sections[kind]);
 	return model;
 }

@@ -1,19 +1,30 @@
 /*
  * format.h
- *	  Writes a model; model_load() reads it back.
+ *	  A model's bytes are a list of sections, each after a tag that says what it holds.
  */
 #ifndef MTS_FORMAT_H
 #define MTS_FORMAT_H
 
 #include "model/model.h"
 
-static inline bool
-model_needs_head(const Method *method, Task task)
+/* The sections, in the order in which they are stored.  Their tags are in format.c. */
+typedef enum SectionKind
 {
-	return task != TASK_FEATURES && method->decide == NULL;
-}
+	SECTION_IDENTITY, /* the method asked for, the one that did the fit, the task and the rows */
+	SECTION_SCHEMA,
+	SECTION_GIVEN,   /* the options that the user set */
+	SECTION_OPTIONS, /* all of them, as resolved */
+	SECTION_FACTS,
+	SECTION_FEATURES, /* the method's own bytes */
+	SECTION_HEAD,     /* its name, and then its own bytes */
+	SECTION_CALIBRATION,
+	N_SECTION_KINDS
+} SectionKind;
 
-extern void model_write(const Model *model, const Writer *method_bytes, const Writer *head_bytes,
-                        Writer *out);
+/* A writer for each kind of section. */
+extern Writer *sections_start(void);
+
+/* Writes those that are not empty. */
+extern void sections_write(const Writer *sections, Writer *out);
 
 #endif

@@ -8,27 +8,31 @@
 #include "dataset/row_store.h"
 #include "dataset/sample.h"
 #include "heads/head.h"
+#include "tasks/task.h"
 
 /* A loaded model never changes. */
 typedef struct Model
 {
 	const Method *requested; /* which may have handed the rows to extractor.method */
+	const Task *task;
 	int32_t n_rows;
 	Schema schema;
 	Settings given;   /* the options that the user set */
 	Settings options; /* all of them, as resolved */
 	Settings facts;
 	Extractor extractor;
-	const HeadType *head_type; /* NULL if there is no head, or the method has its own */
+	const HeadType *head_type; /* NULL if the task has no head */
 	const void *head;
+	const void *calibration;
 } Model;
 
 typedef struct FitRequest
 {
 	const Method *method;
-	Task task;
+	const Task *task;
 	Settings given;
 	const Model *prior; /* for a refit */
+	bool quiet;         /* an earlier fit of the same call has given the notices */
 } FitRequest;
 
 /* A request to refit a model, with the given options over its own. */
@@ -37,19 +41,37 @@ extern FitRequest model_refit_request(const Model *prior, const Settings *given)
 /* Raises the errors that do not depend on the rows, so that none comes only after reading them. */
 extern void model_check_request(const FitRequest *request);
 
-/* Fits the rows, of which there is at least one, and uses them up. */
+/* Fits the rows, and uses them up. */
 extern void model_fit(const FitRequest *request, RowStore *rows, Writer *out);
 
 /* Checks every field, and copies what it needs into the current scope. */
 extern const Model *model_load(Reader *in);
 
+/* Rewrites the fields of a model of format 1 as model_load() reads them. */
+extern Writer model_from_format_1(Reader *in);
+
 /* These allocate their results and their work areas in the current scope. */
 
+/* A series on its way through a model.  If there is a problem, the rest is not set. */
+typedef struct Answer
+{
+	Problem problem;
+	Sample sample;
+	const float *features;
+	const double *scores; /* of the head, if there is one */
+} Answer;
+
 extern Problem model_check(const Model *model, const Series *series);
-extern const float *model_transform(const Model *model, const Series *series);
-extern int32_t model_predict(const Model *model, const Series *series);
-extern const double *model_probabilities(const Model *model, const Series *series);
-extern double model_predict_value(const Model *model, const Series *series);
+extern Answer model_answer(const Model *model, const Series *series);
+
+/* These raise an error unless the model's task gives labels, or values. */
+extern void model_require_labels(const Model *model);
+extern void model_require_values(const Model *model);
+
+/* Each needs an answer without a problem, from a task that gives such a result. */
+extern int32_t answer_label(const Model *model, const Answer *answer);
+extern const double *answer_probabilities(const Model *model, const Answer *answer);
+extern double answer_value(const Model *model, const Answer *answer);
 
 /* Returns false if the model has no weights.  A regressor's are in the unit of its target. */
 extern bool model_weigh(const Model *model, int32_t feature, FeatureWeight *weight);
@@ -62,7 +84,7 @@ typedef struct Explanation
 } Explanation;
 
 /* The evidence for label, or for the model's own answer if that is NULL. */
-extern Explanation model_explain(const Model *model, const Series *series, const char *label);
+extern Explanation model_explain(const Model *model, const Answer *answer, const char *label);
 
 /* Names the channels of some evidence as the model does, or failing that as the series does. */
 extern const char *model_evidence_channels(const Model *model, const Series *series,

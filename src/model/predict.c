@@ -5,47 +5,25 @@
 #include "model/predict.h"
 
 #include "base/memory.h"
-#include "base/numbers.h"
-#include "heads/calibrate.h"
+
+static void
+require_answer(const Model *model, bool given, const Task *usual)
+{
+	if (!given)
+		raise_error(ERROR_PARAMETER, model->task->hint, "the model is %s, not %s", model->task->noun,
+		            usual->noun);
+}
 
 void
-model_require_task(const Model *model, Task task)
+model_require_labels(const Model *model)
 {
-	static const struct
-	{
-		const char *name;
-		const char *hint;
-	} tasks[] = {
-	    [TASK_CLASSIFICATION] = {"a classifier", "Use mts_predict, or fit with mts_fit_regressor."},
-	    [TASK_REGRESSION] = {"a regressor", "Use mts_predict_value, or fit with mts_fit."},
-	    [TASK_FEATURES] = {"an unsupervised transform", "Use mts_transform, or fit with labels."},
-	};
-
-	if (model->schema.task != task)
-		raise_error(ERROR_PARAMETER, tasks[model->schema.task].hint, "the model is %s, not %s",
-		            tasks[model->schema.task].name, tasks[task].name);
+	require_answer(model, model->task->label != NULL, &classification_task);
 }
 
-Sample
-model_prepare(const Model *model, const Series *series)
+void
+model_require_values(const Model *model)
 {
-	Sample sample;
-
-	raise_if_problem(
-	    sample_prepare(&model->extractor.method->input, &model->schema, series, &sample));
-	return sample;
-}
-
-const float *
-model_features(const Model *model, const Sample *sample)
-{
-	const Extractor *extractor = &model->extractor;
-	float *features = NEW_SCRATCH(extractor->n_features, float);
-
-	extractor->method->transform(
-	    extractor, sample,
-	    NEW_SCRATCH(extractor->method->scratch_size(extractor, sample->length), char), features);
-	return features;
+	require_answer(model, model->task->value != NULL, &regression_task);
 }
 
 void
@@ -53,28 +31,6 @@ refuse_overflow(void)
 {
 	raise_error(ERROR_OUT_OF_RANGE, "Check that the series has the units of the training rows.",
 	            "the model's answer for this series overflows");
-}
-
-double *
-model_outputs(const Model *model, const float *features)
-{
-	const int32_t n_outputs = schema_n_outputs(&model->schema);
-	double *outputs = NEW_ARRAY(n_outputs, double);
-
-	if (model->head_type != NULL)
-		model->head_type->decide(model->head, features, outputs);
-	else
-		model->extractor.method->decide(&model->extractor, features, outputs);
-	for (int32_t k = 0; k < n_outputs; k++)
-		require_finite(outputs[k]);
-	return outputs;
-}
-
-static double *
-outputs_for(const Model *model, const Series *series, Task task)
-{
-	model_require_task(model, task);
-	return model_outputs(model, model_transform(model, series));
 }
 
 Problem
@@ -85,33 +41,56 @@ model_check(const Model *model, const Series *series)
 	return sample_prepare(&model->extractor.method->input, &model->schema, series, &sample);
 }
 
-const float *
-model_transform(const Model *model, const Series *series)
+Answer
+model_answer(const Model *model, const Series *series)
 {
-	const Sample sample = model_prepare(model, series);
+	const Extractor *extractor = &model->extractor;
+	const Method *method = extractor->method;
+	Answer answer = {0};
 
-	return model_features(model, &sample);
+	answer.problem = sample_prepare(&method->input, &model->schema, series, &answer.sample);
+	if (answer.problem.message != NULL)
+		return answer;
+
+	float *features = NEW_SCRATCH(extractor->n_features, float);
+
+	method->transform(extractor, &answer.sample,
+	                  NEW_SCRATCH(method->scratch_size(extractor, answer.sample.length), char),
+	                  features);
+	answer.features = features;
+	if (model->head_type == NULL)
+		return answer;
+
+	const int32_t n_outputs = schema_n_outputs(&model->schema);
+	double *scores = NEW_ARRAY(n_outputs, double);
+
+	model->head_type->decide(model->head, features, scores);
+	for (int32_t k = 0; k < n_outputs; k++)
+		require_finite(scores[k] * model->task->score_unit(model->calibration));
+	answer.scores = scores;
+	return answer;
 }
 
 int32_t
-model_predict(const Model *model, const Series *series)
+answer_label(const Model *model, const Answer *answer)
 {
-	return index_of_max(outputs_for(model, series, TASK_CLASSIFICATION), model->schema.n_labels);
+	ASSERT(answer->scores != NULL && model->task->label != NULL);
+	return model->task->label(model->calibration, answer->scores);
 }
 
 const double *
-model_probabilities(const Model *model, const Series *series)
+answer_probabilities(const Model *model, const Answer *answer)
 {
-	double *outputs = outputs_for(model, series, TASK_CLASSIFICATION);
+	double *probabilities = NEW_ARRAY(model->schema.n_labels, double);
 
-	softmax(outputs, model->schema.n_labels);
-	return outputs;
+	ASSERT(answer->scores != NULL && model->task->probabilities != NULL);
+	model->task->probabilities(model->calibration, answer->scores, probabilities);
+	return probabilities;
 }
 
 double
-model_predict_value(const Model *model, const Series *series)
+answer_value(const Model *model, const Answer *answer)
 {
-	const double scaled = outputs_for(model, series, TASK_REGRESSION)[0];
-
-	return require_finite(model->schema.target_center + model->schema.target_spread * scaled);
+	ASSERT(answer->scores != NULL && model->task->value != NULL);
+	return require_finite(model->task->value(model->calibration, answer->scores));
 }

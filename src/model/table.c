@@ -1,9 +1,12 @@
 /*
  * table.c
- *	  The one place that names every method.
+ *	  The one place that names every method and every task.
  */
 #include "model/table.h"
 
+#include <string.h>
+
+#include "base/numbers.h"
 #include "methods/auto/auto.h"
 #include "methods/grucm/grucm.h"
 #include "methods/rocket/rocket.h"
@@ -14,3 +17,14 @@
 const Method *const method_table[] = {
     &auto_method, &stem_method, &sjs_method, &stlfda_method, &grucm_method, &rocket_method, NULL,
 };
+
+const Task *
+task_named(const char *name)
+{
+	static const Task *const tasks[] = {&classification_task, &regression_task, &features_task};
+
+	for (int32_t i = 0; i < COUNT_OF(tasks); i++)
+		if (strcmp(tasks[i]->name, name) == 0)
+			return tasks[i];
+	return NULL;
+}

@@ -1,13 +1,16 @@
 /*
  * table.h
- *	  The methods.
+ *	  The methods and the tasks.
  */
 #ifndef MTS_TABLE_H
 #define MTS_TABLE_H
 
-#include "learn/method.h"
+#include "tasks/task.h"
 
 /* Ends with NULL. */
 extern const Method *const method_table[];
+
+/* The task of that name, or NULL. */
+extern const Task *task_named(const char *name);
 
 #endif

@@ -30,6 +30,22 @@ example_of(const Series *series)
 	                 .last = place_number(series, series->length - 1)};
 }
 
+const char *
+examples_sole_label(const Examples *examples, const bool *chosen)
+{
+	const char *sole = NULL;
+
+	for (int32_t i = 0; i < examples->count; i++)
+	{
+		if (!chosen[i])
+			continue;
+		if (sole != NULL && sole != examples_label(examples, i))
+			return NULL;
+		sole = examples_label(examples, i);
+	}
+	return sole;
+}
+
 void
 examples_forget_relative_spans(Examples *examples)
 {

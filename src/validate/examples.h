@@ -7,6 +7,7 @@
 
 #include <math.h>
 
+#include "base/dictionary.h"
 #include "series/series.h"
 
 typedef struct Example
@@ -26,6 +27,7 @@ typedef struct Examples
 	Example *items;
 	uint64_t grouping; /* a hash of the grouping columns' names; 0 if there are none */
 	bool ordered;      /* there is an ordering column */
+	Dictionary labels; /* in byte order; empty if the rows have none */
 } Examples;
 
 static inline bool
@@ -33,6 +35,16 @@ example_has_span(const Example *example)
 {
 	return !isnan(example->first);
 }
+
+/* An example's label, or NULL if there are no labels. */
+static inline const char *
+examples_label(const Examples *examples, int32_t example)
+{
+	return examples->labels.count > 0 ? examples->labels.words[examples->items[example].label] : NULL;
+}
+
+/* The one label of all chosen examples, or NULL if they have several or none. */
+extern const char *examples_sole_label(const Examples *examples, const bool *chosen);
 
 /* An example with the content and the span of a series. */
 extern Example example_of(const Series *series);

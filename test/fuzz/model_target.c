@@ -15,21 +15,21 @@
 
 typedef struct Recipe
 {
-	Task task;
+	const Task *task;
 	Setting option; /* which a method that lacks it ignores */
 	int32_t n_rows;
 	bool dressed; /* with names, a shape, an axis and a glitch */
 } Recipe;
 
 static const Recipe recipes[] = {
-    {TASK_CLASSIFICATION, {"head", TEXT_VALUE("ridge")}, 30, true},
-    {TASK_CLASSIFICATION, {"head", TEXT_VALUE("svm")}, 9},
-    {TASK_CLASSIFICATION, {"head", TEXT_VALUE("knn")}, 6},
-    {TASK_CLASSIFICATION, {"preset", TEXT_VALUE("paper")}, 9},
-    {TASK_CLASSIFICATION, {"scale", TEXT_VALUE("series")}, 200},
-    {TASK_REGRESSION, {"head", TEXT_VALUE("ridge")}, 30, true},
-    {TASK_REGRESSION, {"head", TEXT_VALUE("knn")}, 6},
-    {TASK_FEATURES, {"seed", NUMBER_VALUE(1)}, 9},
+    {&classification_task, {"head", TEXT_VALUE("ridge")}, 30, true},
+    {&classification_task, {"head", TEXT_VALUE("svm")}, 9},
+    {&classification_task, {"head", TEXT_VALUE("knn")}, 6},
+    {&classification_task, {"preset", TEXT_VALUE("paper")}, 9},
+    {&classification_task, {"scale", TEXT_VALUE("series")}, 200},
+    {&regression_task, {"head", TEXT_VALUE("ridge")}, 30, true},
+    {&regression_task, {"head", TEXT_VALUE("knn")}, 6},
+    {&features_task, {"seed", NUMBER_VALUE(1)}, 9},
 };
 
 /* The smaller a model, the more of its bytes are counts and indexes, and the faster it runs. */
@@ -61,8 +61,8 @@ model_seed(const char *name, int32_t number)
 {
 	const Method *method = method_named(method_table, name);
 	const Recipe *recipe = &recipes[number];
-	const Task task =
-	    recipe->task == TASK_FEATURES && !method->unsupervised ? TASK_REGRESSION : recipe->task;
+	const Task *task =
+	    recipe->task == &features_task && !method->unsupervised ? &regression_task : recipe->task;
 	const Fleet fleet = {recipe->n_rows, 3, recipe->dressed ? 4 : 1 + number % 2, 12};
 	Settings options = tiny_options();
 	RowStore rows = {0};
@@ -75,9 +75,8 @@ model_seed(const char *name, int32_t number)
 
 		if (recipe->dressed)
 			dress(&series, row == 0);
-		row_store_add(&rows, &series,
-		              task == TASK_CLASSIFICATION ? format_text("%c", 'a' + row % 3) : NULL,
-		              task == TASK_REGRESSION ? row % 3 : 0);
+		row_store_add(&rows, &series, (RowTags){task == &classification_task ? format_text("%c", 'a' + row % 3) : NULL,
+		              task == &regression_task ? row % 3 : 0});
 	}
 	return fit_rows(method, task, options, rows);
 }
@@ -105,17 +104,17 @@ answer(void *arg)
 	const Model *model = question->model;
 	const Series *series = &question->series;
 
-	if (model->schema.task == TASK_FEATURES)
+	if (model->task == &features_task)
 	{
-		model_transform(model, series);
+		features_for(model, series);
 		return;
 	}
-	if (model->schema.task == TASK_REGRESSION)
-		assert_true(isfinite(model_predict_value(model, series)));
+	if (model->task == &regression_task)
+		assert_true(isfinite(value_for(model, series)));
 	else
-		assert_close(model_probabilities(model, series)[0], 0.5, 0.5);
+		assert_close(probabilities_for(model, series)[0], 0.5, 0.5);
 
-	const Explanation explanation = model_explain(model, series, NULL);
+	const Explanation explanation = explanation_for(model, series);
 
 	for (int32_t i = 0; i < explanation.count; i++)
 	{
@@ -165,9 +164,9 @@ refit(void *arg)
 		const Series series = series_for(question->model, (int32_t) question->series.length, row);
 		const char *label = NULL;
 
-		if (schema->task == TASK_CLASSIFICATION)
+		if (question->model->task == &classification_task)
 			label = row % 2 == 0 ? schema->labels[0] : "new";
-		row_store_add(&rows, &series, label, schema->task == TASK_REGRESSION ? row : 0);
+		row_store_add(&rows, &series, (RowTags){label, question->model->task == &regression_task ? row : 0});
 	}
 	test_host.checks_until_cancel = REFIT_CHECKS;
 	model_fit(&request, &rows, &bytes);

@@ -83,13 +83,13 @@ load_and_ask(const void *input, Writer *answer)
 	const Model *model = load_written(input);
 	const Series series = fleet_series(&fleet, fleet.n_rows);
 
-	write_bytes(answer, model_transform(model, &series),
+	write_bytes(answer, features_for(model, &series),
 	            model->extractor.n_features * sizeof(float));
-	if (model->schema.task == TASK_CLASSIFICATION)
-		write_double(answer, model_probabilities(model, &series)[model_predict(model, &series)]);
-	if (model->schema.task == TASK_REGRESSION)
-		write_double(answer, model_predict_value(model, &series));
-	if (model->schema.task != TASK_FEATURES)
+	if (model->task == &classification_task)
+		write_double(answer, probabilities_for(model, &series)[label_for(model, &series)]);
+	if (model->task == &regression_task)
+		write_double(answer, value_for(model, &series));
+	if (model->task != &features_task)
 		exercise_model(model, &series);
 }
 
@@ -111,7 +111,7 @@ tiny_options(const char *option, const char *choice)
 }
 
 static void
-fail_fit_and_model(const Method *method, Task task, Settings options, bool refit)
+fail_fit_and_model(const Method *method, const Task *task, Settings options, bool refit)
 {
 	MemoryScope *scope = scope_enter();
 	const FitRequest request = {method, task, options};
@@ -134,12 +134,12 @@ each_method_and_task(void **state)
 {
 	for (const Method *const *method = method_table; *method != NULL; method++)
 	{
-		fail_fit_and_model(*method, TASK_CLASSIFICATION, tiny_options(NULL, NULL), true);
-		fail_fit_and_model(*method, TASK_REGRESSION, tiny_options(NULL, NULL), false);
+		fail_fit_and_model(*method, &classification_task, tiny_options(NULL, NULL), true);
+		fail_fit_and_model(*method, &regression_task, tiny_options(NULL, NULL), false);
 		if ((*method)->unsupervised)
-			fail_fit_and_model(*method, TASK_FEATURES, tiny_options(NULL, NULL), false);
+			fail_fit_and_model(*method, &features_task, tiny_options(NULL, NULL), false);
 		if ((*method)->paper_preset != NULL)
-			fail_fit_and_model(*method, TASK_CLASSIFICATION, tiny_options("preset", "paper"),
+			fail_fit_and_model(*method, &classification_task, tiny_options("preset", "paper"),
 			                   false);
 	}
 }
@@ -149,9 +149,9 @@ each_head(void **state)
 {
 	const Method *rocket = method_named(method_table, "rocket");
 
-	fail_fit_and_model(rocket, TASK_CLASSIFICATION, tiny_options("head", "svm"), false);
-	fail_fit_and_model(rocket, TASK_CLASSIFICATION, tiny_options("head", "knn"), false);
-	fail_fit_and_model(rocket, TASK_REGRESSION, tiny_options("head", "knn"), false);
+	fail_fit_and_model(rocket, &classification_task, tiny_options("head", "svm"), false);
+	fail_fit_and_model(rocket, &classification_task, tiny_options("head", "knn"), false);
+	fail_fit_and_model(rocket, &regression_task, tiny_options("head", "knn"), false);
 }
 
 static void

@@ -40,9 +40,9 @@ fit_to_set(const Method *method, const TrainingSet *set)
 static Extractor
 fit_extractor(const Method *method, const Fleet *fleet)
 {
-	RowStore rows = fleet_rows(fleet, TASK_FEATURES);
+	RowStore rows = fleet_rows(fleet, &features_task);
 	const TrainingSet set =
-	    assemble_training_set(&rows, &method->input, TASK_FEATURES, SCALE_CHANNEL, NULL, false);
+	    assemble_training_set(&rows, &method->input, SUPERVISION_NONE, SCALE_CHANNEL, NULL, false);
 
 	return fit_to_set(method, &set);
 }
@@ -119,9 +119,9 @@ trends_see_only_means_and_slopes(void **state)
 static void
 the_best_rule_parts_the_classes(void **state)
 {
-	RowStore rows = fleet_rows(&(Fleet){40, 2, 1, 30}, TASK_CLASSIFICATION);
+	RowStore rows = fleet_rows(&(Fleet){40, 2, 1, 30}, &classification_task);
 	const TrainingSet set = assemble_training_set(&rows, &thresholds_method.input,
-	                                              TASK_CLASSIFICATION, SCALE_CHANNEL, NULL, false);
+	                                              SUPERVISION_LABEL, SCALE_CHANNEL, NULL, false);
 	const Extractor extractor = fit_to_set(&thresholds_method, &set);
 
 	for (int32_t i = 0; i < set.n_rows; i++)
@@ -142,10 +142,10 @@ windows_of_recordings(int32_t stride)
 		{
 			const Series window = series_slice(&whole, first, 20);
 
-			row_store_add(&rows, &window, NULL, recording);
+			row_store_add(&rows, &window, (RowTags){NULL, recording});
 		}
 	}
-	return assemble_training_set(&rows, &rocket_method.input, TASK_REGRESSION, SCALE_CHANNEL, NULL,
+	return assemble_training_set(&rows, &rocket_method.input, SUPERVISION_TARGET, SCALE_CHANNEL, NULL,
 	                             false);
 }
 

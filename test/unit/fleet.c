@@ -23,7 +23,7 @@ fleet_series(const Fleet *fleet, int32_t row)
 }
 
 RowStore
-fleet_rows(const Fleet *fleet, Task task)
+fleet_rows(const Fleet *fleet, const Task *task)
 {
 	RowStore rows = {0};
 
@@ -33,14 +33,14 @@ fleet_rows(const Fleet *fleet, Task task)
 		const Series series = fleet_series(fleet, row);
 		const char label[] = {(char) ('a' + row % fleet->n_classes), '\0'};
 
-		row_store_add(&rows, &series, task == TASK_CLASSIFICATION ? label : NULL,
-		              task == TASK_REGRESSION ? row % fleet->n_classes : 0);
+		row_store_add(&rows, &series, (RowTags){task == &classification_task ? label : NULL,
+		              task == &regression_task ? row % fleet->n_classes : 0});
 	}
 	return rows;
 }
 
 Writer
-fit_rows(const Method *method, Task task, Settings options, RowStore rows)
+fit_rows(const Method *method, const Task *task, Settings options, RowStore rows)
 {
 	const FitRequest request = {method, task, options};
 	Writer bytes = writer_start();
@@ -71,11 +71,51 @@ small_options(void)
 	return options;
 }
 
+static const Answer *
+required_answer(const Model *model, const Series *series)
+{
+	Answer *answer = NEW(Answer);
+
+	*answer = model_answer(model, series);
+	raise_if_problem(answer->problem);
+	return answer;
+}
+
+const float *
+features_for(const Model *model, const Series *series)
+{
+	return required_answer(model, series)->features;
+}
+
+int32_t
+label_for(const Model *model, const Series *series)
+{
+	return answer_label(model, required_answer(model, series));
+}
+
+const double *
+probabilities_for(const Model *model, const Series *series)
+{
+	return answer_probabilities(model, required_answer(model, series));
+}
+
+double
+value_for(const Model *model, const Series *series)
+{
+	return answer_value(model, required_answer(model, series));
+}
+
+Explanation
+explanation_for(const Model *model, const Series *series)
+{
+	return model_explain(model, required_answer(model, series), NULL);
+}
+
 void
 exercise_model(const Model *model, const Series *series)
 {
 	const int32_t n_features = model->extractor.n_features;
-	const Explanation explanation = model_explain(model, series, NULL);
+	const Explanation explanation = explanation_for(model, series);
 
 	for (int32_t i = 0; i < explanation.count; i++)
 	{

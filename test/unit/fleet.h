@@ -25,10 +25,17 @@ typedef struct Fleet
 extern Series fleet_series(const Fleet *fleet, int32_t row);
 
 /* The label is the class's letter, and the target its number. */
-extern RowStore fleet_rows(const Fleet *fleet, Task task);
+extern RowStore fleet_rows(const Fleet *fleet, const Task *task);
 
-extern Writer fit_rows(const Method *method, Task task, Settings options, RowStore rows);
+extern Writer fit_rows(const Method *method, const Task *task, Settings options, RowStore rows);
 extern const Model *load_written(const Writer *bytes);
+
+/* A model's answers.  A series that it cannot score is an error. */
+extern const float *features_for(const Model *model, const Series *series);
+extern int32_t label_for(const Model *model, const Series *series);
+extern const double *probabilities_for(const Model *model, const Series *series);
+extern double value_for(const Model *model, const Series *series);
+extern Explanation explanation_for(const Model *model, const Series *series);
 
 /* Small models keep the sanitized runs short; a method ignores the options that it lacks. */
 extern Settings small_options(void);

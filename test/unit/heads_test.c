@@ -52,7 +52,7 @@ make_table(int32_t n, int32_t p, int32_t n_labels)
 		targets[i] = 3 * values[0] + 0.3 * random_normal(&random);
 		rows[i] = (Sample){values, p};
 	}
-	table->schema = (Schema){.task = n_labels > 0 ? TASK_CLASSIFICATION : TASK_REGRESSION,
+	table->schema = (Schema){.supervision = n_labels > 0 ? SUPERVISION_LABEL : SUPERVISION_TARGET,
 	                         .n_labels = n_labels};
 	table->set = (TrainingSet){&table->schema,       n,       rows,
 	                           GREATER(n_labels, 1), classes, n_labels > 0 ? NULL : targets};
@@ -217,7 +217,7 @@ neighbouring_penalties_share_a_factor(void **state)
 	linalg_load();
 	for (int32_t a = 0; a < COUNT_OF(alphas); a++)
 	{
-		const double *x = ridge_solve_roughly(&solver, alphas[a]);
+		const double *x = ridge_solve_approximately(&solver, alphas[a]);
 		double ub = 0;
 		double uu = 1;
 

@@ -186,6 +186,12 @@ host_check_cancel(void)
 }
 
 void
+host_notice(const char *message)
+{
+	assert_non_null(message);
+}
+
+void
 host_progress(const char *stage, double fraction)
 {
 	assert_true(fraction >= 0 && fraction <= 1);

@@ -20,13 +20,13 @@
 #define DAMAGED_BYTES 400
 
 static Writer
-fit_fleet(const Method *method, Task task, const Fleet *fleet)
+fit_fleet(const Method *method, const Task *task, const Fleet *fleet)
 {
 	return fit_rows(method, task, small_options(), fleet_rows(fleet, task));
 }
 
 static const Model *
-fleet_model(const Method *method, Task task, const Fleet *fleet)
+fleet_model(const Method *method, const Task *task, const Fleet *fleet)
 {
 	const Writer bytes = fit_fleet(method, task, fleet);
 
@@ -40,16 +40,16 @@ classifies_and_regresses_unseen_rows(void **state)
 
 	FOR_EACH_METHOD (method)
 	{
-		const Model *classifier = fleet_model(method, TASK_CLASSIFICATION, &fleet);
-		const Model *regressor = fleet_model(method, TASK_REGRESSION, &fleet);
+		const Model *classifier = fleet_model(method, &classification_task, &fleet);
+		const Model *regressor = fleet_model(method, &regression_task, &fleet);
 
 		for (int32_t row = 30; row < 39; row++)
 		{
 			const Series series = fleet_series(&fleet, row);
 
-			assert_for(method, model_predict(classifier, &series) == row % 3);
-			assert_for(method, model_probabilities(classifier, &series)[row % 3] > 0.5);
-			assert_for(method, fabs(model_predict_value(regressor, &series) - row % 3) < 0.5);
+			assert_for(method, label_for(classifier, &series) == row % 3);
+			assert_for(method, probabilities_for(classifier, &series)[row % 3] > 0.5);
+			assert_for(method, fabs(value_for(regressor, &series) - row % 3) < 0.5);
 		}
 	}
 }
@@ -61,12 +61,12 @@ bytes_ignore_row_order_and_threads(void **state)
 	{
 		test_host.threads = 1;
 
-		const Writer first = fit_fleet(method, TASK_CLASSIFICATION, &(Fleet){21, 3, 2, 17});
+		const Writer first = fit_fleet(method, &classification_task, &(Fleet){21, 3, 2, 17});
 
 		test_host.threads = 3;
 
 		const Writer second =
-		    fit_fleet(method, TASK_CLASSIFICATION, &(Fleet){21, 3, 2, 17, .reversed = true});
+		    fit_fleet(method, &classification_task, &(Fleet){21, 3, 2, 17, .reversed = true});
 
 		assert_for(method,
 		           first.size == second.size && memcmp(first.data, second.data, first.size) == 0);
@@ -84,14 +84,14 @@ units_and_offsets_change_no_answer(void **state)
 	{
 		const Series series = fleet_series(&plain, 99);
 		const double expected =
-		    model_probabilities(fleet_model(method, TASK_CLASSIFICATION, &plain), &series)[1];
+		    probabilities_for(fleet_model(method, &classification_task, &plain), &series)[1];
 
 		for (int32_t i = 0; i < COUNT_OF(changed); i++)
 		{
 			const Series other = fleet_series(&changed[i], 99);
-			const Model *model = fleet_model(method, TASK_CLASSIFICATION, &changed[i]);
+			const Model *model = fleet_model(method, &classification_task, &changed[i]);
 
-			assert_for(method, fabs(model_probabilities(model, &other)[1] - expected) < 0.02);
+			assert_for(method, fabs(probabilities_for(model, &other)[1] - expected) < 0.02);
 		}
 	}
 }
@@ -109,13 +109,13 @@ every_short_length_works(void **state)
 			MemoryScope *scope = scope_enter();
 			const int32_t length = lengths[i];
 			const Model *model =
-			    fleet_model(method, TASK_CLASSIFICATION, &(Fleet){5, 2, 1 + i % 2, length});
+			    fleet_model(method, &classification_task, &(Fleet){5, 2, 1 + i % 2, length});
 			const int32_t others[] = {(length + 1) / 2, length, 3 * length + 1};
 
 			for (int32_t j = 0; j < COUNT_OF(others); j++)
 			{
 				const Series series = fleet_series(&(Fleet){5, 2, 1 + i % 2, others[j]}, 9);
-				const double *probabilities = model_probabilities(model, &series);
+				const double *probabilities = probabilities_for(model, &series);
 
 				assert_for(method, fabs(probabilities[0] + probabilities[1] - 1) < 1e-9);
 				exercise_model(model, &series);
@@ -148,7 +148,7 @@ damage_model(const Method *method, Settings options)
 	static const uint8_t flips[] = {0x01, 0x80, 0xFF, 0x40, 0x7E};
 	const Fleet fleet = {6, 3, 2, 12};
 	const Writer good =
-	    fit_rows(method, TASK_CLASSIFICATION, options, fleet_rows(&fleet, TASK_CLASSIFICATION));
+	    fit_rows(method, &classification_task, options, fleet_rows(&fleet, &classification_task));
 
 	for (size_t at = 0; at < good.size;
 	     at += at < DAMAGED_BYTES ? 1 : (good.size / DAMAGED_BYTES) | 1)
@@ -182,7 +182,7 @@ static void
 fit_in_threads(void *arg)
 {
 	test_host.threads = 2;
-	fit_fleet(arg, TASK_CLASSIFICATION, &(Fleet){12, 2, 2, 16});
+	fit_fleet(arg, &classification_task, &(Fleet){12, 2, 2, 16});
 }
 
 static void

@@ -211,9 +211,9 @@ the_best_match_is_found_down_a_gentle_slope(void **state)
 static TrainingSet
 set_of(const Fleet *fleet)
 {
-	RowStore rows = fleet_rows(fleet, TASK_CLASSIFICATION);
+	RowStore rows = fleet_rows(fleet, &classification_task);
 
-	return assemble_training_set(&rows, &sjs_method.input, TASK_CLASSIFICATION, SCALE_CHANNEL, NULL,
+	return assemble_training_set(&rows, &sjs_method.input, SUPERVISION_LABEL, SCALE_CHANNEL, NULL,
 	                             false);
 }
 
@@ -365,10 +365,10 @@ runs_are_joined_with_a_bounded_number_of_classes(void **state)
 	{
 		const Series series = fleet_series(&fleet, row);
 
-		row_store_add(&rows, &series, format_text("c%02d", row), 0);
+		row_store_add(&rows, &series, (RowTags){format_text("c%02d", row), 0});
 	}
 
-	const TrainingSet set = assemble_training_set(&rows, &sjs_method.input, TASK_CLASSIFICATION,
+	const TrainingSet set = assemble_training_set(&rows, &sjs_method.input, SUPERVISION_LABEL,
 	                                              SCALE_CHANNEL, NULL, false);
 	const KeySet keys = choose_keys(&set, 1, 0, 0);
 	ShapeletSearch search = {&keys, 0, 8, 10, 1, .length = 3, .threshold = 0.5};
@@ -403,7 +403,7 @@ options_with(const char *extraction)
 static Writer
 fit_range(const Fleet *fleet, int32_t first, int32_t last, Settings options, const Model *prior)
 {
-	const FitRequest request = {&sjs_method, TASK_CLASSIFICATION, options, prior};
+	const FitRequest request = {&sjs_method, &classification_task, options, prior};
 	RowStore rows = {0};
 	Writer bytes = writer_start();
 
@@ -411,7 +411,7 @@ fit_range(const Fleet *fleet, int32_t first, int32_t last, Settings options, con
 	{
 		const Series series = fleet_series(fleet, row);
 
-		row_store_add(&rows, &series, (char[]){'a' + row % fleet->n_classes, 0}, 0);
+		row_store_add(&rows, &series, (RowTags){(char[]){'a' + row % fleet->n_classes, 0}, 0});
 	}
 	model_fit(&request, &rows, &bytes);
 	return bytes;
@@ -435,8 +435,8 @@ fact(const Model *model, const char *name)
 static double
 largest_difference(const Model *a, const Series *for_a, const Model *b, const Series *for_b)
 {
-	const float *x = model_transform(a, for_a);
-	const float *y = model_transform(b, for_b);
+	const float *x = features_for(a, for_a);
+	const float *y = features_for(b, for_b);
 	double largest = 0;
 
 	assert_int_equal(a->extractor.n_features, b->extractor.n_features);
@@ -466,7 +466,7 @@ a_refit_makes_only_the_joins_that_it_lacks(void **state)
 		assert_true(largest_difference(first, &series, same, &series) == 0);
 		assert_true(fact(grown, "joins_made") > 0);
 		assert_true(3 * fact(grown, "joins_made") < fact(grown, "joins_reused"));
-		assert_int_equal(model_predict(grown, &series), 1);
+		assert_int_equal(label_for(grown, &series), 1);
 
 		/* Most of the sums are of rows that are gone. */
 		assert_true(fact(moved, "joins_reused") == 0);
@@ -518,10 +518,10 @@ tied_model(const char *extraction, double unit, double offset)
 	{
 		const Series series = tied_series(row, unit, offset);
 
-		row_store_add(&rows, &series, row % 2 ? "b" : "a", 0);
+		row_store_add(&rows, &series, (RowTags){row % 2 ? "b" : "a", 0});
 	}
 
-	const Writer bytes = fit_rows(&sjs_method, TASK_CLASSIFICATION, options_with(extraction), rows);
+	const Writer bytes = fit_rows(&sjs_method, &classification_task, options_with(extraction), rows);
 
 	return load_written(&bytes);
 }
@@ -553,9 +553,9 @@ runs_work_at_every_short_length(void **state)
 		const Fleet fleet = {0, 2, 1 + length % 2, length};
 		const Model *model = model_of_range(&fleet, 0, 5, options_with("runs"), NULL);
 		const Series shorter = fleet_series(&(Fleet){0, 2, fleet.n_channels, (length + 1) / 2}, 7);
-		const Explanation explanation = model_explain(model, &shorter, NULL);
+		const Explanation explanation = explanation_for(model, &shorter);
 
-		assert_true(isfinite(model_probabilities(model, &shorter)[0]));
+		assert_true(isfinite(probabilities_for(model, &shorter)[0]));
 		for (int32_t i = 0; i < explanation.count; i++)
 			assert_in_range(explanation.evidence[i].last, 0, shorter.length - 1);
 	}
@@ -569,7 +569,7 @@ refit_damaged(void *arg)
 	const Model *prior = load_written(arg);
 	const Series series = fleet_series(&tiny_fleet, 0);
 
-	model_explain(prior, &series, NULL);
+	explanation_for(prior, &series);
 	fit_range(&tiny_fleet, 0, 5, prior->given, prior);
 }
 

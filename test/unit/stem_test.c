@@ -181,10 +181,10 @@ the_paper_preset_gives_unit_vectors(void **state)
 	settings_put(&options, "preset", (SettingValue) TEXT_VALUE("paper"));
 
 	const Writer bytes =
-	    fit_rows(&stem_method, TASK_FEATURES, options, fleet_rows(&fleet, TASK_FEATURES));
+	    fit_rows(&stem_method, &features_task, options, fleet_rows(&fleet, &features_task));
 	const Model *model = load_written(&bytes);
 	const Series series = fleet_series(&fleet, 3);
-	const float *features = model_transform(model, &series);
+	const float *features = features_for(model, &series);
 	double squares = 0;
 
 	for (int32_t j = 0; j < model->extractor.n_features; j++)

@@ -29,7 +29,7 @@ noisy_classes(Channels channels, int32_t length, int32_t n_rows, int32_t first, 
 	int32_t *classes = NEW_ARRAY(n_rows, int32_t);
 	Random noise = random_start(1, length);
 
-	*schema = (Schema){TASK_CLASSIFICATION, channels, N_CLASSES, .scaling = SCALE_SHARED};
+	*schema = (Schema){SUPERVISION_LABEL, channels, N_CLASSES, .scaling = SCALE_SHARED};
 	for (int32_t i = 0; i < n_rows; i++)
 	{
 		float *values = NEW_ARRAY((size_t) channels.count * length, float);
@@ -397,7 +397,7 @@ tied_steps_are_kept_from_the_first(void **state)
 {
 	static const float low[] = {1, 1, 1, 1, 1, 1};
 	static const float high[] = {2, 2, 2, 2, 2, 2};
-	const Schema schema = {TASK_CLASSIFICATION, {1, 1, {1}}, 2};
+	const Schema schema = {SUPERVISION_LABEL, {1, 1, {1}}, 2};
 	const TrainingSet set = {&schema, 4, (Sample[]){{low, 6}, {low, 6}, {high, 6}, {high, 6}}, 2,
 	                         (int32_t[]){0, 0, 1, 1}};
 	const ProjectionPlan plan = plan_of(&set, false, 2, 3);

@@ -5,8 +5,8 @@
  * Each kind of feature sees something that the others miss, and the head gives each block the
  * weight that it earns on the training rows.  So there is nothing to choose but how much to spend.
  *
- * parts.c lists the parts and shares the features out.  Three of them exist only here, each in the
- * form of a method with its own words: quantiles.c, trends.c and thresholds.c.
+ * parts.c lists the parts and shares the features out.  Each is a method, or one of the small
+ * extractors of methods/features.
  */
 #include "methods/auto/auto.h"
 
@@ -18,8 +18,8 @@
 #define MIN_FEATURES 200
 #define MAX_AUTO_FEATURES 100000
 
-/* The method for rows whose sensors differ. */
-#define FLEET_METHOD "grucm"
+/* Accuracy is what auto is for, so it spends more than the other methods. */
+#define BUDGET_MULTIPLE 2
 
 static const OptionSpec options[] = {
     {"features", OPTION_INTEGER, AUTO_VALUE,
@@ -28,26 +28,10 @@ static const OptionSpec options[] = {
     {NULL},
 };
 
-static const char *
-auto_delegate(const TrainingSet *set, Writer *facts)
-{
-	int32_t n_incomplete = 0;
-
-	for (int32_t i = 0; i < set->n_rows; i++)
-		n_incomplete += set->rows[i].present != NULL;
-	if (n_incomplete == 0)
-		return NULL;
-	write_setting(facts, "choice",
-	              (SettingValue) TEXT_VALUE(format_text(
-	                  "%s, because %d of the %d rows lack some of the %d sensors", FLEET_METHOD,
-	                  n_incomplete, set->n_rows, set->schema->channels.count)));
-	return FLEET_METHOD;
-}
-
 static void
 auto_fit(Fit *fit)
 {
-	const int32_t affordable = affordable_features(fit->set->n_rows);
+	const int32_t affordable = feature_budget(fit->set->n_rows, BUDGET_MULTIPLE);
 	const int32_t n_features =
 	    fit_choose_int(fit, "features", LESSER(DEFAULT_FEATURES, affordable));
 	const char *choice =
@@ -119,7 +103,7 @@ auto_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 const Method auto_method = {
     .name = "auto",
     .options = options,
-    .delegate = auto_delegate,
+    .fleet_method = "grucm",
     .fit = auto_fit,
     .load = auto_load,
     .scratch_size = auto_scratch_size,

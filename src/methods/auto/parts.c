@@ -4,17 +4,14 @@
  */
 #include "methods/auto/parts.h"
 
-#include <math.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/text.h"
 #include "methods/features/quantiles.h"
 #include "methods/features/thresholds.h"
 #include "methods/features/trends.h"
-
-#define BUDGET_MULTIPLE 2
-#define MAX_RIDGE_WORK 2e12 /* rows * features^2; seconds of one core */
-#define MIN_AFFORDABLE_FEATURES 1000
 
 typedef struct Part
 {
@@ -25,7 +22,6 @@ typedef struct Part
 	int32_t min_rows; /* on fewer, it would find rules that hold by luck */
 } Part;
 
-/* In rising order of min_rows.  Models store them by position, so a new one goes last. */
 static const Part parts[] = {
     {"rocket", "features", 0.475, 0},  {"sjs", "shapelets", 0.075, 1},
     {"quantiles", "features", 0.1, 2}, {"stem", "features", 0.1, 2},
@@ -44,27 +40,15 @@ part_method(const Method *const *table, const Part *part)
 	return method != NULL ? method : method_named(table, part->method);
 }
 
-/* Accuracy is what auto is for, so it spends more than the others, until rows are very many. */
-int32_t
-affordable_features(int32_t n_rows)
-{
-	const int64_t generous = (int64_t) BUDGET_MULTIPLE * feature_budget(n_rows);
-	const int64_t within_time = (int64_t) sqrt(MAX_RIDGE_WORK / n_rows);
-
-	return (int32_t) LESSER(generous, GREATER(within_time, MIN_AFFORDABLE_FEATURES));
-}
-
-/* The fields: the number of parts, then a section for each, in the order of the table. */
+/* The fields: the name of each part, and a section with its bytes. */
 void
 write_parts(const Fit *fit, int32_t n_features)
 {
-	int32_t n_parts = N_PARTS;
-
-	while (parts[n_parts - 1].min_rows > fit->set->n_rows)
-		n_parts--;
-	write_int(fit->out, n_parts);
-	for (int32_t i = 0; i < n_parts; i++)
+	for (int32_t i = 0; i < N_PARTS; i++)
 	{
+		if (fit->set->n_rows < parts[i].min_rows)
+			continue;
+
 		MemoryScope *scope = scope_enter();
 		const Method *method = part_method(fit->table, &parts[i]);
 		Settings given = {0};
@@ -78,25 +62,37 @@ write_parts(const Fit *fit, int32_t n_features)
 
 		method->fit(&(Fit){fit->table, fit->set, &options, fit->seed, NULL, &bytes, &ignored,
 		                   &ignored, *fit->set});
+		write_text(fit->out, parts[i].method);
 		write_section(fit->out, &bytes);
 		scope_leave(scope);
 	}
 }
 
+static const Part *
+read_part_name(Reader *in)
+{
+	const char *name = read_text(in);
+
+	for (const Part *part = parts; part < parts + N_PARTS; part++)
+		if (strcmp(part->method, name) == 0)
+			return part;
+	reader_fail(in, format_text("its part \"%s\" is unknown", name));
+}
+
 const Extractor *
 read_parts(const Method *const *table, const Schema *schema, Reader *in)
 {
-	const int32_t n_parts = read_int(in, 1, N_PARTS);
-	Extractor *extractors = NEW_ZEROS(n_parts + 1, Extractor);
+	Extractor *extractors = NEW_ZEROS(N_PARTS + 1, Extractor);
 
-	for (int32_t i = 0; i < n_parts; i++)
+	for (Extractor *next = extractors; next < extractors + N_PARTS && in->at < in->size; next++)
 	{
+		const Part *part = read_part_name(in);
 		Reader section = read_section(in);
 
-		extractors[i] = extractor_load(table, part_method(table, &parts[i]), schema, &section);
+		*next = extractor_load(table, part_method(table, part), schema, &section);
 		read_end(&section);
-		for (int32_t b = 0; b < extractors[i].n_blocks && schema->task == TASK_CLASSIFICATION; b++)
-			extractors[i].blocks[b].halvings = parts[i].halvings;
+		for (int32_t b = 0; b < next->n_blocks && schema->n_labels > 0; b++)
+			next->blocks[b].halvings = part->halvings;
 	}
 	return extractors;
 }

@@ -7,9 +7,6 @@
 
 #include "learn/method.h"
 
-/* The most features that auto asks for by default, over all parts. */
-extern int32_t affordable_features(int32_t n_rows);
-
 /* Fits each part with its share of the features, and writes it. */
 extern void write_parts(const Fit *fit, int32_t n_features);
 

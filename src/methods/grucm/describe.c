@@ -182,7 +182,7 @@ grucm_explain(const Extractor *self, const Sample *sample, int32_t output, Evide
 		               .last = first_step + n_steps - 1,
 		               .contribution = contribution(&occluder, rank, stretch, stretch + 1)};
 		strengths[i] = candidates[i].contribution;
-		if (self->schema->task == TASK_REGRESSION)
+		if (self->schema->supervision == SUPERVISION_TARGET)
 			strengths[i] = fabs(strengths[i]);
 	}
 

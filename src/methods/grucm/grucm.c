@@ -13,6 +13,7 @@
 #include "methods/grucm/grucm.h"
 
 #include "base/memory.h"
+#include "heads/head.h"
 #include "methods/grucm/describe.h"
 #include "methods/grucm/frames.h"
 #include "methods/grucm/predictor.h"
@@ -83,14 +84,12 @@ static void
 grucm_fit(Fit *fit)
 {
 	const Predictor *prior = fit->prior != NULL ? fit->prior->state : NULL;
-	MemoryScope *scope = scope_enter();
 	Network network = gru_network(gru_choose_shape(fit, prior != NULL ? &prior->network : NULL));
 	const Recipe recipe = gru_choose_recipe(fit, &network);
 
 	gru_start_parameters(&network, fit);
 	write_double(fit->out, gru_train(fit, &network, &recipe));
 	gru_write_network(fit->out, &network);
-	scope_leave(scope);
 }
 
 static void
@@ -130,11 +129,26 @@ grucm_transform(const Extractor *self, const Sample *sample, void *scratch, floa
 	             features);
 }
 
+/* The output network is trained with the GRU, and is stored with it. */
 static void
-grucm_decide(const Extractor *self, const float *features, double *outputs)
+network_head_fit(Fit *fit, const Extractor *extractor, Writer *out)
 {
-	gru_decide(self->state, features, outputs);
 }
+
+static const void *
+network_head_load(const Extractor *extractor, Reader *in)
+{
+	return extractor->state;
+}
+
+static void
+network_head_decide(const void *predictor, const float *features, double *outputs)
+{
+	gru_decide(predictor, features, outputs);
+}
+
+static const HeadType network_head = {"network", network_head_fit, network_head_load,
+                                      network_head_decide, .additive = true};
 
 const Method grucm_method = {
     .name = "grucm",
@@ -142,11 +156,11 @@ const Method grucm_method = {
     .refit = REFIT_FINE_TUNE,
     .options = options,
     .paper_preset = paper_preset,
+    .head = &network_head,
     .fit = grucm_fit,
     .load = grucm_load,
     .scratch_size = grucm_scratch_size,
     .transform = grucm_transform,
     .describe_feature = grucm_describe_feature,
-    .decide = grucm_decide,
     .explain = grucm_explain,
 };

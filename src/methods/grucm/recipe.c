@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "heads/head.h"
 #include "methods/grucm/frames.h"
 #include "methods/grucm/sensor_noise.h"
 
@@ -29,7 +30,7 @@
 #define WANTED_UPDATES 2500
 #define MIN_WANTED_EPOCHS 8
 #define MAX_WANTED_EPOCHS 150
-#define WORK_BUDGET 9e11 /* multiply-adds */
+#define WORK_BUDGET (0.45 * LONG_FIT_WORK)
 
 /* The fewest epochs, whatever the work.  Long ones that make enough updates may be fewer. */
 #define MIN_EPOCHS 5
@@ -210,7 +211,7 @@ tuning_rate(const Fit *fit)
 	extractor_transform_rows(prior, sample.rows, sample.n_rows, features);
 	for (int64_t row = 0; row < sample.n_rows; row++)
 	{
-		prior->method->decide(prior, features + row * prior->n_features, outputs);
+		prior->method->head->decide(prior->state, features + row * prior->n_features, outputs);
 		if (sample.targets != NULL)
 			error += pow(outputs[0] - sample.targets[row], 2);
 		else

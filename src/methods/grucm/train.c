@@ -60,6 +60,7 @@ typedef struct Trainer
 	Example *judged_examples;
 	int32_t *judged_classes;
 	double *outputs;
+	double *kept_scores; /* calibrated, of the epoch that is kept */
 
 	double blown_loss;
 	double calibration;
@@ -172,9 +173,11 @@ prepare_judging(Trainer *trainer)
 		judged->rows = random_permutation(&trainer->random, trainer->set->n_rows);
 		judged->count = LESSER(trainer->set->n_rows, CALIBRATION_ROWS);
 	}
-	host_require(sizeof(double) * judged->count * trainer->network->shape.n_outputs,
+	host_require(2 * sizeof(double) * judged->count * trainer->network->shape.n_outputs,
 	             "the scores of held-out rows");
 	trainer->outputs =
+	    NEW_ARRAY((size_t) judged->count * trainer->network->shape.n_outputs, double);
+	trainer->kept_scores =
 	    NEW_ARRAY((size_t) judged->count * trainer->network->shape.n_outputs, double);
 	trainer->judged_examples = NEW_ARRAY(judged->count, Example);
 	trainer->judged_classes = NEW_ARRAY(judged->count, int32_t);
@@ -223,10 +226,10 @@ judge(Trainer *trainer)
 	        : regression_factor(trainer);
 	for (int64_t i = 0; i < count; i++)
 	{
-		double *outputs = trainer->outputs + i * n_outputs;
+		double outputs[MAX_LABELS];
 
 		for (int32_t k = 0; k < n_outputs; k++)
-			outputs[k] *= verdict.calibration;
+			outputs[k] = trainer->outputs[i * n_outputs + k] *= verdict.calibration;
 
 		const double loss = gru_loss(trainer->judged_examples[i].truth, 0, n_outputs, outputs);
 
@@ -313,6 +316,8 @@ run_first_cycle(Trainer *trainer, int32_t n_epochs, double rate)
 			if (verdict.loss > best.loss + GREATER(best.standard_error, verdict.standard_error))
 				continue;
 			trainer->calibration = verdict.calibration;
+			memcpy(trainer->kept_scores, trainer->outputs,
+			       sizeof(double) * trainer->judged.count * trainer->network->shape.n_outputs);
 		}
 		trainer->kept_epoch = epoch + 1;
 		memcpy(trainer->kept, trainer->network->parameters,
@@ -403,5 +408,7 @@ gru_train(Fit *fit, const Network *network, const Recipe *recipe)
 	write_setting(fit->facts, "validation_loss",
 	              (SettingValue) LIST_VALUE(trainer.validation_losses, trainer.n_validations));
 	write_setting(fit->facts, "kept_epoch", (SettingValue) NUMBER_VALUE(trainer.kept_epoch));
+	fit->held_out =
+	    (HeldOut){trainer.held_out.count, trainer.held_out.rows, trainer.kept_scores, *fit->set};
 	return trainer.calibration;
 }

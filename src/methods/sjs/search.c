@@ -37,7 +37,7 @@ report_fact(const Fit *fit, const char *name, double value)
 static int32_t
 default_shapelets(const TrainingSet *set, bool by_runs)
 {
-	const int32_t budget = feature_budget(set->n_rows);
+	const int32_t budget = feature_budget(set->n_rows, 1);
 	const int32_t further = (set->schema->channels.count - 1) * SHAPELETS_PER_FURTHER_CHANNEL;
 
 	if (by_runs)

@@ -252,6 +252,12 @@ run_with_progress(void (*body)(void *), void *arg)
 }
 
 void
+host_notice(const char *message)
+{
+	ereport(NOTICE, errmsg_internal("%s", message));
+}
+
+void
 host_progress(const char *stage, double fraction)
 {
 	if (progress.statement == NULL)

@@ -9,6 +9,7 @@
 #include "utils/fmgrprotos.h"
 #include "utils/numeric.h"
 
+#include "base/parallel.h"
 #include "pg/common/json_builder.h"
 
 static JsonbValue
@@ -120,7 +121,29 @@ json_add_setting(JsonBuilder *json, const char *key, const SettingValue *value)
 				json_add_number(json, NULL, value->list[i]);
 			json_close_array(json);
 			break;
+		case VALUE_OBJECT:
+			json_add_settings(json, key, &value->members);
+			break;
 	}
+}
+
+void
+json_add_settings(JsonBuilder *json, const char *key, const Settings *settings)
+{
+	check_cancel();
+	json_open_object(json, key);
+	for (int32 i = 0; i < settings->count; i++)
+		json_add_setting(json, settings->items[i].name, &settings->items[i].value);
+	json_close_object(json);
+}
+
+Jsonb *
+json_from_settings(const Settings *settings)
+{
+	JsonBuilder json = {0};
+
+	json_add_settings(&json, NULL, settings);
+	return json_result(&json);
 }
 
 Jsonb *

@@ -28,7 +28,9 @@ extern void json_add_number(JsonBuilder *json, const char *key, double number);
 extern void json_add_texts(JsonBuilder *json, const char *key, const char *const *texts,
                            int32 count);
 extern void json_add_setting(JsonBuilder *json, const char *key, const SettingValue *value);
+extern void json_add_settings(JsonBuilder *json, const char *key, const Settings *settings);
 
 extern Jsonb *json_result(const JsonBuilder *json);
+extern Jsonb *json_from_settings(const Settings *settings);
 
 #endif

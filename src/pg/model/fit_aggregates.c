@@ -14,6 +14,7 @@
 #include "utils/memutils.h"
 
 #include "base/memory.h"
+#include "model/table.h"
 #include "pg/common/aggregate.h"
 #include "pg/common/call.h"
 #include "pg/common/compat.h"
@@ -36,7 +37,7 @@ enum
 /* The arguments that must be the same in every row, as they were given. */
 typedef struct FitArguments
 {
-	Task task;
+	const Task *task;
 	bool is_refit;
 	const struct varlena *source;  /* the method's name, or the model to refit */
 	const struct varlena *options; /* or NULL */
@@ -117,15 +118,15 @@ check_same_arguments(const FitState *state, const FitArguments *arguments)
 static void
 add_row(FunctionCallInfo fcinfo, FitState *state, FitCallSite *site)
 {
-	const Task task = state->arguments.task;
+	const Supervision supervision = state->arguments.task->supervision;
 
-	if (PG_ARGISNULL(ARG_SERIES) || (task != TASK_FEATURES && PG_ARGISNULL(ARG_LABEL)))
+	if (PG_ARGISNULL(ARG_SERIES) || (supervision != SUPERVISION_NONE && PG_ARGISNULL(ARG_LABEL)))
 		return;
 
 	const char *label =
-	    task == TASK_CLASSIFICATION ? label_argument(fcinfo, ARG_LABEL, &site->label) : NULL;
+	    supervision == SUPERVISION_LABEL ? label_argument(fcinfo, ARG_LABEL, &site->label) : NULL;
 	const double target =
-	    task == TASK_REGRESSION ? target_argument(fcinfo, ARG_LABEL, &site->label) : 0;
+	    supervision == SUPERVISION_TARGET ? target_argument(fcinfo, ARG_LABEL, &site->label) : 0;
 
 	if (isnan(target))
 		return;
@@ -133,24 +134,45 @@ add_row(FunctionCallInfo fcinfo, FitState *state, FitCallSite *site)
 	const Series series = PG_GETARG_SERIES(ARG_SERIES);
 	MemoryContext caller = MemoryContextSwitchTo(state->context);
 
-	row_store_add(&state->rows, &series, label, target);
+	row_store_add(&state->rows, &series, (RowTags){label, target});
 	MemoryContextSwitchTo(caller);
+}
+
+static const struct varlena *
+options_argument(FunctionCallInfo fcinfo, int argument)
+{
+	return PG_NARGS() > argument && !PG_ARGISNULL(argument)
+	         ? PG_DETOAST_DATUM(PG_GETARG_DATUM(argument))
+	         : NULL;
+}
+
+/* An unsupervised model needs no label, so a JSON object in the label's place is its options. */
+static const struct varlena *
+refit_options(FunctionCallInfo fcinfo, const Task *task, FitCallSite *site)
+{
+	if (task->supervision != SUPERVISION_NONE || PG_NARGS() != ARG_LABEL + 1 ||
+	    PG_ARGISNULL(ARG_LABEL))
+		return options_argument(fcinfo, ARG_LABEL + 1);
+
+	const char *text = label_argument(fcinfo, ARG_LABEL, &site->label);
+
+	return text[strspn(text, " \t\r\n")] == '{'
+	         ? PG_DETOAST_DATUM(DirectFunctionCall1(jsonb_in, CStringGetDatum(text)))
+	         : NULL;
 }
 
 /* prior is NULL unless this is a refit, whose task is then its own. */
 static Datum
-accumulate(FunctionCallInfo fcinfo, Task task, const CachedModel *prior, int options_position)
+accumulate(FunctionCallInfo fcinfo, const Task *task, const CachedModel *prior, const struct varlena *options)
 {
 	FitState *state = PG_ARGISNULL(ARG_STATE) ? NULL : (FitState *) PG_GETARG_POINTER(ARG_STATE);
-	FitArguments arguments = {task, prior != NULL};
+	FitArguments arguments = {task, prior != NULL, .options = options};
 
 	if (prior == NULL)
 		arguments.source = PG_GETARG_TEXT_P(ARG_SOURCE);
 	else
 		arguments.source =
 		    state != NULL && state->prior_id == prior->id ? state->arguments.source : prior->bytes;
-	if (PG_NARGS() > options_position && !PG_ARGISNULL(options_position))
-		arguments.options = PG_DETOAST_DATUM(PG_GETARG_DATUM(options_position));
 
 	if (state == NULL)
 	{
@@ -166,34 +188,34 @@ accumulate(FunctionCallInfo fcinfo, Task task, const CachedModel *prior, int opt
 }
 
 static Datum
-accumulate_for_method(FunctionCallInfo fcinfo, Task task, int options_position)
+accumulate_for_method(FunctionCallInfo fcinfo, const Task *task, int options_position)
 {
 	if (PG_ARGISNULL(ARG_SOURCE))
 		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
 		        errmsg("the method must not be NULL"),
 		        errhint("Use 'auto' if you have no preference."));
-	return accumulate(fcinfo, task, NULL, options_position);
+	return accumulate(fcinfo, task, NULL, options_argument(fcinfo, options_position));
 }
 
 PG_FUNCTION_INFO_V1(mts_fit_transition);
 Datum
 mts_fit_transition(PG_FUNCTION_ARGS)
 {
-	return accumulate_for_method(fcinfo, TASK_CLASSIFICATION, ARG_LABEL + 1);
+	return accumulate_for_method(fcinfo, &classification_task, ARG_LABEL + 1);
 }
 
 PG_FUNCTION_INFO_V1(mts_fit_regressor_transition);
 Datum
 mts_fit_regressor_transition(PG_FUNCTION_ARGS)
 {
-	return accumulate_for_method(fcinfo, TASK_REGRESSION, ARG_LABEL + 1);
+	return accumulate_for_method(fcinfo, &regression_task, ARG_LABEL + 1);
 }
 
 PG_FUNCTION_INFO_V1(mts_fit_features_transition);
 Datum
 mts_fit_features_transition(PG_FUNCTION_ARGS)
 {
-	return accumulate_for_method(fcinfo, TASK_FEATURES, ARG_SERIES + 1);
+	return accumulate_for_method(fcinfo, &features_task, ARG_SERIES + 1);
 }
 
 PG_FUNCTION_INFO_V1(mts_refit_transition);
@@ -208,7 +230,8 @@ mts_refit_transition(PG_FUNCTION_ARGS)
 	FitCallSite *site = call_site_cache(fcinfo, sizeof(FitCallSite));
 	const CachedModel *prior = model_argument(fcinfo, ARG_SOURCE, &site->prior);
 
-	return accumulate(fcinfo, prior->model->schema.task, prior, ARG_LABEL + 1);
+	return accumulate(fcinfo, prior->model->task, prior,
+	                  refit_options(fcinfo, prior->model->task, site));
 }
 
 /* The options travel as text, since the server takes the bytes of a jsonb value on trust. */
@@ -217,7 +240,7 @@ write_arguments(Writer *out, const FitArguments *arguments)
 {
 	Jsonb *options = (Jsonb *) arguments->options;
 
-	write_int(out, arguments->task);
+	write_text(out, arguments->task->name);
 	write_int(out, arguments->is_refit);
 	write_int(out, (int32) VARSIZE_ANY_EXHDR(arguments->source));
 	write_bytes(out, VARDATA_ANY(arguments->source), VARSIZE_ANY_EXHDR(arguments->source));
@@ -227,8 +250,10 @@ write_arguments(Writer *out, const FitArguments *arguments)
 static FitArguments
 read_arguments(Reader *in)
 {
-	FitArguments arguments = {.task = read_int(in, TASK_CLASSIFICATION, TASK_FEATURES)};
+	FitArguments arguments = {.task = task_named(read_text(in))};
 
+	if (arguments.task == NULL)
+		reader_fail(in, "its task is unknown");
 	arguments.is_refit = read_int(in, 0, 1);
 
 	const int32 size = read_int(in, 1, PG_INT32_MAX);
@@ -308,7 +333,7 @@ mts_fit_final(PG_FUNCTION_ARGS)
 {
 	FitState *state = (FitState *) PG_GETARG_POINTER(ARG_STATE);
 
-	if (state->rows.n_rows == 0)
+	if (state->rows.n_rows + state->rows.n_skipped == 0)
 		PG_RETURN_NULL();
 	if (state->result != NULL)
 		PG_RETURN_BYTEA_P(state->result);

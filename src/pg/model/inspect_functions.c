@@ -16,15 +16,6 @@
 #include "pg/type/series_datum.h"
 
 static void
-add_settings(JsonBuilder *json, const char *key, const Settings *settings)
-{
-	json_open_object(json, key);
-	for (int32 i = 0; i < settings->count; i++)
-		json_add_setting(json, settings->items[i].name, &settings->items[i].value);
-	json_close_object(json);
-}
-
-static void
 add_input(JsonBuilder *json, const Schema *schema)
 {
 	json_add_texts(json, "channels", schema->channels.names, schema->channels.count);
@@ -45,9 +36,6 @@ PG_FUNCTION_INFO_V1(mts_describe);
 Datum
 mts_describe(PG_FUNCTION_ARGS)
 {
-	static const char *const task_names[] = {[TASK_CLASSIFICATION] = "classification",
-	                                         [TASK_REGRESSION] = "regression",
-	                                         [TASK_FEATURES] = "features"};
 	const Model *model = model_of_call(fcinfo);
 	JsonBuilder json = {0};
 
@@ -55,13 +43,13 @@ mts_describe(PG_FUNCTION_ARGS)
 	json_add_text(&json, "method", model->requested->name);
 	if (model->extractor.method != model->requested)
 		json_add_text(&json, "fitted_by", model->extractor.method->name);
-	json_add_text(&json, "task", task_names[model->schema.task]);
+	json_add_text(&json, "task", model->task->name);
 	json_add_texts(&json, "labels", model->schema.labels, model->schema.n_labels);
 	json_add_number(&json, "rows", model->n_rows);
 	json_add_number(&json, "features", model->extractor.n_features);
 	add_input(&json, &model->schema);
-	add_settings(&json, "options", &model->options);
-	add_settings(&json, "details", &model->facts);
+	json_add_settings(&json, "options", &model->options);
+	json_add_settings(&json, "details", &model->facts);
 	json_close_object(&json);
 	PG_RETURN_JSONB_P(json_result(&json));
 }

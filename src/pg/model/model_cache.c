@@ -31,18 +31,18 @@
 #define MAX_CACHED_BYTES ((Size) 256 * 1024 * 1024)
 
 /* Where a stored value lies, and when that was seen. */
-typedef struct Sighting
+typedef struct ToastKey
 {
 	Oid relation;
 	Oid value;
 	TimestampTz statement;
 	TimestampTz transaction;
-} Sighting;
+} ToastKey;
 
 typedef struct CacheEntry
 {
 	dlist_node link;
-	Sighting sighting;
+	ToastKey toast_key;
 	uint8 sha256[PG_SHA256_DIGEST_LENGTH]; /* zeros until it is asked for by name */
 	CachedModel cached;
 	MemoryContext context;
@@ -64,9 +64,9 @@ has_id(const CacheEntry *entry, const void *id)
 }
 
 static bool
-has_sighting(const CacheEntry *entry, const void *sighting)
+has_toast_key(const CacheEntry *entry, const void *toast_key)
 {
-	return memcmp(&entry->sighting, sighting, sizeof(Sighting)) == 0;
+	return memcmp(&entry->toast_key, toast_key, sizeof(ToastKey)) == 0;
 }
 
 static bool
@@ -141,7 +141,7 @@ entry_for_value(Datum datum)
 {
 	const struct varlena *value = (const struct varlena *) DatumGetPointer(datum);
 	const bool stored = VARATT_IS_EXTERNAL_ONDISK(value);
-	Sighting sighting;
+	ToastKey toast_key;
 	CacheEntry *entry;
 
 	if (stored)
@@ -149,10 +149,10 @@ entry_for_value(Datum datum)
 		struct varatt_external pointer;
 
 		VARATT_EXTERNAL_GET_POINTER(pointer, value);
-		sighting =
-		    (Sighting){pointer.va_toastrelid, pointer.va_valueid,
+		toast_key =
+		    (ToastKey){pointer.va_toastrelid, pointer.va_valueid,
 		               GetCurrentStatementStartTimestamp(), GetCurrentTransactionStartTimestamp()};
-		entry = find_entry(has_sighting, &sighting);
+		entry = find_entry(has_toast_key, &toast_key);
 		if (entry != NULL)
 			return entry;
 	}
@@ -163,7 +163,7 @@ entry_for_value(Datum datum)
 	if (entry == NULL)
 		entry = add_entry(bytes);
 	if (stored)
-		entry->sighting = sighting;
+		entry->toast_key = toast_key;
 	return entry;
 }
 

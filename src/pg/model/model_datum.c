@@ -14,7 +14,7 @@
 #include "pg/model/model_datum.h"
 
 #define MODEL_MAGIC "MTSM"
-#define MODEL_FORMAT_VERSION 1
+#define MODEL_FORMAT_VERSION 2
 
 /*
  * A large model is mostly floats, which do not compress.  TOAST's compressor would find that out
@@ -89,15 +89,25 @@ model_from_bytea(const bytea *value)
 		raise_error(ERROR_BAD_BYTES, "Pass a value made by mts_fit or its relatives.",
 		            "the value of %zu bytes is not an mtsmine model", in.size);
 	memcpy(&envelope, read_bytes(&in, sizeof(Envelope)), sizeof(Envelope));
-	if (envelope.version != MODEL_FORMAT_VERSION)
+	if (envelope.version < 1 || envelope.version > MODEL_FORMAT_VERSION)
 		raise_error(ERROR_BAD_BYTES,
 		            "Install the version of mtsmine that made the model, or a later one.",
-		            "the model has format version %d, but this mtsmine reads version %d",
+		            "the model has format version %d, but this mtsmine reads up to version %d",
 		            envelope.version, MODEL_FORMAT_VERSION);
 	if (!EQ_CRC32C(envelope.checksum, checksum((const char *) in.data + in.at, in.size - in.at)))
 		reader_fail(&in, "its checksum is wrong");
 	if (envelope.noise_size != 0 && envelope.noise_size != NOISE_SIZE)
 		reader_fail(&in, "its header is wrong");
 	read_bytes(&in, envelope.noise_size);
-	return model_load(&in);
+	if (envelope.version == MODEL_FORMAT_VERSION)
+		return model_load(&in);
+
+	const Writer rewritten = model_from_format_1(&in);
+
+	in = reader_of(&rewritten);
+
+	const Model *model = model_load(&in);
+
+	mem_free(rewritten.data);
+	return model;
 }

@@ -21,15 +21,27 @@
 /* jsonb has no exponents, so an unrounded 1e-200 would print with 200 zeros. */
 #define PROBABILITY_SCALE 1e9
 
+/* Returns false, for a NULL result, if the series' data are bad.  A wrong call is an error. */
+static bool
+try_answer(const Model *model, const Series *series, Answer *answer)
+{
+	*answer = model_answer(model, series);
+	raise_if_mistake(answer->problem);
+	return answer->problem.message == NULL;
+}
+
 PG_FUNCTION_INFO_V1(mts_predict);
 Datum
 mts_predict(PG_FUNCTION_ARGS)
 {
 	const Series series = PG_GETARG_SERIES(1);
 	const Model *model = model_of_call(fcinfo);
-	const int32 label = model_predict(model, &series);
+	Answer answer;
 
-	PG_RETURN_TEXT_P(cstring_to_text(model->schema.labels[label]));
+	model_require_labels(model);
+	if (!try_answer(model, &series, &answer))
+		PG_RETURN_NULL();
+	PG_RETURN_TEXT_P(cstring_to_text(model->schema.labels[answer_label(model, &answer)]));
 }
 
 PG_FUNCTION_INFO_V1(mts_predict_proba);
@@ -38,7 +50,13 @@ mts_predict_proba(PG_FUNCTION_ARGS)
 {
 	const Series series = PG_GETARG_SERIES(1);
 	const Model *model = model_of_call(fcinfo);
-	const double *probabilities = model_probabilities(model, &series);
+	Answer answer;
+
+	model_require_labels(model);
+	if (!try_answer(model, &series, &answer))
+		PG_RETURN_NULL();
+
+	const double *probabilities = answer_probabilities(model, &answer);
 	JsonBuilder json = {0};
 
 	json_open_object(&json, NULL);
@@ -54,8 +72,13 @@ Datum
 mts_predict_value(PG_FUNCTION_ARGS)
 {
 	const Series series = PG_GETARG_SERIES(1);
+	const Model *model = model_of_call(fcinfo);
+	Answer answer;
 
-	PG_RETURN_FLOAT8(model_predict_value(model_of_call(fcinfo), &series));
+	model_require_values(model);
+	if (!try_answer(model, &series, &answer))
+		PG_RETURN_NULL();
+	PG_RETURN_FLOAT8(answer_value(model, &answer));
 }
 
 PG_FUNCTION_INFO_V1(mts_transform);
@@ -65,9 +88,14 @@ mts_transform(PG_FUNCTION_ARGS)
 	const Series series = PG_GETARG_SERIES(1);
 	const Model *model = model_of_call(fcinfo);
 	const int32 count = model->extractor.n_features;
+	Answer answer;
+
+	if (!try_answer(model, &series, &answer))
+		PG_RETURN_NULL();
+
 	ArrayType *array = number_array_create(FLOAT4OID, 1, &count);
 
-	memcpy(ARR_DATA_PTR(array), model_transform(model, &series), count * sizeof(float));
+	memcpy(ARR_DATA_PTR(array), answer.features, count * sizeof(float));
 	PG_RETURN_ARRAYTYPE_P(array);
 }
 
@@ -110,7 +138,12 @@ mts_explain(PG_FUNCTION_ARGS)
 	const Series series = PG_GETARG_SERIES(1);
 	const char *label = PG_ARGISNULL(2) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(2));
 	const Model *model = model_of_call(fcinfo);
-	const Explanation explanation = model_explain(model, &series, label);
+	Answer answer;
+
+	if (!try_answer(model, &series, &answer))
+		return (Datum) 0;
+
+	const Explanation explanation = model_explain(model, &answer, label);
 
 	for (int32 i = 0; i < explanation.count; i++)
 	{

@@ -4,52 +4,14 @@
  */
 #include "postgres.h"
 
-#include <math.h>
-
-#include "miscadmin.h"
-
 #include "base/memory.h"
-#include "dataset/schema.h"
 #include "pg/common/aggregate.h"
 #include "pg/common/call.h"
 #include "pg/common/compat.h"
 #include "pg/common/json_builder.h"
 #include "pg/common/label.h"
 #include "series/decimal.h"
-
-/* True and predicted labels need not be the same ones. */
-#define MAX_SCORED_LABELS (2 * MAX_LABELS)
-
-typedef struct Confusion
-{
-	Dictionary labels;
-	int64 capacity;
-	double *counts; /* capacity by capacity: true label, then predicted */
-} Confusion;
-
-static void
-count_pair(Confusion *confusion, const char *label, const char *predicted, double count)
-{
-	const int32 row = dictionary_add(&confusion->labels, label);
-	const int32 column = dictionary_add(&confusion->labels, predicted);
-
-	if (confusion->labels.count > MAX_SCORED_LABELS)
-		raise_error(ERROR_LIMIT, "Use mts_score_values for numbers.",
-		            "there are more than %d different labels to score", MAX_SCORED_LABELS);
-	if (confusion->labels.count > confusion->capacity)
-	{
-		const int64 capacity = Max(4, 2 * confusion->capacity);
-		double *counts = NEW_ZEROS(capacity * capacity, double);
-
-		for (int64 i = 0; i < confusion->capacity; i++)
-			memcpy(counts + i * capacity, confusion->counts + i * confusion->capacity,
-			       confusion->capacity * sizeof(double));
-		mem_free(confusion->counts);
-		confusion->counts = counts;
-		confusion->capacity = capacity;
-	}
-	confusion->counts[row * confusion->capacity + column] += count;
-}
+#include "validate/scores.h"
 
 /* Counts a pair in the aggregate's state, which it creates if need be. */
 static void
@@ -60,7 +22,7 @@ add_to_state(FunctionCallInfo fcinfo, Confusion **confusion, const char *label,
 
 	if (*confusion == NULL)
 		*confusion = NEW(Confusion);
-	count_pair(*confusion, label, predicted, count);
+	confusion_add(*confusion, label, predicted, count);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -116,75 +78,11 @@ mts_score_combine(PG_FUNCTION_ARGS)
 	PG_RETURN_POINTER(confusion);
 }
 
-static void
-add_confusion_matrix(JsonBuilder *json, const Confusion *confusion)
-{
-	json_open_object(json, "confusion");
-	for (int32 row = 0; row < confusion->labels.count; row++)
-	{
-		const double *counts = confusion->counts + row * confusion->capacity;
-
-		CHECK_FOR_INTERRUPTS();
-		json_open_object(json, confusion->labels.words[row]);
-		for (int32 column = 0; column < confusion->labels.count; column++)
-			if (counts[column] > 0)
-				json_add_number(json, confusion->labels.words[column], counts[column]);
-		json_close_object(json);
-	}
-	json_close_object(json);
-}
-
-/* Balanced accuracy averages over the true labels, and macro F1 over true and predicted ones. */
 PG_FUNCTION_INFO_V1(mts_score_final);
 Datum
 mts_score_final(PG_FUNCTION_ARGS)
 {
-	const Confusion *confusion = (const Confusion *) PG_GETARG_POINTER(0);
-	const Dictionary sorted = dictionary_sorted(&confusion->labels);
-	double rows = 0;
-	double right = 0;
-	double majority = 0;
-	double recalls = 0;
-	double f1s = 0;
-	int32 n_true_labels = 0;
-	JsonBuilder json = {0};
+	const Settings scores = confusion_scores((const Confusion *) PG_GETARG_POINTER(0));
 
-	json_open_object(&json, NULL);
-	json_open_object(&json, "labels");
-	for (int32 i = 0; i < sorted.count; i++)
-	{
-		const int64 k = dictionary_find(&confusion->labels, sorted.words[i]);
-		const double hits = confusion->counts[k * confusion->capacity + k];
-		double actual = 0;
-		double predicted = 0;
-
-		CHECK_FOR_INTERRUPTS();
-		for (int64 other = 0; other < sorted.count; other++)
-		{
-			actual += confusion->counts[k * confusion->capacity + other];
-			predicted += confusion->counts[other * confusion->capacity + k];
-		}
-		rows += actual;
-		right += hits;
-		majority = Max(majority, actual);
-		recalls += hits / Max(actual, 1);
-		n_true_labels += actual > 0;
-		f1s += 2 * hits / (actual + predicted);
-
-		json_open_object(&json, sorted.words[i]);
-		json_add_number(&json, "rows", actual);
-		json_add_number(&json, "precision", predicted > 0 ? hits / predicted : NAN);
-		json_add_number(&json, "recall", actual > 0 ? hits / actual : NAN);
-		json_add_number(&json, "f1", 2 * hits / (actual + predicted));
-		json_close_object(&json);
-	}
-	json_close_object(&json);
-	json_add_number(&json, "rows", rows);
-	json_add_number(&json, "accuracy", right / rows);
-	json_add_number(&json, "balanced_accuracy", recalls / n_true_labels);
-	json_add_number(&json, "macro_f1", f1s / sorted.count);
-	json_add_number(&json, "baseline", majority / rows);
-	add_confusion_matrix(&json, confusion);
-	json_close_object(&json);
-	PG_RETURN_JSONB_P(json_result(&json));
+	PG_RETURN_JSONB_P(json_from_settings(&scores));
 }

@@ -28,13 +28,13 @@ enum
 #define LABEL_WIDTH 30
 
 static const char *
-answer_text(const Model *model, const Series *series, const char *label)
+answer_text(const Model *model, const Answer *answer, const char *label)
 {
 	if (label == NULL)
-		return psprintf("Predicted: %.6g", model_predict_value(model, series));
+		return psprintf("Predicted: %.6g", answer_value(model, answer));
 
 	const double probability =
-	    model_probabilities(model, series)[schema_label_index(&model->schema, label)];
+	    answer_probabilities(model, answer)[schema_label_index(&model->schema, label)];
 
 	return psprintf("Predicted: %s (probability %s)", caption_of(label, LABEL_WIDTH).text,
 	                probability > 0.99 ? "over 0.99" : psprintf("%.2f", probability));
@@ -43,9 +43,18 @@ answer_text(const Model *model, const Series *series, const char *label)
 static void
 add_evidence(Figure *figure, const Model *model)
 {
-	const Explanation explanation = model_explain(model, figure->series, NULL);
+	const Answer answer = model_answer(model, figure->series);
 
-	figure->title = answer_text(model, figure->series, explanation.label);
+	raise_if_mistake(answer.problem);
+	if (answer.problem.message != NULL)
+	{
+		figure->title = "No prediction: mts_check says why";
+		return;
+	}
+
+	const Explanation explanation = model_explain(model, &answer, NULL);
+
+	figure->title = answer_text(model, &answer, explanation.label);
 	for (int32 i = 0; i < explanation.count && figure->n_marks < MAX_MARKS; i++)
 		if (i < LEADING_RANKS || explanation.evidence[i].first >= 0)
 			figure->marks[figure->n_marks++] =

@@ -176,7 +176,7 @@ static const char *
 build_query(FunctionCallInfo fcinfo, Relation relation, const SourceColumns *columns,
             Collector *collector)
 {
-	const bool regression = collector->source->task == TASK_REGRESSION;
+	const bool regression = collector->source->task->supervision == SUPERVISION_TARGET;
 	StringInfo query = makeStringInfo();
 
 	appendStringInfoString(query, "SELECT ");
@@ -246,7 +246,7 @@ append_example(Collector *collector, Example example, const char *label)
 		examples->items = mem_resize(examples->items, collector->capacity, sizeof(Example));
 	}
 	if (label != NULL)
-		example.label = dictionary_add(&collector->source->labels, label);
+		example.label = dictionary_add(&examples->labels, label);
 	examples->items[examples->count++] = example;
 }
 
@@ -255,7 +255,7 @@ collect_row(TupleTableSlot *row, DestReceiver *receiver)
 {
 	Collector *collector = (Collector *) receiver;
 	Source *source = collector->source;
-	const bool regression = source->task == TASK_REGRESSION;
+	const bool regression = source->task->supervision == SUPERVISION_TARGET;
 
 	slot_getallattrs(row);
 
@@ -296,20 +296,20 @@ stop_collecting(DestReceiver *receiver)
 static void
 sort_labels(Source *source)
 {
-	const Dictionary sorted = dictionary_sorted(&source->labels);
+	const Dictionary sorted = dictionary_sorted(&source->examples.labels);
 
 	for (int32 i = 0; i < source->examples.count; i++)
 	{
 		Example *example = &source->examples.items[i];
 
 		CHECK_FOR_INTERRUPTS();
-		example->label = dictionary_find(&sorted, source->labels.words[example->label]);
+		example->label = dictionary_find(&sorted, source->examples.labels.words[example->label]);
 	}
-	source->labels = sorted;
+	source->examples.labels = sorted;
 }
 
 Source
-source_read(FunctionCallInfo fcinfo, Oid relation_id, const SourceColumns *columns)
+source_read(FunctionCallInfo fcinfo, Oid relation_id, const Task *task, const SourceColumns *columns)
 {
 	Relation relation = try_relation_open(relation_id, AccessShareLock);
 
@@ -321,7 +321,7 @@ source_read(FunctionCallInfo fcinfo, Oid relation_id, const SourceColumns *colum
 	Source source = {
 	    .name = quote_qualified_identifier(get_namespace_name(RelationGetNamespace(relation)),
 	                                       RelationGetRelationName(relation)),
-	    .task = columns->target != NULL ? TASK_REGRESSION : TASK_CLASSIFICATION,
+	    .task = task,
 	    .series = tuplestore_begin_heap(false, false, work_mem),
 	    .series_row = CreateTemplateTupleDesc(1),
 	};
@@ -347,10 +347,10 @@ source_read(FunctionCallInfo fcinfo, Oid relation_id, const SourceColumns *colum
 		raise_error(ERROR_DATA,
 		            "Check its filters and its row security, and that not all are NULL.",
 		            "%s has no row with both a series and a %s", source.name,
-		            source.task == TASK_REGRESSION ? "target" : "label");
-	if (source.task == TASK_CLASSIFICATION)
+		            task->supervision == SUPERVISION_TARGET ? "target" : "label");
+	if (task->supervision == SUPERVISION_LABEL)
 	{
-		row_store_check_labels(&(RowStore){source.labels, .n_rows = source.examples.count});
+		row_store_check_labels(&(RowStore){source.examples.labels, .n_rows = source.examples.count});
 		sort_labels(&source);
 	}
 	examples_forget_relative_spans(&source.examples);

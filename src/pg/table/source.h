@@ -8,8 +8,7 @@
 #include "fmgr.h"
 #include "utils/tuplestore.h"
 
-#include "dataset/schema.h"
-#include "validate/examples.h"
+#include "tasks/task.h"
 
 /* Column names as the user wrote them.  The last three may be NULL. */
 typedef struct SourceColumns
@@ -25,15 +24,14 @@ typedef struct SourceColumns
 typedef struct Source
 {
 	const char *name; /* qualified and quoted */
-	Task task;
+	const Task *task;
 	Examples examples;
-	Dictionary labels;       /* in byte order */
 	Tuplestorestate *series; /* one for each example; it spills to disk past work_mem */
 	TupleDesc series_row;
 } Source;
 
 /* Needs a connection to SPI.  fcinfo is a call of one of our functions. */
-extern Source source_read(FunctionCallInfo fcinfo, Oid relation, const SourceColumns *columns);
+extern Source source_read(FunctionCallInfo fcinfo, Oid relation, const Task *task, const SourceColumns *columns);
 
 /* Visits the series of the chosen examples, in a memory context that is reset after each. */
 typedef void (*SeriesVisitor)(int32 example, const Series *series, void *arg);

@@ -15,7 +15,7 @@
 #include "pg/common/json_builder.h"
 #include "pg/model/model_datum.h"
 #include "pg/model/options.h"
-#include "pg/table/promotion.h"
+#include "pg/table/trial.h"
 #include "validate/seen.h"
 #include "validate/split.h"
 
@@ -117,16 +117,16 @@ start_job(FunctionCallInfo fcinfo, int first)
 	            optional_text(fcinfo, first + ARG_ORDER_BY)}};
 
 	job.request =
-	    (FitRequest){method, target != NULL ? TASK_REGRESSION : TASK_CLASSIFICATION,
+	    (FitRequest){method, target != NULL ? &regression_task : &classification_task,
 	                 options_from_jsonb(method, NULL, take_refit_option(options, &job.refit))};
 	model_check_request(&job.request);
 	start_result_rows(fcinfo);
 	SPI_connect();
-	job.source = source_read(fcinfo, relation, &job.columns);
-	if (job.source.labels.count == 1)
+	job.source = source_read(fcinfo, relation, job.request.task, &job.columns);
+	if (job.source.examples.labels.count == 1)
 		raise_error(ERROR_DATA, "A classifier needs rows of at least two labels.",
 		            "all %d rows of %s have the label \"%s\"", job.source.examples.count,
-		            job.source.name, job.source.labels.words[0]);
+		            job.source.name, job.source.examples.labels.words[0]);
 	return job;
 }
 
@@ -139,21 +139,18 @@ finish_job(const Job *job)
 }
 
 /* The scores, and what became of the rows that they leave out. */
-static Jsonb *
-split_metrics(const Job *job, const Split *split, const Predictions *predictions)
+static Settings
+split_scores(const Job *job, const Split *split, const Predictions *predictions)
 {
-	const Jsonb *scores = trial_score(job->fcinfo, &job->source, predictions->made, predictions);
-	JsonBuilder json = {0};
+	const Examples *examples = &job->source.examples;
+	Settings scores = job->source.task->criterion.score(examples, predictions->made, predictions);
 
-	json_open_object(&json, NULL);
-	json_add_text(&json, "split", split_kind_name(split->kind));
-	json_add_number(&json, "training_rows", split->n_trained);
-	json_add_number(&json, "overlapping_rows",
-	                job->source.examples.count - split->n_trained - split->n_held_out);
-	json_add_number(&json, "unscored_rows", split->n_held_out - predictions->count);
-	json_close_object(&json);
-	return DatumGetJsonbP(DirectFunctionCall2(jsonb_concat, JsonbPGetDatum(scores),
-	                                          JsonbPGetDatum(json_result(&json))));
+	settings_put(&scores, "split", (SettingValue) TEXT_VALUE(split_kind_name(split->kind)));
+	settings_put_number(&scores, "training_rows", split->n_trained);
+	settings_put_number(&scores, "overlapping_rows",
+	                    examples->count - split->n_trained - split->n_held_out);
+	settings_put_number(&scores, "unscored_rows", split->n_held_out - predictions->count);
+	return scores;
 }
 
 static Validation
@@ -179,13 +176,13 @@ validate(const Job *job, const Split *split)
 	return (Validation){
 	    model,
 	    INSTR_TIME_GET_DOUBLE(elapsed),
-	    {&job->source, split->held_out, predictions, split_metrics(job, split, &predictions)},
+	    {&job->source.examples, predictions, split_scores(job, split, &predictions)},
 	};
 }
 
 /* Rows of one label can teach only that label, so a fold that has no others is scored by it. */
-static Jsonb *
-sole_label_metrics(const Job *job, const Split *split, const char *label)
+static Settings
+sole_label_scores(const Job *job, const Split *split, const char *label)
 {
 	const int32 count = job->source.examples.count;
 	const Predictions predictions = {split->held_out, split->n_held_out,
@@ -193,7 +190,7 @@ sole_label_metrics(const Job *job, const Split *split, const char *label)
 
 	for (int32 i = 0; i < count; i++)
 		predictions.labels[i] = label;
-	return split_metrics(job, split, &predictions);
+	return split_scores(job, split, &predictions);
 }
 
 static Jsonb *
@@ -242,7 +239,7 @@ build_version(const Job *job, const Split *split, const Validation *validation, 
 
 	return (NewVersion){
 	    job->refit ? trial_fit(&job->source, trained, &job->request) : validation->model,
-	    validation->candidate.metrics,
+	    json_from_settings(&validation->candidate.scores),
 	    describe_training(job, rule, validation->fit_seconds),
 	    record_of_rows(examples, trained),
 	};
@@ -258,9 +255,9 @@ mts_train(PG_FUNCTION_ARGS)
 
 	check_can_store(&named, "mts_train()");
 
-	const Job job = start_job(fcinfo, 1);
+	Job job = start_job(fcinfo, 1);
 	const Split split = split_hold_out(&job.source.examples);
-	const char *sole_label = trial_sole_label(&job.source, split.trained);
+	const char *sole_label = examples_sole_label(&job.source.examples, split.trained);
 
 	if (sole_label != NULL)
 		raise_error(ERROR_DATA,
@@ -270,11 +267,16 @@ mts_train(PG_FUNCTION_ARGS)
 		            split_kind_name(split.kind), split.n_trained, sole_label);
 
 	const Validation validation = validate(&job, &split);
+
+	job.request.quiet = true;
+
 	NewVersion stored = build_version(&job, &split, &validation, rule);
 
 	lock_name(&named);
 
-	const Verdict verdict = judge_candidate(fcinfo, &named, &validation.candidate);
+	const Promotion verdict =
+	    promotion_judge(&job.source.task->criterion, &validation.candidate,
+	                    trial_of_live_version(&job.source, split.held_out, &named));
 	const bool deployed = rule == DEPLOY_IF_BETTER ? verdict.deserved : rule == DEPLOY_ALWAYS;
 
 	stored.reason = format_text("%s%s: %s", deployed ? "deployed" : "not deployed",
@@ -286,9 +288,9 @@ mts_train(PG_FUNCTION_ARGS)
 		deploy_version(&named, version);
 	put_result_row(fcinfo,
 	               (Datum[]){Int32GetDatum(version), BoolGetDatum(deployed),
-	                         JsonbPGetDatum(stored.metrics), JsonbPGetDatum(verdict.live_metrics),
+	                         JsonbPGetDatum(stored.metrics), JsonbPGetDatum(json_from_settings(&verdict.live_scores)),
 	                         CStringGetTextDatum(stored.reason)},
-	               (bool[]){false, false, false, verdict.live_metrics == NULL, false});
+	               (bool[]){false, false, false, verdict.live_scores.count == 0, false});
 	return finish_job(&job);
 }
 
@@ -302,24 +304,25 @@ mts_cross_validate(PG_FUNCTION_ARGS)
 		raise_error(ERROR_PARAMETER, "The default is 5.",
 		            "cross-validation needs at least 2 folds, not %d", n_folds);
 
-	const Job job = start_job(fcinfo, 0);
+	Job job = start_job(fcinfo, 0);
 	const int32 *folds = split_assign_folds(&job.source.examples, n_folds);
 
 	for (int32 fold = 0; fold < n_folds; fold++)
 	{
 		MemoryScope *scope = scope_enter();
 		const Split split = split_for_fold(&job.source.examples, folds, fold);
-		const char *sole_label = trial_sole_label(&job.source, split.trained);
+		const char *sole_label = examples_sole_label(&job.source.examples, split.trained);
 		const Validation validation =
 		    sole_label == NULL
 		        ? validate(&job, &split)
-		        : (Validation){.candidate.metrics = sole_label_metrics(&job, &split, sole_label)};
+		        : (Validation){.candidate.scores = sole_label_scores(&job, &split, sole_label)};
 
 		put_result_row(fcinfo,
 		               (Datum[]){Int32GetDatum(fold + 1),
-		                         JsonbPGetDatum(validation.candidate.metrics),
+		                         JsonbPGetDatum(json_from_settings(&validation.candidate.scores)),
 		                         Float8GetDatum(validation.fit_seconds)},
 		               (bool[]){false, false, false});
+		job.request.quiet = true;
 		scope_leave(scope);
 	}
 	return finish_job(&job);

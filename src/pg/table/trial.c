@@ -4,19 +4,16 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
-#include "miscadmin.h"
-#include "utils/array.h"
-#include "utils/builtins.h"
-#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
 #include "base/memory.h"
-#include "pg/common/call.h"
+#include "pg/common/aggregate.h"
+#include "pg/common/compat.h"
 #include "pg/common/host.h"
+#include "pg/model/model_cache.h"
 #include "pg/model/model_datum.h"
-#include "pg/registry/model_table.h"
 #include "pg/table/trial.h"
+#include "validate/seen.h"
 
 typedef struct Fitting
 {
@@ -34,22 +31,16 @@ typedef struct Predicting
 	Predictions predictions;
 } Predicting;
 
-static const char *
-label_of(const Source *source, int32 example)
-{
-	return source->task == TASK_CLASSIFICATION
-	           ? source->labels.words[source->examples.items[example].label]
-	           : NULL;
-}
-
 static void
 add_row(int32 example, const Series *series, void *arg)
 {
 	Fitting *fitting = arg;
+	const Examples *examples = &fitting->source->examples;
 
 	MemoryContextSwitchTo(fitting->context);
-	row_store_add(&fitting->rows, series, label_of(fitting->source, example),
-	              fitting->source->examples.items[example].target);
+	row_store_add(&fitting->rows, series,
+	              (RowTags){examples_label(examples, example), examples->items[example].target,
+	                        examples->items[example].group});
 }
 
 static void
@@ -85,7 +76,8 @@ predict_row(int32 example, const Series *series, void *arg)
 	Predicting *predicting = arg;
 	Predictions *predictions = &predicting->predictions;
 	const Model *model = predicting->model;
-	const Problem problem = model_check(model, series);
+	const Answer answer = model_answer(model, series);
+	const Problem problem = answer.problem;
 
 	if (problem.message != NULL)
 	{
@@ -95,10 +87,10 @@ predict_row(int32 example, const Series *series, void *arg)
 			              MemoryContextStrdup(predicting->context, problem.hint)};
 		return;
 	}
-	if (model->schema.task == TASK_REGRESSION)
-		predictions->values[example] = model_predict_value(model, series);
+	if (model->task->value != NULL)
+		predictions->values[example] = answer_value(model, &answer);
 	else
-		predictions->labels[example] = model->schema.labels[model_predict(model, series)];
+		predictions->labels[example] = model->schema.labels[answer_label(model, &answer)];
 	predictions->made[example] = true;
 	predictions->count++;
 }
@@ -117,58 +109,49 @@ trial_predict(const Source *source, const bool *chosen, const Model *model)
 	return predicting.predictions;
 }
 
-const char *
-trial_sole_label(const Source *source, const bool *chosen)
+/* Without a record of what the live version saw, all held-out rows are used, in its favour. */
+static const bool *
+rows_new_to_live(const Examples *examples, const bool *held_out, NullableDatum seen)
 {
-	const char *sole = NULL;
+	if (seen.isnull)
+		return held_out;
 
-	for (int32 i = 0; i < source->examples.count; i++)
-	{
-		if (!chosen[i])
-			continue;
-		if (sole != NULL && sole != label_of(source, i))
-			return NULL;
-		sole = label_of(source, i);
-	}
-	return sole;
+	Reader record = reader_of_bytea(DatumGetByteaPP(seen.value));
+	bool *flags = seen_flags(&record, examples);
+
+	for (int32 i = 0; i < examples->count; i++)
+		flags[i] = held_out[i] && !flags[i];
+	return flags;
 }
 
-Jsonb *
-trial_score(FunctionCallInfo fcinfo, const Source *source, const bool *chosen,
-            const Predictions *predictions)
+/* Damage to either column reads as damage to a model, which would be taken for the new one. */
+static void
+blame_live_version(void *arg)
 {
-	const bool regression = source->task == TASK_REGRESSION;
-	const Oid type = regression ? FLOAT8OID : TEXTOID;
-	ArrayBuildState *truths = initArrayResult(type, CurrentMemoryContext, false);
-	ArrayBuildState *answers = initArrayResult(type, CurrentMemoryContext, false);
+	errcontext("reading the columns \"model\" and \"seen\" of live version %d in mts_models",
+	           *(const int32 *) arg);
+}
 
-	for (int32 i = 0; i < source->examples.count; i++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		if (!chosen[i])
-			continue;
-		accumArrayResult(truths,
-		                 regression ? Float8GetDatum(source->examples.items[i].target)
-		                            : CStringGetTextDatum(label_of(source, i)),
-		                 false, type, CurrentMemoryContext);
-		accumArrayResult(answers,
-		                 regression ? Float8GetDatum(predictions->values[i])
-		                            : CStringGetTextDatum(predictions->labels[i]),
-		                 false, type, CurrentMemoryContext);
-	}
+const Incumbent *
+trial_of_live_version(const Source *source, const bool *held_out, const NamedModel *named)
+{
+	if (run_on_name(named, "SELECT version, model, seen FROM %s WHERE" OF_NAME "AND live", 0) == 0)
+		return NULL;
 
-	const char *query =
-	    psprintf("SELECT %s(truth, answer) "
-	             "FROM (SELECT pg_catalog.unnest($1), pg_catalog.unnest($2)) pairs(truth, answer)",
-	             extension_object(fcinfo, regression ? "mts_score_values" : "mts_score"));
-	Oid types[] = {get_array_type(type), get_array_type(type)};
-	Datum values[] = {makeArrayResult(truths, CurrentMemoryContext),
-	                  makeArrayResult(answers, CurrentMemoryContext)};
-	MemoryContext caller = CurrentMemoryContext;
-	const int result = SPI_execute_with_args(query, lengthof(values), types, values, NULL, true, 0);
+	Incumbent *live = NEW(Incumbent);
+	const NullableDatum seen = first_row_column(3);
+	ErrorContextCallback blame = {error_context_stack, blame_live_version, &live->version};
 
-	if (result != SPI_OK_SELECT)
-		elog(ERROR, "scoring failed: %s", SPI_result_code_string(result));
-	MemoryContextSwitchTo(caller);
-	return DatumGetJsonbP(first_row_column(1).value);
+	live->version = DatumGetInt32(first_row_column(1).value);
+	error_context_stack = &blame;
+
+	const Model *model = model_of_value(first_row_column(2).value);
+	const bool *new_rows = rows_new_to_live(&source->examples, held_out, seen);
+
+	error_context_stack = blame.previous;
+	live->has_record = !seen.isnull;
+	live->has_other_task = model->task != source->task;
+	if (!live->has_other_task)
+		live->predictions = trial_predict(source, new_rows, model);
+	return live;
 }

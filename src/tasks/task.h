@@ -1,0 +1,47 @@
+/*
+ * task.h
+ *	  What a task is: the kind of question that a model answers.
+ *
+ * A task says what comes with its training rows, calibrates the head's scores on held-out rows,
+ * turns them into answers, and says how those are judged.  Code outside this folder asks what a
+ * task can do, and never which task it is.
+ */
+#ifndef MTS_TASK_H
+#define MTS_TASK_H
+
+#include "learn/method.h"
+#include "validate/promotion.h"
+
+typedef struct Task
+{
+	const char *name; /* as stored, and in mts_describe */
+	const char *noun; /* completes "the model is" */
+	const char *hint; /* for someone who asked it the wrong question */
+	Supervision supervision;
+
+	/* The calibration stage, from fit->held_out.  Both are NULL if the task has no head. */
+	void (*calibrate)(const Fit *fit, Writer *out);
+	const void *(*load)(const Schema *schema, Reader *in);
+
+	/* What one unit of a head's score is worth: in log-odds, or in the unit of the target. */
+	double (*score_unit)(const void *calibration);
+
+	/* The answers to a head's scores.  Each is NULL if the task gives no such answer. */
+	int32_t (*label)(const void *calibration, const double *scores);
+	void (*probabilities)(const void *calibration, const double *scores, double *probabilities);
+	double (*value)(const void *calibration, const double *scores);
+
+	Criterion criterion;
+} Task;
+
+static inline bool
+method_suits_task(const Method *method, const Task *task)
+{
+	return task->supervision != SUPERVISION_NONE || method->unsupervised;
+}
+
+extern const Task classification_task;
+extern const Task regression_task;
+extern const Task features_task;
+
+#endif

@@ -1,0 +1,70 @@
+/*
+ * promotion.h
+ *	  Decides whether a new version deserves to replace the live one.
+ */
+#ifndef MTS_PROMOTION_H
+#define MTS_PROMOTION_H
+
+#include "dataset/problem.h"
+#include "learn/settings.h"
+#include "validate/label_runs.h"
+
+/* A model's answers.  Each array has an element for each example. */
+typedef struct Predictions
+{
+	bool *made; /* the example was chosen, and the model could score it */
+	int32_t count;
+	const char **labels;
+	double *values;
+	Problem problem; /* with one of the chosen examples that could not be scored */
+} Predictions;
+
+/* A new version, as measured on the held-out rows. */
+typedef struct Candidate
+{
+	const Examples *examples;
+	Predictions predictions;
+	Settings scores;
+} Candidate;
+
+/* What a model that had learned nothing would score. */
+typedef struct Baseline
+{
+	double score;
+	double chance;        /* at most so often would it score as well as the candidate */
+	const char *obstacle; /* why no model could beat it on these rows; or NULL */
+} Baseline;
+
+/* How the models of one task are judged. */
+typedef struct Criterion
+{
+	const char *metric; /* the score that is compared */
+	const char *metric_words;
+	bool lower_is_better;
+
+	/* All scores over the chosen examples, which are at least one and all predicted. */
+	Settings (*score)(const Examples *examples, const bool *chosen, const Predictions *predictions);
+	Baseline (*baseline)(const Candidate *candidate, const LabelRuns *runs);
+} Criterion;
+
+/* The live version, with its answers on the held-out rows that are new to it. */
+typedef struct Incumbent
+{
+	int32_t version;
+	bool has_other_task; /* it then has no answers */
+	bool has_record;     /* of its training rows; without one, all rows count as new */
+	Predictions predictions;
+} Incumbent;
+
+typedef struct Promotion
+{
+	bool deserved;
+	const char *reason;
+	Settings live_scores; /* empty if there was no comparison */
+} Promotion;
+
+/* live is NULL if no version is live. */
+extern Promotion promotion_judge(const Criterion *criterion, const Candidate *candidate,
+                                 const Incumbent *live);
+
+#endif
