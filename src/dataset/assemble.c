@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/text.h"
 #include "dataset/overlap.h"
 #include "dataset/sample.h"
 
@@ -18,8 +19,23 @@
 #define MIN_GIVEN_GROUPS 3
 
 static void
+require_rows(const RowStore *store)
+{
+	if (store->n_rows == 0)
+		raise_error(ERROR_DATA, "mts_inspect shows what is wrong with a series.",
+		            "none of the %d rows can be learned from: %s", store->n_skipped,
+		            skipped_rows_text(store));
+}
+
+/* The model has no label of which every row was left out. */
+static void
 number_labels(RowStore *store, const Schema *earlier, Schema *schema)
 {
+	const Dictionary given = store->labels;
+
+	store->labels = (Dictionary){0};
+	for (int32_t i = 0; i < store->n_rows; i++)
+		dictionary_add(&store->labels, given.words[store->rows[i]->label]);
 	row_store_check_labels(store);
 	for (int32_t k = 0; earlier != NULL && k < earlier->n_labels; k++)
 		dictionary_add(&store->labels, earlier->labels[k]);
@@ -28,13 +44,14 @@ number_labels(RowStore *store, const Schema *earlier, Schema *schema)
 	if (store->labels.count == 1)
 		raise_error(ERROR_DATA,
 		            "A classifier needs at least two labels. Check the WHERE and GROUP BY clauses.",
-		            "all %d rows have the label \"%s\"", store->n_rows, store->labels.words[0]);
+		            "all %d rows have the label \"%s\"%s", store->n_rows, store->labels.words[0],
+ store->n_skipped > 0 ? format_text(", after leaving out %s", skipped_rows_text(store)) : "");
 
 	const Dictionary sorted = dictionary_sorted(&store->labels);
 
 	for (int32_t i = 0; i < store->n_rows; i++)
 		store->rows[i]->label =
-		    dictionary_find(&sorted, store->labels.words[store->rows[i]->label]);
+		    dictionary_find(&sorted, given.words[store->rows[i]->label]);
 	schema->labels = sorted.words;
 	schema->n_labels = sorted.count;
 }
@@ -87,59 +104,6 @@ sort_rows(RowStore *store)
 	for (int32_t i = 0; i < store->n_rows; i++)
 		sorted[i] = store->rows[order[i]];
 	store->rows = sorted;
-}
-
-/*
- * Jittered rows widen the range of steps that the model accepts.  An evenly spaced row at another
- * rate is a mistake, though: its patterns are stretched against the rest.
- */
-static void
-learn_sampling_step(const RowStore *store, Schema *schema)
-{
-	double *steps = NEW_ARRAY(store->n_rows, double);
-	int32_t n_steps = 0;
-	int32_t n_numeric = 0;
-
-	for (int32_t i = 0; i < store->n_rows; i++)
-		if (store->rows[i]->step > 0 && isfinite(store->rows[i]->step))
-		{
-			steps[n_steps++] = store->rows[i]->step;
-			n_numeric += store->rows[i]->axis_kind == AXIS_NUMBER;
-		}
-	if (n_steps == 0 || (n_numeric > 0 && n_numeric < n_steps))
-		return;
-
-	schema->axis_kind = n_numeric > 0 ? AXIS_NUMBER : AXIS_TIMESTAMPTZ;
-	schema->min_step = select_double(steps, n_steps, 0);
-	schema->max_step = select_double(steps, n_steps, n_steps - 1);
-	schema->sampling_step = select_double(steps, n_steps, (n_steps - 1) / 2);
-	for (int32_t i = 0; i < store->n_rows; i++)
-	{
-		const StoredRow *row = store->rows[i];
-
-		if (row->step > 0 && row->evenly_spaced && row->length > 3 &&
-		    step_differs(row->step, schema->sampling_step, schema->sampling_step))
-			raise_if_problem(problem_rate(schema->axis_kind, row->step, schema->sampling_step));
-	}
-	mem_free(steps);
-}
-
-/* A fine-tuned model still takes what the earlier one took, and new rows must have its rate. */
-static void
-inherit_lengths_and_rate(const Schema *earlier, Schema *schema)
-{
-	schema->min_length = LESSER(schema->min_length, earlier->min_length);
-	schema->max_length = GREATER(schema->max_length, earlier->max_length);
-	if (earlier->axis_kind == AXIS_NONE)
-		return;
-	if (schema->axis_kind == earlier->axis_kind &&
-	    step_differs(schema->sampling_step, earlier->min_step, earlier->max_step))
-		raise_if_problem(
-		    problem_rate(schema->axis_kind, schema->sampling_step, earlier->sampling_step));
-	schema->axis_kind = earlier->axis_kind;
-	schema->sampling_step = earlier->sampling_step;
-	schema->min_step = earlier->min_step;
-	schema->max_step = earlier->max_step;
 }
 
 /* The rows are sorted by target, so the range is from the first to the last. */
@@ -247,18 +211,16 @@ assemble_training_set(RowStore *store, const InputRules *rules, Supervision supe
 	*schema = (Schema){.supervision = supervision, .scaling = scaling, .min_length = INT32_MAX};
 	if (!rules->accepts_absent_channels)
 		skip_incomplete_rows(store);
-	if (store->n_rows == 0)
-		raise_error(ERROR_DATA, "mts_inspect shows what is wrong with a series.",
-		            "none of the %d rows can be learned from: %s", store->n_skipped,
-		            skipped_rows_text(store));
+	require_rows(store);
 	if ((supervision == SUPERVISION_LABEL) != (store->labels.count > 0))
 		raise_error(ERROR_BAD_BYTES, "Run the fit again.",
 		            "the training rows are for another task");
+	align_channels(store, rules, prior, schema);
+	settle_sampling(store, rules, fine_tuned, schema);
+	require_rows(store);
 	if (supervision == SUPERVISION_LABEL)
 		number_labels(store, fine_tuned, schema);
-	align_channels(store, rules, prior, schema);
 	sort_rows(store);
-	learn_sampling_step(store, schema);
 
 	if (prior != NULL)
 	{
@@ -278,8 +240,13 @@ assemble_training_set(RowStore *store, const InputRules *rules, Supervision supe
 		schema->min_length = LESSER(schema->min_length, samples[i].length);
 		schema->max_length = GREATER(schema->max_length, samples[i].length);
 	}
+
+	/* A fine-tuned model still takes what the earlier one took. */
 	if (fine_tuned != NULL)
-		inherit_lengths_and_rate(fine_tuned, schema);
+	{
+		schema->min_length = LESSER(schema->min_length, fine_tuned->min_length);
+		schema->max_length = GREATER(schema->max_length, fine_tuned->max_length);
+	}
 
 	TrainingSet set = {schema, store->n_rows, samples, GREATER(schema->n_labels, 1), classes};
 

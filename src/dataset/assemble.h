@@ -22,12 +22,18 @@ extern const char *fleet_evidence(const RowStore *store);
 /* How many rows were left out and why; NULL if none was. */
 extern const char *skipped_rows_text(const RowStore *store);
 
+/* Leaves out the rows whose flag is set. */
+extern void skip_rows(RowStore *store, const bool *skipped, SkipReason reason);
+
 /* These are the stages of assembly.  This one leaves out the few rows that lack a usual channel. */
 extern void skip_incomplete_rows(RowStore *store);
 
 /* This one gives each row's channels their schema positions as keys. */
 extern void align_channels(RowStore *store, const InputRules *rules, const Schema *prior,
                            Schema *schema);
+
+/* This one puts all rows on one grid, and leaves out those with too few readings for it. */
+extern void settle_sampling(RowStore *store, const InputRules *rules, const Schema *fine_tuned, Schema *schema);
 
 /* These need the rows in canonical order, since a sum depends on the order of its terms. */
 extern void learn_channel_scales(const RowStore *store, Schema *schema);

@@ -64,17 +64,6 @@ problem_far_value(const Schema *schema, int32_t channel)
 }
 
 Problem
-problem_rate(AxisKind kind, double step, double expected)
-{
-	return (Problem){ERROR_DATA,
-	                 format_text("the series has a step of %s, but the training rows have %s",
-	                             step_text(kind, step), step_text(kind, expected)),
-	                 format_text(axis_is_time(kind) ? "Use mts_resample(series, '%s')."
-	                                                : "Use mts_resample(series, %s).",
-	                             step_text(kind, expected))};
-}
-
-Problem
 problem_channel_count(int32_t count, int32_t expected)
 {
 	return (Problem){

@@ -28,7 +28,6 @@ extern Problem problem_absent_channel(const char *channel, bool wholly_missing);
 extern Problem problem_no_values(void);
 extern Problem problem_huge_value(const double *values, int64_t length);
 extern Problem problem_far_value(const Schema *schema, int32_t channel);
-extern Problem problem_rate(AxisKind kind, double step, double expected);
 extern Problem problem_channel_count(int32_t count, int32_t expected);
 extern Problem problem_shape(const Channels *channels, const Channels *expected);
 

@@ -11,8 +11,9 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
-#include "dataset/sample.h"
+#include "dataset/problem.h"
 #include "dataset/scale_kernels.h"
+#include "series/grid.h"
 
 #define MAX_BLOCK_SIZE ((size_t) 4 << 20)
 
@@ -97,15 +98,6 @@ add_label(RowStore *store, const char *label)
 	return number;
 }
 
-static bool
-has_values(const Series *series, int32_t channel)
-{
-	for (int64_t step = 0; step < series->length; step++)
-		if (!isnan(series_value(series, channel, step)))
-			return true;
-	return false;
-}
-
 /* Returns false if a value is too large. */
 static bool
 store_channel(const Series *series, int32_t channel, StoredChannel *stored, float *values)
@@ -137,18 +129,21 @@ row_store_count_skipped(RowStore *store, SkipReason reason, int32_t count)
 }
 
 void
-row_store_add(RowStore *store, const Series *series, RowTags tags)
+row_store_add(RowStore *store, TrainingRow given, RowTags tags)
 {
+	const EvenGrid *grid = &given.grid;
+	const int64_t *n_readings = given.n_readings;
+	const Series *series = &grid->series;
 	const Channels *channels = &series->channels;
 	const int32_t length = (int32_t) series->length;
 	int32_t n_stored = 0;
 
 	raise_if_problem(problem_huge_value(&tags.target, 1));
 	for (int32_t c = 0; c < channels->count; c++)
-		n_stored += has_values(series, c);
+		n_stored += n_readings[c] > 0;
 	if (n_stored == 0)
 	{
-		row_store_count_skipped(store, SKIP_NO_VALUES, 1);
+		row_store_count_skipped(store, given.has_gap ? SKIP_GAP : SKIP_NO_VALUES, 1);
 		return;
 	}
 
@@ -157,13 +152,12 @@ row_store_add(RowStore *store, const Series *series, RowTags tags)
 	*row = (StoredRow){
 	    .target = tags.target + 0.0,
 	    .group = tags.group,
-	    .step = axis_median_step(&series->axis, length),
+	    .step = length > 1 && isfinite(grid->step) ? grid->step : 0,
 	    .length = length,
 	    .n_stored = n_stored,
 	    .n_channels = channels->count,
 	    .rank = (uint8_t) channels->rank,
 	    .axis_kind = (uint8_t) series->axis.kind,
-	    .evenly_spaced = series->axis.places == NULL,
 	    .named = channels->names != NULL,
 	};
 	memcpy(row->shape, channels->shape, sizeof(row->shape));
@@ -174,8 +168,9 @@ row_store_add(RowStore *store, const Series *series, RowTags tags)
 		    channels->names != NULL ? dictionary_add(&store->names, channels->names[c]) : c;
 
 		check_cancel();
-		if (!has_values(series, c))
+		if (n_readings[c] == 0)
 			continue;
+		row->channels[stored] = (StoredChannel){.key = key, .n_readings = n_readings[c]};
 		if (!store_channel(series, c, &row->channels[stored],
 		                   stored_values(row) + (int64_t) stored * length))
 		{
@@ -183,9 +178,76 @@ row_store_add(RowStore *store, const Series *series, RowTags tags)
 			row_store_count_skipped(store, SKIP_HUGE_VALUE, 1);
 			return;
 		}
-		row->channels[stored++].key = key;
+		stored++;
 	}
 	row->label = tags.label == NULL ? 0 : add_label(store, tags.label);
+}
+
+TrainingRow
+training_row_of(const Series *series)
+{
+	const Rhythm rhythm = series->axis.places != NULL ? rhythm_of(series, NO_HINTS) : (Rhythm){0};
+	TrainingRow row = {.has_gap = rhythm.n_gaps > 0};
+
+	if (row.has_gap)
+		return row;
+	row.grid = series->axis.places != NULL ? grid_at_step(series, &rhythm, 0) : grid_of(series);
+	row.n_readings = NEW_ARRAY(series->channels.count, int64_t);
+	for (int32_t c = 0; c < series->channels.count; c++)
+	{
+		row.n_readings[c] = rhythm_count_readings(series, c);
+		if (row.grid.filled != NULL && rhythm_count_readings(&row.grid.series, c) == 0)
+			row.n_readings[c] = 0;
+	}
+	return row;
+}
+
+static Series
+stored_series(const StoredRow *row)
+{
+	Series series = series_of(NULL, row->n_stored, row->length);
+
+	series.narrow = true;
+	series.values = stored_values(row);
+	series.axis = (Axis){AXIS_NUMBER, .step.at = 1};
+	return series;
+}
+
+double
+stored_length_at_step(const StoredRow *row, double step)
+{
+	const Series series = stored_series(row);
+	const Rhythm rhythm = rhythm_of(&series, NO_HINTS);
+
+	return grid_length(&series, &rhythm, step / row->step);
+}
+
+void
+row_store_resample(RowStore *store, int32_t position, double step)
+{
+	const StoredRow *old = store->rows[position];
+	const int32_t length = (int32_t) stored_length_at_step(old, step);
+	StoredRow *row = append_row(store, row_size(old->n_stored, length));
+	MemoryScope *scope = scope_enter();
+	const Series series = stored_series(old);
+	const Rhythm rhythm = rhythm_of(&series, NO_HINTS);
+	const EvenGrid grid = grid_at_step(&series, &rhythm, step / old->step);
+	double *values = NEW_ARRAY(length, double);
+
+	ASSERT(grid.series.length == length);
+	memcpy(row, old, sizeof(StoredRow) + old->n_stored * sizeof(StoredChannel));
+	row->length = length;
+	row->step = step;
+	for (int32_t c = 0; c < row->n_stored; c++)
+	{
+		series_read(&grid.series, c, values);
+		interpolate_missing(values, length);
+		for (int64_t i = 0; i < length; i++)
+			stored_values(row)[(int64_t) c * length + i] = (float) values[i];
+		check_cancel();
+	}
+	scope_leave(scope);
+	store->rows[position] = store->rows[--store->n_rows];
 }
 
 static void
@@ -252,7 +314,7 @@ header_is_sound(const StoredRow *row, int32_t n_labels)
 	return row->rank >= 1 && row->rank <= MAX_CHANNEL_RANK && row->n_channels == n_channels &&
 	       row->n_stored >= 1 && row->n_stored <= n_channels && row->length >= 1 &&
 	       row->length * n_channels <= MAX_SERIES_VALUES && row->axis_kind <= AXIS_NUMBER &&
-	       is_flag(&row->evenly_spaced) && is_flag(&row->named) && row->step >= 0 &&
+	       is_flag(&row->named) && row->step >= 0 &&
 	       fabs(row->target) <= MAX_RAW_VALUE && row->label >= 0 &&
 	       row->label < GREATER(n_labels, 1);
 }
@@ -262,7 +324,7 @@ static bool
 channel_is_sound(const StoredChannel *channel, const float *values, int32_t length)
 {
 	bool sound = fabs(channel->origin) <= MAX_RAW_VALUE && channel->unit >= 0 &&
-	             channel->unit <= 2 * MAX_RAW_VALUE && channel->extent <= 2;
+	             channel->unit <= 2 * MAX_RAW_VALUE && channel->extent <= 2 && channel->n_readings >= 1 && channel->n_readings <= MAX_SERIES_VALUES;
 
 	for (int32_t step = 0; step < length; step++)
 		sound &= fabsf(values[step]) <= channel->extent;

@@ -9,6 +9,7 @@
 #define MTS_ROW_STORE_H
 
 #include "dataset/schema.h"
+#include "series/grid.h"
 
 #define MAX_TRAINING_ROWS 100000000
 
@@ -19,6 +20,7 @@ typedef struct StoredChannel
 	double unit;  /* a power of two, or 0 if the channel is flat */
 	float extent; /* the size of the largest value */
 	int32_t key;  /* the number of its name in the store, or else its position */
+	int64_t n_readings; /* in the series as it came, before any were filled in */
 } StoredChannel;
 
 /* Followed by its channels, leaving out those that are wholly missing, and then by their values. */
@@ -26,7 +28,7 @@ typedef struct StoredRow
 {
 	double target;
 	uint64_t group;
-	double step; /* the median, or 0 if there is no axis */
+	double step; /* of its even grid, or 0 if there is no axis */
 	int32_t label;
 	int32_t length;
 	int32_t n_stored;
@@ -34,9 +36,8 @@ typedef struct StoredRow
 	int32_t shape[MAX_CHANNEL_RANK];
 	uint8_t rank;
 	uint8_t axis_kind;
-	bool evenly_spaced;
 	bool named;
-	int32_t padding; /* named so that it is zeroed, since a row may be sent to another process */
+	uint8_t padding[5]; /* named so that it is zeroed, since a row may be sent to another process */
 	StoredChannel channels[];
 } StoredRow;
 
@@ -45,7 +46,9 @@ typedef enum SkipReason
 {
 	SKIP_NO_VALUES,
 	SKIP_HUGE_VALUE,
+	SKIP_GAP,
 	SKIP_LACKS_CHANNEL,
+	SKIP_FEW_READINGS,
 	N_SKIP_REASONS
 } SkipReason;
 
@@ -78,8 +81,25 @@ typedef struct RowTags
 	uint64_t group; /* shared by rows that must be held out together; 0 if that is not known */
 } RowTags;
 
-/* A series whose data are bad is only counted. */
-extern void row_store_add(RowStore *store, const Series *series, RowTags tags);
+/* A series on an even grid of its own step, since the model's is not known before the last row. */
+typedef struct TrainingRow
+{
+	bool has_gap; /* the rest is then zeros */
+	EvenGrid grid;
+	int64_t *n_readings; /* of each channel */
+} TrainingRow;
+
+/* The result is needed only until it has been added, so it belongs in a scope that ends soon. */
+extern TrainingRow training_row_of(const Series *series);
+
+/* A row whose data are bad is only counted. */
+extern void row_store_add(RowStore *store, TrainingRow given, RowTags tags);
+
+/* Replaces a row by one on a grid of another step. */
+extern void row_store_resample(RowStore *store, int32_t position, double step);
+
+/* The length that this would give it.  It may be huge. */
+extern double stored_length_at_step(const StoredRow *row, double step);
 
 /* Counts rows that are left out. */
 extern void row_store_count_skipped(RowStore *store, SkipReason reason, int32_t count);

@@ -1,6 +1,6 @@
 /*
  * sample.c
- *	  Prepares a series for a model: the rules on channels, length, rate and missing values that
+ *	  Prepares a series for a model: the rules on channels, time, length and missing values that
  *	  hold for every method.
  *
  * Values are centred and scaled as doubles, and only then rounded to floats, so neither a large
@@ -58,31 +58,6 @@ normalize_channel(float *values, int32_t length)
 		values[step] = (float) ((values[step] - mean) * gain);
 }
 
-static Problem
-check_length_and_rate(const Schema *schema, const Series *series)
-{
-	if (series->length == 0)
-		return problem_no_values();
-	if (2 * series->length < schema->min_length)
-		return (Problem){
-		    ERROR_DATA,
-		    format_text("the series has %d step%s, but the model needs at least %d",
-		                (int32_t) series->length, series->length == 1 ? "" : "s",
-		                (schema->min_length + 1) / 2),
-		    format_text(
-		        "The shortest training row had %d. Use mts_check to filter out short series.",
-		        schema->min_length), true};
-	if (schema->axis_kind == AXIS_NONE ||
-	    axis_is_time(schema->axis_kind) != axis_is_time(series->axis.kind))
-		return no_problem;
-
-	const double step = axis_median_step(&series->axis, series->length);
-
-	if (step > 0 && step_differs(step, schema->min_step, schema->max_step))
-		return problem_rate(schema->axis_kind, step, schema->sampling_step);
-	return no_problem;
-}
-
 static bool
 same_names(const Channels *a, const Channels *b)
 {
@@ -123,6 +98,9 @@ match_channels(const InputRules *rules, const Schema *schema, const Channels *ch
 		if (position >= 0)
 			(*sources)[position] = c;
 	}
+	for (int32_t c = 0; c < expected->count && !rules->accepts_absent_channels; c++)
+		if ((*sources)[c] < 0)
+			return problem_absent_channel(expected->names[c], false);
 	return no_problem;
 }
 
@@ -194,14 +172,122 @@ scale_each_channel(const InputRules *rules, const Schema *schema, const Series *
 	return no_problem;
 }
 
-Problem
-sample_prepare(const InputRules *rules, const Schema *schema, const Series *series, Sample *sample)
+static Problem
+problem_few_readings(const Schema *schema, int32_t channel, int64_t n_readings, double usual)
 {
-	int32_t *sources;
-	Problem problem = match_channels(rules, schema, &series->channels, &sources);
+	return (Problem){ERROR_DATA,
+	                 format_text("channel \"%s\" has %d reading%s, under half of the %.0f that "
+	                             "training had in such a series",
+	                             channel_label(&schema->channels, channel), (int32_t) n_readings,
+	                             n_readings == 1 ? "" : "s", usual),
+	                 "Check the sensor and its rate.", true};
+}
+
+/*
+ * Requires enough readings for a grid of that length.  A method that accepts absent channels only
+ * loses those that have too few, by a source of -1.
+ */
+static Problem
+check_readings(const InputRules *rules, const Schema *schema, const Series *series, double length,
+               int32_t **sources)
+{
+	const double expected = GREATER(length, schema->min_length);
+	int32_t *kept = NEW_ARRAY(schema->channels.count, int32_t);
+	Problem problem = no_problem;
+	int32_t n_kept = 0;
+
+	for (int32_t c = 0; c < schema->channels.count; c++)
+	{
+		const double coverage = schema->coverages != NULL ? schema->coverages[c] : 1;
+
+		kept[c] = *sources == NULL ? c : (*sources)[c];
+		check_cancel();
+
+		const int64_t n_readings = kept[c] < 0 ? 0 : rhythm_count_readings(series, kept[c]);
+
+		if (n_readings > 0 && has_too_few_readings(n_readings, coverage, expected))
+		{
+			if (problem.message == NULL)
+				problem = problem_few_readings(schema, c, n_readings, coverage * expected);
+			kept[c] = -1;
+		}
+		n_kept += kept[c] >= 0 && n_readings > 0;
+	}
+	if (problem.message == NULL || !rules->accepts_absent_channels || n_kept == 0)
+		return problem;
+	*sources = kept;
+	return no_problem;
+}
+
+static Problem
+problem_gap(const Series *series, int64_t step)
+{
+	const Axis *axis = &series->axis;
+	const double silence =
+	    place_distance(axis->kind, axis_place(axis, step - 1), axis_place(axis, step));
+
+	return (Problem){ERROR_DATA,
+	                 format_text("the series has a gap of %s after step %d",
+	                             step_text(axis->kind, silence), (int32_t) step),
+	                 "mts_windows gives windows without gaps.", true};
+}
+
+/* Without a step of its own for this kind of axis, a model takes a series at the series' step. */
+static Problem
+put_on_grid(const InputRules *rules, const Schema *schema, const Series *series, int32_t **sources,
+            EvenGrid *grid)
+{
+	const bool has_step = schema->axis_kind != AXIS_NONE &&
+	                      axis_is_time(schema->axis_kind) == axis_is_time(series->axis.kind);
+	const double step = has_step ? schema->sampling_step : 0;
+
+	*grid = (EvenGrid){*series};
+	if (series->axis.kind == AXIS_NONE || series->length < 2)
+		return no_problem;
+
+	const Rhythm rhythm = rhythm_of(series, (RhythmHints){.step = step});
+
+	if (rhythm.n_gaps > 0)
+		return problem_gap(series, rhythm.gaps[0]);
+	if (series->axis.places == NULL && (!has_step || schema_takes_step(schema, rhythm.step)))
+		return no_problem;
+
+	/* A steady series at the model's rate keeps its own step, and with it its own values. */
+	const double chosen = rhythm.steady && schema_takes_step(schema, rhythm.step) ? 0 : step;
+	const Problem problem =
+	    check_readings(rules, schema, series, grid_length(series, &rhythm, chosen), sources);
 
 	if (problem.message == NULL)
-		problem = check_length_and_rate(schema, series);
+		*grid = grid_at_step(series, &rhythm, chosen);
+	return problem;
+}
+
+static Problem
+check_length(const Schema *schema, int64_t length)
+{
+	if (length == 0)
+		return problem_no_values();
+	if (2 * length >= schema->min_length)
+		return no_problem;
+	return (Problem){ERROR_DATA,
+	                 format_text("the series has %d step%s, but the model needs at least %d",
+	                             (int32_t) length, length == 1 ? "" : "s",
+	                             (schema->min_length + 1) / 2),
+	                 format_text("The shortest training row had %d.", schema->min_length), true};
+}
+
+Problem
+sample_prepare(const InputRules *rules, const Schema *schema, const Series *given, Sample *sample,
+               EvenGrid *grid)
+{
+	const Series *series = &grid->series;
+	int32_t *sources;
+	Problem problem = match_channels(rules, schema, &given->channels, &sources);
+
+	if (problem.message == NULL)
+		problem = put_on_grid(rules, schema, given, &sources, grid);
+	if (problem.message == NULL)
+		problem = check_length(schema, series->length);
 	if (problem.message != NULL)
 		return problem;
 
@@ -217,5 +303,9 @@ sample_prepare(const InputRules *rules, const Schema *schema, const Series *seri
 	    scale_kernels()->scale(series, sources, n_found, schema->centers, schema->gains,
 	                           MAX_SCALED_VALUE, values))
 		return no_problem;
+	if (schema->coverages != NULL && series->values == given->values)
+		problem = check_readings(rules, schema, series, (double) series->length, &sources);
+	if (problem.message != NULL)
+		return problem;
 	return scale_each_channel(rules, schema, series, sources, values, sample);
 }

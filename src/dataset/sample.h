@@ -6,10 +6,14 @@
 #define MTS_SAMPLE_H
 
 #include "dataset/problem.h"
+#include "series/grid.h"
 
-/* Matches the channels, checks the length and the rate, fills missing values and scales. */
+/*
+ * Matches the channels, puts the series on the model's grid, fills missing values and scales.  The
+ * sample has the steps of grid.
+ */
 extern Problem sample_prepare(const InputRules *rules, const Schema *schema, const Series *series,
-                              Sample *sample);
+                              Sample *sample, EvenGrid *grid);
 
 /* Centres and scales the values by their own mean and deviation; flat ones become 0. */
 extern void normalize_channel(float *values, int32_t length);

@@ -9,9 +9,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-/* Wide enough for jitter and dropped readings, but catches a rate half as high again. */
-#define STEP_TOLERANCE 1.4
-
 int32_t
 schema_label_index(const Schema *schema, const char *label)
 {
@@ -19,12 +16,6 @@ schema_label_index(const Schema *schema, const char *label)
 		if (strcmp(schema->labels[k], label) == 0)
 			return k;
 	return -1;
-}
-
-bool
-step_differs(double step, double low, double high)
-{
-	return step * STEP_TOLERANCE < low || step > high * STEP_TOLERANCE;
 }
 
 const char *

@@ -50,8 +50,8 @@ typedef struct Schema
 	int32_t min_length;        /* of the training rows; half of it is still accepted */
 	int32_t max_length;
 	AxisKind axis_kind;   /* AXIS_NONE if the sampling step is unknown */
-	double sampling_step; /* the median over the rows, and then the extremes */
-	double min_step;
+	double sampling_step; /* of the grid on which the model sees a series */
+	double min_step;      /* an even series with a step in this range is taken as it is */
 	double max_step;
 	Scaling scaling;
 	const double *centers; /* a scaled value is (x - center) / spread; 0 and 1 with SCALE_SERIES */
@@ -59,6 +59,9 @@ typedef struct Schema
 	const int32_t *compressed; /* 1 for a channel with glitches; see compress_outlier() */
 	double target_center;  /* regression outputs are (target - center) / spread */
 	double target_spread;
+
+	/* The share of grid steps at which each channel was read in training; NULL if unknown. */
+	const double *coverages;
 
 	/* Derived by schema_finish(). */
 	const double *gains; /* 1 / spread, or 0 */
@@ -89,8 +92,18 @@ schema_n_outputs(const Schema *schema)
 /* The position of a label, or -1. */
 extern int32_t schema_label_index(const Schema *schema, const char *label);
 
-/* Whether a sampling step lies well outside the range from low to high. */
-extern bool step_differs(double step, double low, double high);
+static inline bool
+schema_takes_step(const Schema *schema, double step)
+{
+	return step >= schema->min_step && step <= schema->max_step;
+}
+
+/* Whether a channel has under half of the readings that training had in so many grid steps. */
+static inline bool
+has_too_few_readings(int64_t n_readings, double coverage, double length)
+{
+	return 2 * (double) n_readings + 1 < coverage * length;
+}
 
 /* A step with its unit, and a shape such as 32x24, for messages. */
 extern const char *step_text(AxisKind kind, double step);

@@ -71,8 +71,7 @@ fleet_evidence(const RowStore *store)
 	                       : NULL;
 }
 
-/* Leaves out the rows whose flag is set. */
-static void
+void
 skip_rows(RowStore *store, const bool *skipped, SkipReason reason)
 {
 	const int32_t n_rows = store->n_rows;
@@ -99,6 +98,8 @@ skipped_rows_text(const RowStore *store)
 	static const char *const reasons[N_SKIP_REASONS] = {
 	    [SKIP_NO_VALUES] = "no values",
 	    [SKIP_HUGE_VALUE] = "a value too large for a model",
+	    [SKIP_GAP] = "a gap",
+	    [SKIP_FEW_READINGS] = "under half of the usual readings",
 	    [SKIP_LACKS_CHANNEL] = "no values in a channel that the others have",
 	};
 	const char *text = NULL;

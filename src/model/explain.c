@@ -169,8 +169,17 @@ model_explain(const Model *model, const Answer *answer, const char *label)
 		explanation.count =
 		    pick_evidence(model, &answer->sample, answer->features, contributions, explanation.evidence);
 	}
-	for (int32_t i = 0; i < explanation.count; i++)
-		explanation.evidence[i].contribution *= contribution_unit(model);
+	for (Evidence *item = explanation.evidence; item < explanation.evidence + explanation.count; item++)
+	{
+		item->contribution *= contribution_unit(model);
+		if (item->first < 0)
+			continue;
+
+		const StepRange steps = grid_source_steps(&answer->grid, item->first, item->last);
+
+		item->first = (int32_t) steps.first;
+		item->last = (int32_t) steps.last;
+	}
 	return explanation;
 }
 

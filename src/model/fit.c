@@ -158,6 +158,7 @@ model_fit(const FitRequest *request, RowStore *rows, Writer *out)
 	write_text(&sections[SECTION_IDENTITY], request->task->name);
 	write_int(&sections[SECTION_IDENTITY], set.n_rows);
 	write_schema(&sections[SECTION_SCHEMA], set.schema);
+	write_doubles(&sections[SECTION_COVERAGE], set.schema->coverages, set.schema->channels.count);
 	write_settings(&sections[SECTION_GIVEN], &given);
 	write_settings(fit.chosen, &options);
 	report_skipped_rows(request, rows, fit.facts);

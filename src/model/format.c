@@ -12,7 +12,7 @@
 
 static const char *const tags[N_SECTION_KINDS] = {
     [SECTION_IDENTITY] = "identity", [SECTION_SCHEMA] = "schema",
-    [SECTION_GIVEN] = "given",       [SECTION_OPTIONS] = "options",
+    [SECTION_COVERAGE] = "coverage", [SECTION_GIVEN] = "given",       [SECTION_OPTIONS] = "options",
     [SECTION_FACTS] = "facts",       [SECTION_FEATURES] = "features",
     [SECTION_HEAD] = "head",         [SECTION_CALIBRATION] = "calibration",
 };
@@ -61,6 +61,12 @@ find_sections(Reader *in, Reader *sections)
 	}
 }
 
+static bool
+is_present(const Reader *section)
+{
+	return section->at < section->size;
+}
+
 static const Method *
 read_method(Reader *in)
 {
@@ -99,6 +105,9 @@ model_load(Reader *in)
 	model->task = task_named(read_text(identity));
 	model->n_rows = read_int(identity, 1, MAX_TRAINING_ROWS);
 	model->schema = read_schema(&sections[SECTION_SCHEMA]);
+	if (is_present(&sections[SECTION_COVERAGE]))
+		model->schema.coverages =
+		    read_doubles(&sections[SECTION_COVERAGE], model->schema.channels.count);
 	if (model->task == NULL || model->task->supervision != model->schema.supervision ||
 	    !method_suits_task(method, model->task))
 		reader_fail(identity, "its task is unknown, or does not suit its method");

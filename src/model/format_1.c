@@ -12,6 +12,9 @@
 #include "base/host.h"
 #include "base/numbers.h"
 
+/* The range of steps was that of the training rows, and series this far beyond it were taken. */
+#define STEP_TOLERANCE 1.4
+
 static void
 copy_rest(Reader *in, Writer *out)
 {
@@ -89,8 +92,10 @@ model_from_format_1(Reader *in)
 	const char *requested = read_text(in);
 	const char *method = read_text(in);
 	const int32_t n_rows = read_int(in, 1, MAX_TRAINING_ROWS);
-	const Schema schema = read_schema(in);
+	Schema schema = read_schema(in);
 
+	schema.min_step /= STEP_TOLERANCE;
+	schema.max_step = LESSER(schema.max_step * STEP_TOLERANCE, DBL_MAX);
 	write_text(&sections[SECTION_IDENTITY], requested);
 	write_text(&sections[SECTION_IDENTITY], method);
 	write_text(&sections[SECTION_IDENTITY], tasks[schema.supervision]->name);

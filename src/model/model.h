@@ -56,6 +56,7 @@ extern Writer model_from_format_1(Reader *in);
 typedef struct Answer
 {
 	Problem problem;
+	EvenGrid grid; /* whose steps the sample has */
 	Sample sample;
 	const float *features;
 	const double *scores; /* of the head, if there is one */

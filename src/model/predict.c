@@ -37,8 +37,9 @@ Problem
 model_check(const Model *model, const Series *series)
 {
 	Sample sample;
+	EvenGrid grid;
 
-	return sample_prepare(&model->extractor.method->input, &model->schema, series, &sample);
+	return sample_prepare(&model->extractor.method->input, &model->schema, series, &sample, &grid);
 }
 
 Answer
@@ -48,7 +49,7 @@ model_answer(const Model *model, const Series *series)
 	const Method *method = extractor->method;
 	Answer answer = {0};
 
-	answer.problem = sample_prepare(&method->input, &model->schema, series, &answer.sample);
+	answer.problem = sample_prepare(&method->input, &model->schema, series, &answer.sample, &answer.grid);
 	if (answer.problem.message != NULL)
 		return answer;
 

@@ -104,17 +104,24 @@ INSERT INTO calls VALUES
 CREATE FUNCTION outcome_for(method text, call text, series mts) RETURNS text LANGUAGE sql
 RETURN outcome(format('SELECT %s FROM models, CAST(%L AS mts) series WHERE method = %L', call, series, method));
 
-SELECT at_each_level(42, $$
+SELECT at_each_level(12, $$
     SELECT is(array_agg(call) FILTER (WHERE outcome_for(method, call, series) !~ expected), NULL, method || ': ' || what)
     FROM methods, calls, (VALUES
         ('3x8 for 2x12', wave(0, 0, 8, 3), '^22000 the series has 3 channels, but the training rows have 2'),
-        ('1x24 for 2x12', wave(0, 0, 24, 1), '^22000 the series has 1 channels?, but the training rows have 2'),
-        ('too short', wave(0, 0, 5), '^22\w+ the series has 5 steps, but the model needs at least 6'),
-        ('no steps', '[[],[]]', '^22000 the series has no values'),
-        ('only missing values', array_fill(NULL::real, '{2,12}')::mts, '^22000 .*(only missing values|values in none)'),
-        ('1e39', array_fill(1e39, '{2,12}')::mts, '^22003'),
-        ('1e200', (SELECT array_agg(v) FROM generate_series(1, 2), CAST('{1e200,-1e200,1e200,-1e200,1e200,-1e200}' AS float8[]) v)::mts, '^22003')
+        ('1x24 for 2x12', wave(0, 0, 24, 1), '^22000 the series has 1 channels?, but the training rows have 2')
     ) c (what, series, expected) GROUP BY method, what$$);
+SELECT at_each_level(30, $$
+    SELECT ok(mts_check(classifier, series) ~ expected AND NOT EXISTS (SELECT FROM mts_explain(classifier, series))
+              AND num_nonnulls(mts_predict(classifier, series), mts_predict_proba(classifier, series),
+                               mts_predict_value(regressor, series), mts_transform(classifier, series)) = 0
+              AND mts_svg(series, classifier) LIKE '%No prediction%', method || ': ' || what)
+    FROM models, (VALUES
+        ('too short', wave(0, 0, 5), 'the series has 5 steps, but the model needs at least 6'),
+        ('no steps', '[[],[]]', 'the series has no values'),
+        ('only missing values', array_fill(NULL::real, '{2,12}')::mts, 'only missing values|values in none'),
+        ('1e39', array_fill(1e39, '{2,12}')::mts, 'deviations from its training mean'),
+        ('1e200', (SELECT array_agg(v) FROM generate_series(1, 2), CAST('{1e200,-1e200,1e200,-1e200,1e200,-1e200}' AS float8[]) v)::mts, 'deviations from its training mean')
+    ) c (what, series, expected)$$);
 SELECT is(array_agg(DISTINCT left(outcome(format('SELECT %s FROM (SELECT %s FROM models WHERE method = %L) m (classifier), waves WHERE id = 1',
                                                  call, damage, method)), 5)), '{22P03}', method || ': a damaged model, with the good one cached')
 FROM methods, unnest(ARRAY['substr(classifier, 1, length(classifier) - 1)',

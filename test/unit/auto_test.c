@@ -142,7 +142,7 @@ windows_of_recordings(int32_t stride)
 		{
 			const Series window = series_slice(&whole, first, 20);
 
-			row_store_add(&rows, &window, (RowTags){NULL, recording});
+			row_store_add(&rows, training_row_of(&window), (RowTags){NULL, recording});
 		}
 	}
 	return assemble_training_set(&rows, &rocket_method.input, SUPERVISION_TARGET, SCALE_CHANNEL, NULL,

@@ -365,7 +365,7 @@ runs_are_joined_with_a_bounded_number_of_classes(void **state)
 	{
 		const Series series = fleet_series(&fleet, row);
 
-		row_store_add(&rows, &series, (RowTags){format_text("c%02d", row), 0});
+		row_store_add(&rows, training_row_of(&series), (RowTags){format_text("c%02d", row), 0});
 	}
 
 	const TrainingSet set = assemble_training_set(&rows, &sjs_method.input, SUPERVISION_LABEL,
@@ -411,7 +411,7 @@ fit_range(const Fleet *fleet, int32_t first, int32_t last, Settings options, con
 	{
 		const Series series = fleet_series(fleet, row);
 
-		row_store_add(&rows, &series, (RowTags){(char[]){'a' + row % fleet->n_classes, 0}, 0});
+		row_store_add(&rows, training_row_of(&series), (RowTags){(char[]){'a' + row % fleet->n_classes, 0}, 0});
 	}
 	model_fit(&request, &rows, &bytes);
 	return bytes;
@@ -518,7 +518,7 @@ tied_model(const char *extraction, double unit, double offset)
 	{
 		const Series series = tied_series(row, unit, offset);
 
-		row_store_add(&rows, &series, (RowTags){row % 2 ? "b" : "a", 0});
+		row_store_add(&rows, training_row_of(&series), (RowTags){row % 2 ? "b" : "a", 0});
 	}
 
 	const Writer bytes = fit_rows(&sjs_method, &classification_task, options_with(extraction), rows);

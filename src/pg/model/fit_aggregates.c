@@ -132,9 +132,10 @@ add_row(FunctionCallInfo fcinfo, FitState *state, FitCallSite *site)
 		return;
 
 	const Series series = PG_GETARG_SERIES(ARG_SERIES);
+	const TrainingRow row = training_row_of(&series);
 	MemoryContext caller = MemoryContextSwitchTo(state->context);
 
-	row_store_add(&state->rows, &series, (RowTags){label, target});
+	row_store_add(&state->rows, row, (RowTags){label, target});
 	MemoryContextSwitchTo(caller);
 }
 

@@ -36,9 +36,10 @@ add_row(int32 example, const Series *series, void *arg)
 {
 	Fitting *fitting = arg;
 	const Examples *examples = &fitting->source->examples;
+	const TrainingRow row = training_row_of(series);
 
 	MemoryContextSwitchTo(fitting->context);
-	row_store_add(&fitting->rows, series,
+	row_store_add(&fitting->rows, row,
 	              (RowTags){examples_label(examples, example), examples->items[example].target,
 	                        examples->items[example].group});
 }
