@@ -45,13 +45,14 @@ number_labels(RowStore *store, const Schema *earlier, Schema *schema)
 		raise_error(ERROR_DATA,
 		            "A classifier needs at least two labels. Check the WHERE and GROUP BY clauses.",
 		            "all %d rows have the label \"%s\"%s", store->n_rows, store->labels.words[0],
- store->n_skipped > 0 ? format_text(", after leaving out %s", skipped_rows_text(store)) : "");
+		            store->n_skipped > 0
+		                ? format_text(", after leaving out %s", skipped_rows_text(store))
+		                : "");
 
 	const Dictionary sorted = dictionary_sorted(&store->labels);
 
 	for (int32_t i = 0; i < store->n_rows; i++)
-		store->rows[i]->label =
-		    dictionary_find(&sorted, given.words[store->rows[i]->label]);
+		store->rows[i]->label = dictionary_find(&sorted, given.words[store->rows[i]->label]);
 	schema->labels = sorted.words;
 	schema->n_labels = sorted.count;
 }
@@ -200,8 +201,8 @@ row_sample(const StoredRow *row, int32_t n_channels)
 }
 
 TrainingSet
-assemble_training_set(RowStore *store, const InputRules *rules, Supervision supervision, Scaling scaling,
-                      const Schema *prior, bool fine_tunes)
+assemble_training_set(RowStore *store, const InputRules *rules, Supervision supervision,
+                      Scaling scaling, const Schema *prior, bool fine_tunes)
 {
 	const Schema *fine_tuned = fine_tunes ? prior : NULL;
 	Schema *schema = NEW(Schema);

@@ -13,8 +13,9 @@
  * channels and their scale are its own; for a method that fine-tunes, so are the labels and the
  * target's scale.
  */
-extern TrainingSet assemble_training_set(RowStore *store, const InputRules *rules, Supervision supervision,
-                                         Scaling scaling, const Schema *prior, bool fine_tunes);
+extern TrainingSet assemble_training_set(RowStore *store, const InputRules *rules,
+                                         Supervision supervision, Scaling scaling,
+                                         const Schema *prior, bool fine_tunes);
 
 /* If the rows differ in their channels as those of a fleet do, says how; otherwise NULL. */
 extern const char *fleet_evidence(const RowStore *store);
@@ -33,7 +34,8 @@ extern void align_channels(RowStore *store, const InputRules *rules, const Schem
                            Schema *schema);
 
 /* This one puts all rows on one grid, and leaves out those with too few readings for it. */
-extern void settle_sampling(RowStore *store, const InputRules *rules, const Schema *fine_tuned, Schema *schema);
+extern void settle_sampling(RowStore *store, const InputRules *rules, const Schema *fine_tuned,
+                            Schema *schema);
 
 /* These need the rows in canonical order, since a sum depends on the order of its terms. */
 extern void learn_channel_scales(const RowStore *store, Schema *schema);

@@ -30,7 +30,8 @@ problem_absent_channel(const char *channel, bool wholly_missing)
 	                                            : "the series has no channel \"%s\"",
 	                             channel),
 	                 "Leave the channel out of training with mts_select, or use the method grucm, "
-	                 "which accepts absent sensors.", wholly_missing};
+	                 "which accepts absent sensors.",
+	                 wholly_missing};
 }
 
 Problem
@@ -60,7 +61,8 @@ problem_far_value(const Schema *schema, int32_t channel)
 	    format_text(
 	        "channel \"%s\" has a value more than %g deviations from its training mean of %g",
 	        channel_label(&schema->channels, channel), MAX_SCALED_VALUE, schema->centers[channel]),
-	    "Check the channel's unit. If the value marks a missing reading, replace it by NULL.", true};
+	    "Check the channel's unit. If the value marks a missing reading, replace it by NULL.",
+	    true};
 }
 
 Problem

@@ -314,9 +314,8 @@ header_is_sound(const StoredRow *row, int32_t n_labels)
 	return row->rank >= 1 && row->rank <= MAX_CHANNEL_RANK && row->n_channels == n_channels &&
 	       row->n_stored >= 1 && row->n_stored <= n_channels && row->length >= 1 &&
 	       row->length * n_channels <= MAX_SERIES_VALUES && row->axis_kind <= AXIS_NUMBER &&
-	       is_flag(&row->named) && row->step >= 0 &&
-	       fabs(row->target) <= MAX_RAW_VALUE && row->label >= 0 &&
-	       row->label < GREATER(n_labels, 1);
+	       is_flag(&row->named) && row->step >= 0 && fabs(row->target) <= MAX_RAW_VALUE &&
+	       row->label >= 0 && row->label < GREATER(n_labels, 1);
 }
 
 /* Whether store_channel() could have made this. */
@@ -324,7 +323,8 @@ static bool
 channel_is_sound(const StoredChannel *channel, const float *values, int32_t length)
 {
 	bool sound = fabs(channel->origin) <= MAX_RAW_VALUE && channel->unit >= 0 &&
-	             channel->unit <= 2 * MAX_RAW_VALUE && channel->extent <= 2 && channel->n_readings >= 1 && channel->n_readings <= MAX_SERIES_VALUES;
+	             channel->unit <= 2 * MAX_RAW_VALUE && channel->extent <= 2 &&
+	             channel->n_readings >= 1 && channel->n_readings <= MAX_SERIES_VALUES;
 
 	for (int32_t step = 0; step < length; step++)
 		sound &= fabsf(values[step]) <= channel->extent;

@@ -17,9 +17,9 @@
 typedef struct StoredChannel
 {
 	double origin;
-	double unit;  /* a power of two, or 0 if the channel is flat */
-	float extent; /* the size of the largest value */
-	int32_t key;  /* the number of its name in the store, or else its position */
+	double unit;        /* a power of two, or 0 if the channel is flat */
+	float extent;       /* the size of the largest value */
+	int32_t key;        /* the number of its name in the store, or else its position */
 	int64_t n_readings; /* in the series as it came, before any were filled in */
 } StoredChannel;
 

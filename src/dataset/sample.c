@@ -132,7 +132,7 @@ scale_channel(const Schema *schema, int32_t channel, const double *raw, int32_t 
 /* The general case, a channel at a time. */
 static Problem
 scale_each_channel(const InputRules *rules, const Schema *schema, const Series *series,
-                const int32_t *sources, float *values, Sample *sample)
+                   const int32_t *sources, float *values, Sample *sample)
 {
 	double *raw = NEW_ARRAY(sample->length, double);
 	bool *present = NEW_ZEROS(schema->channels.count, bool);

@@ -49,7 +49,8 @@ settled_length(const Schema *schema, const StoredRow *row)
 	return as_it_is ? row->length : stored_length_at_step(row, schema->sampling_step);
 }
 
-/* Each row's share is rounded down to whole units, so that the sum does not depend on their order. */
+/* Each row's share is rounded down to whole units, so that the sum does not depend on their order.
+ */
 static const double *
 mean_coverages(const RowStore *store, const Schema *schema)
 {
@@ -65,7 +66,8 @@ mean_coverages(const RowStore *store, const Schema *schema)
 		for (const StoredChannel *channel = row->channels; channel < row->channels + row->n_stored;
 		     channel++)
 		{
-			coverages[channel->key] += floor(LESSER((double) channel->n_readings / length, 1) / unit);
+			coverages[channel->key] +=
+			    floor(LESSER((double) channel->n_readings / length, 1) / unit);
 			n_rows[channel->key]++;
 		}
 		check_cancel();
@@ -84,7 +86,8 @@ is_too_sparse(const StoredRow *row, const InputRules *rules, const Schema *schem
 
 	for (const StoredChannel *channel = row->channels; channel < row->channels + row->n_stored;
 	     channel++)
-		n_sparse += has_too_few_readings(channel->n_readings, schema->coverages[channel->key], length);
+		n_sparse +=
+		    has_too_few_readings(channel->n_readings, schema->coverages[channel->key], length);
 	return length * row->n_stored > MAX_SERIES_VALUES ||
 	       n_sparse >= (rules->accepts_absent_channels ? row->n_stored : 1);
 }

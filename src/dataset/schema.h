@@ -57,7 +57,7 @@ typedef struct Schema
 	const double *centers; /* a scaled value is (x - center) / spread; 0 and 1 with SCALE_SERIES */
 	const double *spreads; /* 0 for a channel that never varied, whose scaled values are all 0 */
 	const int32_t *compressed; /* 1 for a channel with glitches; see compress_outlier() */
-	double target_center;  /* regression outputs are (target - center) / spread */
+	double target_center;      /* regression outputs are (target - center) / spread */
 	double target_spread;
 
 	/* The share of grid steps at which each channel was read in training; NULL if unknown. */

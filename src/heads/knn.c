@@ -110,7 +110,8 @@ scale_blocks(const TrainingSet *set, const Extractor *extractor, float *features
 			design.gains[j] *= (float) sqrt(ldexp(1, -extractor->blocks[b].halvings));
 	for (float *row = features; row < features + (int64_t) set->n_rows * p; row += p)
 	{
-		array_kernels()->standardize_floats(memcpy(raw, row, p * sizeof(float)), design.means, design.limits, design.gains, p, row);
+		array_kernels()->standardize_floats(memcpy(raw, row, p * sizeof(float)), design.means,
+		                                    design.limits, design.gains, p, row);
 		check_cancel();
 	}
 	write_floats(out, design.means, p);
@@ -153,7 +154,8 @@ weigh_features(const Knn *head)
 			                           index->n_features, sums, squares);
 		for (int32_t j = 0; j < index->n_features; j++)
 			if (k == 0 || sums[j] > weights[j].weight)
-				weights[j] = (FeatureWeight){k, sums[j], head->means != NULL ? head->means[j] : index->means[j]};
+				weights[j] = (FeatureWeight){
+				    k, sums[j], head->means != NULL ? head->means[j] : index->means[j]};
 		check_cancel();
 	}
 	for (int32_t j = 0; j < index->n_features; j++)

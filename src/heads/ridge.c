@@ -56,8 +56,7 @@ weigh_blocks(Design *design, const RowOrder *order, Writer *facts)
 	for (int32_t b = 0, first = 0; b < extractor->n_blocks; first += extractor->blocks[b++].count)
 	{
 		MemoryScope *scope = scope_enter();
-		const double *gram =
-		    row_gram(design, order, first, extractor->blocks[b].count);
+		const double *gram = row_gram(design, order, first, extractor->blocks[b].count);
 		LinearFit fit;
 
 		solve_for_rows(design, order, gram, &fit);
@@ -116,10 +115,10 @@ ridge_fit(Fit *request, const Extractor *extractor, Writer *out)
 
 	if (extractor->n_blocks > 1)
 	{
-		const RowOrder weighing = all_weigh
-		                              ? order
-		                              : row_order_sample(order_rows(&pilot, 0, request->seed),
-		                                        set->groups != NULL ? PILOT_ROWS : WEIGHING_ROWS);
+		const RowOrder weighing =
+		    all_weigh ? order
+		              : row_order_sample(order_rows(&pilot, 0, request->seed),
+		                                 set->groups != NULL ? PILOT_ROWS : WEIGHING_ROWS);
 
 		gram = weigh_blocks(&design, &weighing, request->facts);
 	}
@@ -148,8 +147,7 @@ ridge_validation_loss(const TrainingSet *set, const float *features, int32_t n_f
 	if (set->n_rows > n_features)
 		fit_by_features(&design, &order, &fit);
 	else
-		solve_for_rows(&design, &order,
-		               row_gram(&design, &order, 0, n_features), &fit);
+		solve_for_rows(&design, &order, row_gram(&design, &order, 0, n_features), &fit);
 
 	double loss = linear_squared_error(&design, &fit);
 

@@ -7,8 +7,8 @@
  * w = (Z'Z + alpha I)^-1 Z'y.
  *
  * On many rows the Gram matrix is most of the work, so Z is rounded to 16 bits, without which
- * mts_fit takes 1.7 to 2 times as long from 2,000 rows up.  Both factors of w must then come from the
- * rounded Z, or a small penalty would magnify their disagreement.
+ * mts_fit takes 1.7 to 2 times as long from 2,000 rows up.  Both factors of w must then come from
+ *the rounded Z, or a small penalty would magnify their disagreement.
  */
 #include "heads/ridge_forms.h"
 
@@ -41,7 +41,8 @@ row_order_sample(RowOrder order, int32_t at_most)
 	return thin;
 }
 
-/* Leave-one-out divides by 1 - leverage, which would magnify the rounding, so it gets exact values. */
+/* Leave-one-out divides by 1 - leverage, which would magnify the rounding, so it gets exact values.
+ */
 static bool
 is_rounded(const RowOrder *order)
 {
@@ -153,8 +154,8 @@ row_gram(const Design *design, const RowOrder *order, int32_t first, int32_t cou
 	MemoryScope *scope = scope_enter();
 	const bool rounds = is_rounded(order);
 	const int32_t tile_width = rounds ? MAX_ROUNDED_ROWS : TILE_FEATURES;
-	void *tile = mem_alloc_scratch((size_t) n * tile_width,
-	                               rounds ? sizeof(float) : sizeof(double));
+	void *tile =
+	    mem_alloc_scratch((size_t) n * tile_width, rounds ? sizeof(float) : sizeof(double));
 	Rounded rounded = rounded_create(rounds ? n : 0);
 
 	for (int32_t done = 0; done < count; done += tile_width)
@@ -370,7 +371,8 @@ fit_by_features(const Design *design, const RowOrder *order, LinearFit *fit)
 	double *means = target_means(design, order->rows, n);
 	const FeatureSums sums = {width, is_rounded(order), empty_gram(width)};
 	const RowOrder held_out = {order->n_held_out, 0, order->rows + n_kept};
-	const RowOrder checked = row_order_sample(held_out.count == 0 ? *order : held_out, MAX_CHECKED_ROWS);
+	const RowOrder checked =
+	    row_order_sample(held_out.count == 0 ? *order : held_out, MAX_CHECKED_ROWS);
 	RidgeChoice choice;
 
 	add_rows(design, order->rows, n_kept, &sums);

@@ -72,8 +72,8 @@ decompose(const RidgeSystem *system)
 	linalg_eigen(m, eigen.vectors, eigen.values);
 	for (int32_t j = 0; j < m; j++)
 		eigen.values[j] = GREATER(eigen.values[j], 0);
-	linalg_dgemm(AS_IS, TRANSPOSED, system->n_columns, m, m, 1, system->sides, m, eigen.vectors,
-	             m, 0, eigen.sides, m);
+	linalg_dgemm(AS_IS, TRANSPOSED, system->n_columns, m, m, 1, system->sides, m, eigen.vectors, m,
+	             0, eigen.sides, m);
 	if (system->basis != NULL)
 		linalg_dgemm(AS_IS, TRANSPOSED, system->n_checked, m, m, 1, system->basis,
 		             system->basis_stride, eigen.vectors, m, 0, eigen.coordinates, m);
@@ -98,8 +98,7 @@ leave_one_out(const RidgeSystem *system, const Eigensystem *eigen, int32_t n_row
 	double *shrunk = NEW_ARRAY(system->n_columns * m, double);
 
 	for (int64_t j = 0; j < m; j++)
-		shrinks[j] =
-		    (system->basis == NULL ? eigen->values[j] : 1) / (eigen->values[j] + alpha);
+		shrinks[j] = (system->basis == NULL ? eigen->values[j] : 1) / (eigen->values[j] + alpha);
 	for (int64_t k = 0; k < system->n_columns; k++)
 		for (int64_t j = 0; j < m; j++)
 			shrunk[k * m + j] = eigen->sides[k * m + j] * shrinks[j];
@@ -150,8 +149,8 @@ ridge_choose_by_leave_one_out(const RidgeSystem *system, int32_t n_rows)
 
 	for (int64_t at = 0; at < (int64_t) system->n_columns * m; at++)
 		eigen.sides[at] /= eigen.values[at % m] + choice.alpha;
-	linalg_dgemm(AS_IS, AS_IS, system->n_columns, m, m, 1, eigen.sides, m, eigen.vectors, m,
-	             0, choice.solution, m);
+	linalg_dgemm(AS_IS, AS_IS, system->n_columns, m, m, 1, eigen.sides, m, eigen.vectors, m, 0,
+	             choice.solution, m);
 	scope_leave(scope);
 	return choice;
 }
@@ -168,8 +167,8 @@ try_penalty(RidgeSolver *solver, int32_t log_alpha, RidgeChoice *choice, double 
 
 	host_progress("choosing the penalty",
 	              (double) abs(log_alpha - FIRST_LOG_ALPHA) / (MAX_LOG_ALPHA - MIN_LOG_ALPHA));
-	score_rows(system, system->basis, system->basis_stride, ridge_solve_approximately(solver, alpha),
-	           scores);
+	score_rows(system, system->basis, system->basis_stride,
+	           ridge_solve_approximately(solver, alpha), scores);
 
 	const double error = squared_error(system, scores);
 	const bool better = choice->alpha == 0 || error < *least * (1 - 1e-3);

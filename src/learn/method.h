@@ -121,7 +121,8 @@ struct Method
 	const Setting *defaults; /* where it departs from the defaults of the shared options; or NULL */
 	const Setting *paper_preset; /* or NULL */
 
-	/* The method that is fitted instead to a fleet, whose rows differ in their channels; or NULL. */
+	/* The method that is fitted instead to a fleet, whose rows differ in their channels; or NULL.
+	 */
 	const char *fleet_method;
 
 	/* The head that fit() trains along with the features; NULL if the option "head" picks one. */

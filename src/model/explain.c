@@ -166,10 +166,11 @@ model_explain(const Model *model, const Answer *answer, const char *label)
 		double *contributions = NEW_ARRAY(model->extractor.n_features, double);
 
 		model->head_type->attribute(model->head, answer->features, output, rival, contributions);
-		explanation.count =
-		    pick_evidence(model, &answer->sample, answer->features, contributions, explanation.evidence);
+		explanation.count = pick_evidence(model, &answer->sample, answer->features, contributions,
+		                                  explanation.evidence);
 	}
-	for (Evidence *item = explanation.evidence; item < explanation.evidence + explanation.count; item++)
+	for (Evidence *item = explanation.evidence; item < explanation.evidence + explanation.count;
+	     item++)
 	{
 		item->contribution *= contribution_unit(model);
 		if (item->first < 0)

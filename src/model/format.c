@@ -11,10 +11,11 @@
 #include "model/table.h"
 
 static const char *const tags[N_SECTION_KINDS] = {
-    [SECTION_IDENTITY] = "identity", [SECTION_SCHEMA] = "schema",
-    [SECTION_COVERAGE] = "coverage", [SECTION_GIVEN] = "given",       [SECTION_OPTIONS] = "options",
-    [SECTION_FACTS] = "facts",       [SECTION_FEATURES] = "features",
-    [SECTION_HEAD] = "head",         [SECTION_CALIBRATION] = "calibration",
+    [SECTION_IDENTITY] = "identity",       [SECTION_SCHEMA] = "schema",
+    [SECTION_COVERAGE] = "coverage",       [SECTION_GIVEN] = "given",
+    [SECTION_OPTIONS] = "options",         [SECTION_FACTS] = "facts",
+    [SECTION_FEATURES] = "features",       [SECTION_HEAD] = "head",
+    [SECTION_CALIBRATION] = "calibration",
 };
 
 Writer *

@@ -35,7 +35,8 @@ copy_section(Reader *in, Writer *out)
 static void
 name_parts(Reader in, Writer *out)
 {
-	static const char *const names[] = {"rocket", "sjs", "quantiles", "stem", "trends", "thresholds"};
+	static const char *const names[] = {"rocket", "sjs",    "quantiles",
+	                                    "stem",   "trends", "thresholds"};
 	const int32_t n_parts = read_int(&in, 1, COUNT_OF(names));
 
 	for (int32_t i = 0; i < n_parts; i++)

@@ -10,8 +10,8 @@ static void
 require_answer(const Model *model, bool given, const Task *usual)
 {
 	if (!given)
-		raise_error(ERROR_PARAMETER, model->task->hint, "the model is %s, not %s", model->task->noun,
-		            usual->noun);
+		raise_error(ERROR_PARAMETER, model->task->hint, "the model is %s, not %s",
+		            model->task->noun, usual->noun);
 }
 
 void
@@ -49,7 +49,8 @@ model_answer(const Model *model, const Series *series)
 	const Method *method = extractor->method;
 	Answer answer = {0};
 
-	answer.problem = sample_prepare(&method->input, &model->schema, series, &answer.sample, &answer.grid);
+	answer.problem =
+	    sample_prepare(&method->input, &model->schema, series, &answer.sample, &answer.grid);
 	if (answer.problem.message != NULL)
 		return answer;
 

@@ -93,13 +93,14 @@ baseline(const Candidate *candidate, const LabelRuns *runs)
 			tallies[dictionary_find(&examples->labels, predictions->labels[i])].predicted++;
 		}
 	if (n_labels == 1)
-		return (Baseline){.obstacle = format_text("all %d held-out rows have the label \"%s\", so no "
-		                                          "model can beat the baseline on them",
-		                                          predictions->count,
-		                                          examples_sole_label(examples, predictions->made))};
-	return (Baseline){1.0 / n_labels,
-	                  chance_of_balanced_accuracy(option_real(&candidate->scores, "balanced_accuracy"),
-	                                              tallies, examples->labels.count, runs)};
+		return (Baseline){.obstacle =
+		                      format_text("all %d held-out rows have the label \"%s\", so no "
+		                                  "model can beat the baseline on them",
+		                                  predictions->count,
+		                                  examples_sole_label(examples, predictions->made))};
+	return (Baseline){1.0 / n_labels, chance_of_balanced_accuracy(
+	                                      option_real(&candidate->scores, "balanced_accuracy"),
+	                                      tallies, examples->labels.count, runs)};
 }
 
 const Task classification_task = {

@@ -53,8 +53,9 @@ baseline(const Candidate *candidate, const LabelRuns *runs)
 {
 	const double rmse_of_mean = option_real(&candidate->scores, "baseline");
 
-	return (Baseline){rmse_of_mean, chance_of_rmse(option_real(&candidate->scores, "rmse"),
-	                                               rmse_of_mean, candidate->predictions.count, runs)};
+	return (Baseline){rmse_of_mean,
+	                  chance_of_rmse(option_real(&candidate->scores, "rmse"), rmse_of_mean,
+	                                 candidate->predictions.count, runs)};
 }
 
 const Task regression_task = {

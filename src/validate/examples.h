@@ -40,7 +40,8 @@ example_has_span(const Example *example)
 static inline const char *
 examples_label(const Examples *examples, int32_t example)
 {
-	return examples->labels.count > 0 ? examples->labels.words[examples->items[example].label] : NULL;
+	return examples->labels.count > 0 ? examples->labels.words[examples->items[example].label]
+	                                  : NULL;
 }
 
 /* The one label of all chosen examples, or NULL if they have several or none. */

@@ -39,16 +39,15 @@ judge_against_baseline(const Criterion *criterion, const Candidate *candidate)
 	    enough_rows && criterion->baseline(candidate, &runs).chance <= MAX_CHANCE_BY_RUN;
 
 	return (Promotion){
-	    deserved,
-	    format_text("%s %.4g on %d held-out rows %s the baseline of %.4g%s", criterion->metric_words,
-	                score, candidate->predictions.count,
-	                deserved ? "beats"
-	                : better ? "is within luck of"
-	                         : "does not beat",
-	                by_row.score,
-	                enough_rows && !deserved
-	                    ? format_text(", since they come from only %d runs", runs.count)
-	                    : "")};
+	    deserved, format_text("%s %.4g on %d held-out rows %s the baseline of %.4g%s",
+	                          criterion->metric_words, score, candidate->predictions.count,
+	                          deserved ? "beats"
+	                          : better ? "is within luck of"
+	                                   : "does not beat",
+	                          by_row.score,
+	                          enough_rows && !deserved
+	                              ? format_text(", since they come from only %d runs", runs.count)
+	                              : "")};
 }
 
 static Promotion
@@ -58,8 +57,9 @@ judge_against_live(const Criterion *criterion, const Candidate *candidate, const
 		return (Promotion){true, "no version was live"};
 	if (live->has_other_task)
 		return (Promotion){
-		    false, format_text("version %d has another task, so replacing it would break its callers",
-		                       live->version)};
+		    false,
+		    format_text("version %d has another task, so replacing it would break its callers",
+		                live->version)};
 
 	const Examples *examples = candidate->examples;
 	const Predictions *old = &live->predictions;
@@ -80,7 +80,8 @@ judge_against_live(const Criterion *criterion, const Candidate *candidate, const
 	if (n_lost > 0)
 		return (Promotion){false,
 		                   format_text("it cannot score %d held-out rows that version %d can: %s",
-		                               n_lost, live->version, candidate->predictions.problem.message),
+		                               n_lost, live->version,
+		                               candidate->predictions.problem.message),
 		                   live_scores};
 
 	const Settings scores = criterion->score(examples, old->made, &candidate->predictions);

@@ -75,7 +75,9 @@ model_seed(const char *name, int32_t number)
 
 		if (recipe->dressed)
 			dress(&series, row == 0);
-		row_store_add(&rows, training_row_of(&series), (RowTags){task == &classification_task ? format_text("%c", 'a' + row % 3) : NULL,
+		row_store_add(
+		    &rows, training_row_of(&series),
+		    (RowTags){task == &classification_task ? format_text("%c", 'a' + row % 3) : NULL,
 		              task == &regression_task ? row % 3 : 0});
 	}
 	return fit_rows(method, task, options, rows);
@@ -166,7 +168,8 @@ refit(void *arg)
 
 		if (question->model->task == &classification_task)
 			label = row % 2 == 0 ? schema->labels[0] : "new";
-		row_store_add(&rows, training_row_of(&series), (RowTags){label, question->model->task == &regression_task ? row : 0});
+		row_store_add(&rows, training_row_of(&series),
+		              (RowTags){label, question->model->task == &regression_task ? row : 0});
 	}
 	test_host.checks_until_cancel = REFIT_CHECKS;
 	model_fit(&request, &rows, &bytes);

@@ -42,8 +42,8 @@ SELECT at_each_level(1, $$
 SELECT is(mts_transform(model, mts_select(mts_rename(wave(1, 0, 24, 3), '{x,y,z}'), '{z,y,x}'::text[])),
           mts_transform(model, wave(1, 0)), method || ': channels match by name, else by position')
 FROM models;
-SELECT is(mts_transform(model, '[[null,1,2,3,null,null,6,7,8,9,10,null],[5,5,5,5,null,5,5,5,5,5,5,5]]'),
-          mts_transform(model, '[[1,1,2,3,4,5,6,7,8,9,10,10],[5,5,5,5,5,5,5,5,5,5,5,5]]'),
+SELECT is(mts_transform(model, '[[null,1,2,3,null,null,6,7,8,9,10,9,8,7,6,null],[5,5,5,5,5,5,5,5,null,5,5,5,5,5,5,5]]'),
+          mts_transform(model, '[[1,1,2,3,4,5,6,7,8,9,10,9,8,7,6,6],[5,5,5,5,5,5,5,5,5,5,5,5,5,5,5,5]]'),
           method || ': missing values are interpolated')
 FROM models;
 SELECT matches(outcome(format('SELECT mts_predict(%L::bytea, wave(0, 0, %s, %s))', model, 48 / channels, channels)),
@@ -57,8 +57,7 @@ SELECT is(ARRAY[mts_check(model, wave(0, 0, 11)), mts_check(model, wave(0, 0, 12
           ARRAY['the series has 11 steps, but the model needs at least 12', NULL, 'the series has no values'],
           method || ': half the shortest length is the least')
 FROM models;
-SELECT matches(outcome(format('SELECT mts_predict(%L::bytea, array_fill(1e39::float8, ''{2,24}'')::mts)', model)),
-               '^22003', method || ': a value beyond float4 is refused')
+SELECT is(mts_predict(model, array_fill(1e39::float8, '{2,24}')::mts), NULL, method || ': a value beyond float4 has no answer')
 FROM models;
 
 -- What was learned.

@@ -87,10 +87,10 @@ SELECT matches(outcome('SELECT ' || call || ' FROM waves, fitted'), expected, ca
     ($$mts_fit('stem', wave(kind, id, 24, 1 + id % 2), label)$$, '^22000 the series has . channels?, but'),
     ($$mts_fit('stem', mts_rename(series, ARRAY['x', label]), label)$$, '^22000 the series has no channel'),
     ($$mts_fit('stem', '[[1,2],[null,null]]', label)$$, '^22000 channel "2" has only missing values'),
-    ($$mts_fit('stem', '[null,null]', label)$$, '^22000 the series has no values'),
-    ($$mts_fit('stem', '[]', label)$$, '^22000 the series has no values'),
-    ($$mts_fit('stem', '[1e308,-1e308]', label)$$, '^22003'),
-    ($$mts_fit('stem', mts_set_time(series, now(), (1 + kind) * interval '1 s'), label)$$, '^22000 the series has a step of'),
+    ($$mts_fit('stem', '[null,null]', label)$$, '^22000 none of the 60 rows can be learned from: 60 with no values'),
+    ($$mts_fit('stem', '[]', label)$$, '^22000 none of the 60 rows can be learned from: 60 with no values'),
+    ($$mts_fit('stem', '[1e308,-1e308]', label)$$, '^22000 none .* 60 with a value too large'),
+    ($$mts_fit('stem', mts_set_time(series, now(), (1 + 9 * (kind % 2)) * interval '1 s'), kind % 2)$$, '^22000 all 40 rows have the label "0", after leaving out 20'),
     ($$mts_fit_regressor('stem', series, 'Infinity')$$, '^22003'),
     ($$mts_fit_regressor('stem', series, kind, '{"head":"svm"}')$$, '^0A000'),
     ($$mts_predict_value(model, series)$$, '^22023 the model is a classifier, not a regressor'),
@@ -99,7 +99,7 @@ SELECT matches(outcome('SELECT ' || call || ' FROM waves, fitted'), expected, ca
 ) cases (call, expected);
 
 SELECT is(ARRAY[mts_check(model, mts_set_time(wave(0, 0), now(), interval '55 ms')), mts_check(model, mts_set_time(wave(0, 0), now(), interval '20 ms'))],
-          ARRAY[NULL, 'the series has a step of 0.02 s, but the training rows have 0.05 s'], 'a model knows its rate')
+          ARRAY[NULL, 'the series has 10 steps, but the model needs at least 12'], 'a model counts steps at its own rate')
 FROM (SELECT mts_fit('stem', mts_set_time(series, now(), interval '50 ms'), label) AS model FROM waves) m;
 
 -- Damage, with the good model in the cache.

@@ -83,8 +83,7 @@ load_and_ask(const void *input, Writer *answer)
 	const Model *model = load_written(input);
 	const Series series = fleet_series(&fleet, fleet.n_rows);
 
-	write_bytes(answer, features_for(model, &series),
-	            model->extractor.n_features * sizeof(float));
+	write_bytes(answer, features_for(model, &series), model->extractor.n_features * sizeof(float));
 	if (model->task == &classification_task)
 		write_double(answer, probabilities_for(model, &series)[label_for(model, &series)]);
 	if (model->task == &regression_task)

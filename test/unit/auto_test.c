@@ -145,8 +145,8 @@ windows_of_recordings(int32_t stride)
 			row_store_add(&rows, training_row_of(&window), (RowTags){NULL, recording});
 		}
 	}
-	return assemble_training_set(&rows, &rocket_method.input, SUPERVISION_TARGET, SCALE_CHANNEL, NULL,
-	                             false);
+	return assemble_training_set(&rows, &rocket_method.input, SUPERVISION_TARGET, SCALE_CHANNEL,
+	                             NULL, false);
 }
 
 static void

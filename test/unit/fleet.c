@@ -33,8 +33,9 @@ fleet_rows(const Fleet *fleet, const Task *task)
 		const Series series = fleet_series(fleet, row);
 		const char label[] = {(char) ('a' + row % fleet->n_classes), '\0'};
 
-		row_store_add(&rows, training_row_of(&series), (RowTags){task == &classification_task ? label : NULL,
-		              task == &regression_task ? row % fleet->n_classes : 0});
+		row_store_add(&rows, training_row_of(&series),
+		              (RowTags){task == &classification_task ? label : NULL,
+		                        task == &regression_task ? row % fleet->n_classes : 0});
 	}
 	return rows;
 }

@@ -411,7 +411,8 @@ fit_range(const Fleet *fleet, int32_t first, int32_t last, Settings options, con
 	{
 		const Series series = fleet_series(fleet, row);
 
-		row_store_add(&rows, training_row_of(&series), (RowTags){(char[]){'a' + row % fleet->n_classes, 0}, 0});
+		row_store_add(&rows, training_row_of(&series),
+		              (RowTags){(char[]){'a' + row % fleet->n_classes, 0}, 0});
 	}
 	model_fit(&request, &rows, &bytes);
 	return bytes;
@@ -521,7 +522,8 @@ tied_model(const char *extraction, double unit, double offset)
 		row_store_add(&rows, training_row_of(&series), (RowTags){row % 2 ? "b" : "a", 0});
 	}
 
-	const Writer bytes = fit_rows(&sjs_method, &classification_task, options_with(extraction), rows);
+	const Writer bytes =
+	    fit_rows(&sjs_method, &classification_task, options_with(extraction), rows);
 
 	return load_written(&bytes);
 }

@@ -157,8 +157,8 @@ draw_signal(LayerDraw *draw, int32_t length, bool differences, int32_t biases_pe
 RocketLayer
 draw_layer(const Fit *fit)
 {
-	const int32_t n_features =
-	    fit_choose_int(fit, "features", LESSER(DEFAULT_FEATURES, feature_budget(fit->set->n_rows, 1)));
+	const int32_t n_features = fit_choose_int(
+	    fit, "features", LESSER(DEFAULT_FEATURES, feature_budget(fit->set->n_rows, 1)));
 	const int32_t per_kernel = n_features / N_KERNELS;
 	const int32_t of_differences = option_bool(fit->options, "differences") ? per_kernel / 2 : 0;
 	const int32_t max_dilations =

@@ -75,8 +75,8 @@ make_plan(const Fit *fit)
 {
 	const Schema *schema = fit->set->schema;
 	const int32_t n_channels = schema->channels.count;
-	const int32_t n_features =
-	    fit_choose_int(fit, "features", LESSER(DEFAULT_FEATURES, feature_budget(fit->set->n_rows, 1)));
+	const int32_t n_features = fit_choose_int(
+	    fit, "features", LESSER(DEFAULT_FEATURES, feature_budget(fit->set->n_rows, 1)));
 	const int32_t length = training_set_median_length(fit->set);
 	MiningPlan plan = {.scales = choose_scales(fit, length)};
 
@@ -171,7 +171,8 @@ choose_deltas(const Fit *fit, const MiningPlan *plan, int32_t level, EventStream
 static double
 published_threshold(const TrainingSet *set, int32_t n_events)
 {
-	const double k = set->schema->supervision == SUPERVISION_NONE ? sqrt(set->n_rows) : set->n_classes;
+	const double k =
+	    set->schema->supervision == SUPERVISION_NONE ? sqrt(set->n_rows) : set->n_classes;
 
 	return (k - 1) / k * (n_events - 1) / n_events;
 }

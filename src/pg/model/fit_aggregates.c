@@ -143,8 +143,8 @@ static const struct varlena *
 options_argument(FunctionCallInfo fcinfo, int argument)
 {
 	return PG_NARGS() > argument && !PG_ARGISNULL(argument)
-	         ? PG_DETOAST_DATUM(PG_GETARG_DATUM(argument))
-	         : NULL;
+	           ? PG_DETOAST_DATUM(PG_GETARG_DATUM(argument))
+	           : NULL;
 }
 
 /* An unsupervised model needs no label, so a JSON object in the label's place is its options. */
@@ -158,13 +158,14 @@ refit_options(FunctionCallInfo fcinfo, const Task *task, FitCallSite *site)
 	const char *text = label_argument(fcinfo, ARG_LABEL, &site->label);
 
 	return text[strspn(text, " \t\r\n")] == '{'
-	         ? PG_DETOAST_DATUM(DirectFunctionCall1(jsonb_in, CStringGetDatum(text)))
-	         : NULL;
+	           ? PG_DETOAST_DATUM(DirectFunctionCall1(jsonb_in, CStringGetDatum(text)))
+	           : NULL;
 }
 
 /* prior is NULL unless this is a refit, whose task is then its own. */
 static Datum
-accumulate(FunctionCallInfo fcinfo, const Task *task, const CachedModel *prior, const struct varlena *options)
+accumulate(FunctionCallInfo fcinfo, const Task *task, const CachedModel *prior,
+           const struct varlena *options)
 {
 	FitState *state = PG_ARGISNULL(ARG_STATE) ? NULL : (FitState *) PG_GETARG_POINTER(ARG_STATE);
 	FitArguments arguments = {task, prior != NULL, .options = options};

@@ -59,7 +59,8 @@ mts_score_values_combine(PG_FUNCTION_ARGS)
 		return unchanged_state(fcinfo);
 
 	Reader *in = (Reader *) PG_GETARG_POINTER(1);
-	const Residuals *more = (const Residuals *) read_doubles(in, sizeof(Residuals) / sizeof(double));
+	const Residuals *more =
+	    (const Residuals *) read_doubles(in, sizeof(Residuals) / sizeof(double));
 
 	read_end(in);
 	if (more->count < 1 || more->squares_about_mean < 0 || more->squared_errors < 0 ||

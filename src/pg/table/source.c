@@ -309,7 +309,8 @@ sort_labels(Source *source)
 }
 
 Source
-source_read(FunctionCallInfo fcinfo, Oid relation_id, const Task *task, const SourceColumns *columns)
+source_read(FunctionCallInfo fcinfo, Oid relation_id, const Task *task,
+            const SourceColumns *columns)
 {
 	Relation relation = try_relation_open(relation_id, AccessShareLock);
 
@@ -350,7 +351,8 @@ source_read(FunctionCallInfo fcinfo, Oid relation_id, const Task *task, const So
 		            task->supervision == SUPERVISION_TARGET ? "target" : "label");
 	if (task->supervision == SUPERVISION_LABEL)
 	{
-		row_store_check_labels(&(RowStore){source.examples.labels, .n_rows = source.examples.count});
+		row_store_check_labels(
+		    &(RowStore){source.examples.labels, .n_rows = source.examples.count});
 		sort_labels(&source);
 	}
 	examples_forget_relative_spans(&source.examples);

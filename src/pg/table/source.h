@@ -31,7 +31,8 @@ typedef struct Source
 } Source;
 
 /* Needs a connection to SPI.  fcinfo is a call of one of our functions. */
-extern Source source_read(FunctionCallInfo fcinfo, Oid relation, const Task *task, const SourceColumns *columns);
+extern Source source_read(FunctionCallInfo fcinfo, Oid relation, const Task *task,
+                          const SourceColumns *columns);
 
 /* Visits the series of the chosen examples, in a memory context that is reset after each. */
 typedef void (*SeriesVisitor)(int32 example, const Series *series, void *arg);

@@ -288,7 +288,8 @@ mts_train(PG_FUNCTION_ARGS)
 		deploy_version(&named, version);
 	put_result_row(fcinfo,
 	               (Datum[]){Int32GetDatum(version), BoolGetDatum(deployed),
-	                         JsonbPGetDatum(stored.metrics), JsonbPGetDatum(json_from_settings(&verdict.live_scores)),
+	                         JsonbPGetDatum(stored.metrics),
+	                         JsonbPGetDatum(json_from_settings(&verdict.live_scores)),
 	                         CStringGetTextDatum(stored.reason)},
 	               (bool[]){false, false, false, verdict.live_scores.count == 0, false});
 	return finish_job(&job);
