@@ -1,6 +1,8 @@
 /*
  * memo.h
  *	  Remembers intermediate results, since the plans that are tried have most steps in common.
+ *
+ * A fit with the default options would take about one and a half times as long without it.
  */
 #ifndef MTS_STLFDA_MEMO_H
 #define MTS_STLFDA_MEMO_H

@@ -16,8 +16,6 @@
 #define MAX_ROWS 5000
 #define MAX_COPIED_VALUES 32000000
 
-#define MAX_PATCHED_STEPS 12
-
 void
 shift_values(const Shifts *shifts, int32_t copy, const float *values, int64_t n_runs,
              int32_t length, float *shifted)
@@ -29,16 +27,6 @@ shift_values(const Shifts *shifts, int32_t copy, const float *values, int64_t n_
 	const int64_t count = n_runs * length;
 
 	ASSERT(copy <= shifts->count && offset >= 0);
-
-	/* A short shift moves all runs at once, and then patches the start of each. */
-	if (offset <= MAX_PATCHED_STEPS)
-	{
-		memcpy(shifted + offset, values, (count - offset) * sizeof(float));
-		for (int64_t step = 0; step < offset; step++)
-			for (int64_t at = step; at < count; at += length)
-				shifted[at] = values[at + length - offset];
-		return;
-	}
 	for (int64_t at = 0; at < count; at += length)
 	{
 		memcpy(shifted + at + offset, values + at, (length - offset) * sizeof(float));

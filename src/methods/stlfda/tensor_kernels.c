@@ -14,7 +14,6 @@
 #define WIDE_BLOCK 8
 #define BLOCK 4
 #define FIBRE_BLOCK 3
-#define DENSE_VECTORS 3
 
 /* One column's weighted sum of slices, for the vectors at n_sums offsets. */
 VECTOR_INLINE void
@@ -49,37 +48,6 @@ multiply_long_runs(const ModeFactor *factor, int64_t inner, int64_t at, const in
 	return (int64_t) n_sums * FLOAT_LANES;
 }
 
-/* The same where no weight is zero, so that BLOCK columns can share each vector that is loaded. */
-static int64_t
-multiply_dense_runs(const ModeFactor *factor, int64_t inner, int64_t at, const float *tensor,
-                    float *product)
-{
-	const int64_t size = factor->size;
-	const int64_t dims = factor->dims;
-	const int64_t first = LESSER(at, inner - (int64_t) DENSE_VECTORS * FLOAT_LANES);
-
-	for (int64_t next = 0; next < dims; next += BLOCK)
-	{
-		const int64_t column = LESSER(next, dims - BLOCK);
-		const float *weights = factor->weights + column * size;
-		VFloat sums[BLOCK][DENSE_VECTORS] = {0};
-
-		for (int64_t term = 0; term < size; term++)
-			UNROLLED for (int c = 0; c < BLOCK; c++)
-			{
-				UNROLLED for (int64_t v = 0; v < DENSE_VECTORS; v++) sums[c][v] +=
-				    weights[c * size + term] *
-				    vf_load(tensor + term * inner + first + v * FLOAT_LANES);
-			}
-		UNROLLED for (int c = 0; c < BLOCK; c++)
-		{
-			UNROLLED for (int64_t v = 0; v < DENSE_VECTORS; v++)
-			    vf_store(product + (column + c) * inner + first + v * FLOAT_LANES, sums[c][v]);
-		}
-	}
-	return (int64_t) DENSE_VECTORS * FLOAT_LANES;
-}
-
 /* Up to BLOCK slabs whose runs are shorter than a vector. */
 static void
 multiply_short_runs(const ModeFactor *factor, int64_t n_slabs, int64_t inner, const float *tensor,
@@ -107,8 +75,6 @@ multiply_inner_mode(const ModeFactor *factor, int64_t outer, int64_t inner, cons
                     float *product)
 {
 	const ModeFactor f = *factor;
-	const bool dense = f.starts[f.dims] == f.dims * f.size && f.dims >= BLOCK &&
-	                   inner >= (int64_t) DENSE_VECTORS * FLOAT_LANES;
 
 	for (int64_t slab = 0; slab < outer; slab += inner < FLOAT_LANES ? BLOCK : 1)
 	{
@@ -117,9 +83,6 @@ multiply_inner_mode(const ModeFactor *factor, int64_t outer, int64_t inner, cons
 
 		if (inner < FLOAT_LANES)
 			multiply_short_runs(&f, LESSER(outer - slab, BLOCK), inner, from, to);
-		else if (dense)
-			for (int64_t at = 0; at < inner;)
-				at += multiply_dense_runs(&f, inner, at, from, to);
 		else
 			for (int64_t at = 0; at < inner;)
 				at += inner - at > (int64_t) BLOCK * FLOAT_LANES
