@@ -4,10 +4,6 @@
  */
 #include "tasks/task.h"
 
-#include "base/parallel.h"
-#include "validate/chance.h"
-#include "validate/scores.h"
-
 static void
 calibrate(const Fit *fit, Writer *out)
 {
@@ -33,31 +29,6 @@ predicted_value(const void *state, const double *scores)
 	return schema->target_center + schema->target_spread * scores[0];
 }
 
-static Settings
-score(const Examples *examples, const bool *chosen, const Predictions *predictions)
-{
-	Residuals residuals = {0};
-
-	for (int32_t i = 0; i < examples->count; i++)
-	{
-		check_cancel_at(i);
-		if (chosen[i])
-			residuals_add(&residuals, examples->items[i].target, predictions->values[i]);
-	}
-	return residuals_scores(&residuals);
-}
-
-/* The best constant is the held-out rows' own mean. */
-static Baseline
-baseline(const Candidate *candidate, const LabelRuns *runs)
-{
-	const double rmse_of_mean = option_real(&candidate->scores, "baseline");
-
-	return (Baseline){rmse_of_mean,
-	                  chance_of_rmse(option_real(&candidate->scores, "rmse"), rmse_of_mean,
-	                                 candidate->predictions.count, runs)};
-}
-
 const Task regression_task = {
     .name = "regression",
     .noun = "a regressor",
@@ -67,5 +38,5 @@ const Task regression_task = {
     .load = load,
     .score_unit = score_unit,
     .value = predicted_value,
-    .criterion = {"rmse", "RMSE", true, score, baseline},
+    .criterion = &value_criterion,
 };

@@ -31,7 +31,7 @@ typedef struct Task
 	void (*probabilities)(const void *calibration, const double *scores, double *probabilities);
 	double (*value)(const void *calibration, const double *scores);
 
-	Criterion criterion;
+	const Criterion *criterion; /* NULL if mts_train cannot judge such models */
 } Task;
 
 static inline bool

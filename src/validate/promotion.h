@@ -47,6 +47,9 @@ typedef struct Criterion
 	Baseline (*baseline)(const Candidate *candidate, const LabelRuns *runs);
 } Criterion;
 
+extern const Criterion label_criterion;
+extern const Criterion value_criterion;
+
 /* The live version, with its answers on the held-out rows that are new to it. */
 typedef struct Incumbent
 {

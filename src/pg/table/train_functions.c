@@ -143,7 +143,7 @@ static Settings
 split_scores(const Job *job, const Split *split, const Predictions *predictions)
 {
 	const Examples *examples = &job->source.examples;
-	Settings scores = job->source.task->criterion.score(examples, predictions->made, predictions);
+	Settings scores = job->source.task->criterion->score(examples, predictions->made, predictions);
 
 	settings_put(&scores, "split", (SettingValue) TEXT_VALUE(split_kind_name(split->kind)));
 	settings_put_number(&scores, "training_rows", split->n_trained);
@@ -275,7 +275,7 @@ mts_train(PG_FUNCTION_ARGS)
 	lock_name(&named);
 
 	const Promotion verdict =
-	    promotion_judge(&job.source.task->criterion, &validation.candidate,
+	    promotion_judge(job.source.task->criterion, &validation.candidate,
 	                    trial_of_live_version(&job.source, split.held_out, &named));
 	const bool deployed = rule == DEPLOY_IF_BETTER ? verdict.deserved : rule == DEPLOY_ALWAYS;
 
