@@ -225,6 +225,7 @@ answer_backward(Group *group, int32_t row, float *gradient)
 	float dropout[2 * GRU_MAX_HIDDEN];
 	float d_features[2 * GRU_MAX_HIDDEN];
 	float dense[GRU_MAX_HIDDEN];
+	float dense_dropout[GRU_MAX_HIDDEN];
 	float d_dense[GRU_MAX_HIDDEN] = {0};
 	float outputs[MAX_LABELS + MAX_LANES];
 	double slopes[MAX_LABELS];
@@ -233,7 +234,8 @@ answer_backward(Group *group, int32_t row, float *gradient)
 	gru_draw_dropout(group->noise->dropout, &example->random, network->n_features, dropout);
 	for (int32_t i = 0; i < network->n_features; i++)
 		features[i] *= dropout[i];
-	gru_answer(network, features, dense, outputs);
+	gru_draw_dropout(group->noise->dropout, &example->random, network->shape.hidden, dense_dropout);
+	gru_answer(network, features, dense_dropout, dense, outputs);
 	for (int32_t k = 0; k < n_outputs; k++)
 		slopes[k] = outputs[k];
 
@@ -243,7 +245,7 @@ answer_backward(Group *group, int32_t row, float *gradient)
 		outputs[k] = (float) slopes[k];
 	gru_apply_backward(network, &network->output, dense, outputs, gradient, d_dense);
 	for (int32_t i = 0; i < network->shape.hidden; i++)
-		d_dense[i] *= (float) (dense[i] > 0);
+		d_dense[i] *= dense[i] > 0 ? dense_dropout[i] : 0;
 	gru_apply_backward(network, &network->dense, features, d_dense, gradient, d_features);
 	for (int32_t i = 0; i < network->n_features; i++)
 		d_features[i] *= dropout[i];
@@ -349,7 +351,7 @@ gru_evaluate(const Backprop *backprop, const Example *examples, int32_t count, v
 		for (int32_t row = 0; row < group.count; row++)
 		{
 			read_out(&group, row, features);
-			gru_answer(network, features, dense, answers);
+			gru_answer(network, features, NULL, dense, answers);
 			for (int32_t k = 0; k < network->shape.n_outputs; k++)
 				*outputs++ = answers[k];
 		}

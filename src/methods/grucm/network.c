@@ -230,10 +230,11 @@ gru_apply_backward(const Network *network, const Affine *map, const float *x, co
 }
 
 void
-gru_answer(const Network *network, const float *features, float *dense, float *outputs)
+gru_answer(const Network *network, const float *features, const float *dropout, float *dense,
+           float *outputs)
 {
 	gru_apply(network, &network->dense, features, dense);
 	for (int32_t i = 0; i < network->shape.hidden; i++)
-		dense[i] = GREATER(dense[i], 0);
+		dense[i] = GREATER(dense[i], 0) * (dropout != NULL ? dropout[i] : 1);
 	gru_apply(network, &network->output, dense, outputs);
 }

@@ -118,7 +118,11 @@ extern void gru_apply(const Network *network, const Affine *map, const float *x,
 extern void gru_apply_backward(const Network *network, const Affine *map, const float *x,
                                const float *dy, float *gradient, float *dx);
 
-/* Runs the output network.  dense gets the inner activations, and outputs is padded. */
-extern void gru_answer(const Network *network, const float *features, float *dense, float *outputs);
+/*
+ * Runs the output network.  dense gets the inner activations, times the factors of dropout unless
+ * that is NULL.  outputs is padded.
+ */
+extern void gru_answer(const Network *network, const float *features, const float *dropout,
+                       float *dense, float *outputs);
 
 #endif

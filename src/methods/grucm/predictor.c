@@ -279,7 +279,7 @@ gru_decide(const Predictor *predictor, const float *features, double *outputs)
 	float dense[GRU_MAX_HIDDEN];
 	float answers[MAX_LABELS + MAX_LANES];
 
-	gru_answer(&predictor->network, features, dense, answers);
+	gru_answer(&predictor->network, features, NULL, dense, answers);
 	for (int32_t k = 0; k < predictor->network.shape.n_outputs; k++)
 		outputs[k] = predictor->calibration * answers[k];
 }
