@@ -283,7 +283,7 @@ typedef struct Trial
 {
 	Network network;
 	Backprop backprop;
-	Example examples[N_EXAMPLES];
+	GruExample examples[N_EXAMPLES];
 	void *scratch;
 	float *gradient;
 } Trial;
@@ -306,11 +306,12 @@ start_trial(NetworkShape shape, uint64_t seed)
 	for (int32_t i = 0; i < N_EXAMPLES; i++)
 	{
 		Sample *frames = NEW(Sample);
-		const Truth truth = {shape.n_outputs > 1 ? i % shape.n_outputs : -1,
-		                     random_normal(&random)};
+		const GruTarget truth = {shape.n_outputs > 1 ? i % shape.n_outputs : -1,
+		                         random_normal(&random)};
 
 		*frames = random_frames(&shape, i == 3 ? max_length : 1 + i % 4, 0.2 * (i % 3), &random);
-		trial->examples[i] = (Example){frames, 0, frames->length, truth, random_start(seed, i + 1)};
+		trial->examples[i] =
+		    (GruExample){frames, 0, frames->length, truth, random_start(seed, i + 1)};
 	}
 	return trial;
 }
@@ -322,7 +323,7 @@ reference_loss(Trial *trial)
 
 	for (int32_t i = 0; i < N_EXAMPLES; i++)
 	{
-		const Truth truth = trial->examples[i].truth;
+		const GruTarget truth = trial->examples[i].truth;
 		double outputs[4];
 
 		reference_outputs(&trial->network, trial->examples[i].frames, outputs);
@@ -339,7 +340,7 @@ noisy_loss(Trial *trial)
 {
 	gru_backprop_refresh(&trial->backprop);
 	return gru_gradient(&trial->backprop,
-	                    &(Noise){0.5, 0.3, 0.1, (double[]){0.1, 0.2, 0.3, 0.4, 0.5}},
+	                    &(GruNoise){0.5, 0.3, 0.1, (double[]){0.1, 0.2, 0.3, 0.4, 0.5}},
 	                    trial->examples, N_EXAMPLES, trial->scratch, trial->gradient);
 }
 
@@ -399,7 +400,7 @@ every_gradient_matches_finite_differences(void **state)
 		                       n->dense,
 		                       n->output};
 
-		assert_close(gru_gradient(&trial->backprop, &(Noise){0}, trial->examples, N_EXAMPLES,
+		assert_close(gru_gradient(&trial->backprop, &(GruNoise){0}, trial->examples, N_EXAMPLES,
 		                          trial->scratch, trial->gradient),
 		             reference_loss(trial), 1e-3);
 		for (int32_t m = 0; m < COUNT_OF(maps); m++)
@@ -478,7 +479,7 @@ a_run_can_be_resumed(void **state)
 	gru_advance(predictor, &frames, 0, 97, predictor->full_bias, scratch, memory);
 	gru_read_out(predictor, &frames, predictor->full_bias, scratch, whole);
 	gru_advance(predictor, &frames, 97, 100, predictor->full_bias, scratch, memory);
-	gru_recall(predictor, memory, 100, resumed);
+	gru_memory_features(predictor, memory, 100, resumed);
 	for (int32_t i = 0; i < COUNT_OF(whole); i++)
 		assert_close(resumed[i], whole[i], 1e-5);
 }
@@ -504,7 +505,7 @@ frames_need_not_be_stored(void **state)
 	Random random = random_start(9, 0);
 	const Sample readings = random_frames(&(NetworkShape){4, .stride = 1}, 61, 0.4, &random);
 	const Sample frames = gru_frames(&readings, 4, 3, NEW_ARRAY(gru_frames_room(4, 61, 3), float));
-	const Example examples[] = {{&frames, 2, 18}, {&readings, 2, 18, .raw = true}};
+	const GruExample examples[] = {{&frames, 2, 18}, {&readings, 2, 18, .raw = true}};
 	double outputs[2][3];
 
 	gru_evaluate(&trial->backprop, examples, 2, trial->scratch, outputs[0]);
@@ -518,7 +519,7 @@ batches_hold_each_row_once(void **state)
 	Sample samples[101];
 	const TrainingSet set = {&(Schema){.channels = {2}}, COUNT_OF(samples), samples};
 	Random random = random_start(9, 0);
-	const Rows all = {set.n_rows, random_permutation(&random, set.n_rows)};
+	const RowList all = {set.n_rows, random_permutation(&random, set.n_rows)};
 
 	for (int32_t row = 0; row < set.n_rows; row++)
 		samples[row] = (Sample){.present = sets[row % 3]};
@@ -526,10 +527,10 @@ batches_hold_each_row_once(void **state)
 		for (int32_t one_set = 0; one_set < 2; one_set++)
 		{
 			const Batches dealt = gru_batches(
-			    &set, all, &(Recipe){.batch_size = size, .one_set_batches = one_set}, &random);
+			    &set, all, &(GruRecipe){.batch_size = size, .one_set_batches = one_set}, &random);
 			int32_t uses[COUNT_OF(samples)] = {0};
 
-			for (const Rows *batch = dealt.batches; batch < dealt.batches + dealt.count; batch++)
+			for (const RowList *batch = dealt.batches; batch < dealt.batches + dealt.count; batch++)
 			{
 				assert_in_range(batch->count, 1, size);
 				for (int32_t i = 0; i < batch->count; i++)

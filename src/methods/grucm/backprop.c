@@ -20,7 +20,7 @@
 /* The weights' gradients are added up over this many steps at once, while those are in cache. */
 #define BLOCK_STEPS 16
 
-/* More weights on the readings than this do not stay in cache, and serve several steps at once. */
+/* A larger input matrix does not stay in cache, so each pass over it serves several steps. */
 #define MAX_CACHED_WEIGHTS 100000
 #define STEPS_PER_WEIGHT 4
 
@@ -31,7 +31,7 @@ size_t
 gru_backprop_scratch(const Network *network, int32_t max_length)
 {
 	Arena arena = {0};
-	Group group;
+	GruGroup group;
 
 	gru_lay_out_group(&group, network, max_length, &arena);
 	return arena.used;
@@ -106,7 +106,7 @@ step_product(const Network *network, const Affine *map, FloatRows rows, FloatRow
 
 /* Gives the first layer's gates their part from the readings, for several steps at once. */
 static void
-multiply_readings(const Group *group, int64_t step, float *gates)
+multiply_readings(const GruGroup *group, int64_t step, float *gates)
 {
 	const Network *network = group->network;
 	const Affine *map = &network->layers[0].input;
@@ -124,7 +124,7 @@ multiply_readings(const Group *group, int64_t step, float *gates)
 }
 
 static void
-layer_forward(const Group *group, int32_t index)
+layer_forward(const GruGroup *group, int32_t index)
 {
 	const GruMatrixKernels *matrix = gru_matrix_kernels();
 	const Network *network = group->network;
@@ -164,7 +164,7 @@ layer_forward(const Group *group, int32_t index)
 }
 
 static void
-group_forward(Group *group, const Example *examples, int32_t available)
+group_forward(GruGroup *group, const GruExample *examples, int32_t available)
 {
 	gru_fill_group(group, examples, available);
 	for (int32_t i = 0; i < group->network->shape.n_layers; i++)
@@ -172,7 +172,7 @@ group_forward(Group *group, const Example *examples, int32_t available)
 }
 
 static void
-read_out(const Group *group, int32_t row, float *features)
+read_out(const GruGroup *group, int32_t row, float *features)
 {
 	const NetworkShape *shape = &group->network->shape;
 	const int64_t width = group->network->width;
@@ -193,7 +193,7 @@ read_out(const Group *group, int32_t row, float *features)
 }
 
 static void
-read_out_backward(const Group *group, int32_t row, const float *d_features)
+read_out_backward(const GruGroup *group, int32_t row, const float *d_features)
 {
 	const NetworkShape *shape = &group->network->shape;
 	const int64_t width = group->network->width;
@@ -216,11 +216,11 @@ read_out_backward(const Group *group, int32_t row, const float *d_features)
 
 /* Runs the output network on a row, forward and back, and returns the row's loss. */
 static double
-answer_backward(Group *group, int32_t row, float *gradient)
+answer_backward(GruGroup *group, int32_t row, float *gradient)
 {
 	const Network *network = group->network;
 	const int32_t n_outputs = network->shape.n_outputs;
-	Example *example = &group->examples[row];
+	GruExample *example = &group->examples[row];
 	float features[2 * GRU_MAX_HIDDEN] = {0};
 	float dropout[2 * GRU_MAX_HIDDEN];
 	float d_features[2 * GRU_MAX_HIDDEN];
@@ -228,7 +228,7 @@ answer_backward(Group *group, int32_t row, float *gradient)
 	float dense_dropout[GRU_MAX_HIDDEN];
 	float d_dense[GRU_MAX_HIDDEN] = {0};
 	float outputs[MAX_LABELS + MAX_LANES];
-	double slopes[MAX_LABELS];
+	double gradients[MAX_LABELS];
 
 	read_out(group, row, features);
 	gru_draw_dropout(group->noise->dropout, &example->random, network->n_features, dropout);
@@ -237,12 +237,12 @@ answer_backward(Group *group, int32_t row, float *gradient)
 	gru_draw_dropout(group->noise->dropout, &example->random, network->shape.hidden, dense_dropout);
 	gru_answer(network, features, dense_dropout, dense, outputs);
 	for (int32_t k = 0; k < n_outputs; k++)
-		slopes[k] = outputs[k];
+		gradients[k] = outputs[k];
 
-	const double loss = gru_loss(example->truth, group->noise->smoothing, n_outputs, slopes);
+	const double loss = gru_loss(example->truth, group->noise->smoothing, n_outputs, gradients);
 
 	for (int32_t k = 0; k < n_outputs; k++)
-		outputs[k] = (float) slopes[k];
+		outputs[k] = (float) gradients[k];
 	gru_apply_backward(network, &network->output, dense, outputs, gradient, d_dense);
 	for (int32_t i = 0; i < network->shape.hidden; i++)
 		d_dense[i] *= dense[i] > 0 ? dense_dropout[i] : 0;
@@ -285,7 +285,7 @@ pass_back(int32_t width, const float *d_gates, const float *transposed, FloatRow
 
 /* Leaves in d_outputs the gradient for the layer below, and in totals those of the rows' biases. */
 static void
-layer_backward(const Group *group, int32_t index, float *gradient)
+layer_backward(const GruGroup *group, int32_t index, float *gradient)
 {
 	static const float zeros[GRU_MAX_HIDDEN];
 	const GruMatrixKernels *matrix = gru_matrix_kernels();
@@ -335,11 +335,11 @@ layer_backward(const Group *group, int32_t index, float *gradient)
 }
 
 void
-gru_evaluate(const Backprop *backprop, const Example *examples, int32_t count, void *scratch,
+gru_evaluate(const Backprop *backprop, const GruExample *examples, int32_t count, void *scratch,
              double *outputs)
 {
 	const Network *network = backprop->network;
-	Group group = {backprop, network, &(Noise){0}};
+	GruGroup group = {backprop, network, &(GruNoise){0}};
 	float features[2 * GRU_MAX_HIDDEN];
 	float dense[GRU_MAX_HIDDEN];
 	float answers[MAX_LABELS + MAX_LANES];
@@ -359,11 +359,11 @@ gru_evaluate(const Backprop *backprop, const Example *examples, int32_t count, v
 }
 
 double
-gru_gradient(const Backprop *backprop, const Noise *noise, const Example *examples, int32_t count,
-             void *scratch, float *gradient)
+gru_gradient(const Backprop *backprop, const GruNoise *noise, const GruExample *examples,
+             int32_t count, void *scratch, float *gradient)
 {
 	const Network *network = backprop->network;
-	Group group = {backprop, network, noise};
+	GruGroup group = {backprop, network, noise};
 	double loss = 0;
 
 	gru_lay_out_group(&group, network, backprop->max_length, &(Arena){scratch});

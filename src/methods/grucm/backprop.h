@@ -9,24 +9,24 @@
 #include "methods/grucm/loss.h"
 
 /* A stretch of a training row. */
-typedef struct Example
+typedef struct GruExample
 {
 	const Sample *frames;
 	int32_t first; /* in frames */
 	int32_t length;
-	Truth truth;
+	GruTarget truth;
 	Random random; /* decides its noise */
 	bool raw;      /* frames still holds the readings, which are summarized as they are used */
-} Example;
+} GruExample;
 
-/* What keeps a network from learning its rows by heart.  Zeros switch it off. */
-typedef struct Noise
+/* The random changes that keep a network from overfitting.  Zeros switch them off. */
+typedef struct GruNoise
 {
 	double hide;          /* an example loses a share of its sensors, from none up to this */
 	double dropout;       /* the share of a layer's outputs that it loses */
 	double smoothing;     /* the share of its label that is spread over all labels */
 	const double *shifts; /* the deviation of a random shift of each sensor; or NULL */
-} Noise;
+} GruNoise;
 
 /* A network, with what is derived from its parameters.  Threads may share it. */
 typedef struct Backprop
@@ -51,11 +51,12 @@ extern void gru_backprop_refresh_part(Backprop *backprop, int32_t part);
 extern size_t gru_backprop_scratch(const Network *network, int32_t max_length);
 
 /* Gives n_outputs numbers for each example. */
-extern void gru_evaluate(const Backprop *backprop, const Example *examples, int32_t count,
+extern void gru_evaluate(const Backprop *backprop, const GruExample *examples, int32_t count,
                          void *scratch, double *outputs);
 
 /* Returns the summed loss (cross-entropy or squared error), and sets its gradient. */
-extern double gru_gradient(const Backprop *backprop, const Noise *noise, const Example *examples,
-                           int32_t count, void *scratch, float *gradient);
+extern double gru_gradient(const Backprop *backprop, const GruNoise *noise,
+                           const GruExample *examples, int32_t count, void *scratch,
+                           float *gradient);
 
 #endif

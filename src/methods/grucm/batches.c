@@ -21,9 +21,9 @@ sensor_set_key(const Sample *row, int32_t n_sensors)
 	return (double) (hash >> 11);
 }
 
-/* Whole groups are shared out evenly, since a stub of a batch would get a full step of Adam. */
+/* The batches are of about equal size, since Adam would take a full step on a small remainder. */
 static void
-add_batches(Batches *batches, Rows rows, int32_t batch_size)
+add_batches(Batches *batches, RowList rows, int32_t batch_size)
 {
 	const int32_t unit = batch_size % GROUP_ROWS == 0 ? GROUP_ROWS : 1;
 	const int64_t n_units = ceil_div(rows.count, unit);
@@ -34,16 +34,16 @@ add_batches(Batches *batches, Rows rows, int32_t batch_size)
 		const int64_t first = i * n_units / count * unit;
 		const int64_t end = LESSER((i + 1) * n_units / count * unit, rows.count);
 
-		batches->batches[batches->count++] = (Rows){(int32_t) (end - first), rows.rows + first};
+		batches->batches[batches->count++] = (RowList){(int32_t) (end - first), rows.rows + first};
 	}
 }
 
 static Batches
-one_set_batches(const TrainingSet *set, Rows rows, int32_t batch_size, Random *random)
+one_set_batches(const TrainingSet *set, RowList rows, int32_t batch_size, Random *random)
 {
 	double *keys = NEW_ARRAY(rows.count, double);
 	int32_t *sorted = NEW_ARRAY(rows.count, int32_t);
-	Batches in_order = {0, NEW_ARRAY(rows.count, Rows)};
+	Batches in_order = {0, NEW_ARRAY(rows.count, RowList)};
 
 	for (int32_t i = 0; i < rows.count; i++)
 	{
@@ -58,13 +58,13 @@ one_set_batches(const TrainingSet *set, Rows rows, int32_t batch_size, Random *r
 		sorted[i] = rows.rows[order[i]];
 		if (i + 1 == rows.count || keys[order[i + 1]] != keys[order[i]])
 		{
-			add_batches(&in_order, (Rows){i + 1 - first, sorted + first}, batch_size);
+			add_batches(&in_order, (RowList){i + 1 - first, sorted + first}, batch_size);
 			first = i + 1;
 		}
 	}
 
 	const int32_t *turns = random_permutation(random, in_order.count);
-	const Batches shuffled = {in_order.count, NEW_ARRAY(in_order.count, Rows)};
+	const Batches shuffled = {in_order.count, NEW_ARRAY(in_order.count, RowList)};
 
 	for (int32_t i = 0; i < in_order.count; i++)
 		shuffled.batches[i] = in_order.batches[turns[i]];
@@ -72,14 +72,14 @@ one_set_batches(const TrainingSet *set, Rows rows, int32_t batch_size, Random *r
 }
 
 Batches
-gru_batches(const TrainingSet *set, Rows rows, const Recipe *recipe, Random *random)
+gru_batches(const TrainingSet *set, RowList rows, const GruRecipe *recipe, Random *random)
 {
 	rows.rows = mem_copy(rows.rows, rows.count, sizeof(int32_t));
 	random_shuffle(random, rows.rows, rows.count);
 	if (recipe->one_set_batches)
 		return one_set_batches(set, rows, recipe->batch_size, random);
 
-	Batches batches = {0, NEW_ARRAY(ceil_div(rows.count, recipe->batch_size), Rows)};
+	Batches batches = {0, NEW_ARRAY(ceil_div(rows.count, recipe->batch_size), RowList)};
 
 	add_batches(&batches, rows, recipe->batch_size);
 	return batches;

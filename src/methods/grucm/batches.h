@@ -7,19 +7,20 @@
 
 #include "methods/grucm/recipe.h"
 
-typedef struct Rows
+typedef struct RowList
 {
 	int32_t count;
 	int32_t *rows; /* positions in the training set */
-} Rows;
+} RowList;
 
 typedef struct Batches
 {
 	int32_t count;
-	Rows *batches;
+	RowList *batches;
 } Batches;
 
 /* Allocates batches of about equal size, in random order. */
-extern Batches gru_batches(const TrainingSet *set, Rows rows, const Recipe *recipe, Random *random);
+extern Batches gru_batches(const TrainingSet *set, RowList rows, const GruRecipe *recipe,
+                           Random *random);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include "methods/grucm/magnitude.h"
 
-/* Just short of where the fraction below reaches 1. */
+/* Arguments are clamped to this, just short of where the approximation below would pass 1. */
 #define TANH_RANGE 6.25f
 
 /* Adding this leaves a small number, rounded, in the low bits of the float. */
@@ -40,19 +40,19 @@ typedef struct Gates
 	VFloat candidate;
 	VFloat reset;
 	VFloat update;
-	VFloat recalled; /* n_h */
+	VFloat from_state; /* n_h */
 	VFloat state;
 } Gates;
 
 VECTOR_INLINE Gates
-open_gates(int64_t width, const float *from_input, const float *from_state, const float *state)
+compute_gates(int64_t width, const float *from_input, const float *from_state, const float *state)
 {
 	Gates g;
 
 	g.reset = vf_sigmoid(vf_load(from_input + width) + vf_load(from_state));
 	g.update = vf_sigmoid(vf_load(from_input + 2 * width) + vf_load(from_state + width));
-	g.recalled = vf_load(from_state + 2 * width);
-	g.candidate = vf_tanh(vf_load(from_input) + g.reset * g.recalled);
+	g.from_state = vf_load(from_state + 2 * width);
+	g.candidate = vf_tanh(vf_load(from_input) + g.reset * g.from_state);
 	g.state = g.candidate + g.update * (vf_load(state) - g.candidate);
 	return g;
 }
@@ -63,7 +63,7 @@ step(int32_t width, const float *from_input, const float *from_state, float *sta
 {
 	for (int32_t i = 0; i < width; i += FLOAT_LANES)
 	{
-		const VFloat next = open_gates(width, from_input + i, from_state + i, state + i).state;
+		const VFloat next = compute_gates(width, from_input + i, from_state + i, state + i).state;
 		const VHalfShort rounded =
 		    __builtin_convertvector((VInt) (next * (float) STATE_UNIT + ROUNDER), VHalfShort);
 
@@ -82,12 +82,12 @@ step_group(int32_t width, float *gates, const float *from_state, const float *be
 		{
 			float *kept = gates + row * gru_gate_stride(width) + i;
 			const int64_t at = row * part + i;
-			const Gates g = open_gates(part, kept, from_state + 3 * row * part + i, before + at);
+			const Gates g = compute_gates(part, kept, from_state + 3 * row * part + i, before + at);
 
 			vf_store(kept, g.candidate);
 			vf_store(kept + part, g.reset);
 			vf_store(kept + 2 * part, g.update);
-			vf_store(kept + 3 * part, g.recalled);
+			vf_store(kept + 3 * part, g.from_state);
 			vf_store(after + at, g.state);
 		}
 }
@@ -110,14 +110,14 @@ step_group_backward(int32_t width, float *gates, const float *before, const floa
 			const VFloat d_state =
 			    vf_drop_tiny(vf_load(d_output + at) + vf_load(carry + at), LEAST_STATE_GRADIENT);
 			const VFloat d_candidate = d_state * (1 - z) * (1 - n * n);
-			const VFloat slopes[] = {
+			const VFloat gradients[] = {
 			    d_candidate, d_candidate * r * (1 - r) * vf_load(kept + 3 * part),
 			    d_state * (1 - z) * z * (vf_load(before + at) - n), d_candidate * r};
 
 			UNROLLED for (int k = 0; k < 4; k++)
 			{
-				vf_store(kept + k * part, slopes[k]);
-				vf_store(total + k * part, vf_load(total + k * part) + slopes[k]);
+				vf_store(kept + k * part, gradients[k]);
+				vf_store(total + k * part, vf_load(total + k * part) + gradients[k]);
 			}
 			vf_store(carry + at, d_state * z);
 		}

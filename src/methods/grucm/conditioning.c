@@ -152,7 +152,7 @@ gather_edges(const Network *network, const SensorTerms *terms, SensorSet set, in
 
 /* The leaky ReLU keeps order, so it is applied once, to the maximum. */
 static void
-find_context(const Network *network, const SensorTerms *terms, SensorSet set, Context *context)
+find_context(const Network *network, const SensorTerms *terms, SensorSet set, GruContext *context)
 {
 	const bool graph = network->shape.conditioning == CONDITION_GNN;
 	const int32_t size = network->shape.embedding;
@@ -160,10 +160,11 @@ find_context(const Network *network, const SensorTerms *terms, SensorSet set, Co
 	float edges[GRU_MAX_EMBEDDING];
 	float node[GRU_MAX_EMBEDDING];
 
+	ASSERT(set.count > 0);
 	for (int32_t i = 0; i < network->vectors.width; i++)
 	{
 		context->values[i] = -INFINITY;
-		context->winners[i] = set.sensors[0];
+		context->argmax[i] = set.sensors[0];
 	}
 	for (int32_t member = 0; member < set.count; member++)
 	{
@@ -178,14 +179,14 @@ find_context(const Network *network, const SensorTerms *terms, SensorSet set, Co
 			             network->node.width);
 		}
 		kernels->keep_greatest(graph ? node : network->parameters + vector_at(network, sensor),
-		                       sensor, network->vectors.width, context->values, context->winners);
+		                       sensor, network->vectors.width, context->values, context->argmax);
 	}
 	for (int32_t i = 0; i < size && graph; i++)
 		context->values[i] = GREATER(context->values[i], LEAK * context->values[i]);
 }
 
 void
-gru_condition(const Network *network, const SensorTerms *terms, SensorSet set, Context *context,
+gru_condition(const Network *network, const SensorTerms *terms, SensorSet set, GruContext *context,
               float *bias)
 {
 	const Affine *input = &network->layers[0].input;
@@ -227,11 +228,12 @@ node_backward(const Network *network, const SensorTerms *terms, SensorSet set, i
 
 void
 gru_condition_backward(const Network *network, const SensorTerms *terms, SensorSet set,
-                       const Context *context, const float *d_bias, float *gradient, float *d_terms)
+                       const GruContext *context, const float *d_bias, float *gradient,
+                       float *d_terms)
 {
 	const int32_t size = network->shape.embedding;
 	float d_context[GRU_MAX_EMBEDDING];
-	bool has_won[GRU_MAX_SENSORS];
+	bool is_argmax[GRU_MAX_SENSORS];
 
 	if (network->shape.conditioning == CONDITION_NONE)
 		return;
@@ -239,22 +241,22 @@ gru_condition_backward(const Network *network, const SensorTerms *terms, SensorS
 	if (network->shape.conditioning == CONDITION_EMBEDDING)
 	{
 		for (int32_t i = 0; i < size; i++)
-			gradient[vector_at(network, context->winners[i]) + i] += d_context[i];
+			gradient[vector_at(network, context->argmax[i]) + i] += d_context[i];
 		return;
 	}
-	memset(has_won, 0, network->shape.n_sensors * sizeof(bool));
+	memset(is_argmax, 0, network->shape.n_sensors * sizeof(bool));
 	for (int32_t i = 0; i < size; i++)
 	{
-		has_won[context->winners[i]] = true;
+		is_argmax[context->argmax[i]] = true;
 		d_context[i] *= context->values[i] > 0 ? 1 : LEAK;
 	}
 	for (int32_t member = 0; member < set.count; member++)
-		if (has_won[set.sensors[member]])
+		if (is_argmax[set.sensors[member]])
 		{
 			float d_node[GRU_MAX_EMBEDDING] = {0};
 
 			for (int32_t i = 0; i < size; i++)
-				d_node[i] = context->winners[i] == set.sensors[member] ? d_context[i] : 0;
+				d_node[i] = context->argmax[i] == set.sensors[member] ? d_context[i] : 0;
 			node_backward(network, terms, set, member, d_node, gradient, d_terms);
 		}
 }

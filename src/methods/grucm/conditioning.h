@@ -22,11 +22,11 @@ typedef struct SensorTerms
 } SensorTerms;
 
 /* The conditioning vector, and the sensor that gave each element. */
-typedef struct Context
+typedef struct GruContext
 {
 	float values[GRU_MAX_EMBEDDING];
-	int32_t winners[GRU_MAX_EMBEDDING];
-} Context;
+	int32_t argmax[GRU_MAX_EMBEDDING];
+} GruContext;
 
 /* The sensors whose flag is set, or all if flags is NULL, listed in the given room. */
 extern SensorSet gru_sensor_set(const bool *flags, int32_t n_sensors, int32_t *room);
@@ -39,11 +39,11 @@ extern SensorTerms gru_allocate_terms(const Network *network, bool all_edges);
 extern void gru_compute_terms(const Network *network, const SensorTerms *terms);
 
 extern void gru_condition(const Network *network, const SensorTerms *terms, SensorSet set,
-                          Context *context, float *bias);
+                          GruContext *context, float *bias);
 
 /* Given the gradient of that bias, adds to those of the parameters and the terms. */
 extern void gru_condition_backward(const Network *network, const SensorTerms *terms, SensorSet set,
-                                   const Context *context, const float *d_bias, float *gradient,
+                                   const GruContext *context, const float *d_bias, float *gradient,
                                    float *d_terms);
 
 /* Passes the gradient of the terms on to the parameters. */

@@ -30,7 +30,7 @@ typedef struct Occluder
 	const float *first_bias;
 	int32_t n_stretches;
 	void *memories[MAX_STRETCHES]; /* before each stretch, with nothing replaced */
-	void *memory;                  /* of the run in hand */
+	void *memory;                  /* of the current run */
 	double intact;                 /* the score with nothing replaced */
 } Occluder;
 
@@ -67,7 +67,7 @@ score(const Occluder *occluder)
 	float features[2 * GRU_MAX_HIDDEN];
 	double outputs[MAX_LABELS];
 
-	gru_recall(occluder->predictor, occluder->memory, occluder->frames.length, features);
+	gru_memory_features(occluder->predictor, occluder->memory, occluder->frames.length, features);
 	gru_decide(occluder->predictor, features, outputs);
 
 	const double own = outputs[occluder->output];

@@ -36,7 +36,7 @@ summarize_frame(const float *readings, int32_t count, float *summary, int64_t sp
 {
 	double sum = 0;
 	double squares = 0;
-	double travel = 0;
+	double variation = 0;
 
 	/* Measuring from the first reading keeps the level from swamping the deviation. */
 	for (int32_t i = 1; i < count; i++)
@@ -45,7 +45,7 @@ summarize_frame(const float *readings, int32_t count, float *summary, int64_t sp
 
 		sum += rise;
 		squares += rise * rise;
-		travel += fabsf(readings[i] - readings[i - 1]);
+		variation += fabsf(readings[i] - readings[i - 1]);
 	}
 
 	const double share = 1.0 / count;
@@ -53,7 +53,7 @@ summarize_frame(const float *readings, int32_t count, float *summary, int64_t sp
 
 	summary[0] = (float) (readings[0] + mean);
 	summary[spacing] = sqrtf(sqrtf((float) GREATER(squares * share - mean * mean, 0)));
-	summary[2 * spacing] = sqrtf((float) travel / (float) GREATER(count - 1, 1));
+	summary[2 * spacing] = sqrtf((float) variation / (float) GREATER(count - 1, 1));
 }
 
 void

@@ -36,7 +36,7 @@ gru_frame_start(int32_t length, int32_t n_frames, int32_t frame)
 
 extern int32_t gru_count_present(const Sample *sample, int32_t n_sensors);
 
-/* The floats that gru_frames() needs for so many present sensors. */
+/* The floats that gru_frames() needs for this many present sensors. */
 extern int64_t gru_frames_room(int32_t n_present, int32_t length, int32_t stride);
 
 /* Writes frames first to end - 1 of one sensor's readings, as three rows that are spacing apart. */

@@ -18,7 +18,7 @@
 #define WHOLE_SHARE 0.2
 
 void
-gru_lay_out_group(Group *group, const Network *network, int32_t max_length, Arena *arena)
+gru_lay_out_group(GruGroup *group, const Network *network, int32_t max_length, Arena *arena)
 {
 	const size_t n_sensors = network->shape.n_sensors;
 	const size_t slab = (size_t) GROUP_ROWS * network->width;
@@ -50,12 +50,12 @@ gru_lay_out_group(Group *group, const Network *network, int32_t max_length, Aren
 
 /* Hides some of an example's sensors, never all, and finds the others in its frames. */
 static SensorSet
-choose_sensors(Group *group, int32_t row)
+choose_sensors(GruGroup *group, int32_t row)
 {
 	const NetworkShape *shape = &group->network->shape;
-	Example *example = &group->examples[row];
+	GruExample *example = &group->examples[row];
 	const Sample *frames = example->frames;
-	const Noise *noise = group->noise;
+	const GruNoise *noise = group->noise;
 	const double share =
 	    noise->hide * (random_uniform(&example->random) - WHOLE_SHARE) / (1 - WHOLE_SHARE);
 	const int64_t spared =
@@ -79,7 +79,7 @@ choose_sensors(Group *group, int32_t row)
 
 /* Some frames of the sensor of that rank, with a row for each of a frame's numbers. */
 static FloatRows
-sensor_frames(const Example *example, int32_t stride, int64_t rank, int32_t first, int32_t count,
+sensor_frames(const GruExample *example, int32_t stride, int64_t rank, int32_t first, int32_t count,
               float *room)
 {
 	const int32_t length = example->frames->length;
@@ -93,9 +93,9 @@ sensor_frames(const Example *example, int32_t stride, int64_t rank, int32_t firs
 }
 
 static void
-copy_frames(const Group *group, int32_t row)
+copy_frames(const GruGroup *group, int32_t row)
 {
-	const Example *example = &group->examples[row];
+	const GruExample *example = &group->examples[row];
 	const int32_t stride = group->network->shape.stride;
 	const int64_t frame_size = gru_frame_size(stride);
 	const int64_t step_stride = GROUP_ROWS * group->layers[0].input_stride;
@@ -131,7 +131,7 @@ gru_draw_dropout(double share, Random *random, int32_t count, float *factors)
 }
 
 void
-gru_fill_group(Group *group, const Example *examples, int32_t available)
+gru_fill_group(GruGroup *group, const GruExample *examples, int32_t available)
 {
 	const Network *network = group->network;
 	const int64_t width = network->width;
@@ -140,6 +140,7 @@ gru_fill_group(Group *group, const Example *examples, int32_t available)
 	group->n_steps = 0;
 	for (int32_t row = 0; row < group->count; row++)
 	{
+		ASSERT(examples[row].length >= 1 && examples[row].length <= group->backprop->max_length);
 		group->examples[row] = examples[row];
 		group->n_steps = GREATER(group->n_steps, examples[row].length);
 	}

@@ -18,16 +18,16 @@ typedef struct LayerTrace
 	float *states; /* from the zeros before the first step */
 } LayerTrace;
 
-typedef struct Group
+typedef struct GruGroup
 {
 	const Backprop *backprop;
 	const Network *network;
-	const Noise *noise;
+	const GruNoise *noise;
 	int32_t count;
 	int32_t n_steps;
-	Example examples[GROUP_ROWS];
+	GruExample examples[GROUP_ROWS];
 	SensorSet sets[GROUP_ROWS];
-	Context contexts[GROUP_ROWS];
+	GruContext contexts[GROUP_ROWS];
 
 	bool *visible;  /* of one example's sensors */
 	int64_t *ranks; /* the place of each among those that its row has */
@@ -39,13 +39,13 @@ typedef struct Group
 	float *carry;
 	float *totals; /* the gates' gradients, summed over time */
 	float *d_terms;
-} Group;
+} GruGroup;
 
-extern void gru_lay_out_group(Group *group, const Network *network, int32_t max_length,
+extern void gru_lay_out_group(GruGroup *group, const Network *network, int32_t max_length,
                               Arena *arena);
 
 /* Takes the next examples in, with their noise.  Rows that are left over run on zeros. */
-extern void gru_fill_group(Group *group, const Example *examples, int32_t available);
+extern void gru_fill_group(GruGroup *group, const GruExample *examples, int32_t available);
 
 /* Zero for the given share of the factors, and for the others what keeps the mean at 1. */
 extern void gru_draw_dropout(double share, Random *random, int32_t count, float *factors);

@@ -85,7 +85,7 @@ grucm_fit(Fit *fit)
 {
 	const Predictor *prior = fit->prior != NULL ? fit->prior->state : NULL;
 	Network network = gru_network(gru_choose_shape(fit, prior != NULL ? &prior->network : NULL));
-	const Recipe recipe = gru_choose_recipe(fit, &network);
+	const GruRecipe recipe = gru_choose_recipe(fit, &network);
 
 	gru_start_parameters(&network, fit);
 	write_double(fit->out, gru_train(fit, &network, &recipe));

@@ -23,7 +23,7 @@ gru_log_sum_exp(const double *values, int32_t count)
 }
 
 double
-gru_loss(Truth truth, double smoothing, int32_t n_outputs, double *outputs)
+gru_loss(GruTarget truth, double smoothing, int32_t n_outputs, double *outputs)
 {
 	if (truth.label < 0)
 	{

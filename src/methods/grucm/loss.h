@@ -8,11 +8,11 @@
 #include <stdint.h>
 
 /* The right answer for a row. */
-typedef struct Truth
+typedef struct GruTarget
 {
 	int32_t label; /* or -1 in a regression */
 	double target;
-} Truth;
+} GruTarget;
 
 extern double gru_log_sum_exp(const double *values, int32_t count);
 
@@ -20,6 +20,6 @@ extern double gru_log_sum_exp(const double *values, int32_t count);
  * Returns the squared error, or the cross-entropy with the share smoothing of the label spread over
  * all labels.  Replaces the outputs by the gradient.
  */
-extern double gru_loss(Truth truth, double smoothing, int32_t n_outputs, double *outputs);
+extern double gru_loss(GruTarget truth, double smoothing, int32_t n_outputs, double *outputs);
 
 #endif

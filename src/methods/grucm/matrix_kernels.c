@@ -9,6 +9,7 @@
 #include "methods/grucm/matrix_kernels.h"
 
 #include "methods/grucm/magnitude.h"
+#include "base/error.h"
 
 enum
 {
@@ -76,7 +77,9 @@ multiply(const Product *product, float *result, int64_t result_stride)
 	const Product p = *product;
 	const int32_t tiled_rows = p.m / TILE_ROWS * TILE_ROWS;
 
-	/* Four vectors go as two and two, since a tile of one is short of work for its loads. */
+	ASSERT(p.n % MAX_LANES == 0);
+
+	/* Split four vectors as two and two, since a tile of one does too little for each load. */
 	for (int64_t column = 0; column < p.n && tiled_rows > 0;)
 	{
 		const int64_t left = (p.n - column) / FLOAT_LANES;
@@ -183,10 +186,10 @@ affine_backward(int32_t n_inputs, int32_t width, const float *x, const float *we
 
 		for (int32_t j = 0; j < width; j += FLOAT_LANES)
 		{
-			const VFloat slope = vf_load(dy + j);
+			const VFloat derivative = vf_load(dy + j);
 
-			sum += slope * vf_load(weights + j);
-			vf_store(d_weights + j, vf_load(d_weights + j) + input * slope);
+			sum += derivative * vf_load(weights + j);
+			vf_store(d_weights + j, vf_load(d_weights + j) + input * derivative);
 		}
 		dx[i] = vf_sum(sum);
 	}
@@ -274,14 +277,14 @@ sum_edges_backward(const float *own, FloatRows others, const int32_t *rows, int3
 	for (int32_t j = 0; j < width; j += FLOAT_LANES)
 	{
 		const VFloat term = vf_load(own + j);
-		const VFloat slope = vf_load(d_sums + j);
+		const VFloat derivative = vf_load(d_sums + j);
 		VFloat total = vf_splat(0);
 
 		for (int32_t i = 0; i < n_rows; i++)
 		{
 			const int64_t at = rows[i] * others.stride + j;
 			const VFloat part =
-			    vf_select(term + vf_load(others.values + at) > 0, slope, LEAK * slope);
+			    vf_select(term + vf_load(others.values + at) > 0, derivative, LEAK * derivative);
 
 			total += part;
 			vf_store(d_others + at, vf_load(d_others + at) + part);
@@ -298,14 +301,15 @@ adam(const AdamStep *step, const float *gradient, int64_t count, float *means, f
 
 	for (int64_t i = 0; i < count; i += FLOAT_LANES)
 	{
-		const VFloat slope = vf_drop_tiny(s.gradient_scale * vf_load(gradient + i), LEAST_GRADIENT);
-		const VFloat mean = slope + s.mean_decay * (vf_load(means + i) - slope);
-		const VFloat square =
-		    slope * slope + s.square_decay * (vf_load(squares + i) - slope * slope);
+		const VFloat derivative =
+		    vf_drop_tiny(s.gradient_scale * vf_load(gradient + i), LEAST_GRADIENT);
+		const VFloat mean = derivative + s.mean_decay * (vf_load(means + i) - derivative);
+		const VFloat square = derivative * derivative +
+		                      s.square_decay * (vf_load(squares + i) - derivative * derivative);
 		VFloat value = vf_load(parameters + i);
 
 		/* What this batch did not use, such as an absent sensor's weights, does not shrink. */
-		value = vf_select(slope == 0, value, s.shrink * value);
+		value = vf_select(derivative == 0, value, s.shrink * value);
 		value -= s.rate * mean / (vf_sqrt(square) + ADAM_EPSILON);
 		vf_store(parameters + i, vf_bound(value, s.bound));
 		vf_store(means + i, vf_drop_tiny(mean, LEAST_GRADIENT));

@@ -30,7 +30,7 @@
 struct Optimizer
 {
 	const Network *network;
-	const Recipe *recipe;
+	const GruRecipe *recipe;
 	Backprop backprop;
 	int64_t n_updates;
 	float *means; /* Adam's moments */
@@ -38,12 +38,12 @@ struct Optimizer
 	float *gradients[MAX_SHARDS];
 	void *scratch[MAX_SHARDS]; /* for each worker */
 
-	Update *update; /* in hand, and followed by those still to come */
+	Update *update; /* the current one, followed by those to come */
 	double losses[MAX_SHARDS];
 	double slice_squares[N_SLICES]; /* of the summed gradient */
 };
 
-/* A shard pays for a gradient of its own, so beyond the first four each has two groups or more. */
+/* A shard has a gradient to clear and add up, so there are eight only if each gets two groups. */
 static int32_t
 count_shards(int32_t n_examples)
 {
@@ -53,7 +53,7 @@ count_shards(int32_t n_examples)
 }
 
 Optimizer *
-gru_optimizer(const Network *network, const Recipe *recipe, int32_t max_length)
+gru_optimizer(const Network *network, const GruRecipe *recipe, int32_t max_length)
 {
 	const int32_t n_shards = count_shards(recipe->batch_size);
 	const int32_t n_workers = parallel_workers(n_shards);
@@ -105,7 +105,7 @@ shard_of(int32_t n_examples, int32_t n_shards, int64_t shard)
 }
 
 static bool
-is_worth_threads(const Network *network, const Example *examples, int32_t count)
+is_worth_threads(const Network *network, const GruExample *examples, int32_t count)
 {
 	double n_frames = 0;
 
@@ -117,7 +117,7 @@ is_worth_threads(const Network *network, const Example *examples, int32_t count)
 typedef struct Evaluation
 {
 	const Optimizer *optimizer;
-	const Example *examples;
+	const GruExample *examples;
 	int32_t count;
 	int32_t n_shards;
 	double *outputs;
@@ -136,7 +136,7 @@ evaluate_shard(void *arg, int64_t task, int32_t worker)
 }
 
 void
-gru_optimizer_evaluate(Optimizer *optimizer, const Example *examples, int32_t count,
+gru_optimizer_evaluate(Optimizer *optimizer, const GruExample *examples, int32_t count,
                        double *outputs)
 {
 	Evaluation job = {optimizer, examples, count,
@@ -261,8 +261,8 @@ finish_update(void *arg, int64_t task, int32_t worker)
 static int
 compare_examples(const void *left, const void *right)
 {
-	const Example *a = left;
-	const Example *b = right;
+	const GruExample *a = left;
+	const GruExample *b = right;
 
 	return a->length != b->length ? COMPARE(b->length, a->length) : COMPARE(a->frames, b->frames);
 }
@@ -278,7 +278,7 @@ gru_optimizer_update(Optimizer *optimizer, Update *updates, int32_t count)
 	const bool is_large = is_worth_threads(optimizer->network, updates->batch, updates->count);
 
 	for (int32_t i = 0; i < count; i++)
-		qsort(updates[i].batch, updates[i].count, sizeof(Example), compare_examples);
+		qsort(updates[i].batch, updates[i].count, sizeof(GruExample), compare_examples);
 	optimizer->update = updates;
 	gru_run_phases(phases, COUNT_OF(phases), count, is_large ? n_shards : 1, optimizer);
 }

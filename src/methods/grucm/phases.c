@@ -10,7 +10,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-typedef struct Progress
+typedef struct PhaseJob
 {
 	const Phase *phases;
 	int32_t n_phases;
@@ -18,12 +18,12 @@ typedef struct Progress
 	void *arg;
 	atomic_int next_task;
 	atomic_int n_finished;
-} Progress;
+} PhaseJob;
 
 static void
 work_through(void *arg, int64_t task, int32_t worker)
 {
-	Progress *progress = arg;
+	PhaseJob *progress = arg;
 	int32_t next = progress->next_task++;
 	int32_t first = 0;
 
@@ -47,5 +47,5 @@ gru_run_phases(const Phase *phases, int32_t n_phases, int32_t n_rounds, int32_t 
                void *arg)
 {
 	parallel_for(NULL, parallel_workers(max_workers), work_through,
-	             &(Progress){phases, n_phases, n_rounds, arg});
+	             &(PhaseJob){phases, n_phases, n_rounds, arg});
 }

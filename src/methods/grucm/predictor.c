@@ -23,14 +23,14 @@
 /* The most that an output's integer weights add up to, with a margin for rounding. */
 #define WEIGHT_BUDGET (0.95 * INT32_MAX / STATE_UNIT)
 
-typedef struct Memory
+typedef struct GruMemory
 {
 	double *sum;       /* of the top layer's states */
 	float *states;     /* a row for each layer */
 	int16_t *integers; /* the same, rounded */
-} Memory;
+} GruMemory;
 
-typedef struct Scratch
+typedef struct GruScratch
 {
 	float *bias;
 	int32_t *sensors;
@@ -40,7 +40,7 @@ typedef struct Scratch
 	float *block_sum;  /* of the top layer's states */
 	int16_t *integers; /* a layer's state before the block, and after each frame */
 	void *memory;
-} Scratch;
+} GruScratch;
 
 static IntegerMap
 quantize(const Network *network, const Affine *map)
@@ -77,7 +77,7 @@ static void
 compute_bias(const Predictor *predictor, const bool *present, int32_t *room, float *bias)
 {
 	const Network *network = &predictor->network;
-	Context context;
+	GruContext context;
 
 	gru_condition(network, &predictor->terms,
 	              gru_sensor_set(present, network->shape.n_sensors, room), &context, bias);
@@ -104,11 +104,11 @@ gru_predictor(const Network *network, double calibration)
 	return predictor;
 }
 
-static Memory
+static GruMemory
 lay_out_memory(const Network *network, Arena *arena)
 {
 	const size_t n_states = (size_t) network->width * network->shape.n_layers;
-	Memory memory;
+	GruMemory memory;
 
 	memory.sum = ARENA_ARRAY(arena, network->width, double);
 	memory.states = ARENA_ARRAY(arena, n_states, float);
@@ -125,12 +125,12 @@ gru_memory_size(const Predictor *predictor)
 	return arena.used;
 }
 
-static Scratch
+static GruScratch
 lay_out_scratch(const Predictor *predictor, Arena *arena)
 {
 	const Network *network = &predictor->network;
 	const size_t width = network->width;
-	Scratch scratch = {0};
+	GruScratch scratch = {0};
 
 	scratch.bias = ARENA_ARRAY(arena, 3 * width, float);
 	scratch.sensors = ARENA_ARRAY(arena, network->shape.n_sensors, int32_t);
@@ -159,7 +159,7 @@ gru_first_bias(const Predictor *predictor, const bool *present, void *scratch)
 	if (present == NULL)
 		return predictor->full_bias;
 
-	const Scratch work = lay_out_scratch(predictor, &(Arena){scratch});
+	const GruScratch work = lay_out_scratch(predictor, &(Arena){scratch});
 
 	compute_bias(predictor, present, work.sensors, work.bias);
 	return work.bias;
@@ -168,7 +168,7 @@ gru_first_bias(const Predictor *predictor, const bool *present, void *scratch)
 /* The first layer's input product for count frames.  An absent sensor reads as its mean, zero. */
 static void
 read_block(const Network *network, const Sample *frames, int32_t first, int32_t count,
-           const float *bias, const Scratch *work)
+           const float *bias, const GruScratch *work)
 {
 	const Affine *map = &network->layers[0].input;
 	const int32_t frame_size = gru_frame_size(network->shape.stride);
@@ -198,8 +198,8 @@ read_block(const Network *network, const Sample *frames, int32_t first, int32_t 
 }
 
 static void
-run_layer(const Predictor *predictor, int32_t layer, int32_t count, const Scratch *work,
-          const Memory *memory)
+run_layer(const Predictor *predictor, int32_t layer, int32_t count, const GruScratch *work,
+          const GruMemory *memory)
 {
 	const GruMatrixKernels *matrix = gru_matrix_kernels();
 	const GruCellKernels *cell = gru_cell_kernels();
@@ -230,8 +230,8 @@ gru_advance(const Predictor *predictor, const Sample *frames, int32_t first, int
             const float *first_bias, void *scratch, void *memory)
 {
 	const Network *network = &predictor->network;
-	const Scratch work = lay_out_scratch(predictor, &(Arena){scratch});
-	const Memory kept = lay_out_memory(network, &(Arena){memory});
+	const GruScratch work = lay_out_scratch(predictor, &(Arena){scratch});
+	const GruMemory kept = lay_out_memory(network, &(Arena){memory});
 
 	for (; first < end; first += BLOCK_FRAMES)
 	{
@@ -248,11 +248,11 @@ gru_advance(const Predictor *predictor, const Sample *frames, int32_t first, int
 }
 
 void
-gru_recall(const Predictor *predictor, void *memory, int32_t n_frames, float *features)
+gru_memory_features(const Predictor *predictor, void *memory, int32_t n_frames, float *features)
 {
 	const Network *network = &predictor->network;
 	const NetworkShape *shape = &network->shape;
-	const Memory kept = lay_out_memory(network, &(Arena){memory});
+	const GruMemory kept = lay_out_memory(network, &(Arena){memory});
 
 	if (shape->readout != READ_LAST)
 		for (int32_t unit = 0; unit < shape->hidden; unit++)
@@ -270,7 +270,7 @@ gru_read_out(const Predictor *predictor, const Sample *frames, const float *firs
 
 	memset(memory, 0, gru_memory_size(predictor));
 	gru_advance(predictor, frames, 0, frames->length, first_bias, scratch, memory);
-	gru_recall(predictor, memory, frames->length, features);
+	gru_memory_features(predictor, memory, frames->length, features);
 }
 
 void

@@ -32,8 +32,9 @@ extern size_t gru_memory_size(const Predictor *predictor);
 extern void gru_advance(const Predictor *predictor, const Sample *frames, int32_t first,
                         int32_t end, const float *first_bias, void *scratch, void *memory);
 
-/* The read-out of a memory that has taken so many frames. */
-extern void gru_recall(const Predictor *predictor, void *memory, int32_t n_frames, float *features);
+/* The read-out of a memory that has taken this many frames. */
+extern void gru_memory_features(const Predictor *predictor, void *memory, int32_t n_frames,
+                                float *features);
 
 /* The read-out of all frames. */
 extern void gru_read_out(const Predictor *predictor, const Sample *frames, const float *first_bias,

@@ -26,13 +26,13 @@
 #define MIN_AUTO_EMBEDDING 8
 #define MAX_AUTO_EMBEDDING 32
 
-/* A default fit aims at so many updates within a range of epochs, if the work is within budget. */
+/* By default a fit aims at this many updates, within a range of epochs and a budget of work. */
 #define WANTED_UPDATES 2500
 #define MIN_WANTED_EPOCHS 8
 #define MAX_WANTED_EPOCHS 150
 #define WORK_BUDGET (0.45 * LONG_FIT_WORK)
 
-/* The fewest epochs, whatever the work.  Long ones that make enough updates may be fewer. */
+/* The fewest epochs, whatever the work.  The lower limit applies once it gives ENOUGH_UPDATES. */
 #define MIN_EPOCHS 5
 #define MIN_LONG_EPOCHS 2
 #define ENOUGH_UPDATES 6000
@@ -167,7 +167,10 @@ automatic_batch_size(int32_t n_rows)
 	return n_rows < 200 ? 8 : n_rows < 400 ? 16 : n_rows < 4000 ? 32 : 64;
 }
 
-/* A few rows are too few to spare, or to judge by.  A fine-tuning can keep its calibration. */
+/*
+ * The share to hold out.  A small set has no rows to spare, and too few to validate on.
+ * Fine-tuning needs them less, since it can keep the calibration of its prior.
+ */
 static double
 automatic_validation(int32_t n_rows, bool tuning)
 {
@@ -177,8 +180,8 @@ automatic_validation(int32_t n_rows, bool tuning)
 }
 
 /*
- * Overlapping windows of one machine are easily told from all others by the exact levels of its
- * sensors, and a target is then learned by heart.  Shifts the size of the noise blur those levels.
+ * A network can recognise a machine by the exact levels of its sensors, and so memorise the targets
+ * of its overlapping windows.  Shifting each sensor by about its noise prevents that.
  */
 static const double *
 sensor_shifts(const Fit *fit, double jitter)
@@ -221,12 +224,12 @@ tuning_rate(const Fit *fit)
 	return CLAMP(MAX_TUNING_RATE * error / sample.n_rows, MIN_TUNING_RATE, MAX_TUNING_RATE);
 }
 
-Recipe
+GruRecipe
 gru_choose_recipe(Fit *fit, const Network *network)
 {
 	const TrainingSet *set = fit->set;
 	const bool tuning = fit->prior != NULL;
-	Recipe recipe = {
+	GruRecipe recipe = {
 	    .one_set_batches = option_bool(fit->options, "one_set_batches"),
 	    .one_cycle = option_equals(fit->options, "schedule", "one_cycle"),
 	    .vector_rate = option_real(fit->options, "vector_rate"),

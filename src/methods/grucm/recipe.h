@@ -11,7 +11,7 @@
 /* Training sees at most this many frames of a row at a time, which bounds its memory. */
 #define MAX_EXAMPLE_FRAMES 1024
 
-typedef struct Recipe
+typedef struct GruRecipe
 {
 	int32_t epochs;
 	int32_t batch_size;
@@ -22,8 +22,8 @@ typedef struct Recipe
 	double weight_decay;
 	double validation; /* the share of rows held out */
 	double trim;       /* the greatest share of its frames that an example loses */
-	Noise noise;
-} Recipe;
+	GruNoise noise;
+} GruRecipe;
 
 /* The names of the values of a Conditioning and of a Readout, then NULL. */
 extern const char *const gru_conditionings[];
@@ -31,7 +31,7 @@ extern const char *const gru_readouts[];
 
 /* These record their choices in fit->chosen.  prior is the network to fine-tune, or NULL. */
 extern NetworkShape gru_choose_shape(Fit *fit, const Network *prior);
-extern Recipe gru_choose_recipe(Fit *fit, const Network *network);
+extern GruRecipe gru_choose_recipe(Fit *fit, const Network *network);
 
 /* The multiply-adds that training spends on one frame of one example. */
 extern double gru_frame_work(const Network *network);

@@ -2,7 +2,7 @@
  * sensor_noise.c
  *	  Estimates how noisy each sensor is.
  *
- * It is measured on the steps from one reading to the next, at the moments when the sensors
+ * Noise is measured on the changes from one reading to the next, at the moments when the sensors
  * together move least.  So a smooth signal has next to none, and a machine's jumps between
  * operating modes do not count.
  */
@@ -45,14 +45,14 @@ draw_steps(const TrainingSet *set, Random *random)
 	return steps;
 }
 
-typedef struct Mean
+typedef struct KnownMean
 {
 	double sum;
 	int32_t count;
-} Mean;
+} KnownMean;
 
 static void
-add_if_known(Mean *mean, float value)
+add_if_known(KnownMean *mean, float value)
 {
 	if (isnan(value))
 		return;
@@ -71,7 +71,7 @@ gru_sensor_noise(const TrainingSet *set, Random *random)
 
 	for (int32_t draw = 0; draw < N_DRAWS; draw++)
 	{
-		Mean movement = {0};
+		KnownMean movement = {0};
 
 		for (int64_t sensor = 0; sensor < n_sensors; sensor++)
 			add_if_known(&movement, steps[draw * n_sensors + sensor]);
@@ -82,7 +82,7 @@ gru_sensor_noise(const TrainingSet *set, Random *random)
 
 	for (int64_t sensor = 0; sensor < n_sensors; sensor++)
 	{
-		Mean square = {0};
+		KnownMean square = {0};
 
 		for (int32_t i = 0; i < N_CALMEST; i++)
 			add_if_known(&square, steps[calmest[i] * n_sensors + sensor]);

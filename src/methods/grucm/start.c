@@ -13,7 +13,7 @@
 
 /* A sensor that never leaves its mean gets no gradient, and must not keep its random weights. */
 static void
-silence_constant_sensors(const Network *network, const TrainingSet *set)
+zero_constant_sensors(const Network *network, const TrainingSet *set)
 {
 	const Affine *input = &network->layers[0].input;
 	const int64_t per_sensor = (int64_t) gru_frame_size(network->shape.stride) * input->width;
@@ -67,5 +67,5 @@ gru_start_parameters(Network *network, const Fit *fit)
 	Random random = random_start(fit->seed, 0);
 
 	gru_initialize(network, &random);
-	silence_constant_sensors(network, fit->set);
+	zero_constant_sensors(network, fit->set);
 }

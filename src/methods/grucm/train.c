@@ -30,10 +30,10 @@
 #define RATE_AFTER_DIVERGENCE 0.1
 #define MAX_ATTEMPTS 8
 
-/* From this stride on, frames are small beside the readings, and slow to make again. */
+/* From this stride on, frames are small and slow to compute, so they are stored. */
 #define MIN_STORED_STRIDE 16
 
-/* Starting threads takes a twentieth of a usual update, so they are kept for this many. */
+/* Starting threads costs a twentieth of a usual update, so they stay for this many updates. */
 #define UPDATES_AT_ONCE 16
 
 #define SLOPE_PRIOR_ROWS 4
@@ -46,23 +46,23 @@ typedef struct Trainer
 {
 	const TrainingSet *set;
 	const Network *network;
-	const Recipe *recipe;
+	const GruRecipe *recipe;
 	Optimizer *optimizer;
 	Random random;
-	Sample *frames;    /* of each row; or NULL if they are not stored */
-	Example *examples; /* of UPDATES_AT_ONCE batches */
-	Rows all;
-	Rows training;
-	Rows held_out;
+	Sample *frames;       /* of each row; or NULL if they are not stored */
+	GruExample *examples; /* of UPDATES_AT_ONCE batches */
+	RowList all;
+	RowList training;
+	RowList held_out;
 
-	/* Of the rows that the network is judged on. */
-	Rows judged;
-	Example *judged_examples;
-	int32_t *judged_classes;
+	/* The rows that the network is assessed on: those held out, or else a sample of all. */
+	RowList assessed;
+	GruExample *assessed_examples;
+	int32_t *assessed_classes;
 	double *outputs;
 	double *kept_scores; /* calibrated, of the epoch that is kept */
 
-	double blown_loss;
+	double divergence_loss;
 	double calibration;
 	float *kept; /* the parameters to end with */
 	int32_t kept_epoch;
@@ -115,10 +115,10 @@ split_rows(Trainer *trainer)
 	const int32_t *folds = by_recording ? training_set_folds(set, (int32_t) lround(1 / share),
 	                                                         random_bits(&trainer->random))
 	                                    : NULL;
-	Rows *all = &trainer->all;
+	RowList *all = &trainer->all;
 	double owed = 0.5;
 
-	*all = (Rows){set->n_rows, NEW_ARRAY(set->n_rows, int32_t)};
+	*all = (RowList){set->n_rows, NEW_ARRAY(set->n_rows, int32_t)};
 	trainer->training.rows = NEW_ARRAY(set->n_rows, int32_t);
 	trainer->held_out.rows = NEW_ARRAY(set->n_rows, int32_t);
 	for (int32_t row = 0; row < set->n_rows; row++)
@@ -130,7 +130,7 @@ split_rows(Trainer *trainer)
 		{
 			const bool held =
 			    i > starts[k] && (by_recording ? folds[all->rows[i]] == 1 : owed >= 1);
-			Rows *side = held ? &trainer->held_out : &trainer->training;
+			RowList *side = held ? &trainer->held_out : &trainer->training;
 
 			side->rows[side->count++] = all->rows[i];
 			owed += share - held;
@@ -138,8 +138,11 @@ split_rows(Trainer *trainer)
 	}
 }
 
-/* Half the time, it lacks up to the given share of the row.  A last state must stay the last. */
-static Example
+/*
+ * Makes an example of a row.  Half the time, up to the share trim of the row is cut off.  If the
+ * read-out uses the last state, the cut is at the start.
+ */
+static GruExample
 make_example(Trainer *trainer, int32_t row, double trim)
 {
 	const TrainingSet *set = trainer->set;
@@ -153,38 +156,38 @@ make_example(Trainer *trainer, int32_t row, double trim)
 	const bool keeps_end = trainer->network->shape.readout != READ_MEAN;
 	const int32_t first = keeps_end ? slack : (int32_t) random_below(&trainer->random, slack + 1);
 
-	return (Example){trainer->frames != NULL ? &trainer->frames[row] : &set->rows[row],
-	                 first,
-	                 length,
-	                 set->targets == NULL ? (Truth){set->classes[row]}
-	                                      : (Truth){-1, set->targets[row]},
-	                 {random_bits(&trainer->random)},
-	                 trainer->frames == NULL && stride > 1};
+	return (GruExample){trainer->frames != NULL ? &trainer->frames[row] : &set->rows[row],
+	                    first,
+	                    length,
+	                    set->targets == NULL ? (GruTarget){set->classes[row]}
+	                                         : (GruTarget){-1, set->targets[row]},
+	                    {random_bits(&trainer->random)},
+	                    trainer->frames == NULL && stride > 1};
 }
 
 static void
-prepare_judging(Trainer *trainer)
+prepare_assessment(Trainer *trainer)
 {
-	Rows *judged = &trainer->judged;
+	RowList *assessed = &trainer->assessed;
 
-	*judged = trainer->held_out;
-	if (judged->count == 0)
+	*assessed = trainer->held_out;
+	if (assessed->count == 0)
 	{
-		judged->rows = random_permutation(&trainer->random, trainer->set->n_rows);
-		judged->count = LESSER(trainer->set->n_rows, CALIBRATION_ROWS);
+		assessed->rows = random_permutation(&trainer->random, trainer->set->n_rows);
+		assessed->count = LESSER(trainer->set->n_rows, CALIBRATION_ROWS);
 	}
-	host_require(2 * sizeof(double) * judged->count * trainer->network->shape.n_outputs,
+	host_require(2 * sizeof(double) * assessed->count * trainer->network->shape.n_outputs,
 	             "the scores of held-out rows");
 	trainer->outputs =
-	    NEW_ARRAY((size_t) judged->count * trainer->network->shape.n_outputs, double);
+	    NEW_ARRAY((size_t) assessed->count * trainer->network->shape.n_outputs, double);
 	trainer->kept_scores =
-	    NEW_ARRAY((size_t) judged->count * trainer->network->shape.n_outputs, double);
-	trainer->judged_examples = NEW_ARRAY(judged->count, Example);
-	trainer->judged_classes = NEW_ARRAY(judged->count, int32_t);
-	for (int32_t i = 0; i < judged->count; i++)
+	    NEW_ARRAY((size_t) assessed->count * trainer->network->shape.n_outputs, double);
+	trainer->assessed_examples = NEW_ARRAY(assessed->count, GruExample);
+	trainer->assessed_classes = NEW_ARRAY(assessed->count, int32_t);
+	for (int32_t i = 0; i < assessed->count; i++)
 	{
-		trainer->judged_examples[i] = make_example(trainer, judged->rows[i], 0);
-		trainer->judged_classes[i] = trainer->set->classes[judged->rows[i]];
+		trainer->assessed_examples[i] = make_example(trainer, assessed->rows[i], 0);
+		trainer->assessed_classes[i] = trainer->set->classes[assessed->rows[i]];
 	}
 }
 
@@ -196,53 +199,54 @@ regression_factor(const Trainer *trainer)
 	double products = SLOPE_PRIOR_ROWS;
 	double squares = SLOPE_PRIOR_ROWS;
 
-	for (int32_t i = 0; i < trainer->judged.count; i++)
+	for (int32_t i = 0; i < trainer->assessed.count; i++)
 	{
-		products += trainer->outputs[i] * trainer->judged_examples[i].truth.target;
+		products += trainer->outputs[i] * trainer->assessed_examples[i].truth.target;
 		squares += trainer->outputs[i] * trainer->outputs[i];
 	}
 	return CLAMP(products / squares, 0, MAX_SLOPE);
 }
 
-typedef struct Verdict
+typedef struct Assessment
 {
 	double calibration;
 	double loss; /* the mean, after calibration */
 	double standard_error;
-} Verdict;
+} Assessment;
 
-static Verdict
-judge(Trainer *trainer)
+static Assessment
+assess(Trainer *trainer)
 {
-	const int32_t count = trainer->judged.count;
+	const int32_t count = trainer->assessed.count;
 	const int32_t n_outputs = trainer->network->shape.n_outputs;
-	Verdict verdict = {1};
+	Assessment assessment = {1};
 	double squares = 0;
 
-	gru_optimizer_evaluate(trainer->optimizer, trainer->judged_examples, count, trainer->outputs);
-	verdict.calibration =
+	gru_optimizer_evaluate(trainer->optimizer, trainer->assessed_examples, count, trainer->outputs);
+	assessment.calibration =
 	    trainer->set->targets == NULL
-	        ? calibration_factor(trainer->outputs, trainer->judged_classes, count, n_outputs)
+	        ? calibration_factor(trainer->outputs, trainer->assessed_classes, count, n_outputs)
 	        : regression_factor(trainer);
 	for (int64_t i = 0; i < count; i++)
 	{
 		double outputs[MAX_LABELS];
 
 		for (int32_t k = 0; k < n_outputs; k++)
-			outputs[k] = trainer->outputs[i * n_outputs + k] *= verdict.calibration;
+			outputs[k] = trainer->outputs[i * n_outputs + k] *= assessment.calibration;
 
-		const double loss = gru_loss(trainer->judged_examples[i].truth, 0, n_outputs, outputs);
+		const double loss = gru_loss(trainer->assessed_examples[i].truth, 0, n_outputs, outputs);
 
-		verdict.loss += loss / count;
+		assessment.loss += loss / count;
 		squares += loss * loss / count;
 	}
-	verdict.standard_error = sqrt(GREATER(squares - verdict.loss * verdict.loss, 0) / count);
-	return verdict;
+	assessment.standard_error =
+	    sqrt(GREATER(squares - assessment.loss * assessment.loss, 0) / count);
+	return assessment;
 }
 
-/* It rises in a line, and falls as a cosine. */
+/* The one-cycle schedule, as a share of the peak rate: a linear warm-up, then a cosine decay. */
 static double
-cycle_height(double position)
+cycle_rate(double position)
 {
 	if (position < WARM_UP_SHARE)
 		return position / WARM_UP_SHARE;
@@ -250,10 +254,11 @@ cycle_height(double position)
 }
 
 static Update
-plan_update(Trainer *trainer, Rows batch, int32_t slot, double rate)
+plan_update(Trainer *trainer, RowList batch, int32_t slot, double rate)
 {
-	Example *examples = trainer->examples + (int64_t) slot * trainer->recipe->batch_size;
+	GruExample *examples = trainer->examples + (int64_t) slot * trainer->recipe->batch_size;
 
+	ASSERT(batch.count <= trainer->recipe->batch_size);
 	for (int32_t i = 0; i < batch.count; i++)
 		examples[i] = make_example(trainer, batch.rows[i], trainer->recipe->trim);
 	return (Update){examples, batch.count, rate};
@@ -261,9 +266,9 @@ plan_update(Trainer *trainer, Rows batch, int32_t slot, double rate)
 
 /* Runs one of a cycle's epochs.  Returns false if training has diverged. */
 static bool
-run_epoch(Trainer *trainer, Rows rows, int32_t epoch, int32_t n_epochs, double peak_rate)
+run_epoch(Trainer *trainer, RowList rows, int32_t epoch, int32_t n_epochs, double peak_rate)
 {
-	const Recipe *recipe = trainer->recipe;
+	const GruRecipe *recipe = trainer->recipe;
 	MemoryScope *scope = scope_enter();
 	const Batches batches = gru_batches(trainer->set, rows, recipe, &trainer->random);
 	char stage[64];
@@ -279,7 +284,7 @@ run_epoch(Trainer *trainer, Rows rows, int32_t epoch, int32_t n_epochs, double p
 		for (int32_t i = 0; i < count; i++)
 		{
 			const double done = (first + i + 0.5) / batches.count;
-			const double height = recipe->one_cycle ? cycle_height((epoch + done) / n_epochs) : 1;
+			const double height = recipe->one_cycle ? cycle_rate((epoch + done) / n_epochs) : 1;
 
 			updates[i] = plan_update(trainer, batches.batches[first + i], i, height * peak_rate);
 		}
@@ -289,18 +294,19 @@ run_epoch(Trainer *trainer, Rows rows, int32_t epoch, int32_t n_epochs, double p
 	}
 	scope_leave(scope);
 	trainer->losses[trainer->n_epochs++] = loss / rows.count;
-	return loss / rows.count <= trainer->blown_loss;
+	return loss / rows.count <= trainer->divergence_loss;
 }
 
 /*
- * Few rows judge noisily, and later epochs have the lower rate.  So this keeps the last epoch whose
- * loss is within a standard error of the best.
+ * Trains with early stopping.  The validation loss of a few rows is noisy, and later epochs gain
+ * from their lower learning rate.  So this keeps the last epoch whose loss is within a standard
+ * error of the best.
  */
 static bool
 run_first_cycle(Trainer *trainer, int32_t n_epochs, double rate)
 {
 	const int32_t patience = GREATER(MIN_PATIENCE, trainer->recipe->one_cycle ? n_epochs / 2 : 0);
-	Verdict best = {.loss = INFINITY};
+	Assessment best = {.loss = INFINITY};
 
 	for (int32_t epoch = 0; epoch < n_epochs && epoch - trainer->kept_epoch < patience; epoch++)
 	{
@@ -308,16 +314,17 @@ run_first_cycle(Trainer *trainer, int32_t n_epochs, double rate)
 			return false;
 		if (trainer->held_out.count > 0)
 		{
-			const Verdict verdict = judge(trainer);
+			const Assessment assessment = assess(trainer);
 
-			trainer->validation_losses[trainer->n_validations++] = verdict.loss;
-			if (verdict.loss < best.loss)
-				best = verdict;
-			if (verdict.loss > best.loss + GREATER(best.standard_error, verdict.standard_error))
+			trainer->validation_losses[trainer->n_validations++] = assessment.loss;
+			if (assessment.loss < best.loss)
+				best = assessment;
+			if (assessment.loss >
+			    best.loss + GREATER(best.standard_error, assessment.standard_error))
 				continue;
-			trainer->calibration = verdict.calibration;
+			trainer->calibration = assessment.calibration;
 			memcpy(trainer->kept_scores, trainer->outputs,
-			       sizeof(double) * trainer->judged.count * trainer->network->shape.n_outputs);
+			       sizeof(double) * trainer->assessed.count * trainer->network->shape.n_outputs);
 		}
 		trainer->kept_epoch = epoch + 1;
 		memcpy(trainer->kept, trainer->network->parameters,
@@ -330,7 +337,7 @@ run_first_cycle(Trainer *trainer, int32_t n_epochs, double rate)
 static bool
 run_cycles(Trainer *trainer, double rate)
 {
-	const Recipe *recipe = trainer->recipe;
+	const GruRecipe *recipe = trainer->recipe;
 	const bool has_last_cycle = recipe->one_cycle && trainer->held_out.count > 0 &&
 	                            recipe->validation >= MIN_VALIDATION_FOR_LAST_CYCLE;
 	const int32_t planned = has_last_cycle ? (int32_t) (LAST_CYCLE_SHARE * recipe->epochs) : 0;
@@ -339,7 +346,7 @@ run_cycles(Trainer *trainer, double rate)
 	if (!run_first_cycle(trainer, recipe->epochs - planned, rate))
 		return false;
 
-	/* What stopped early is soon overfitted, so its last cycle is shortened in proportion. */
+	/* A network that stopped early overfits quickly, so shorten its last cycle in proportion. */
 	const int32_t n_epochs = planned * trainer->kept_epoch / (recipe->epochs - planned);
 
 	for (int32_t epoch = 0; epoch < n_epochs; epoch++)
@@ -348,20 +355,23 @@ run_cycles(Trainer *trainer, double rate)
 	return true;
 }
 
-/* The loss of knowing nothing; targets have unit variance.  A prior may do worse on new rows. */
+/*
+ * The loss before training.  A fresh network has that of guessing, which is 1 for targets of unit
+ * variance.  One that is fine-tuned may do worse on the new rows, so its loss is measured.
+ */
 static double
 starting_loss(Trainer *trainer, bool tuning)
 {
-	const double ignorant = GREATER(1, log(trainer->network->shape.n_outputs));
+	const double baseline = GREATER(1, log(trainer->network->shape.n_outputs));
 
 	if (!tuning)
-		return ignorant;
+		return baseline;
 	run_epoch(trainer, trainer->all, 0, 1, 0);
-	return GREATER(ignorant, trainer->losses[0]);
+	return GREATER(baseline, trainer->losses[0]);
 }
 
 double
-gru_train(Fit *fit, const Network *network, const Recipe *recipe)
+gru_train(Fit *fit, const Network *network, const GruRecipe *recipe)
 {
 	Trainer trainer = {fit->set, network, recipe, .random = random_start(fit->seed, 1)};
 	double rate = recipe->learning_rate;
@@ -371,16 +381,16 @@ gru_train(Fit *fit, const Network *network, const Recipe *recipe)
 	if (network->shape.stride >= MIN_STORED_STRIDE)
 		store_frames(&trainer);
 	split_rows(&trainer);
-	prepare_judging(&trainer);
+	prepare_assessment(&trainer);
 	host_require(2 * sizeof(float) * network->n_parameters, "copies of the network");
 
 	const float *start = mem_copy(network->parameters, network->n_parameters, sizeof(float));
 
 	trainer.kept = NEW_ARRAY(network->n_parameters, float);
-	trainer.examples = NEW_ARRAY((size_t) UPDATES_AT_ONCE * recipe->batch_size, Example);
+	trainer.examples = NEW_ARRAY((size_t) UPDATES_AT_ONCE * recipe->batch_size, GruExample);
 	trainer.losses = NEW_ARRAY(recipe->epochs, double);
 	trainer.validation_losses = NEW_ARRAY(recipe->epochs, double);
-	trainer.blown_loss = DIVERGED * starting_loss(&trainer, fit->prior != NULL);
+	trainer.divergence_loss = DIVERGED * starting_loss(&trainer, fit->prior != NULL);
 	for (int32_t attempt = 1; !run_cycles(&trainer, rate); attempt++)
 	{
 		if (attempt == MAX_ATTEMPTS)
@@ -396,12 +406,12 @@ gru_train(Fit *fit, const Network *network, const Recipe *recipe)
 		write_setting(fit->facts, "reduced_learning_rate", (SettingValue) NUMBER_VALUE(rate));
 	if (trainer.held_out.count == 0)
 	{
-		/* A fine-tuning has the prior's calibration in its weights, and a few rows know less. */
+		/* The prior's calibration is in the weights, and is better than these rows would give. */
 		if (fit->prior != NULL)
 			return 1;
 
-		/* Rows that it has learned can show that a network is too sure, but not the reverse. */
-		const double calibration = judge(&trainer).calibration;
+		/* Training rows can show that a network is overconfident, but never underconfident. */
+		const double calibration = assess(&trainer).calibration;
 
 		return LESSER(calibration, 1);
 	}

@@ -11,6 +11,6 @@
  * Improves the network's parameters and writes the history to fit->facts.  Returns the factor that
  * calibrates its outputs.
  */
-extern double gru_train(Fit *fit, const Network *network, const Recipe *recipe);
+extern double gru_train(Fit *fit, const Network *network, const GruRecipe *recipe);
 
 #endif

@@ -49,13 +49,13 @@ typedef struct WindowRuns
 	WindowRun *items;
 } WindowRuns;
 
-typedef struct TransformJob
+typedef struct ValidationJob
 {
 	const Shapelets *shapelets;
 	const Sample *rows;
 	const ScanWorkspace *spaces;
 	float *features;
-} TransformJob;
+} ValidationJob;
 
 /* The earlier block for that key and channel, if the earlier matrix was planned as this one is. */
 static const MatrixBlock *
@@ -229,7 +229,7 @@ extract(const ShapeletSearch *search, const CandidateMatrix *matrix, double thre
 static void
 transform_row(void *arg, int64_t row, int32_t worker)
 {
-	const TransformJob *job = arg;
+	const ValidationJob *job = arg;
 
 	shapelets_transform(job->shapelets, &job->rows[row], &job->spaces[worker],
 	                    job->features + row * job->shapelets->count);
@@ -242,7 +242,7 @@ validation_loss(const ShapeletSearch *search, const CandidateMatrix *matrix, dou
 	const TrainingSet set =
 	    training_set_sample(search->keys->set, MAX_VALIDATION_ROWS, search->seed);
 	Shapelets shapelets = extract(search, matrix, threshold);
-	TransformJob job = {.shapelets = &shapelets, .rows = set.rows};
+	ValidationJob job = {.shapelets = &shapelets, .rows = set.rows};
 
 	shapelets_prepare(&shapelets);
 	job.spaces = workspaces_for(shapelets.size, &set, set.n_rows);
