@@ -248,7 +248,7 @@ linalg_solve_lower(Transpose op, int32_t n, const double *lower, int32_t lower_s
 	           n, 1, lower, lower_stride, rows, row_stride);
 }
 
-typedef struct GramJob
+typedef struct SyrkJob
 {
 	Transpose op;
 	int32_t n;
@@ -258,10 +258,10 @@ typedef struct GramJob
 	int32_t a_stride;
 	double *c;
 	int32_t c_stride;
-} GramJob;
+} SyrkJob;
 
 static const double *
-gram_operand(const GramJob *job, int64_t row, int64_t depth)
+gram_operand(const SyrkJob *job, int64_t row, int64_t depth)
 {
 	return job->a + (job->op == AS_IS ? row * job->a_stride + depth : depth * job->a_stride + row);
 }
@@ -269,7 +269,7 @@ gram_operand(const GramJob *job, int64_t row, int64_t depth)
 static void
 add_gram_tile(void *arg, int64_t task, int32_t worker)
 {
-	const GramJob *job = arg;
+	const SyrkJob *job = arg;
 	const int64_t n_tiles = ceil_div(job->n, TILE);
 	const int64_t top = task / n_tiles * TILE;
 	const int64_t left = task % n_tiles * TILE;
@@ -296,7 +296,7 @@ void
 linalg_add_gram(Transpose op, int32_t n, int32_t k, double alpha, const double *a, int32_t a_stride,
                 double *c, int32_t c_stride)
 {
-	GramJob job = {op, n, k, alpha, a, a_stride, NULL, c_stride};
+	SyrkJob job = {op, n, k, alpha, a, a_stride, NULL, c_stride};
 	const int64_t n_tiles = ceil_div(n, TILE);
 
 	job.c = c;

@@ -128,14 +128,14 @@ knn_index(const float *features, int32_t n_features, const int32_t *starts, int3
 	return index;
 }
 
-typedef struct Search
+typedef struct KnnSearch
 {
 	const KnnIndex *index;
 	const float *query;
 	int32_t max_voters;
 	float *bounds; /* infinite for the rows that are measured or ignored */
 	Neighbors *found;
-} Search;
+} KnnSearch;
 
 static bool
 is_nearer(Neighbor a, Neighbor b)
@@ -144,7 +144,7 @@ is_nearer(Neighbor a, Neighbor b)
 }
 
 static void
-measure(const Search *search, int32_t row, int32_t label)
+measure(const KnnSearch *search, int32_t row, int32_t label)
 {
 	const KnnIndex *index = search->index;
 	Neighbors *found = search->found;
@@ -169,7 +169,7 @@ measure(const Search *search, int32_t row, int32_t label)
 
 /* The row of a class with the least bound is nearly always its nearest. */
 static void
-measure_likeliest(const Search *search, int32_t label)
+measure_likeliest(const KnnSearch *search, int32_t label)
 {
 	const KnnKernels *kernels = knn_kernels();
 	const int32_t first = search->index->starts[label];
@@ -183,7 +183,7 @@ measure_likeliest(const Search *search, int32_t label)
 
 /* The distance beyond which a row of this class changes nothing. */
 static float
-reach(const Search *search, int32_t label)
+reach(const KnnSearch *search, int32_t label)
 {
 	const Neighbors *found = search->found;
 
@@ -193,7 +193,7 @@ reach(const Search *search, int32_t label)
 }
 
 static void
-measure_contenders(const Search *search, int32_t label)
+measure_contenders(const KnnSearch *search, int32_t label)
 {
 	const KnnKernels *kernels = knn_kernels();
 	const int32_t end = search->index->starts[label + 1];
@@ -207,8 +207,8 @@ void
 knn_search(const KnnIndex *index, const float *query, int32_t max_voters, const bool *ignored,
            Neighbors *found)
 {
-	const Search search = {index, query, max_voters,
-	                       NEW_ARRAY(round_up(index->n_rows, MAX_LANES), float), found};
+	const KnnSearch search = {index, query, max_voters,
+	                          NEW_ARRAY(round_up(index->n_rows, MAX_LANES), float), found};
 	Sketch sketch = sketch_alloc(index);
 
 	draw_sketch(index, query, &sketch);

@@ -202,24 +202,24 @@ covariance(const double *a, double a_offset, const double *b, double b_offset, i
 }
 
 /* A value x of a window counts as (x - first - offset) * gain. */
-typedef struct Scaling
+typedef struct WindowScale
 {
 	double first;
 	double offset;
 	double gain;
-} Scaling;
+} WindowScale;
 
-VECTOR_INLINE Scaling
+VECTOR_INLINE WindowScale
 unit_scaling(const double *values, int64_t length)
 {
 	const double offset = sums_about(values, length, values[0]).plain / length;
 	const double energy = covariance(values, offset, values, offset, length);
 
-	return (Scaling){values[0], offset, energy == 0 ? 0 : 1 / sqrt(energy)};
+	return (WindowScale){values[0], offset, energy == 0 ? 0 : 1 / sqrt(energy)};
 }
 
 VECTOR_INLINE double
-squared_difference(const double *a, Scaling p, const double *b, Scaling q, int64_t length)
+squared_difference(const double *a, WindowScale p, const double *b, WindowScale q, int64_t length)
 {
 	Octet sums = {0};
 	int64_t i = 0;
@@ -249,10 +249,10 @@ static double
 squared_distance(const double *a, const double *b, int64_t length, bool znorm)
 {
 	if (!znorm)
-		return squared_difference(a, (Scaling){.gain = 1}, b, (Scaling){.gain = 1}, length);
+		return squared_difference(a, (WindowScale){.gain = 1}, b, (WindowScale){.gain = 1}, length);
 
-	const Scaling p = unit_scaling(a, length);
-	const Scaling q = unit_scaling(b, length);
+	const WindowScale p = unit_scaling(a, length);
+	const WindowScale q = unit_scaling(b, length);
 
 	if (p.gain * q.gain == 0)
 		return p.gain == q.gain ? 0 : (double) length;

@@ -21,12 +21,12 @@
 /* The error of a squared distance, relative to the squared sum of the norms of its two sides. */
 #define PRECISE_ERROR 0x1p-61
 
-typedef struct Split
+typedef struct HighLow
 {
 	double *high;
 	double *low;
 	double quantum; /* the power of two of which the high parts are multiples */
-} Split;
+} HighLow;
 
 /* The sums of some split values and of their squares.  The first two are exact. */
 typedef struct SplitSums
@@ -50,7 +50,7 @@ typedef struct SplitPattern
 struct Precise
 {
 	const Correlator *correlator;
-	Split values;
+	HighLow values;
 	SplitPattern *patterns;
 	double *high_high; /* the products of the high values with the high pattern */
 	double *high_low;
@@ -82,8 +82,8 @@ round_to(double value, double quantum)
 }
 
 /* The values may be the split's own low parts. */
-static Split
-split_values(Split split, const double *values, int64_t count, double norm)
+static HighLow
+split_values(HighLow split, const double *values, int64_t count, double norm)
 {
 	split.quantum = norm > 0 ? ldexp(1, ilogb(norm) - HIGH_BITS) : 1;
 	check_cancel();
@@ -97,7 +97,7 @@ split_values(Split split, const double *values, int64_t count, double norm)
 
 /* Adds the value at a step to the sums if sign is 1, and takes it away if -1. */
 static inline void
-update_sums(SplitSums *sums, const Split *split, int64_t step, double sign)
+update_sums(SplitSums *sums, const HighLow *split, int64_t step, double sign)
 {
 	const double high = split->high[step];
 	const double low = split->low[step];
@@ -109,7 +109,7 @@ update_sums(SplitSums *sums, const Split *split, int64_t step, double sign)
 }
 
 static SplitSums
-first_sums(const Split *split, int64_t count)
+first_sums(const HighLow *split, int64_t count)
 {
 	SplitSums sums = {0};
 
@@ -128,7 +128,7 @@ split_pattern(const Precise *precise, const QueryChannel *query, int32_t c)
 	if (pattern->high_spectra != NULL)
 		return pattern;
 
-	const Split split =
+	const HighLow split =
 	    split_values(precise->values, query->pattern, correlator->length, sqrt(query->energy));
 	const SplitSums sums = first_sums(&split, correlator->length);
 	const long double sum = (long double) sums.high + sums.low;
@@ -164,7 +164,7 @@ precise_measure(const Precise *precise, const SearchBlock *block, const QueryCha
 	const int64_t n_values = block->count + length - 1;
 	const double norm = search_kernels()->centre(block->values, n_values, precise->values.low);
 	const double query_norm = sqrt(query->energy);
-	const Split x = split_values(precise->values, precise->values.low, n_values, norm);
+	const HighLow x = split_values(precise->values, precise->values.low, n_values, norm);
 	const long double share = 1.0L / length;
 	SplitSums sums = first_sums(&x, length - 1);
 
