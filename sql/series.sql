@@ -15,7 +15,10 @@ CROSS JOIN mts_windows(d.series, '4 s', stride => 3) w
 JOIN readings r ON r.device = d.device AND r.ts = w.end_time
 WHERE d.device = 2 ORDER BY w.first;
 
-SELECT mts_resample('{"time":[0,1,4,5],"values":[1,3,9,null]}', 2);
+SELECT channel, readings, gaps, notes
+FROM mts_inspect((SELECT mts_agg(ts, 'y', CASE x WHEN 4 THEN -999 ELSE y END) FROM readings WHERE device = 1));
+SELECT mts_resample('{"time":[0,1,2,3],"values":[[354,8,80,100],[7,9,1,4]]}', 2,
+                    kinds => '{"1": "angle", "2": "counter"}');
 
 SELECT mts_sce(mts_select(series, 'y')) AS y, mts_sce(series) AS both, mts_sce(series) LIKE '%RU RD%' AS turns
 FROM devices WHERE device = 1;

@@ -96,6 +96,35 @@ AS 'MODULE_PATHNAME', 'mts_slice_during' LANGUAGE C STABLE STRICT PARALLEL SAFE 
 COMMENT ON FUNCTION @extschema@.mts_slice(@extschema@.mts, pg_catalog.tstzrange)
     IS 'the steps within a range of times';
 
+CREATE FUNCTION @extschema@.mts_slice(
+    series @extschema@.mts, "from" pg_catalog.timestamptz, "to" pg_catalog.timestamptz
+)
+RETURNS @extschema@.mts
+AS 'MODULE_PATHNAME', 'mts_slice_between' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 10;
+COMMENT ON FUNCTION @extschema@.mts_slice(
+    @extschema@.mts, pg_catalog.timestamptz, pg_catalog.timestamptz
+) IS 'the steps from one time to another, both included';
+
+CREATE FUNCTION @extschema@.mts_slice(series @extschema@.mts, within pg_catalog.numrange)
+RETURNS @extschema@.mts
+AS 'MODULE_PATHNAME', 'mts_slice_within' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10;
+COMMENT ON FUNCTION @extschema@.mts_slice(@extschema@.mts, pg_catalog.numrange)
+    IS 'the steps within a range of an axis of numbers';
+
+CREATE FUNCTION @extschema@.mts_slice(
+    series @extschema@.mts, first pg_catalog.text, last pg_catalog.text
+)
+RETURNS @extschema@.mts
+AS 'MODULE_PATHNAME', 'mts_slice_text_ends' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 10;
+COMMENT ON FUNCTION @extschema@.mts_slice(@extschema@.mts, pg_catalog.text, pg_catalog.text)
+    IS 'the steps between two positions or two times';
+
+CREATE FUNCTION @extschema@.mts_slice(series @extschema@.mts, during pg_catalog.text)
+RETURNS @extschema@.mts
+AS 'MODULE_PATHNAME', 'mts_slice_text_range' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 10;
+COMMENT ON FUNCTION @extschema@.mts_slice(@extschema@.mts, pg_catalog.text)
+    IS 'the steps within a range of times or of numbers';
+
 CREATE FUNCTION @extschema@.mts_tail(series @extschema@.mts, length pg_catalog."any")
 RETURNS @extschema@.mts
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10;
@@ -110,19 +139,21 @@ COMMENT ON FUNCTION @extschema@.mts_tail(@extschema@.mts, pg_catalog.text)
 
 CREATE FUNCTION @extschema@.mts_resample(
     series @extschema@.mts, step pg_catalog."any",
-    max_gap pg_catalog."any" DEFAULT NULL::pg_catalog.text
+    max_gap pg_catalog."any" DEFAULT NULL::pg_catalog.text, kinds pg_catalog.jsonb DEFAULT NULL
 )
 RETURNS @extschema@.mts
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 100;
-COMMENT ON FUNCTION @extschema@.mts_resample(@extschema@.mts, pg_catalog."any", pg_catalog."any")
-    IS 'the series on an evenly spaced axis';
+COMMENT ON FUNCTION @extschema@.mts_resample(
+    @extschema@.mts, pg_catalog."any", pg_catalog."any", pg_catalog.jsonb
+) IS 'the series on an evenly spaced axis';
 
 CREATE FUNCTION @extschema@.mts_resample(
     series @extschema@.mts, step pg_catalog.text,
-    max_gap pg_catalog.text DEFAULT NULL::pg_catalog.text
+    max_gap pg_catalog.text DEFAULT NULL::pg_catalog.text, kinds pg_catalog.jsonb DEFAULT NULL
 )
 RETURNS @extschema@.mts
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 100;
-COMMENT ON FUNCTION @extschema@.mts_resample(@extschema@.mts, pg_catalog.text, pg_catalog.text)
-    IS 'the series on an evenly spaced axis';
+COMMENT ON FUNCTION @extschema@.mts_resample(
+    @extschema@.mts, pg_catalog.text, pg_catalog.text, pg_catalog.jsonb
+) IS 'the series on an evenly spaced axis';
 

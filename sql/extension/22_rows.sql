@@ -1,4 +1,4 @@
--- Rows of windows, of values and of the series in a file.
+-- Rows of windows, of values, of channels and of the series in a file.
 
 CREATE FUNCTION @extschema@.mts_windows(
     series @extschema@.mts, length pg_catalog."any",
@@ -35,6 +35,16 @@ RETURNS TABLE (
 )
 AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 10 ROWS 1000;
 COMMENT ON FUNCTION @extschema@.mts_unnest(@extschema@.mts) IS 'a row for each value of a series';
+
+CREATE FUNCTION @extschema@.mts_inspect(series @extschema@.mts)
+RETURNS TABLE (
+    channel pg_catalog.text, readings bigint, missing bigint, step interval, gaps bigint,
+    coverage pg_catalog.float8, min pg_catalog.float8, max pg_catalog.float8,
+    notes pg_catalog.text[], step_size pg_catalog.float8
+)
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 1000 ROWS 10;
+COMMENT ON FUNCTION @extschema@.mts_inspect(@extschema@.mts)
+    IS 'a row for each channel, with its rhythm, its range and what seems odd about it';
 
 CREATE FUNCTION @extschema@.mts_parse_ts(contents pg_catalog.text)
 RETURNS TABLE (id bigint, series @extschema@.mts, label pg_catalog.text)

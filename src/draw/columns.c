@@ -13,6 +13,10 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 
+/* Missing values do not break a line if the readings around them are at most so many steps apart.
+ */
+#define MAX_STEPS_JOINED 1.5
+
 double
 share_of_range(double value, double low, double high)
 {
@@ -43,7 +47,7 @@ share_of_axis(const Series *series, int64_t step)
 
 /* How many usual steps lie between the first reading and the last. */
 static double
-usual_steps(const Series *series)
+usual_steps(const Series *series, double step)
 {
 	const Axis *axis = &series->axis;
 	const double n_steps = (double) (series->length - 1);
@@ -55,7 +59,7 @@ usual_steps(const Series *series)
 	    place_distance(axis->kind, axis->places[0], axis->places[series->length - 1]);
 
 	/* Unlike the macros, these pass over the NaN of an axis whose extent overflows. */
-	return fmin(fmax(rint(extent / axis_median_step(axis, series->length)), n_steps), INT32_MAX);
+	return fmin(fmax(rint(extent / step), n_steps), INT32_MAX);
 }
 
 typedef struct ColumnEdge
@@ -75,10 +79,10 @@ reaches_edge(const void *arg, int64_t step)
 ColumnGrid
 column_grid(const Series *series, int32_t max_count)
 {
-	const double n_steps = usual_steps(series);
+	const Rhythm rhythm = rhythm_of(series, NO_HINTS);
+	const double n_steps = usual_steps(series, rhythm.step);
 	ColumnGrid grid = {.series = series, .count = (int32_t) LESSER(n_steps + 1, max_count)};
 	int64_t *starts = NEW_ZEROS(grid.count + 1, int64_t);
-	int64_t *gaps;
 
 	/* The grid overhangs each end by half a step, so that jitter moves no reading across. */
 	for (int32_t i = 1; i < grid.count; i++)
@@ -89,8 +93,7 @@ column_grid(const Series *series, int32_t max_count)
 	}
 	starts[grid.count] = series->length;
 	grid.starts = starts;
-	grid.n_gaps = axis_find_gaps(&series->axis, series->length, 0, &gaps);
-	grid.gaps = gaps;
+	grid.rhythm = rhythm;
 	return grid;
 }
 
@@ -125,13 +128,50 @@ reduce_steps(const Series *series, int32_t channel, int64_t start, int64_t end)
 	return column;
 }
 
+/* Joins each column of a channel to the step before, unless that is missing or across a gap. */
+static void
+join_steps(const ColumnGrid *grid, int32_t channel, Column *columns)
+{
+	const Rhythm *rhythm = &grid->rhythm;
+
+	for (int64_t i = 0, gap = 0; i < grid->count; i++)
+	{
+		Column *column = &columns[i];
+
+		if (column->n_readings == 0)
+			continue;
+		while (gap < rhythm->n_gaps && rhythm->gaps[gap] < column->first)
+			gap++;
+		column->before = column->first - 1;
+		column->joined = column->first > 0 &&
+		                 !isnan(series_value(grid->series, channel, column->before)) &&
+		                 (gap == rhythm->n_gaps || rhythm->gaps[gap] != column->first);
+	}
+}
+
+/* The steps at which only other sensors were read do not break the line of a channel. */
+static void
+join_readings(const ColumnGrid *grid, int32_t channel, Column *columns)
+{
+	ChannelRhythm own = rhythm_of_channel(grid->series, channel, NO_HINTS);
+
+	for (int64_t i = 0, reading = 0; i < grid->count; reading += columns[i++].n_readings)
+		if (columns[i].n_readings > 0 && reading > 0 &&
+		    own.at[reading] - own.at[reading - 1] <= MAX_STEPS_JOINED * own.step)
+		{
+			columns[i].before = own.steps[reading - 1];
+			columns[i].joined = true;
+		}
+	rhythm_free_channel(&own);
+}
+
 Trace
 trace_channel(const ColumnGrid *grid, int32_t channel)
 {
 	const Series *series = grid->series;
 	Column *columns = NEW_ARRAY(grid->count, Column);
 	Trace trace = {columns, NAN, NAN};
-	int64_t gap = 0;
+	int64_t n_readings = 0;
 
 	check_cancel();
 	for (int32_t i = 0; i < grid->count; i++)
@@ -141,14 +181,13 @@ trace_channel(const ColumnGrid *grid, int32_t channel)
 		*column = reduce_steps(series, channel, grid->starts[i], grid->starts[i + 1]);
 		if (column->n_readings == 0)
 			continue;
-		while (gap < grid->n_gaps && grid->gaps[gap] < column->first)
-			gap++;
-		column->joined = column->first > 0 &&
-		                 !isnan(series_value(series, channel, column->first - 1)) &&
-		                 (gap == grid->n_gaps || grid->gaps[gap] != column->first);
+		n_readings += column->n_readings;
 		trace.low = fmin(trace.low, series_value(series, channel, column->lowest));
 		trace.high = fmax(trace.high, series_value(series, channel, column->highest));
 	}
+	join_steps(grid, channel, columns);
+	if (series->axis.places != NULL && n_readings < series->length)
+		join_readings(grid, channel, columns);
 	return trace;
 }
 
@@ -191,7 +230,7 @@ trace_heights(const ColumnGrid *grid, int32_t channel)
 		const double high = height_of(grid, channel, &trace, column->highest);
 
 		heights[i] = usual - low > high - usual ? low : high;
-		bridge = column->joined ? height_of(grid, channel, &trace, column->first - 1) : NAN;
+		bridge = column->joined ? height_of(grid, channel, &trace, column->before) : NAN;
 	}
 	return heights;
 }

@@ -5,7 +5,7 @@
 #ifndef MTS_COLUMNS_H
 #define MTS_COLUMNS_H
 
-#include "series/series.h"
+#include "series/rhythm.h"
 
 /* Which steps fall into each column.  Columns are equally wide along the axis. */
 typedef struct ColumnGrid
@@ -13,8 +13,7 @@ typedef struct ColumnGrid
 	const Series *series;
 	int32_t count;
 	const int64_t *starts; /* the first step of each column, and then the length */
-	const int64_t *gaps;   /* as from axis_find_gaps() */
-	int64_t n_gaps;
+	Rhythm rhythm;
 } ColumnGrid;
 
 /* The steps that stand for one channel's readings in one column. */
@@ -25,7 +24,8 @@ typedef struct Column
 	int64_t lowest;
 	int64_t highest;
 	int64_t last;
-	bool joined; /* to the reading before first: no gap or missing value lies between */
+	bool joined;    /* to the reading before first: no gap or hole lies between */
+	int64_t before; /* the step of that reading, if it is joined */
 } Column;
 
 typedef struct Trace

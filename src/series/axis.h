@@ -32,6 +32,8 @@ typedef union Place
 #define FIRST_TIME INT64_C(-211813488000000000)
 #define END_OF_TIME INT64_C(9223371331200000000)
 
+#define MICROSECONDS_IN_HOUR INT64_C(3600000000)
+
 /*
  * Places rise strictly.  Without a list of them, step i lies at start + (offset + i) * step.  A
  * number is then divided by the divisor, unless that is 0: 3 / 10 is 0.3, but 3 * 0.1 is not.

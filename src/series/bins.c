@@ -8,9 +8,6 @@
 
 #include "base/error.h"
 
-/* 1970-01-01, counted from 2000-01-01. */
-#define UNIX_EPOCH INT64_C(-946684800000000)
-
 /* Below this many bins from 0, rounding moves a place by far less than a bin. */
 #define MAX_NUMBER_BIN 0x1p46
 
@@ -41,6 +38,19 @@ bin_of(AxisKind kind, Place step, Place place)
 
 	/* 0.3 / 0.1 rounds to just under 3, yet 0.3 starts that bin. */
 	return (int64_t) floor(bins + fabs(bins) * 2 * DBL_EPSILON);
+}
+
+double
+bin_share(AxisKind kind, Place step, Place place)
+{
+	const int64_t bin = bin_of(kind, step, place);
+
+	if (kind == AXIS_NUMBER)
+		return fmax(place.at / step.at - (double) bin, 0);
+
+	const int64_t past = (place.time - UNIX_EPOCH) % step.time;
+
+	return (double) (past < 0 ? past + step.time : past) / (double) step.time;
 }
 
 Axis

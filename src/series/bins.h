@@ -9,8 +9,14 @@
 
 #include "series/axis.h"
 
+/* 1970-01-01, counted from 2000-01-01. */
+#define UNIX_EPOCH INT64_C(-946684800000000)
+
 /* The number of the bin that holds a place.  Bin 0 starts at the epoch. */
 extern int64_t bin_of(AxisKind kind, Place step, Place place);
+
+/* How far into its bin a place lies, from 0 to 1. */
+extern double bin_share(AxisKind kind, Place step, Place place);
 
 /* The axis of the starts of the bins from the given one on. */
 extern Axis bin_axis(AxisKind kind, Place step, int64_t first_bin);

@@ -1,6 +1,7 @@
 /*
  * events.c
- *	  Spatially changing events.
+ *	  Turns a series into symbols that say whether each channel rose, fell or stayed, and reads
+ *them.
  */
 #include "series/events.h"
 
@@ -11,6 +12,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
+#include "series/grid.h"
 
 #define DEFAULT_SHARE_OF_RANGE 0.02
 
@@ -47,16 +49,21 @@ typedef struct Movement
 } Movement;
 
 static Movement
-measure_movement(const double *values, int64_t length)
+measure_movement(const EvenGrid *grid, const double *values)
 {
 	double least = values[0], greatest = values[0], travel = values[0] * 0;
 
-	for (int64_t step = 1; step < length; step++)
+	for (int64_t step = 1, gap = 0; step < grid->series.length; step++)
 	{
 		check_cancel_at(step);
 		least = LESSER(least, values[step]);
 		greatest = GREATER(greatest, values[step]);
-		travel += fabs(values[step] - values[step - 1]);
+
+		/* A jump across a gap is no step, but must show a missing value as NaN. */
+		const bool after_gap = gap < grid->n_gaps && grid->gaps[gap] == step;
+
+		travel += after_gap ? values[step] * 0 : fabs(values[step] - values[step - 1]);
+		gap += after_gap;
 	}
 	return (Movement){greatest - least, travel};
 }
@@ -70,25 +77,26 @@ refuse_empty_channel(const Series *series, int32_t channel)
 
 /* Reads a channel without holes, and returns the change that it must exceed to have moved. */
 static double
-read_channel(const Series *series, int32_t channel, double delta, double *values)
+read_channel(const EvenGrid *grid, int32_t channel, double delta, double *values)
 {
+	const Series *series = &grid->series;
 	const int64_t length = series->length;
 
 	series_read(series, channel, values);
 
-	Movement movement = measure_movement(values, length);
+	Movement movement = measure_movement(grid, values);
 
 	if (isnan(movement.travel))
 	{
 		if (!interpolate_missing(values, length))
 			refuse_empty_channel(series, channel);
-		movement = measure_movement(values, length);
+		movement = measure_movement(grid, values);
 	}
 	if (isinf(movement.travel) || isinf(movement.range))
 	{
 		for (int64_t step = 0; step < length; step++)
 			values[step] *= HUGE_VALUE_SCALE;
-		movement = measure_movement(values, length);
+		movement = measure_movement(grid, values);
 	}
 	if (delta != DELTA_DEFAULT)
 		return delta * movement.range;
@@ -100,25 +108,29 @@ read_channel(const Series *series, int32_t channel, double delta, double *values
 size_t
 events_size(const Series *series)
 {
-	return GREATER(series->length - 1, 0) * EVENT_SYMBOL_SIZE(series->channels.count);
+	const Rhythm rhythm = rhythm_of(series, NO_HINTS);
+
+	return GREATER((int64_t) grid_length(series, &rhythm, 0) - 1, 0) *
+	       EVENT_SYMBOL_SIZE(series->channels.count);
 }
 
 size_t
 events_write(const Series *series, double delta, char *symbols)
 {
 	const int32_t n_channels = series->channels.count;
-	const int64_t n_events = series->length - 1;
+	const EvenGrid grid = grid_of(series);
+	const int64_t n_events = grid.series.length - 1;
 
 	if (n_events < 0)
 		refuse_empty_channel(series, 0);
 
-	double *values = NEW_ARRAY(series->length, double);
+	double *values = NEW_ARRAY(grid.series.length, double);
 	int8_t *signs = NEW_ARRAY(n_events * n_channels, int8_t);
 	size_t size = 0;
 
 	for (int32_t c = 0; c < n_channels; c++)
 	{
-		const double threshold = read_channel(series, c, delta, values);
+		const double threshold = read_channel(&grid, c, delta, values);
 
 		check_cancel();
 		for (int64_t event = 0; event < n_events; event++)
@@ -128,6 +140,8 @@ events_write(const Series *series, double delta, char *symbols)
 			signs[event * n_channels + c] = (int8_t) ((change > threshold) - (change < -threshold));
 		}
 	}
+	for (int64_t gap = 0; gap < grid.n_gaps; gap++)
+		memset(signs + (grid.gaps[gap] - 1) * n_channels, 0, n_channels);
 	for (int64_t event = 0; event < n_events; event++)
 	{
 		check_cancel_at(event);

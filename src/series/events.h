@@ -27,9 +27,9 @@ extern int32_t event_symbol(const int8_t *signs, int32_t n_channels, char *symbo
 extern size_t events_size(const Series *series);
 
 /*
- * Writes a symbol for each step after the first, with spaces between, and returns the length.  A
- * channel moves when it changes by more than delta times its range.  Missing values are
- * interpolated.
+ * Writes a symbol for each step of the even grid after the first, with spaces between, and returns
+ * the length.  A channel moves when it changes by more than delta times its range.  Missing values
+ * are interpolated, and nothing moves across a gap.
  */
 extern size_t events_write(const Series *series, double delta, char *symbols);
 

@@ -21,7 +21,6 @@
  * so there a packet must be small instead.
  */
 #define MAX_ARRIVAL_MICROSECONDS 250000
-#define MAX_TIMED_PACKET 128
 #define MAX_NUMBERED_PACKET 10
 
 /* Periods within this factor are alike.  One that is longer has lost a packet. */
@@ -167,7 +166,7 @@ bool
 packets_spread(double *at, int64_t count, AxisKind kind, RhythmHints hints)
 {
 	const Arrivals arrivals = {at, count,
-	                           axis_is_time(kind) ? MAX_TIMED_PACKET : MAX_NUMBERED_PACKET,
+	                           axis_is_time(kind) ? MAX_PACKET_SIZE : MAX_NUMBERED_PACKET,
 	                           axis_is_time(kind) ? MAX_ARRIVAL_MICROSECONDS : INFINITY, hints};
 	int64_t done = 0;
 

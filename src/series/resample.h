@@ -1,18 +1,30 @@
 /*
  * resample.h
- *	  Puts a series on an evenly spaced axis.
+ *	  Puts a series into bins of equal width (see bins.h).
  */
 #ifndef MTS_RESAMPLE_H
 #define MTS_RESAMPLE_H
 
+#include "series/kinds.h"
 #include "series/series.h"
 
-/*
- * The series must have an axis and a step.  A bin (see bins.h) with readings gets their mean.  One
- * without gets the straight line between the readings around it, at its start, unless those are
- * more than max_gap apart.  A max_gap of 0 means ten median steps of each channel's own readings,
- * since the channels of a pivot may have quite different rates.
- */
-extern Series series_resample(const Series *series, Place step, double max_gap);
+typedef struct Resampling
+{
+	Place step;
+	double max_gap;           /* or 0, for each channel's own rhythm */
+	const ChannelKind *kinds; /* one for each channel; or NULL, for all linear */
+} Resampling;
+
+typedef struct Resampled
+{
+	/* Its axis is even, unless bins were left out. */
+	Series series;
+	int64_t readings;      /* of all channels */
+	int64_t readings_lost; /* in bins that are missing because they are mostly gap */
+	double bins_left_out;  /* in gaps that dwarf the rest, as after a reading dated 1970 */
+} Resampled;
+
+/* The series must have an axis and at least one step. */
+extern Resampled series_resample(const Series *series, Resampling how);
 
 #endif

@@ -288,7 +288,7 @@ rhythm_of_channel(const Series *series, int32_t channel, RhythmHints hints)
 		return rhythm;
 
 	/* The readings on an even axis were not stamped on arrival. */
-	if (axis->places != NULL)
+	if (axis->places != NULL && !hints.exact_times)
 		rhythm.in_packets = packets_spread(rhythm.at, rhythm.count, axis->kind, hints);
 	find_gaps(&rhythm, hints);
 	rhythm.step = typical_step(&rhythm, axis->kind);
@@ -424,4 +424,47 @@ rhythm_of(const Series *series, RhythmHints hints)
 	rhythm.covered =
 	    time_within_stretches(series, &rhythm) + (double) (rhythm.n_gaps + 1) * rhythm.step;
 	return rhythm;
+}
+
+/* The median of the first or the last few spacings. */
+static double
+pace_at_end(const ChannelRhythm *rhythm, bool last)
+{
+	const int64_t count = LESSER(rhythm->count - 1, NEIGHBOURS_EACH_SIDE);
+	const double *at = rhythm->at + (last ? rhythm->count - 1 - count : 0);
+	double spacings[NEIGHBOURS_EACH_SIDE];
+
+	for (int64_t i = 0; i < count; i++)
+		spacings[i] = at[i + 1] - at[i];
+	return select_double(spacings, count, (count - 1) / 2);
+}
+
+StretchEnds
+rhythm_stretch_ends(const Series *stretch, const Rhythm *rhythm)
+{
+	StretchEnds ends = {rhythm->step, rhythm->step, rhythm->step};
+
+	if (rhythm->steady || stretch->length < 2)
+		return ends;
+
+	const int64_t count = LESSER(stretch->length, RHYTHM_CONTEXT);
+	const Series head = series_slice(stretch, 0, count);
+	const Series tail = series_slice(stretch, stretch->length - count, count);
+	ChannelRhythm first = rhythm_of_channel(&head, EVERY_STEP, rhythm->hints);
+	ChannelRhythm last = rhythm_of_channel(&tail, EVERY_STEP, rhythm->hints);
+	const double last_stamp =
+	    rhythm_position(tail.axis.kind, rhythm_origin(&tail), axis_place(&tail.axis, count - 1));
+	int64_t readings;
+
+	/* Where sensors take turns, a round of them lasts longer than the spacings within it. */
+	busiest_channel(&tail, &readings);
+
+	const double least = readings < count ? rhythm->step : 0;
+
+	ends.first_step = fmax(pace_at_end(&first, false), least);
+	ends.last_step = fmax(pace_at_end(&last, true), least);
+	ends.overhang = fmax(last.at[count - 1] - last_stamp + pace_at_end(&last, true), least);
+	rhythm_free_channel(&first);
+	rhythm_free_channel(&last);
+	return ends;
 }

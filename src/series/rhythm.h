@@ -16,7 +16,14 @@ typedef struct RhythmHints
 {
 	double max_gap; /* the user's own rule: every longer silence is a gap, and no other */
 	double step;    /* of a model, say: up to ten of these are no gap, and two packets are enough */
+	bool exact_times; /* the readings were not stamped in packets, however they look */
 } RhythmHints;
+
+/* The most readings in a packet. */
+#define MAX_PACKET_SIZE 128
+
+/* So many steps around a place are enough to judge the rhythm there. */
+#define RHYTHM_CONTEXT (INT64_C(3) * MAX_PACKET_SIZE)
 
 #define NO_HINTS ((RhythmHints){0})
 
@@ -51,6 +58,17 @@ rhythm_stretch_end(const Rhythm *rhythm, int64_t stretch, int64_t length)
 {
 	return stretch < rhythm->n_gaps ? rhythm->gaps[stretch] : length;
 }
+
+/* The pace at the ends of a stretch, which is not the usual step if the rate changes. */
+typedef struct StretchEnds
+{
+	double first_step;
+	double last_step;
+	double overhang; /* from the last stamp to when the next would have been due */
+} StretchEnds;
+
+/* The stretch is a slice of the series whose rhythm is given. */
+extern StretchEnds rhythm_stretch_ends(const Series *stretch, const Rhythm *rhythm);
 
 /* The readings of one channel, which are its values that are not missing, and their rhythm. */
 typedef struct ChannelRhythm

@@ -72,11 +72,14 @@ static void
 take_windows(void *arg)
 {
 	const Series *series = arg;
-	Windows windows = windows_start(series, 2, 1 + series->length / 3, series->length % 2, 0);
+	const int64_t stride = 1 + series->length / 3;
+	Windows windows = windows_start(
+	    series,
+	    (WindowShape){{2}, {(double) stride}, series->length % 2 == 0 ? ALIGN_START : ALIGN_END});
 
-	for (int64_t first; (first = windows_next(&windows)) >= 0;)
+	for (Window steps; windows_next(&windows, &steps);)
 	{
-		const Series window = series_slice(series, first, 2);
+		const Series window = series_slice(series, steps.first, 2);
 
 		check_round_trip(&window);
 		assert_true(series->length == 2 || series_compare(&window, series) < 0);
@@ -99,9 +102,9 @@ resample(void *arg)
 	if (!isnormal(width))
 		return;
 
-	const Series even = series_resample(
-	    series, kind == AXIS_NUMBER ? (Place){.at = width} : (Place){.time = 1 + (int64_t) width},
-	    0);
+	const Place step =
+	    kind == AXIS_NUMBER ? (Place){.at = width} : (Place){.time = 1 + (int64_t) width};
+	const Series even = series_resample(series, (Resampling){step}).series;
 
 	check_round_trip(&even);
 }

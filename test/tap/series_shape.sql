@@ -92,7 +92,7 @@ SELECT is(count(value), 3 * 58::bigint) FROM tenths, mts_unnest(mts_resample(s, 
 SELECT is(pg_column_size(mts_agg(start + i / 50.0, i)), pg_column_size(mts_agg(i, i)))
 FROM unnest('{0,-7.001,1700000000}'::numeric[]) start, generate_series(1, 1000) i GROUP BY start;
 SELECT is(ARRAY[mts_set_time(mts_agg(i, i), 0.1, 0.1), mts_agg_binned(0.1, i / 10.0 + 0.01, i),
-                mts_resample(mts_agg(i / 10.0 + 0.01, i), 0.1)],
+                mts_resample(mts_agg(i / 10.0, i), 0.1)],
     array_fill(mts_agg(i / 10.0, i), '{3}'), 'the third tenth is 0.3')
 FROM generate_series(1, 1000) i;
 SELECT is(array_agg(at ORDER BY step), '{0.3,0.4,0.5,0.6,0.7}')

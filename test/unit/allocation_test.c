@@ -189,13 +189,16 @@ static void
 shape_series(const void *input, Writer *answer)
 {
 	const Series series = assemble(100, *(const bool *) input);
-	const Series even = series_resample(&series, (Place){.at = 0.7}, 0);
-	Windows windows = windows_start(&series, 4, 4, true, 0);
+	const Series even = series_resample(&series, (Resampling){{.at = 0.7}}).series;
+	Windows windows = windows_start(&series, (WindowShape){{4}, {4}, ALIGN_END});
 	char *symbols = NEW_ZEROS(events_size(&series) + 1, char);
 
 	write_series(answer, &series);
 	write_series(answer, &even);
-	write_int(answer, (int32_t) windows_next(&windows));
+	Window window = {0};
+
+	windows_next(&windows, &window);
+	write_int(answer, (int32_t) window.first);
 	events_write(&series, DELTA_DEFAULT, symbols);
 	write_text(answer, events_parse(symbols));
 }

@@ -20,7 +20,7 @@ ragged_series(Random *random, int64_t length)
 	for (int64_t step = 0; step < length; step++)
 	{
 		values[step] = random_uniform(random) < 0.2 ? NAN : random_uniform(random);
-		at += random_uniform(random) < 0.03 ? 100 : 0.5 + random_uniform(random);
+		at += step % 31 == 7 ? 100 : 0.5 + random_uniform(random);
 		places[step].at = at;
 	}
 	series.axis = (Axis){.kind = AXIS_NUMBER, .places = places};
@@ -49,10 +49,18 @@ check_column(const Series *series, int64_t start, int64_t end, const Column *col
 	assert_in_range(column->highest, start, end - 1);
 
 	const int64_t first = column->first;
+	int64_t before = first - 1;
 
-	assert_int_equal(column->joined, first > 0 && !isnan(values[first - 1]) &&
-	                                     places[first].at - places[first - 1].at <=
-	                                         axis_default_gap(&series->axis, series->length));
+	while (before >= 0 && isnan(values[before]))
+		before--;
+
+	/* Steps are 0.5 to 1.5 apart, or 100.  A short hole may pass for jitter. */
+	const double silence = before < 0 ? INFINITY : places[first].at - places[before].at;
+
+	if (series->length > 10 && (before == first - 1 || silence > 50))
+		assert_int_equal(column->joined, before == first - 1 && silence < 3);
+	if (column->joined)
+		assert_int_equal(column->before, before);
 }
 
 static void

@@ -189,8 +189,9 @@ shuffled_and_repeated_rows_assemble(void **state)
 
 /* Whether the definition has a window start here: it fits its stretch, at a whole stride. */
 static bool
-starts_window(const Series *series, const Windows *windows, int64_t first)
+starts_window(const Series *series, const WindowShape *shape, int64_t first)
 {
+	const int64_t length = (int64_t) shape->length.amount, stride = (int64_t) shape->stride.amount;
 	const Place *places = series->axis.places;
 	int64_t start = first, end = first + 1;
 
@@ -198,9 +199,8 @@ starts_window(const Series *series, const Windows *windows, int64_t first)
 		start--;
 	while (end < series->length && places[end].time - places[end - 1].time == 1)
 		end++;
-	return first + windows->length <= end &&
-	       (windows->from_end ? end - first - windows->length : first - start) % windows->stride ==
-	           0;
+	return first + length <= end &&
+	       (shape->align == ALIGN_END ? end - first - length : first - start) % stride == 0;
 }
 
 static void
@@ -211,12 +211,20 @@ windows_match_their_definition(void **state)
 	for (int32_t trial = 0; trial < 400; trial++)
 	{
 		const Series series = sample_series(&random, AXIS_TIMESTAMP << 3, trial % MAX_STEPS);
-		Windows windows = windows_start(&series, 1 + trial % 7, 1 + trial % 3, trial >= 200, 10);
+		const WindowShape shape = {{1 + trial % 7},
+		                           {1 + trial % 3},
+		                           trial < 200 ? ALIGN_START : ALIGN_END,
+		                           {.max_gap = 10}};
+		Windows windows = windows_start(&series, shape);
+		Window window;
 
 		for (int64_t first = 0; first < series.length; first++)
-			if (starts_window(&series, &windows, first))
-				assert_int_equal(windows_next(&windows), first);
-		assert_int_equal(windows_next(&windows), -1);
+			if (starts_window(&series, &shape, first))
+			{
+				assert_true(windows_next(&windows, &window));
+				assert_int_equal(window.first, first);
+			}
+		assert_false(windows_next(&windows, &window));
 	}
 }
 
@@ -229,7 +237,7 @@ resampling_keeps_a_line(void **state)
 
 	series.axis = (Axis){.kind = AXIS_NUMBER, .places = places};
 
-	const Series even = series_resample(&series, (Place){.at = 0.1}, 0);
+	const Series even = series_resample(&series, (Resampling){{.at = 0.1}}).series;
 
 	assert_int_equal(even.length, 111);
 	for (int64_t step = 0; step < even.length; step++)

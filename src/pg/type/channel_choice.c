@@ -63,8 +63,8 @@ choose_positions(const Channels *channels, const Datum *positions, int count)
  * Text may hold a position, as in the literal '{1,3}'.  Not so where channels are named by numbers:
  * sensor 2 being absent must not select the second sensor.
  */
-static ChannelChoice
-choose_names(const Channels *channels, const char *const *names, int count)
+ChannelChoice
+channel_choice_of_names(const Channels *channels, const char *const *names, int count)
 {
 	int32_t *chosen = NEW_ARRAY(count, int32_t);
 	Dictionary table = {0};
@@ -114,11 +114,11 @@ channel_choice_argument(FunctionCallInfo fcinfo, int argument, const Channels *c
 
 		/* A bare '{x,y}' resolves as text. */
 		if (name[0] != '{' || channel_named(channels, name) >= 0)
-			return choose_names(channels, (const char *const *) &name, 1);
+			return channel_choice_of_names(channels, (const char *const *) &name, 1);
 		wanted = OidInputFunctionCall(F_ARRAY_IN, name, TEXTOID, -1);
 	}
 
 	const char **names = array_names(DatumGetArrayTypeP(wanted), &count);
 
-	return choose_names(channels, names, count);
+	return channel_choice_of_names(channels, names, count);
 }

@@ -15,6 +15,10 @@ typedef struct ChannelChoice
 	int32_t *positions; /* from 0, in the order asked for */
 } ChannelChoice;
 
+/* Each of count texts is a name or a position. */
+extern ChannelChoice channel_choice_of_names(const Channels *channels, const char *const *names,
+                                             int count);
+
 /* Reads an argument of type text, text[], bigint or bigint[], which is not NULL. */
 extern ChannelChoice channel_choice_argument(FunctionCallInfo fcinfo, int argument,
                                              const Channels *channels);

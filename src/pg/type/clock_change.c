@@ -8,11 +8,11 @@
  */
 #include "postgres.h"
 
-#include "access/xact.h"
 #include "miscadmin.h"
 #include "pgtime.h"
 #include "utils/timestamp.h"
 
+#include "pg/common/notice.h"
 #include "pg/common/scalars.h"
 #include "pg/type/clock_change.h"
 
@@ -95,14 +95,15 @@ warn_of_skipped_times(const Series *series)
 	for (int64_t step = 0; step < series->length && next_skip(&stored, step, &skip);)
 	{
 		step = first_step_from(&stored, step, skip.start);
-		if (step == series->length || warned_statement == GetCurrentStatementStartTimestamp())
+		if (step == series->length)
 			return;
 
 		const Place place = axis_place(&series->axis, step);
 
 		if (place.time >= skip.end)
 			continue;
-		warned_statement = GetCurrentStatementStartTimestamp();
+		if (!is_first_in_statement(&warned_statement))
+			return;
 		ereport(WARNING,
 		        errmsg("the series has a reading at %s, which time zone %s skips",
 		               place_to_text(AXIS_TIMESTAMP, place, text),

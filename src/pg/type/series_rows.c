@@ -9,6 +9,7 @@
 #include "utils/builtins.h"
 
 #include "base/memory.h"
+#include "pg/common/notice.h"
 #include "pg/common/scalars.h"
 #include "pg/type/clock_change.h"
 #include "pg/type/series_datum.h"
@@ -55,12 +56,16 @@ typedef struct WindowRows
 	Windows windows;
 } WindowRows;
 
-static bool
-aligns_to_end(const char *align)
+static WindowAlign
+align_named(const char *name)
 {
-	if (pg_strcasecmp(align, "start") != 0 && pg_strcasecmp(align, "end") != 0)
-		raise_error(ERROR_PARAMETER, "Use 'start' or 'end'.", "align cannot be \"%s\"", align);
-	return pg_strcasecmp(align, "end") == 0;
+	static const char *const names[] = {
+	    [ALIGN_START] = "start", [ALIGN_END] = "end", [ALIGN_CLOCK] = "clock"};
+
+	for (size_t align = 0; align < lengthof(names); align++)
+		if (pg_strcasecmp(name, names[align]) == 0)
+			return (WindowAlign) align;
+	raise_error(ERROR_PARAMETER, "Use 'start', 'end' or 'clock'.", "align cannot be \"%s\"", name);
 }
 
 /* The arguments are series, length, stride, align and max_gap. */
@@ -75,31 +80,59 @@ start_windows(FunctionCallInfo fcinfo)
 	rows->series = PG_GETARG_SERIES(0);
 
 	const Series *series = &rows->series;
-	const int64_t length = length_argument_steps(fcinfo, 1, series, "length");
-	const int64_t stride =
-	    PG_ARGISNULL(2) ? length : length_argument_steps(fcinfo, 2, series, "stride");
-	const bool from_end =
-	    !PG_ARGISNULL(3) && aligns_to_end(TextDatumGetCString(PG_GETARG_DATUM(3)));
+	WindowShape shape = {.zone = time_of_session_clock};
 
+	shape.length = extent_of_window(extent_argument(fcinfo, 1, "length"), series, "length");
+	shape.stride = PG_ARGISNULL(2)
+	                   ? shape.length
+	                   : extent_of_window(extent_argument(fcinfo, 2, "stride"), series, "stride");
+	if (!PG_ARGISNULL(3))
+		shape.align = align_named(TextDatumGetCString(PG_GETARG_DATUM(3)));
+	if (shape.align == ALIGN_CLOCK && series->axis.kind == AXIS_NONE && series->length > 0)
+		raise_error(ERROR_PARAMETER, "Give it times with mts_set_time().",
+		            "a series without an axis has no clock to align to");
+	shape.hints.max_gap = gap_argument(fcinfo, 4, series);
 	warn_of_skipped_times(series);
-	rows->windows =
-	    windows_start(series, length, stride, from_end, gap_argument(fcinfo, 4, series));
+	rows->windows = windows_start(series, shape);
 	return rows;
+}
+
+/* What remains after the last window of a series without gaps is no news, unless it is all. */
+static void
+report_steps_left_out(const Windows *windows)
+{
+	static TimestampTz last_notice;
+	const int64_t length = windows->series->length, n_gaps = windows->rhythm.n_gaps;
+
+	if (!is_much_of_input(windows->left_out, length) ||
+	    (n_gaps == 0 && windows->left_out < length) || !is_first_in_statement(&last_notice))
+		return;
+	ereport(NOTICE,
+	        errmsg("%lld of the %lld steps of a series are in no window",
+	               (long long) windows->left_out, (long long) length),
+	        n_gaps == 0 ? errdetail("The series does not cover a whole window.")
+	                    : errdetail("No window bridges a gap, and the series has %lld.",
+	                                (long long) n_gaps),
+	        errhint(n_gaps == 0 ? "Use a shorter length."
+	                            : "Use a shorter length, or a longer max_gap."));
 }
 
 static bool
 next_window(void *state, int64_t row, Datum *values, bool *nulls)
 {
 	WindowRows *rows = state;
-	const int64_t first = windows_next(&rows->windows);
+	Window window;
 
-	if (first < 0)
+	if (!windows_next(&rows->windows, &window))
+	{
+		report_steps_left_out(&rows->windows);
 		return false;
+	}
 
-	const Series window = series_slice(&rows->series, first, rows->windows.length);
+	const Series steps = series_slice(&rows->series, window.first, window.end - window.first);
 
-	span_columns(&rows->series, first, first + window.length - 1, values, nulls);
-	values[SPAN_COLUMNS] = series_to_datum(&window);
+	span_columns(&rows->series, window.first, window.end - 1, values, nulls);
+	values[SPAN_COLUMNS] = series_to_datum(&steps);
 	return true;
 }
 

@@ -1,19 +1,21 @@
 /*
  * series_steps.c
- *	  Takes some steps of a series, fetching no more of it than it must, or resamples it.
+ *	  Takes some steps of a series, fetching no more of it than it must.
  */
 #include "postgres.h"
 
 #include "catalog/pg_type_d.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
 #include "utils/rangetypes.h"
 #include "utils/timestamp.h"
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "pg/common/scalars.h"
 #include "pg/type/clock_change.h"
 #include "pg/type/series_datum.h"
 #include "pg/type/span.h"
-#include "series/resample.h"
 
 static TimestampTz
 time_at(const StoredSeries *stored, int64_t step)
@@ -84,14 +86,19 @@ return_steps(FunctionCallInfo fcinfo, const StoredSeries *stored, int64_t first,
 	PG_RETURN_SERIES(&slice);
 }
 
+static Datum
+slice_steps(FunctionCallInfo fcinfo, int64 first, int64 last)
+{
+	const StoredSeries stored = stored_series_open(PG_GETARG_DATUM(0));
+
+	return return_steps(fcinfo, &stored, Max(first, 1) - 1, Min(last, stored.outline.length));
+}
+
 PG_FUNCTION_INFO_V1(mts_slice);
 Datum
 mts_slice(PG_FUNCTION_ARGS)
 {
-	const StoredSeries stored = stored_series_open(PG_GETARG_DATUM(0));
-
-	return return_steps(fcinfo, &stored, Max(PG_GETARG_INT64(1), 1) - 1,
-	                    Min(PG_GETARG_INT64(2), stored.outline.length));
+	return slice_steps(fcinfo, PG_GETARG_INT64(1), PG_GETARG_INT64(2));
 }
 
 typedef struct TimeEdge
@@ -144,12 +151,10 @@ filter_steps(const Series *series, TypeCacheEntry *type, const RangeType *range,
 	return kept;
 }
 
-PG_FUNCTION_INFO_V1(mts_slice_during);
-Datum
-mts_slice_during(PG_FUNCTION_ARGS)
+static Datum
+slice_during(FunctionCallInfo fcinfo, const RangeType *range)
 {
 	const StoredSeries stored = stored_series_open(PG_GETARG_DATUM(0));
-	const RangeType *range = PG_GETARG_RANGE_P(1);
 	RangeBound lower, upper;
 	bool is_empty;
 	int64_t first = 0, end = 0, count = 0;
@@ -183,42 +188,170 @@ mts_slice_during(PG_FUNCTION_ARGS)
 	PG_RETURN_SERIES(&kept);
 }
 
+PG_FUNCTION_INFO_V1(mts_slice_during);
+Datum
+mts_slice_during(PG_FUNCTION_ARGS)
+{
+	return slice_during(fcinfo, PG_GETARG_RANGE_P(1));
+}
+
+static Datum
+slice_between(FunctionCallInfo fcinfo, Datum from, Datum to)
+{
+	RangeBound lower = {.val = from, .inclusive = true, .lower = true};
+	RangeBound upper = {.val = to, .inclusive = true};
+
+	if (DatumGetTimestampTz(from) > DatumGetTimestampTz(to))
+		PG_RETURN_NULL();
+	return slice_during(fcinfo, range_between(time_range_type(fcinfo), &lower, &upper));
+}
+
+PG_FUNCTION_INFO_V1(mts_slice_between);
+Datum
+mts_slice_between(PG_FUNCTION_ARGS)
+{
+	return slice_between(fcinfo, PG_GETARG_DATUM(1), PG_GETARG_DATUM(2));
+}
+
+/* A bound on the places of an axis, as they are stored. */
+typedef struct PlaceEdge
+{
+	const StoredSeries *stored;
+	Place place;
+	bool is_past; /* whether a step right on it is past it */
+} PlaceEdge;
+
+static bool
+passes_place(const void *arg, int64_t step)
+{
+	const PlaceEdge *edge = arg;
+
+	return place_compare(edge->stored->outline.axis.kind, stored_series_place(edge->stored, step),
+	                     edge->place) >= !edge->is_past;
+}
+
+static int64_t
+step_past_place(const StoredSeries *stored, Place place, bool is_past)
+{
+	return first_step_where(0, stored->outline.length, passes_place,
+	                        &(PlaceEdge){stored, place, is_past});
+}
+
+static int64_t
+step_at_number(const StoredSeries *stored, const RangeBound *bound)
+{
+	if (bound->infinite)
+		return bound->lower ? 0 : stored->outline.length;
+
+	const double at = number_from_datum(bound->val, NUMERICOID);
+
+	/* As a numeric, NaN is above all numbers. */
+	return step_past_place(stored, (Place){.at = isnan(at) ? INFINITY : at},
+	                       bound->lower == bound->inclusive);
+}
+
+static Datum
+slice_within(FunctionCallInfo fcinfo, const RangeType *range)
+{
+	const StoredSeries stored = stored_series_open(PG_GETARG_DATUM(0));
+	RangeBound lower, upper;
+	bool is_empty;
+
+	if (stored.outline.length > 0 && stored.outline.axis.kind != AXIS_NUMBER)
+		raise_error(ERROR_PARAMETER, "Slice it by steps, or by times if it has them.",
+		            "a series without an axis of numbers cannot be sliced by a range of numbers");
+	range_deserialize(range_get_typcache(fcinfo, NUMRANGEOID), range, &lower, &upper, &is_empty);
+	if (is_empty)
+		PG_RETURN_NULL();
+	return return_steps(fcinfo, &stored, step_at_number(&stored, &lower),
+	                    step_at_number(&stored, &upper));
+}
+
+PG_FUNCTION_INFO_V1(mts_slice_within);
+Datum
+mts_slice_within(PG_FUNCTION_ARGS)
+{
+	return slice_within(fcinfo, PG_GETARG_RANGE_P(1));
+}
+
+static Datum
+text_argument_as(FunctionCallInfo fcinfo, int argument, Oid type)
+{
+	Oid input, parameter;
+
+	getTypeInputInfo(type, &input, &parameter);
+	return OidInputFunctionCall(input, TextDatumGetCString(PG_GETARG_DATUM(argument)), parameter,
+	                            -1);
+}
+
+/* A range without a type is of the kind that the axis has. */
+PG_FUNCTION_INFO_V1(mts_slice_text_range);
+Datum
+mts_slice_text_range(PG_FUNCTION_ARGS)
+{
+	const Series outline = stored_series_open(PG_GETARG_DATUM(0)).outline;
+
+	if (outline.length == 0)
+		PG_RETURN_NULL();
+	if (outline.axis.kind == AXIS_NUMBER)
+		return slice_within(fcinfo, DatumGetRangeTypeP(text_argument_as(fcinfo, 1, NUMRANGEOID)));
+	return slice_during(fcinfo, DatumGetRangeTypeP(text_argument_as(fcinfo, 1, TSTZRANGEOID)));
+}
+
+/* Two ends without a type are steps if the first is a whole number, and otherwise times. */
+PG_FUNCTION_INFO_V1(mts_slice_text_ends);
+Datum
+mts_slice_text_ends(PG_FUNCTION_ARGS)
+{
+	char *rest;
+
+	(void) strtoll(TextDatumGetCString(PG_GETARG_DATUM(1)), &rest, 10);
+	if (rest[strspn(rest, " \t\r\n")] == '\0')
+		return slice_steps(fcinfo, DatumGetInt64(text_argument_as(fcinfo, 1, INT8OID)),
+		                   DatumGetInt64(text_argument_as(fcinfo, 2, INT8OID)));
+	return slice_between(fcinfo, text_argument_as(fcinfo, 1, TIMESTAMPTZOID),
+	                     text_argument_as(fcinfo, 2, TIMESTAMPTZOID));
+}
+
+/* About the first step of a tail, to tell how much must be fetched. */
+static int64_t
+rough_start_of_tail(const StoredSeries *stored, WindowExtent length)
+{
+	if (!length.elapsed)
+		return stored->outline.length - (int64_t) length.amount;
+
+	const int64_t last = stored_series_place(stored, stored->outline.length - 1).time;
+
+	if (length.amount >= fmin((double) last - (double) FIRST_TIME, 0x1p62))
+		return 0;
+	return step_past_place(stored, (Place){.time = last - (int64_t) length.amount}, true);
+}
+
 PG_FUNCTION_INFO_V1(mts_tail);
 Datum
 mts_tail(PG_FUNCTION_ARGS)
 {
-	StoredSeries stored = stored_series_open(PG_GETARG_DATUM(0));
-	const Extent length = extent_argument(fcinfo, 1, "length");
+	const StoredSeries stored = stored_series_open(PG_GETARG_DATUM(0));
+	const Extent extent = extent_argument(fcinfo, 1, "length");
+	const int64_t n_steps = stored.outline.length;
 
-	if (length.is_interval)
-		stored_series_find_median_step(&stored);
+	if (!stored.lacks_places)
+	{
+		const int64_t first = n_steps - extent_steps(extent, &stored.outline, "length");
 
-	const int64_t first = stored.outline.length - extent_steps(length, &stored.outline, "length");
+		return return_steps(fcinfo, &stored, first < 0 ? n_steps : first, n_steps);
+	}
 
-	if (first < 0)
+	const WindowExtent length = extent_of_window(extent, &stored.outline, "length");
+	const int64_t start = rough_start_of_tail(&stored, length),
+	              first = Max(start - RHYTHM_CONTEXT, 0);
+	const Series end = stored_series_slice(&stored, first, n_steps - first);
+	Window window;
+
+	if (!window_at_end(&end, length, &window))
 		PG_RETURN_NULL();
-	return return_steps(fcinfo, &stored, first, stored.outline.length);
-}
 
-PG_FUNCTION_INFO_V1(mts_resample);
-Datum
-mts_resample(PG_FUNCTION_ARGS)
-{
-	if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
-		PG_RETURN_NULL();
+	const Series tail = series_slice(&end, window.first, window.end - window.first);
 
-	const Series series = PG_GETARG_SERIES(0);
-	const Extent step = extent_argument(fcinfo, 1, "step");
-
-	if (series.length == 0)
-		PG_RETURN_SERIES(&series);
-	if (series.axis.kind == AXIS_NONE)
-		raise_error(ERROR_PARAMETER,
-		            "Give it one with mts_set_time(), such as mts_set_time(s, 0, 1).",
-		            "a series without an axis cannot be resampled");
-
-	const Series even = series_resample(&series, extent_spacing(step, series.axis.kind, "step"),
-	                                    gap_argument(fcinfo, 2, &series));
-
-	PG_RETURN_SERIES(&even);
+	PG_RETURN_SERIES(&tail);
 }

@@ -23,6 +23,14 @@ place_timestamptz(AxisKind kind, Place place)
 	    DirectFunctionCall1(timestamp_timestamptz, TimestampGetDatum(place.time)));
 }
 
+int64_t
+time_of_session_clock(int64_t wall_time)
+{
+	if (!IS_VALID_TIMESTAMP(wall_time) || !IS_VALID_TIMESTAMP(wall_time - USECS_PER_DAY))
+		return wall_time;
+	return place_timestamptz(AXIS_TIMESTAMP, (Place){.time = wall_time});
+}
+
 void
 place_columns(const Series *series, int64_t step, Datum *values, bool *nulls)
 {
@@ -140,24 +148,35 @@ require_time_axis(AxisKind kind, const char *what)
 		            kind == AXIS_NONE ? "no time axis" : "an axis of numbers");
 }
 
+WindowExtent
+extent_of_window(Extent extent, const Series *series, const char *what)
+{
+	if (extent.is_interval)
+	{
+		if (series->length > 0)
+			require_time_axis(series->axis.kind, what);
+		return (WindowExtent){(double) extent.microseconds, true};
+	}
+	if (extent.number != floor(extent.number))
+		raise_error(ERROR_PARAMETER, "A bare number counts steps; for a time, add a unit: '2.5 s'.",
+		            "%s must be a whole number of steps, not %g", what, extent.number);
+	return (WindowExtent){Min(extent.number, (double) MAX_EXACT_INTEGER)};
+}
+
 int64_t
 extent_steps(Extent extent, const Series *series, const char *what)
 {
-	double steps = extent.number;
+	const WindowExtent length = extent_of_window(extent, series, what);
 
-	if (extent.is_interval)
-	{
-		/* Fewer than two readings span no time, so any interval is longer than they are. */
-		if (series->length > 0)
-			require_time_axis(series->axis.kind, what);
-		if (series->length < 2)
-			return 2;
-		steps =
-		    round((double) extent.microseconds / axis_median_step(&series->axis, series->length));
-	}
-	else if (steps != floor(steps))
-		raise_error(ERROR_PARAMETER, "A bare number counts steps; for a time, add a unit: '2.5 s'.",
-		            "%s must be a whole number of steps, not %g", what, steps);
+	if (!length.elapsed)
+		return (int64_t) length.amount;
+
+	/* Fewer than two readings span no time, so any interval is longer than they are. */
+	if (series->length < 2)
+		return 2;
+
+	const double steps = round(length.amount / rhythm_of(series, NO_HINTS).step);
+
 	return (int64_t) Min(Max(steps, 1), (double) MAX_EXACT_INTEGER);
 }
 
@@ -200,6 +219,6 @@ gap_argument(FunctionCallInfo fcinfo, int argument, const Series *series)
 		return (double) gap.microseconds;
 	}
 	if (axis_is_time(series->axis.kind))
-		return gap.number * axis_median_step(&series->axis, series->length);
+		return gap.number * rhythm_of(series, NO_HINTS).step;
 	return gap.number;
 }

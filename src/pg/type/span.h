@@ -8,7 +8,7 @@
 #include "datatype/timestamp.h"
 #include "fmgr.h"
 
-#include "series/series.h"
+#include "series/windows.h"
 
 /* first, last, start_time, end_time, start_at, end_at */
 #define SPAN_COLUMNS 6
@@ -22,7 +22,7 @@ extern void place_columns(const Series *series, int64_t step, Datum *values, boo
 
 /*
  * An argument that is a bigint, an interval or text holding either, as a number of steps of this
- * series.  An interval counts in median steps.  what names the argument in errors.
+ * series.  An interval counts in its usual steps.  what names the argument in errors.
  */
 extern int64_t length_argument_steps(FunctionCallInfo fcinfo, int argument, const Series *series,
                                      const char *what);
@@ -42,6 +42,9 @@ extern Extent extent_argument(FunctionCallInfo fcinfo, int argument, const char 
 /* As a number of steps.  Only an interval needs the places of the series. */
 extern int64_t extent_steps(Extent extent, const Series *series, const char *what);
 
+/* As the length or the stride of windows.  Only the kind of axis and the length are looked at. */
+extern WindowExtent extent_of_window(Extent extent, const Series *series, const char *what);
+
 /* As the spacing of an axis: an interval for times, and a number otherwise. */
 extern Place extent_spacing(Extent extent, AxisKind kind, const char *what);
 
@@ -50,5 +53,8 @@ extern double gap_argument(FunctionCallInfo fcinfo, int argument, const Series *
 
 /* A time on an axis as a timestamptz.  A zoneless one is taken to be in the session's zone. */
 extern TimestampTz place_timestamptz(AxisKind kind, Place place);
+
+/* The TimeOfWallClock of the session's zone. */
+extern int64_t time_of_session_clock(int64_t wall_time);
 
 #endif
