@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "dataset/assemble.h"
-#include "methods/sjs/describe.h"
+#include "methods/sjs/shapelets.h"
 #include "methods/sjs/scan_kernels.h"
 #include "methods/sjs/search.h"
 #include "methods/sjs/sjs.h"

@@ -6,7 +6,7 @@
  * loses is their contribution.  Each stretch of each sensor is tried or, if there are many
  * sensors, of those that matter most as a whole.  A run resumes where its stretch begins.
  */
-#include "methods/grucm/describe.h"
+#include "methods/grucm/predictor.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,7 +15,6 @@
 #include "base/text.h"
 #include "methods/grucm/frames.h"
 #include "methods/grucm/loss.h"
-#include "methods/grucm/predictor.h"
 
 #define MAX_STRETCHES 5
 

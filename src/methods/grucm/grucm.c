@@ -14,10 +14,8 @@
 
 #include "base/memory.h"
 #include "heads/head.h"
-#include "methods/grucm/describe.h"
 #include "methods/grucm/frames.h"
 #include "methods/grucm/predictor.h"
-#include "methods/grucm/start.h"
 #include "methods/grucm/train.h"
 
 #define MAX_CALIBRATION 1e6

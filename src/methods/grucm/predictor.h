@@ -5,6 +5,7 @@
 #ifndef MTS_GRUCM_PREDICTOR_H
 #define MTS_GRUCM_PREDICTOR_H
 
+#include "learn/method.h"
 #include "methods/grucm/conditioning.h"
 #include "methods/grucm/matrix_kernels.h"
 
@@ -42,5 +43,10 @@ extern void gru_read_out(const Predictor *predictor, const Sample *frames, const
 
 /* Calibrated logits, or the scaled value. */
 extern void gru_decide(const Predictor *predictor, const float *features, double *outputs);
+
+/* In describe.c.  The extractor's state is a Predictor. */
+extern FeatureNote grucm_describe_feature(const Extractor *self, int32_t feature);
+extern int32_t grucm_explain(const Extractor *self, const Sample *sample, int32_t output,
+                             Evidence *evidence);
 
 #endif

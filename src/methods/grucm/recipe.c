@@ -10,7 +10,6 @@
 #include "base/memory.h"
 #include "heads/head.h"
 #include "methods/grucm/frames.h"
-#include "methods/grucm/sensor_noise.h"
 
 /* Series of up to LONG_SERIES readings keep them all; longer ones come to about AUTO_FRAMES. */
 #define LONG_SERIES 256

@@ -36,4 +36,7 @@ extern GruRecipe gru_choose_recipe(Fit *fit, const Network *network);
 /* The multiply-adds that training spends on one frame of one example. */
 extern double gru_frame_work(const Network *network);
 
+/* In sensor_noise.c.  Allocates the standard deviation of each sensor's noise, in scaled units. */
+extern double *gru_sensor_noise(const TrainingSet *set, Random *random);
+
 #endif

@@ -6,7 +6,7 @@
  * together move least.  So a smooth signal has next to none, and a machine's jumps between
  * operating modes do not count.
  */
-#include "methods/grucm/sensor_noise.h"
+#include "methods/grucm/recipe.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
  * start.c
  *	  Fresh parameters, or those of the model that is fine-tuned.
  */
-#include "methods/grucm/start.h"
+#include "methods/grucm/train.h"
 
 #include <string.h>
 

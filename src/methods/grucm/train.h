@@ -13,4 +13,7 @@
  */
 extern double gru_train(Fit *fit, const Network *network, const GruRecipe *recipe);
 
+/* In start.c.  Allocates the parameters, and draws them or takes them from the fit's prior. */
+extern void gru_start_parameters(Network *network, const Fit *fit);
+
 #endif

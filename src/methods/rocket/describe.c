@@ -2,7 +2,7 @@
  * describe.c
  *	  Puts rocket's features into words, and finds them in a series.
  */
-#include "methods/rocket/describe.h"
+#include "methods/rocket/layer.h"
 
 #include <math.h>
 

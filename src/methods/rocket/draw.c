@@ -4,7 +4,7 @@
  *
  * Nothing is learned from labels.  A bias is a quantile of its kernel's outputs on one row.
  */
-#include "methods/rocket/draw.h"
+#include "methods/rocket/layer.h"
 
 #include <math.h>
 

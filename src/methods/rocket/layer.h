@@ -26,4 +26,11 @@ extern void rocket_transform(const Extractor *self, const Sample *sample, void *
 extern void write_layer(Writer *out, const RocketLayer *layer);
 extern RocketLayer read_layer(Reader *in, const Schema *schema);
 
+/* In draw.c. */
+extern RocketLayer draw_layer(const Fit *fit);
+
+/* In describe.c. */
+extern FeatureNote rocket_describe_feature(const Extractor *self, int32_t feature);
+extern void rocket_locate(const Extractor *self, const Sample *sample, Evidence *evidence);
+
 #endif

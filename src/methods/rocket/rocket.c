@@ -11,8 +11,7 @@
 #include "methods/rocket/rocket.h"
 
 #include "base/memory.h"
-#include "methods/rocket/describe.h"
-#include "methods/rocket/draw.h"
+#include "methods/rocket/layer.h"
 
 #define MAX_DILATIONS 64
 

@@ -2,7 +2,7 @@
  * describe.c
  *	  Puts a shapelet's features into words, and finds where it matches.
  */
-#include "methods/sjs/describe.h"
+#include "methods/sjs/shapelets.h"
 
 #include <float.h>
 #include <math.h>

@@ -13,7 +13,6 @@
 
 #include "base/parallel.h"
 #include "base/random.h"
-#include "methods/sjs/plan.h"
 #include "methods/sjs/search.h"
 
 #define MIN_DEVIATION 0.01

@@ -6,7 +6,7 @@
  * the views are a spread of all of these.  The first n are the same however many follow, and do not
  * depend on the rows but for their length, so that a refit meets the views of its earlier fit.
  */
-#include "methods/sjs/plan.h"
+#include "methods/sjs/search.h"
 
 #include <math.h>
 

@@ -53,4 +53,9 @@ extern void search_peaks(ShapeletSearch *search);
 /* As published: merged runs of candidates above a threshold, each with its distance. */
 extern void search_runs(ShapeletSearch *search);
 
+#define BLOCKS_PER_VIEW 8
+
+/* In plan.c.  The blocks of a view are adjacent, and each has at most BANK_SIZE candidates. */
+extern CandidateMatrix plan_peak_blocks(const ShapeletSearch *search, int32_t n_views);
+
 #endif

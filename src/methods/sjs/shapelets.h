@@ -64,4 +64,10 @@ extern void write_shapelets(Writer *out, const Shapelets *shapelets);
 /* They come prepared. */
 extern Shapelets read_shapelets(Reader *in, const Schema *schema);
 
+/* In describe.c. */
+extern FeatureNote shapelets_describe(const Shapelets *shapelets, const Schema *schema,
+                                      int32_t feature);
+extern void shapelets_locate(const Shapelets *shapelets, const Schema *schema, const Sample *sample,
+                             Evidence *evidence);
+
 #endif

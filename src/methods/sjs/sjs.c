@@ -10,7 +10,7 @@
  */
 #include "methods/sjs/sjs.h"
 
-#include "methods/sjs/describe.h"
+#include "methods/sjs/shapelets.h"
 #include "methods/sjs/search.h"
 
 typedef struct SjsState

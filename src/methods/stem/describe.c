@@ -2,7 +2,7 @@
  * describe.c
  *	  Puts STEM's runs into words, and finds them in a series.
  */
-#include "methods/stem/describe.h"
+#include "methods/stem/forest.h"
 
 #include <math.h>
 

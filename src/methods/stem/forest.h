@@ -38,4 +38,11 @@ extern void stem_transform(const Extractor *self, const Sample *sample, void *sc
 extern void write_forest(Writer *out, const RunForest *forest);
 extern RunForest read_forest(Reader *in, const Schema *schema);
 
+/* In mine.c. */
+extern RunForest mine_forest(const Fit *fit);
+
+/* In describe.c. */
+extern FeatureNote stem_describe_feature(const Extractor *self, int32_t feature);
+extern void stem_locate(const Extractor *self, const Sample *sample, Evidence *evidence);
+
 #endif

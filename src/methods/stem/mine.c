@@ -2,7 +2,7 @@
  * mine.c
  *	  Fits STEM: chooses the streams, and mines a tree of runs from each.
  */
-#include "methods/stem/mine.h"
+#include "methods/stem/forest.h"
 
 #include <math.h>
 #include <string.h>

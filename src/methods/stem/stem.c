@@ -10,8 +10,7 @@
 #include "methods/stem/stem.h"
 
 #include "base/numbers.h"
-#include "methods/stem/describe.h"
-#include "methods/stem/mine.h"
+#include "methods/stem/forest.h"
 
 static const char *const run_choices[] = {"all", "leaves", NULL};
 static const char *const count_choices[] = {"root", "plain", NULL};

@@ -6,7 +6,7 @@
  * loss by more than some standard errors.  A move that makes the model smaller is also accepted if
  * it raises the loss only a little.
  */
-#include "methods/stlfda/choose.h"
+#include "methods/stlfda/plan.h"
 
 #include <math.h>
 #include <string.h>

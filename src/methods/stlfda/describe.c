@@ -5,7 +5,7 @@
  * A feature takes one column from each mode.  It is the dot product of the tensor with the outer
  * product of those columns, which is called its filter here.
  */
-#include "methods/stlfda/describe.h"
+#include "methods/stlfda/projection.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -13,7 +13,6 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "methods/stlfda/projection.h"
 
 /* Longer lists are cut short. */
 #define MAX_LISTED_RUNS 12

@@ -6,7 +6,6 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "learn/method.h"
 #include "methods/stlfda/projection.h"
 
 #define FIRST_DIMS 8

@@ -5,7 +5,7 @@
 #ifndef MTS_STLFDA_PLAN_H
 #define MTS_STLFDA_PLAN_H
 
-#include "learn/options.h"
+#include "learn/method.h"
 #include "methods/stlfda/shifts.h"
 #include "methods/stlfda/tensor.h"
 
@@ -34,5 +34,9 @@ extern void plan_limit_dims(ProjectionPlan *plan, int32_t first, int32_t end, in
 /* Writes the values of the options that can be "auto". */
 extern void write_chosen_options(Writer *chosen, const ProjectionPlan *plan,
                                  const Settings *options);
+
+/* In choose.c.  Improves on a first plan, by validation on some of the given rows of the fit. */
+extern ProjectionPlan choose_plan(const Fit *fit, const TrainingSet *rows,
+                                  const ProjectionPlan *first);
 
 #endif

@@ -5,6 +5,7 @@
 #ifndef MTS_STLFDA_PROJECTION_H
 #define MTS_STLFDA_PROJECTION_H
 
+#include "learn/method.h"
 #include "methods/stlfda/tensor.h"
 
 #define MAX_DIMS 256
@@ -63,5 +64,9 @@ extern void project_last_mode(const Projection *projection, const float *partial
 
 extern void write_projection(Writer *out, const Projection *projection);
 extern Projection read_projection(Reader *in, const Channels *channels);
+
+/* In describe.c.  The extractor's state is a Projection. */
+extern FeatureNote stlfda_describe_feature(const Extractor *self, int32_t feature);
+extern void stlfda_locate(const Extractor *self, const Sample *sample, Evidence *evidence);
 
 #endif

@@ -15,8 +15,8 @@
 
 #include "base/linalg.h"
 #include "base/memory.h"
-#include "methods/stlfda/choose.h"
-#include "methods/stlfda/describe.h"
+#include "methods/stlfda/plan.h"
+#include "methods/stlfda/projection.h"
 #include "methods/stlfda/sweep.h"
 
 /* The projection is fitted to a sample within both limits. */
