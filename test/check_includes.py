@@ -12,7 +12,7 @@ LAYERS = [
     ["series"],
     ["draw", "search", "signal"],
     ["dataset"],
-    ["learn"],
+    ["learn", "readings"],
     ["heads", "validate"],
     ["methods/features"],
     ["methods/*", "tasks"],
@@ -20,7 +20,7 @@ LAYERS = [
     ["pg/common"],
     ["pg/type"],
     ["pg/agg", "pg/registry"],
-    ["pg/model"],
+    ["pg/model", "pg/readings"],
     ["pg/functions", "pg/pictures", "pg/table"],
 ]
 

@@ -16,7 +16,8 @@
 FitRequest
 model_refit_request(const Model *prior, const Settings *given)
 {
-	FitRequest request = {prior->extractor.method, prior->task, prior->given, prior};
+	FitRequest request = {prior->extractor.method, prior->task, prior->given, prior,
+	                      .recipe = prior->recipe};
 
 	for (int32_t i = 0; i < given->count; i++)
 		settings_put(&request.given, given->items[i].name, given->items[i].value);
@@ -169,5 +170,7 @@ model_fit(const FitRequest *request, RowStore *rows, Writer *out)
 
 	if (request->task->calibrate != NULL)
 		fit_head(request->task, &fit, &extractor, sections);
+	if (request->recipe != NULL)
+		recipe_write(&sections[SECTION_RECIPE], request->recipe);
 	sections_write(sections, out);
 }

@@ -15,7 +15,7 @@ static const char *const tags[N_SECTION_KINDS] = {
     [SECTION_COVERAGE] = "coverage",       [SECTION_GIVEN] = "given",
     [SECTION_OPTIONS] = "options",         [SECTION_FACTS] = "facts",
     [SECTION_FEATURES] = "features",       [SECTION_HEAD] = "head",
-    [SECTION_CALIBRATION] = "calibration",
+    [SECTION_CALIBRATION] = "calibration", [SECTION_RECIPE] = "recipe",
 };
 
 Writer *
@@ -122,6 +122,8 @@ model_load(Reader *in)
 		read_head(model, &sections[SECTION_HEAD]);
 		model->calibration = model->task->load(&model->schema, &sections[SECTION_CALIBRATION]);
 	}
+	if (is_present(&sections[SECTION_RECIPE]))
+		model->recipe = recipe_read(&sections[SECTION_RECIPE]);
 	for (int32_t kind = 0; kind < N_SECTION_KINDS; kind++)
 		read_end(&sections[kind]);
 	return model;

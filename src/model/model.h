@@ -8,6 +8,7 @@
 #include "dataset/row_store.h"
 #include "dataset/sample.h"
 #include "heads/head.h"
+#include "readings/recipe.h"
 #include "tasks/task.h"
 
 /* A loaded model never changes. */
@@ -24,6 +25,7 @@ typedef struct Model
 	const HeadType *head_type; /* NULL if the task has no head */
 	const void *head;
 	const void *calibration;
+	const TableRecipe *recipe; /* NULL unless it was trained on a table of readings */
 } Model;
 
 typedef struct FitRequest
@@ -31,8 +33,9 @@ typedef struct FitRequest
 	const Method *method;
 	const Task *task;
 	Settings given;
-	const Model *prior; /* for a refit */
-	bool quiet;         /* an earlier fit of the same call has given the notices */
+	const Model *prior;        /* for a refit */
+	bool quiet;                /* an earlier fit of the same call has given the notices */
+	const TableRecipe *recipe; /* by which the rows were cut, or NULL */
 } FitRequest;
 
 /* A request to refit a model, with the given options over its own. */

@@ -1,0 +1,35 @@
+/*
+ * relation.h
+ *	  The argument "source", which is a table, a view or the text of a query, and its columns.
+ */
+#ifndef MTS_RELATION_H
+#define MTS_RELATION_H
+
+#include "access/tupdesc.h"
+#include "fmgr.h"
+#include "nodes/pg_list.h"
+
+typedef struct SourceRelation
+{
+	const char *name; /* for messages and records: qualified and quoted, or the query */
+	const char *from; /* what follows FROM */
+	const char *short_name;
+	Oid id; /* InvalidOid for a query */
+	TupleDesc columns;
+} SourceRelation;
+
+/* Reads an argument of type regclass or text.  Needs a connection to SPI. */
+extern SourceRelation relation_argument(FunctionCallInfo fcinfo, int argument);
+
+/*
+ * typed is one column's bare name, or a list of names as in SQL.  The result lists their
+ * Form_pg_attribute.  argument is named in errors; it is NULL if the name comes from a model.
+ */
+extern List *relation_columns(const SourceRelation *relation, const char *typed,
+                              const char *argument);
+
+/* The same for exactly one. */
+extern Form_pg_attribute relation_column(const SourceRelation *relation, const char *typed,
+                                         const char *argument);
+
+#endif

@@ -1,0 +1,89 @@
+/*
+ * cutter.h
+ *	  Cuts the readings of one key into a recipe's windows.
+ *
+ * Window k covers the places from k * stride up to, but without, k * stride + length, counted from
+ * 1970-01-01 UTC or from 0.  What it holds depends only on the readings in and near it, so calls
+ *that read different parts of a table agree.  A window without any reading is passed over, unless
+ *all channels are held.
+ */
+#ifndef MTS_CUTTER_H
+#define MTS_CUTTER_H
+
+#include "readings/recipe.h"
+
+typedef enum WindowFault
+{
+	WINDOW_SOUND,
+	WINDOW_EARLY,      /* it starts before the key's first reading */
+	WINDOW_UNFINISHED, /* it ends after the key's last reading, so more may come */
+	WINDOW_GAP,
+	WINDOW_FEW_READINGS,
+	WINDOW_REPEATS, /* most of its times have several readings that differ */
+	WINDOW_CROWDED, /* it has too many readings to hold */
+	N_WINDOW_FAULTS
+} WindowFault;
+
+typedef struct CutWindow
+{
+	int64_t number;
+	Place start; /* its edges on the clock; the end is not part of it */
+	Place end;
+
+	/* Its first and last reading.  Steps count the key's different times that were read, from 0. */
+	Place first_place;
+	Place last_place;
+	int64_t first_step;
+	int64_t last_step;
+
+	double answer; /* the label's number or the target at its last reading; NaN if there is none */
+	WindowFault fault;
+	int64_t offset; /* of a sound window in the stretch */
+} CutWindow;
+
+/*
+ * Windows of one key, in the order of time.  Either all are sound, and slices of one stretch, or
+ * none is.  A batch is bounded, so a long stretch comes in several, which overlap as their windows
+ * do. A sound window may still have missing values, which are for the model to judge.
+ */
+typedef struct WindowBatch
+{
+	int32_t key_number; /* from 0; a key's batches follow each other */
+	const char *key;    /* NULL if there is no key, or it is NULL */
+	Series stretch; /* on an even axis of the recipe's step, from the first window to the last */
+	int64_t window_steps;
+	int32_t count; /* at least 1 */
+	const CutWindow *windows;
+} WindowBatch;
+
+/* It runs in a scope that ends soon after, as does the batch. */
+typedef void (*WindowVisitor)(void *arg, const WindowBatch *batch);
+
+/* The values of a sound window.  Nothing is copied. */
+static inline Series
+batch_window(const WindowBatch *batch, int32_t window)
+{
+	return series_slice(&batch->stretch, batch->windows[window].offset, batch->window_steps);
+}
+
+/* Completes "the window ...", as in "has a gap". */
+extern const char *window_fault_text(WindowFault fault);
+
+/* Only windows whose end is after since, and not after until, are wanted. */
+typedef struct WindowRange
+{
+	bool has_since;
+	bool has_until;
+	Place since;
+	Place until;
+} WindowRange;
+
+/*
+ * Cuts a whole series.  Of the recipe, the columns are not used, and the channels only to find
+ * kinds and spacings, by name or else by position.  A series without an axis is taken to be on the
+ * grid, from place 0 on.  Any other must have times if the recipe has, and numbers if not.
+ */
+extern void cut_series(const TableRecipe *recipe, const Series *series, WindowVisitor visit,
+                       void *arg);
+
+#endif
