@@ -19,24 +19,27 @@
 /* mts_resample() fills in no more than this, unless it is told to: a longer silence is a gap. */
 #define MAX_INTERPOLATED 10
 
-/* One channel of the row at hand. */
-typedef struct MaskedWindow
+/* One channel of the rows' side. */
+typedef struct MaskedChannel
 {
+	double *step_mask;    /* for each step, 1 for a reading and otherwise 0 */
+	int32_t *read_before; /* for each step and the end, the readings before it */
+
+	/* Of the row at hand: */
+	const double *mask;
 	int64_t n_read;
 	int64_t origin; /* a step that was read */
-	double *mask;   /* 1 for a reading, and otherwise 0 */
 	double *unit;   /* the readings' deviations, scaled to unit norm unless they are flat */
 	bool flat;
-} MaskedWindow;
+} MaskedChannel;
 
 struct Evidence
 {
 	const JoinSide *rows;
 	const JoinSide *columns;
 	const MatrixProfile *profile;
-	const uint8_t *filled;
 	int32_t *n_tried; /* for each row, the columns that evidence_find_nearer() has been through */
-	MaskedWindow *windows;
+	MaskedChannel *channels;
 };
 
 /* Whether x[0] lies halfway between unequal neighbours, to within so many roundings. */
@@ -100,18 +103,21 @@ evidence_find_filled(const EvenGrid *grid)
 }
 
 static void
-normalise_readings(MaskedWindow *window, const double *values, int64_t length)
+normalise_readings(MaskedChannel *channel, const double *values, int64_t length)
 {
-	const double origin = values[window->origin];
+	for (channel->origin = 0; channel->mask[channel->origin] == 0;)
+		channel->origin++;
+
+	const double origin = values[channel->origin];
 	const MaskedSums sums =
-	    moment_kernels()->masked_sums(window->mask, values, origin, window->mask, length);
-	const double offset = sums.plain / (double) window->n_read;
+	    moment_kernels()->masked_sums(channel->mask, values, origin, channel->mask, length);
+	const double offset = sums.plain / (double) channel->n_read;
 	const double energy = sums.squares - offset * sums.plain;
 	const double gain = energy > 0 ? 1 / sqrt(energy) : 0;
 
-	window->flat = gain == 0;
+	channel->flat = gain == 0;
 	for (int64_t k = 0; k < length; k++)
-		window->unit[k] = window->mask[k] * (values[k] - origin - offset) * gain;
+		channel->unit[k] = channel->mask[k] * (values[k] - origin - offset) * gain;
 }
 
 /* Makes a row the one at hand.  Returns whether it has a distance and a filled-in value. */
@@ -119,7 +125,6 @@ static bool
 open_row(const Evidence *evidence, int64_t row)
 {
 	const JoinSide *rows = evidence->rows;
-	const int64_t n_steps = rows->count + rows->length - 1;
 	bool any_filled = false;
 
 	if (evidence->profile->neighbours[row] < 0)
@@ -127,44 +132,36 @@ open_row(const Evidence *evidence, int64_t row)
 	check_cancel();
 	for (int32_t c = 0; c < rows->n_channels; c++)
 	{
-		const uint8_t *filled = evidence->filled + c * n_steps + row;
-		MaskedWindow *window = &evidence->windows[c];
-		int64_t n_read = 0;
+		MaskedChannel *channel = &evidence->channels[c];
 
-		for (int64_t k = 0; k < rows->length; k++)
-		{
-			window->mask[k] = !filled[k];
-			n_read += !filled[k];
-		}
-		window->n_read = n_read;
-		for (window->origin = 0; n_read > 0 && filled[window->origin];)
-			window->origin++;
-		any_filled |= n_read < rows->length;
+		channel->mask = channel->step_mask + row;
+		channel->n_read = channel->read_before[row + rows->length] - channel->read_before[row];
+		any_filled |= channel->n_read < rows->length;
 	}
 	for (int32_t c = 0; any_filled && rows->znorm && c < rows->n_channels; c++)
-		if (evidence->windows[c].n_read > 0)
-			normalise_readings(&evidence->windows[c], rows->channels[c].terms.values + row,
+		if (evidence->channels[c].n_read > 0)
+			normalise_readings(&evidence->channels[c], rows->channels[c].terms.values + row,
 			                   rows->length);
 	return any_filled;
 }
 
 /* The mean squared difference over the readings of a window, whose values are a. */
 static double
-mean_square(const MaskedWindow *window, const double *a, const double *b, int64_t length,
+mean_square(const MaskedChannel *channel, const double *a, const double *b, int64_t length,
             bool znorm)
 {
-	if (window->n_read == 0)
+	if (channel->n_read == 0)
 		return 0;
 	if (!znorm)
-		return moment_kernels()->masked_distance(a, b, window->mask, length) /
-		       (double) window->n_read;
+		return moment_kernels()->masked_distance(a, b, channel->mask, length) /
+		       (double) channel->n_read;
 
 	const MaskedSums sums =
-	    moment_kernels()->masked_sums(window->unit, b, b[window->origin], window->mask, length);
-	const double energy = sums.squares - sums.plain * sums.plain / (double) window->n_read;
+	    moment_kernels()->masked_sums(channel->unit, b, b[channel->origin], channel->mask, length);
+	const double energy = sums.squares - sums.plain * sums.plain / (double) channel->n_read;
 
-	if (window->flat || energy <= 0)
-		return window->flat != (energy <= 0);
+	if (channel->flat || energy <= 0)
+		return channel->flat != (energy <= 0);
 	return fmax(2 - 2 * sums.products / sqrt(energy), 0);
 }
 
@@ -180,7 +177,7 @@ try_neighbour(const Evidence *evidence, int64_t row, int64_t column)
 	    (columns == rows && llabs(row - column) <= exclusion_zone(rows->length)))
 		return false;
 	for (int32_t c = 0; c < rows->n_channels; c++)
-		sum += mean_square(&evidence->windows[c], rows->channels[c].terms.values + row,
+		sum += mean_square(&evidence->channels[c], rows->channels[c].terms.values + row,
 		                   columns->channels[c].terms.values + column, rows->length, rows->znorm);
 
 	const double distance = sqrt(sum * (double) rows->length);
@@ -190,6 +187,22 @@ try_neighbour(const Evidence *evidence, int64_t row, int64_t column)
 	evidence->profile->distances[row] = distance;
 	evidence->profile->neighbours[row] = (int32_t) column;
 	return true;
+}
+
+static MaskedChannel
+mask_channel(const uint8_t *filled, int64_t n_steps, int64_t length)
+{
+	const MaskedChannel channel = {.step_mask = NEW_ARRAY(n_steps, double),
+	                               .read_before = NEW_ZEROS(n_steps + 1, int32_t),
+	                               .unit = NEW_ARRAY(length, double)};
+
+	check_cancel();
+	for (int64_t step = 0; step < n_steps; step++)
+	{
+		channel.step_mask[step] = !filled[step];
+		channel.read_before[step + 1] = channel.read_before[step] + !filled[step];
+	}
+	return channel;
 }
 
 Evidence *
@@ -204,17 +217,10 @@ evidence_discount(const EvenGrid *grid, const JoinSide *rows, const JoinSide *co
 	Evidence *evidence = NEW(Evidence);
 
 	ASSERT(grid->series.length == rows->count + rows->length - 1);
-	*evidence = (Evidence){rows,
-	                       columns,
-	                       profile,
-	                       filled,
-	                       NEW_ZEROS(rows->count, int32_t),
-	                       NEW_ZEROS(rows->n_channels, MaskedWindow)};
+	*evidence = (Evidence){rows, columns, profile, NEW_ZEROS(rows->count, int32_t),
+	                       NEW_ARRAY(rows->n_channels, MaskedChannel)};
 	for (int32_t c = 0; c < rows->n_channels; c++)
-	{
-		evidence->windows[c].mask = NEW_ARRAY(rows->length, double);
-		evidence->windows[c].unit = NEW_ARRAY(rows->length, double);
-	}
+		evidence->channels[c] = mask_channel(filled + c * grid->series.length, grid->series.length, rows->length);
 
 	/* Windows that follow each other tend to have neighbours that do. */
 	for (int64_t row = 0; row < rows->count; row++)

@@ -12,21 +12,29 @@
 #include "search/picker.h"
 #include "search/subsequences.h"
 
+static int64_t
+count_distances(const MatrixProfile *profile)
+{
+	int64_t count = 0;
+
+	for (int64_t i = 0; i < profile->count; i++)
+		count += !isnan(profile->distances[i]);
+	return count;
+}
+
 /*
  * Picks up to k windows, and uses up the profile.  If the least distances come first, their
  * neighbours count as picked too.  With evidence, a window is picked once no neighbour is nearer.
  */
 static Picks
-pick_windows(const MatrixProfile *profile, int64_t length, int64_t k, bool greatest,
+pick_windows(const MatrixProfile *profile, int64_t n_compared, int64_t length, int64_t k, bool greatest,
              Evidence *evidence)
 {
 	const int64_t most = LESSER(k, ceil_div(profile->count, length));
 	Picker picker = picker_start(profile->distances, profile->count, length, greatest);
-	Picks picks = {.items = NEW_ARRAY(most, Pick), .length = length, .n_windows = profile->count};
+	Picks picks = {.items = NEW_ARRAY(most, Pick), .length = length, .n_windows = profile->count, .n_compared = n_compared};
 	int64_t window;
 
-	for (int64_t i = 0; i < profile->count; i++)
-		picks.n_compared += !isnan(profile->distances[i]);
 	while (picks.count < most && (window = picker_best(&picker)) >= 0)
 	{
 		if (evidence != NULL && evidence_find_nearer(evidence, window))
@@ -50,9 +58,9 @@ find_matches(Search *search, const EvenGrid *grid, int64_t length, int64_t k)
 {
 	const int64_t count = grid->series.length - length + 1;
 	const MatrixProfile profile = {.count = count, .distances = NEW_ARRAY(count, double)};
+	const bool any_missing = search_profile(search, grid, profile.distances);
 
-	search_profile(search, grid, profile.distances);
-	return pick_windows(&profile, length, k, false, NULL);
+	return pick_windows(&profile, any_missing ? count_distances(&profile) : count, length, k, false, NULL);
 }
 
 MatrixProfile
@@ -174,7 +182,7 @@ find_motifs(const EvenGrid *grid, int64_t length, int64_t k, bool znorm)
 	exclude_mostly_filled_windows(&side, grid);
 
 	const MatrixProfile profile = join_sides(&side, &side);
-	Picks picks = pick_windows(&profile, length, k, false, NULL);
+	Picks picks = pick_windows(&profile, count_distances(&profile), length, k, false, NULL);
 
 	picks.n_shapeless = n_complete - count_included(&side);
 	return picks;
@@ -228,5 +236,5 @@ find_discords(const EvenGrid *grid, int64_t length, int64_t k, bool znorm)
 
 	const MatrixProfile profile = join_sides(&side, &side);
 
-	return pick_windows(&profile, length, k, true, evidence_discount(grid, &side, &side, &profile));
+	return pick_windows(&profile, count_distances(&profile), length, k, true, evidence_discount(grid, &side, &side, &profile));
 }

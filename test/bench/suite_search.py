@@ -89,6 +89,61 @@ def search_kinds_speed(bench: Bench) -> None:
         report(f"ORDER BY <->, {length} in rows of 128", seconds / SHORT_ROWS * 1e6, "us a row")
 
 
+def matches_seconds(bench: Bench, length: int, znorm: bool = True) -> float:
+    return bench.sql_seconds(
+        "SELECT count(*) FROM haystack, mts_matches(mts_slice(series, 1, %s), series, 3, %s)",
+        length,
+        znorm,
+    )
+
+
+@suite
+def search_values_speed(bench: Bench, points: int = PROFILE_POINTS) -> None:
+    """A long query in values that leave most distances uncertain, against the same in noise."""
+    noise = np.random.default_rng(1).random(points)
+    step = np.arange(points)
+    length = points // 116
+    store(bench, "haystack", noise)
+    in_noise = {znorm: matches_seconds(bench, length, znorm) for znorm in (True, False)}
+    for kind, values in (
+        ("counter", step),
+        ("overloads", np.where(step % 30011 == 20000, 9.9e37, noise)),
+        ("loud sine", 1e4 * np.sin(step * (2 * np.pi / 50))),
+        ("decays over 87 decades", np.exp(-(step % 20000) / 100) * (1 + noise)),
+    ):
+        store(bench, "haystack", values)
+        for znorm, baseline in in_noise.items():
+            ratio = matches_seconds(bench, length, znorm) / baseline
+            report(f"matches, {kind}, znorm {znorm}", ratio, "times the time in noise")
+
+
+@suite
+def search_uneven_speed(bench: Bench, points: int = PROFILE_POINTS) -> None:
+    """Searches and joins of unevenly timed readings, against the same of even ones."""
+    even: dict[str, float] = {}
+    for kind, jitter, lost in (
+        ("even", 0, 0),
+        ("jitter of 1% of a step", 0.01, 0),
+        ("jitter of 40% of a step", 0.4, 0),
+        ("10% of rows lost", 0, 0.1),
+    ):
+        bench.sql("DROP TABLE IF EXISTS haystack; SELECT setseed(0.1)")
+        bench.sql(
+            "CREATE TABLE haystack AS SELECT mts_agg(to_timestamp(i + (2 * random() - 1) * %s),"
+            " sin(i / 7.0::float8) + random() / 10) AS series"
+            " FROM generate_series(1, %s) i WHERE random() >= %s",
+            jitter,
+            points,
+            lost,
+        )
+        discords = bench.sql_seconds(
+            "SELECT count(*) FROM haystack, mts_discords(mts_slice(series, 1, %s), '200 s')",
+            int(points * (1 - lost)) // 25,
+        )
+        for call, seconds in ("matches", matches_seconds(bench, 256)), ("discords", discords):
+            report(f"{call}, {kind}", seconds / even.setdefault(call, seconds), "times even's time")
+
+
 @suite
 def search_small_speed(bench: Bench, rows: int = 200) -> None:
     """Many small searches, where the cost of a call counts."""
