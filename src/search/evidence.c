@@ -16,7 +16,7 @@
 #include "base/parallel.h"
 #include "search/moments.h"
 
-/* mts_resample() fills in no more than this, unless it is told to: a longer silence is a gap. */
+/* More lost rows in succession are a gap, which mts_resample() does not bridge by itself. */
 #define MAX_INTERPOLATED 10
 
 /* One channel of the rows' side. */
@@ -220,7 +220,8 @@ evidence_discount(const EvenGrid *grid, const JoinSide *rows, const JoinSide *co
 	*evidence = (Evidence){rows, columns, profile, NEW_ZEROS(rows->count, int32_t),
 	                       NEW_ARRAY(rows->n_channels, MaskedChannel)};
 	for (int32_t c = 0; c < rows->n_channels; c++)
-		evidence->channels[c] = mask_channel(filled + c * grid->series.length, grid->series.length, rows->length);
+		evidence->channels[c] =
+		    mask_channel(filled + c * grid->series.length, grid->series.length, rows->length);
 
 	/* Windows that follow each other tend to have neighbours that do. */
 	for (int64_t row = 0; row < rows->count; row++)

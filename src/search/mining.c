@@ -27,12 +27,15 @@ count_distances(const MatrixProfile *profile)
  * neighbours count as picked too.  With evidence, a window is picked once no neighbour is nearer.
  */
 static Picks
-pick_windows(const MatrixProfile *profile, int64_t n_compared, int64_t length, int64_t k, bool greatest,
-             Evidence *evidence)
+pick_windows(const MatrixProfile *profile, int64_t n_compared, int64_t length, int64_t k,
+             bool greatest, Evidence *evidence)
 {
 	const int64_t most = LESSER(k, ceil_div(profile->count, length));
 	Picker picker = picker_start(profile->distances, profile->count, length, greatest);
-	Picks picks = {.items = NEW_ARRAY(most, Pick), .length = length, .n_windows = profile->count, .n_compared = n_compared};
+	Picks picks = {.items = NEW_ARRAY(most, Pick),
+	               .length = length,
+	               .n_windows = profile->count,
+	               .n_compared = n_compared};
 	int64_t window;
 
 	while (picks.count < most && (window = picker_best(&picker)) >= 0)
@@ -60,7 +63,8 @@ find_matches(Search *search, const EvenGrid *grid, int64_t length, int64_t k)
 	const MatrixProfile profile = {.count = count, .distances = NEW_ARRAY(count, double)};
 	const bool any_missing = search_profile(search, grid, profile.distances);
 
-	return pick_windows(&profile, any_missing ? count_distances(&profile) : count, length, k, false, NULL);
+	return pick_windows(&profile, any_missing ? count_distances(&profile) : count, length, k, false,
+	                    NULL);
 }
 
 MatrixProfile
@@ -236,5 +240,6 @@ find_discords(const EvenGrid *grid, int64_t length, int64_t k, bool znorm)
 
 	const MatrixProfile profile = join_sides(&side, &side);
 
-	return pick_windows(&profile, count_distances(&profile), length, k, true, evidence_discount(grid, &side, &side, &profile));
+	return pick_windows(&profile, count_distances(&profile), length, k, true,
+	                    evidence_discount(grid, &side, &side, &profile));
 }

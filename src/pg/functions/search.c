@@ -12,6 +12,7 @@
 
 #include "base/memory.h"
 #include "pg/common/call.h"
+#include "pg/common/notice.h"
 #include "pg/common/number_array.h"
 #include "pg/functions/grid_columns.h"
 #include "pg/type/series_datum.h"
@@ -185,14 +186,18 @@ count_argument(FunctionCallInfo fcinfo, int argument)
 static void
 notice_left_out(const Picks *picks)
 {
+	static TimestampTz last_notice;
 	const char *hint = "Use a shorter length, or fill in missing values with mts_resample().";
 
+	if (!is_much_of_input(picks->n_windows - picks->n_compared, picks->n_windows) ||
+	    !is_first_in_statement(&last_notice))
+		return;
 	if (picks->n_compared == 0 && picks->n_shapeless == 0)
 		ereport(NOTICE, errmsg("no window of %lld steps has a distance", (long long) picks->length),
 		        errdetail("A window needs all its values, no gap, and another such window to be "
 		                  "compared with."),
 		        errhint("%s", hint));
-	else if (picks->n_windows - picks->n_compared > picks->n_windows / 4)
+	else
 		ereport(NOTICE,
 		        errmsg("%lld of %lld windows of %lld steps were left out",
 		               (long long) (picks->n_windows - picks->n_compared),
