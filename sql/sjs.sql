@@ -18,10 +18,9 @@ SELECT mts_fit('sjs', series, label) AS model FROM strokes WHERE id <= 60;
 SELECT label, mts_predict(model, series) AS predicted, count(*)
 FROM models, strokes WHERE id > 66 GROUP BY 1, 2 ORDER BY 1, 2;
 
-SELECT DISTINCT ON (id) id, knock_at, e.first, e.last
+SELECT id, knock_at, e.first, e.last
 FROM models, strokes, mts_explain(model, series) e
-WHERE id IN (68, 70, 72)
-ORDER BY id, e.contribution / (e.last - e.first + 1) DESC;
+WHERE id IN (68, 70, 72) AND rank = 1 ORDER BY id;
 
 SELECT f.description, mts_sparkline(f.pattern) AS pattern
 FROM models, mts_features(model) f

@@ -12,7 +12,7 @@ SELECT mts_fit('stem', series, label, '{"scales": 1, "percentiles": 33, "max_len
 FROM strokes WHERE id > 1;
 
 SELECT rank, e.label, description, first, last
-FROM models, strokes, mts_explain(model, series) e WHERE id = 1 AND rank <= 3;
+FROM models, strokes, mts_explain(model, series, merged => false) e WHERE id = 1 AND rank <= 3;
 
 SELECT DISTINCT ON (label) label, description
 FROM models, mts_features(model) ORDER BY label, weight DESC;

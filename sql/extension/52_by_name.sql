@@ -31,16 +31,17 @@ COMMENT ON FUNCTION @extschema@.mts_check(pg_catalog.text, @extschema@.mts)
     IS 'NULL if the model can score the series, and otherwise the reason (model by name)';
 
 CREATE FUNCTION @extschema@.mts_explain(
-    name pg_catalog.text, series @extschema@.mts, label pg_catalog.text DEFAULT NULL
+    name pg_catalog.text, series @extschema@.mts, label pg_catalog.text DEFAULT NULL,
+    merged boolean DEFAULT true
 )
 RETURNS TABLE (
     rank integer, feature integer, label pg_catalog.text, description pg_catalog.text,
     channel pg_catalog.text, first bigint, last bigint, start_time pg_catalog.timestamptz,
     end_time pg_catalog.timestamptz, start_at pg_catalog.float8, end_at pg_catalog.float8,
-    contribution pg_catalog.float8
+    contribution pg_catalog.float8, share pg_catalog.float8
 )
 AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE COST 20000 ROWS 20;
-COMMENT ON FUNCTION @extschema@.mts_explain(pg_catalog.text, @extschema@.mts, pg_catalog.text)
+COMMENT ON FUNCTION @extschema@.mts_explain(pg_catalog.text, @extschema@.mts, pg_catalog.text, boolean)
     IS 'the evidence in a series for the model''s answer, or for a given label (model by name)';
 
 CREATE FUNCTION @extschema@.mts_features(name pg_catalog.text)

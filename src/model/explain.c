@@ -5,12 +5,20 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "model/merge_evidence.h"
 #include "model/predict.h"
+#include "model/wording.h"
 
 #define LABELS_IN_HINT 10
 
 /* The most features that are looked for in the series, for one kind of evidence. */
 #define MAX_LOCATED (10 * MAX_EVIDENCE)
+
+/* Locating a feature reads the series, so fewer are drawn from a long one. */
+#define MAX_LOCATED_STEPS 1000000
+
+/* The strongest features, those drawn, and one more of each sign through rounding. */
+#define MAX_WITNESSES (MAX_EVIDENCE + MAX_LOCATED + 2)
 
 /* Log-odds, or the unit of the target; but differences of distances are no log-odds. */
 static double
@@ -54,11 +62,10 @@ typedef struct EvidenceKind
 	bool unplaced;
 } EvidenceKind;
 
-/* For a label only what speaks for it counts; for a value, what moves it either way. */
 static double
 strength_of(const Model *model, double contribution)
 {
-	return model->task->value != NULL ? fabs(contribution) : contribution;
+	return evidence_strength(contribution, model->task->value != NULL);
 }
 
 /* Fills strongest with up to MAX_LOCATED features, in falling order, and returns their number. */
@@ -104,48 +111,172 @@ rank_features(const Model *model, const double *contributions, bool opaque, int3
 	return count;
 }
 
+static Evidence
+locate_feature(const Model *model, const Answer *answer, int32_t feature, double contribution,
+               bool telling)
+{
+	Evidence evidence = {.feature = feature,
+	                     .first = -1,
+	                     .last = -1,
+	                     .contribution = contribution,
+	                     .telling = telling,
+	                     .below_usual = answer->features[feature] <
+	                                    model->head_type->weigh(model->head, feature).mean};
+
+	model->extractor.method->locate(&model->extractor, &answer->sample, &evidence);
+	return evidence;
+}
+
 /*
- * The strongest evidence of the first kind that there is: readable and with a place in the series,
- * then readable, then any.
+ * The strongest features of the first kind that there is: readable and with a place in the series,
+ * then readable, then any.  Returns the strength of all features.
  */
-static int32_t
-pick_evidence(const Model *model, const Sample *sample, const float *features,
-              const double *contributions, Evidence *evidence)
+static double
+list_features(const Model *model, const Answer *answer, const double *contributions,
+              Explanation *out)
 {
 	static const EvidenceKind kinds[] = {{false, false}, {false, true}, {true, true}};
-	const Extractor *extractor = &model->extractor;
 	int32_t strongest[MAX_LOCATED];
-	int32_t count = 0;
+	double total = 0;
 
-	for (const EvidenceKind *kind = kinds; kind < kinds + COUNT_OF(kinds) && count == 0; kind++)
+	for (int32_t k = 0; k < COUNT_OF(kinds) && out->count == 0; k++)
 	{
-		const int32_t n_ranked = rank_features(model, contributions, kind->opaque, strongest);
+		const int32_t n_ranked = rank_features(model, contributions, kinds[k].opaque, strongest);
 
-		for (int32_t i = 0; i < n_ranked && count < MAX_EVIDENCE; i++)
+		for (int32_t i = 0; i < n_ranked && out->count < MAX_EVIDENCE; i++)
 		{
 			const int32_t j = strongest[i];
 
-			evidence[count] = (Evidence){
-			    .feature = j,
-			    .first = -1,
-			    .last = -1,
-			    .contribution = contributions[j],
-			    .below_usual = features[j] < model->head_type->weigh(model->head, j).mean};
-			extractor->method->locate(extractor, sample, &evidence[count]);
-			count += kind->unplaced || evidence[count].first >= 0;
+			out->evidence[out->count] = locate_feature(model, answer, j, contributions[j], false);
+			out->count += kinds[k].unplaced || out->evidence[out->count].first >= 0;
 		}
+	}
+	for (int32_t j = 0; j < model->extractor.n_features; j++)
+		total += GREATER(strength_of(model, contributions[j]), 0);
+	return total;
+}
+
+/*
+ * Locating thousands of features would cost many predictions.  So the strongest are located, and
+ * of the others a systematic sample in proportion to their contributions, for each sign apart.
+ * Each of those stands for an equal part of the rest, which makes the sum for any place an unbiased
+ * estimate (Horvitz and Thompson, 1952).
+ */
+static int32_t
+draw_witnesses(const Model *model, const Answer *answer, const double *contributions,
+               Witness *witnesses)
+{
+	const int32_t n_features = model->extractor.n_features;
+	const int32_t n_draws =
+	    CLAMP(MAX_LOCATED_STEPS / answer->sample.length, MAX_EVIDENCE, MAX_LOCATED);
+	double *rest = mem_copy(contributions, n_features, sizeof(double));
+	int32_t strongest[MAX_LOCATED];
+	const int32_t n_ranked = rank_features(model, contributions, true, strongest);
+	int32_t count = 0;
+	double total = 0;
+
+	for (; count < LESSER(n_ranked, MAX_EVIDENCE); count++)
+	{
+		const int32_t j = strongest[count];
+
+		witnesses[count] = (Witness){locate_feature(model, answer, j, rest[j], true), rest[j]};
+		rest[j] = 0;
+	}
+	for (int32_t j = 0; j < n_features; j++)
+		total += fabs(rest[j]);
+
+	const double part = require_finite(total) / n_draws;
+	double owed[2] = {0, 0};
+
+	for (int32_t j = 0; j < n_features && count < MAX_WITNESSES; j++)
+	{
+		double weight = fabs(rest[j]);
+
+		if (weight < part)
+		{
+			double *sum = &owed[rest[j] < 0];
+
+			*sum += weight;
+			weight = *sum >= part / 2 ? part : 0;
+			*sum -= weight;
+		}
+		if (weight > 0)
+			witnesses[count++] = (Witness){locate_feature(model, answer, j, rest[j], true),
+			                               copysign(weight, rest[j])};
 	}
 	return count;
 }
 
+/* What the main channel of a reason does in its stretch.  Failing that, its strongest feature. */
+static const char *
+reason_in_words(const Model *model, const Series *series, const Evidence *reason)
+{
+	if (reason->first < 0 || reason->n_channels == 0)
+		return reason->description;
+
+	const char *const *names = model->schema.channels.names;
+	const int32_t channel = names != NULL && series->channels.names != NULL
+	                            ? channel_named(&series->channels, names[reason->channels[0]])
+	                            : reason->channels[0];
+	const char *words =
+	    channel >= 0 ? stretch_in_words(series, channel, reason->first, reason->last) : NULL;
+	const Channels *named = names != NULL ? &model->schema.channels : &series->channels;
+
+	if (words == NULL)
+		return reason->description;
+	return format_text("%s%s %s", named->names != NULL ? "" : "channel ",
+	                   channel_label(named, reason->channels[0]), words);
+}
+
+/* The strongest places in the series.  Returns the strength of all places. */
+static double
+list_reasons(const Model *model, const Answer *answer, const double *contributions,
+             Explanation *out)
+{
+	Witness *witnesses = NEW_ARRAY(MAX_WITNESSES, Witness);
+	const int32_t n_witnesses = draw_witnesses(model, answer, contributions, witnesses);
+	Evidence *reasons = NEW_ARRAY(n_witnesses, Evidence);
+	const int32_t count =
+	    merge_evidence(witnesses, n_witnesses, model->task->value != NULL, reasons);
+	double *strengths = NEW_ARRAY(count, double);
+	double total = 0;
+
+	for (int32_t i = 0; i < count; i++)
+		total += strengths[i] = fabs(reasons[i].contribution);
+
+	const int32_t *order = order_descending(strengths, count);
+
+	out->count = LESSER(count, MAX_EVIDENCE);
+	for (int32_t i = 0; i < out->count; i++)
+	{
+		out->evidence[i] = reasons[order[i]];
+		out->evidence[i].description =
+		    reason_in_words(model, &answer->grid.series, &reasons[order[i]]);
+	}
+	return total;
+}
+
+/* The reasons of a method that finds its own.  Returns their strength. */
+static double
+list_own_reasons(const Model *model, const Answer *answer, int32_t output, Explanation *out)
+{
+	const Extractor *extractor = &model->extractor;
+	double total = 0;
+
+	out->count = extractor->method->explain(extractor, &answer->sample, output, out->evidence);
+	for (int32_t i = 0; i < out->count; i++)
+		total += GREATER(strength_of(model, out->evidence[i].contribution), 0);
+	return total;
+}
+
 Explanation
-model_explain(const Model *model, const Answer *answer, const char *label)
+model_explain(const Model *model, const Answer *answer, const char *label, bool merged)
 {
 	const Schema *schema = &model->schema;
-	const Extractor *extractor = &model->extractor;
 	Explanation explanation = {0};
 	int32_t output = 0;
 	int32_t rival = -1;
+	double total;
 
 	if (label != NULL || model->task->value == NULL)
 	{
@@ -158,20 +289,21 @@ model_explain(const Model *model, const Answer *answer, const char *label)
 		rival = index_of_max(others, schema->n_labels);
 		explanation.label = schema->labels[output];
 	}
-	if (extractor->method->explain != NULL)
-		explanation.count =
-		    extractor->method->explain(extractor, &answer->sample, output, explanation.evidence);
+	if (model->extractor.method->explain != NULL)
+		total = list_own_reasons(model, answer, output, &explanation);
 	else
 	{
 		double *contributions = NEW_ARRAY(model->extractor.n_features, double);
 
 		model->head_type->attribute(model->head, answer->features, output, rival, contributions);
-		explanation.count = pick_evidence(model, &answer->sample, answer->features, contributions,
-		                                  explanation.evidence);
+		total = (merged ? list_reasons : list_features)(model, answer, contributions, &explanation);
 	}
-	for (Evidence *item = explanation.evidence; item < explanation.evidence + explanation.count;
-	     item++)
+	for (int32_t i = 0; i < explanation.count; i++)
 	{
+		Evidence *item = &explanation.evidence[i];
+		const double strength = strength_of(model, item->contribution);
+
+		explanation.shares[i] = strength > 0 ? strength / total : 0;
 		item->contribution *= contribution_unit(model);
 		if (item->first < 0)
 			continue;

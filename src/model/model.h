@@ -85,10 +85,13 @@ typedef struct Explanation
 	const char *label; /* NULL for a regressor */
 	int32_t count;
 	Evidence evidence[MAX_EVIDENCE];
+	double shares[MAX_EVIDENCE]; /* of all the evidence, listed or not */
 } Explanation;
 
-/* The evidence for label, or for the model's own answer if that is NULL. */
-extern Explanation model_explain(const Model *model, const Answer *answer, const char *label);
+/* The evidence for label, or for the model's own answer if that is NULL: by place, or by feature.
+ */
+extern Explanation model_explain(const Model *model, const Answer *answer, const char *label,
+                                 bool merged);
 
 /* Names the channels of some evidence as the model does, or failing that as the series does. */
 extern const char *model_evidence_channels(const Model *model, const Series *series,

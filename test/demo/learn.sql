@@ -17,7 +17,7 @@ FROM (SELECT mts_score(label, mts_predict(model, series)) AS score FROM models, 
 CREATE VIEW incoming AS SELECT series, label FROM held_out LIMIT 1;
 SELECT label, mts_predict(model, series) AS predicted FROM models, incoming;
 SELECT mts_sparkline(series) FROM incoming;
-SELECT rank, description, channel, first, last, round(contribution::numeric, 3) AS contribution
+SELECT rank, description, channel, first, last, round(share::numeric, 2) AS share
 FROM models, incoming, mts_explain(model, series) WHERE rank <= 3;
 --
 -- STEM's evidence is the easiest to read: runs of moves. In the plane of the first two channels
@@ -27,4 +27,4 @@ SELECT (ARRAY[1, 2])[1:(mts_shape(series))[1]] AS plane FROM incoming \gset
 CREATE TABLE stem AS
 SELECT mts_fit('stem', mts_select(series, :'plane'), label) AS model FROM training;
 SELECT rank, e.label, description, first, last
-FROM stem, incoming, mts_explain(model, mts_select(series, :'plane')) e WHERE rank <= 5;
+FROM stem, incoming, mts_explain(model, mts_select(series, :'plane'), merged => false) e WHERE rank <= 5;

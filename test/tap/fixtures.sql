@@ -3,6 +3,7 @@
 SELECT plan(240);
 SET client_min_messages = warning;
 \ir ../fixtures/rows.sql
+\ir ../fixtures/answer.sql
 
 CREATE TABLE series (name text, bytes text, rank bigint, hash integer, long_hash bigint, text text);
 CREATE TABLE models (name text, bytes text, form text, n integer, classes integer, described jsonb);

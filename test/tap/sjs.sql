@@ -24,7 +24,7 @@ FROM models, strokes WHERE id > 220 GROUP BY name;
 
 SELECT cmp_ok(avg((channel LIKE '%current%' AND first <= at + 11 AND last >= at AND last - first < 40)::int),
               '>=', 0.9, name || ': the densest evidence is on it')
-FROM (SELECT DISTINCT ON (name, id) name, at, e.* FROM models, strokes, mts_explain(model, series) e
+FROM (SELECT DISTINCT ON (name, id) name, at, e.* FROM models, strokes, mts_explain(model, series, merged => false) e
       WHERE id > 220 AND id % 2 = 0 ORDER BY name, id, contribution / (last - first + 1) DESC) s
 GROUP BY name;
 

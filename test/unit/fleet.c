@@ -109,7 +109,7 @@ value_for(const Model *model, const Series *series)
 Explanation
 explanation_for(const Model *model, const Series *series)
 {
-	return model_explain(model, required_answer(model, series), NULL);
+	return model_explain(model, required_answer(model, series), NULL, true);
 }
 
 void

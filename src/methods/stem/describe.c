@@ -150,6 +150,33 @@ find_run(const SpelledRun *run, const uint8_t *events, int32_t last_start)
 	return -1;
 }
 
+/* The start of the occurrence whose values lie farthest from their channels' means, or -1. */
+static int32_t
+find_telling_run(const SpelledRun *run, const uint8_t *events, const Sample *sample,
+                 int32_t n_steps)
+{
+	const float *values = sample->values + (int64_t) run->stream->first_channel * sample->length;
+	double *squares = NEW_ZEROS(sample->length + 1, double); /* up to each step */
+	int32_t best = -1;
+
+	for (int32_t step = 0; step < sample->length; step++)
+	{
+		squares[step + 1] = squares[step];
+		for (int64_t c = 0; c < run->stream->n_channels; c++)
+			squares[step + 1] += pow(values[c * sample->length + step], 2);
+		check_cancel_at(step);
+	}
+	for (int32_t first = 0; first + n_steps <= sample->length; first++)
+	{
+		if (run_starts_at(run, events + first) &&
+		    (best < 0 ||
+		     squares[first + n_steps] - squares[first] > squares[best + n_steps] - squares[best]))
+			best = first;
+		check_cancel_at(first);
+	}
+	return best;
+}
+
 void
 stem_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 {
@@ -163,11 +190,14 @@ stem_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 		StreamWork work = stream_work_new(sample->length);
 
 		stream_events(run.stream, sample, &work);
-		first = find_run(&run, work.events, sample->length - n_steps);
+		first = evidence->telling ? find_telling_run(&run, work.events, sample, n_steps)
+		                          : find_run(&run, work.events, sample->length - n_steps);
 		scope_leave(scope);
 	}
-	evidence->first = first;
-	evidence->last = first < 0 ? -1 : first + n_steps - 1;
+
+	/* Where a run occurs does not tell why it is rare. */
+	evidence->first = evidence->telling && evidence->below_usual ? -1 : first;
+	evidence->last = evidence->first < 0 ? -1 : first + n_steps - 1;
 	add_channels(run.stream, evidence);
 	evidence->description = run_text(&run, self->schema,
 	                                 first < 0               ? "no "

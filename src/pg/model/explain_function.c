@@ -24,6 +24,7 @@ mts_explain(PG_FUNCTION_ARGS)
 		CHANNEL,
 		SPAN,
 		CONTRIBUTION = SPAN + SPAN_COLUMNS,
+		SHARE,
 		N_COLUMNS
 	};
 
@@ -40,7 +41,8 @@ mts_explain(PG_FUNCTION_ARGS)
 	if (answer.problem.message != NULL)
 		return (Datum) 0;
 
-	const Explanation explanation = model_explain(model, &answer, label);
+	const Explanation explanation =
+	    model_explain(model, &answer, label, PG_ARGISNULL(3) || PG_GETARG_BOOL(3));
 
 	for (int32 i = 0; i < explanation.count; i++)
 	{
@@ -50,7 +52,8 @@ mts_explain(PG_FUNCTION_ARGS)
 		                       [CHANNEL] = model_evidence_channels(model, &series, evidence)};
 		Datum values[N_COLUMNS] = {[RANK] = Int32GetDatum(i + 1),
 		                           [FEATURE] = Int32GetDatum(evidence->feature + 1),
-		                           [CONTRIBUTION] = Float8GetDatum(evidence->contribution)};
+		                           [CONTRIBUTION] = Float8GetDatum(evidence->contribution),
+		                           [SHARE] = Float8GetDatum(explanation.shares[i])};
 		bool nulls[N_COLUMNS] = {[FEATURE] = evidence->feature < 0};
 
 		for (int column = LABEL; column <= CHANNEL; column++)

@@ -412,7 +412,7 @@ draw_key(Canvas *canvas)
 	draw_text(canvas, MARGIN, y, FAINT, "Evidence");
 	draw_text(canvas, channels_x, y, FAINT, "Channels");
 	draw_text(canvas, steps_x, y, FAINT, "Steps");
-	draw_text(canvas, RIGHT, y, FAINT " text-anchor='end'", "Contribution");
+	draw_text(canvas, RIGHT, y, FAINT " text-anchor='end'", "Share");
 	for (int32 m = 0; m < canvas->figure->n_marks; m++)
 	{
 		const Mark *mark = &canvas->figure->marks[m];
@@ -425,8 +425,9 @@ draw_key(Canvas *canvas)
 		if (evidence->first >= 0)
 			draw_text(canvas, steps_x, y, INK,
 			          psprintf("%d&#8211;%d", evidence->first + 1, evidence->last + 1));
-		draw_text(canvas, RIGHT, y, INK " text-anchor='end'",
-		          psprintf("%+.3g", evidence->contribution));
+		draw_text(
+		    canvas, RIGHT, y, INK " text-anchor='end'",
+		    psprintf("%s%.0f%%", evidence->contribution < 0 ? "lowers, " : "", 100 * mark->share));
 		if (evidence->description != NULL)
 			draw_description(canvas, y, evidence->description);
 	}

@@ -15,6 +15,7 @@ typedef struct Mark
 {
 	int32 rank;
 	Evidence evidence;
+	double share;
 	const char *channels; /* their names, or NULL */
 } Mark;
 

@@ -52,13 +52,13 @@ add_evidence(Figure *figure, const Model *model)
 		return;
 	}
 
-	const Explanation explanation = model_explain(model, &answer, NULL);
+	const Explanation explanation = model_explain(model, &answer, NULL, true);
 
 	figure->title = answer_text(model, &answer, explanation.label);
 	for (int32 i = 0; i < explanation.count && figure->n_marks < MAX_MARKS; i++)
 		if (i < LEADING_RANKS || explanation.evidence[i].first >= 0)
 			figure->marks[figure->n_marks++] =
-			    (Mark){i + 1, explanation.evidence[i],
+			    (Mark){i + 1, explanation.evidence[i], explanation.shares[i],
 			           model_evidence_channels(model, figure->series, &explanation.evidence[i])};
 }
 

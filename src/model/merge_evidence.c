@@ -1,0 +1,208 @@
+/*
+ * merge_evidence.c
+ *	  Merges the evidence of many features into a few reasons, each for one place in the series.
+ *
+ * This is a greedy cover.  It takes the point, a step of one channel, whose covering features weigh
+ * most.  Their weighted median start and end make a stretch, and the channel's other features that
+ * centre on it join them.  Features that speak against the answer are subtracted, so that a channel
+ * of noise, which pulls both ways, comes to little.  One without a place, such as the
+ * absence of a pattern, covers all of its channel, but has no say in the stretch.
+ */
+#include "model/merge_evidence.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+
+/* A reason names the further channels that at least this share of its weight reads too. */
+#define COMMON_SHARE 0.8
+
+/* One channel of a witness.  The heaviest point is always at the start of some span. */
+typedef struct Span
+{
+	int32_t witness;
+	int32_t channel; /* -1 if it has none */
+	int32_t first;
+	int32_t last;
+	double cover; /* the weight of the unmerged witnesses that cover its first step */
+} Span;
+
+typedef struct Merger
+{
+	const Witness *witnesses;
+	bool *merged;
+	Span *spans;
+	int32_t n_spans;
+	const Witness **members; /* of the reason in hand */
+	int32_t n_members;
+} Merger;
+
+static void
+add_cover(const Merger *merger, const Span *span, double weight)
+{
+	for (Span *other = merger->spans; other < merger->spans + merger->n_spans; other++)
+		if (other->channel == span->channel && other->first >= span->first &&
+		    other->first <= span->last)
+			other->cover += weight;
+}
+
+static Merger
+start_merger(const Witness *witnesses, int32_t count)
+{
+	Merger merger = {.witnesses = witnesses,
+	                 .merged = NEW_ZEROS(count, bool),
+	                 .spans = NEW_ARRAY((size_t) count * MAX_EVIDENCE_CHANNELS, Span),
+	                 .members = NEW_ARRAY(count, const Witness *)};
+
+	for (int32_t w = 0; w < count; w++)
+	{
+		const Evidence *evidence = &witnesses[w].evidence;
+
+		for (int32_t c = 0; c < GREATER(evidence->n_channels, 1); c++)
+			merger.spans[merger.n_spans++] =
+			    (Span){w, evidence->n_channels > 0 ? evidence->channels[c] : -1, evidence->first,
+			           evidence->first < 0 ? INT32_MAX : evidence->last};
+	}
+	for (const Span *span = merger.spans; span < merger.spans + merger.n_spans; span++)
+		add_cover(&merger, span, witnesses[span->witness].weight);
+	return merger;
+}
+
+/* Drops the spans of the merged witnesses. */
+static void
+drop_merged(Merger *merger)
+{
+	int32_t n_kept = 0;
+
+	for (const Span *span = merger->spans; span < merger->spans + merger->n_spans; span++)
+		if (merger->merged[span->witness])
+			add_cover(merger, span, -merger->witnesses[span->witness].weight);
+	for (int32_t s = 0; s < merger->n_spans; s++)
+		if (!merger->merged[merger->spans[s].witness])
+			merger->spans[n_kept++] = merger->spans[s];
+	merger->n_spans = n_kept;
+}
+
+/* The span whose first step has the strongest cover, or NULL if none has any. */
+static const Span *
+heaviest_point(const Merger *merger, bool either_way)
+{
+	const Span *best = NULL;
+	double strongest = 0;
+
+	for (const Span *span = merger->spans; span < merger->spans + merger->n_spans; span++)
+		if (evidence_strength(span->cover, either_way) > strongest &&
+		    span->cover * merger->witnesses[span->witness].weight > 0)
+		{
+			strongest = evidence_strength(span->cover, either_way);
+			best = span;
+		}
+	return best;
+}
+
+static void
+add_member(Merger *merger, const Span *span)
+{
+	if (!merger->merged[span->witness])
+		merger->members[merger->n_members++] = &merger->witnesses[span->witness];
+	merger->merged[span->witness] = true;
+}
+
+/* The weight of a member, if it pulls the way of sign. */
+static double
+support(const Witness *member, double sign)
+{
+	return GREATER(sign * member->weight, 0);
+}
+
+/* The weighted median of the members' last steps, or of their first ones; -1 if they have none. */
+static int32_t
+median_step(const Merger *merger, double sign, bool last)
+{
+	double *steps = NEW_ARRAY(merger->n_members, double);
+	double left = 0;
+	int32_t i = 0;
+
+	for (int32_t m = 0; m < merger->n_members; m++)
+	{
+		steps[m] = last ? merger->members[m]->evidence.last : merger->members[m]->evidence.first;
+		left += steps[m] < 0 ? 0 : support(merger->members[m], sign) / 2;
+	}
+	if (left == 0)
+		return -1;
+
+	const int32_t *order = order_descending(steps, merger->n_members);
+
+	for (; i + 1 < merger->n_members; i++)
+		if ((left -= support(merger->members[order[i]], sign)) <= 0)
+			break;
+	return (int32_t) steps[order[i]];
+}
+
+/* The weight of the members that read a channel and pull the way of sign. */
+static double
+channel_support(const Merger *merger, double sign, int32_t channel)
+{
+	double sum = 0;
+
+	for (int32_t m = 0; m < merger->n_members; m++)
+		for (int32_t c = 0; c < merger->members[m]->evidence.n_channels; c++)
+			if (merger->members[m]->evidence.channels[c] == channel)
+				sum += support(merger->members[m], sign);
+	return sum;
+}
+
+static Evidence
+merge_at(Merger *merger, const Span *point)
+{
+	const Span *end = merger->spans + merger->n_spans;
+	const double sign = copysign(1, point->cover);
+	const Evidence *strongest = &merger->witnesses[point->witness].evidence;
+	Evidence reason = {0};
+
+	merger->n_members = 0;
+	for (const Span *span = merger->spans; span < end; span++)
+		if (span->channel == point->channel && span->first <= point->first &&
+		    span->last >= point->first)
+			add_member(merger, span);
+	reason.first = median_step(merger, sign, false);
+	reason.last = median_step(merger, sign, true);
+	for (const Span *span = merger->spans; span < end; span++)
+	{
+		const int32_t middle = (int32_t) (((int64_t) span->first + span->last) / 2);
+
+		if (span->channel == point->channel && middle >= reason.first && middle <= reason.last)
+			add_member(merger, span);
+	}
+	for (int32_t m = 0; m < merger->n_members; m++)
+	{
+		reason.contribution += merger->members[m]->weight;
+		if (sign * merger->members[m]->evidence.contribution > sign * strongest->contribution)
+			strongest = &merger->members[m]->evidence;
+	}
+	reason.feature = strongest->feature;
+	reason.description = strongest->description;
+	if (point->channel >= 0)
+		evidence_add_channel(&reason, point->channel);
+	for (int32_t c = 0; c < strongest->n_channels; c++)
+		if (strongest->channels[c] != point->channel &&
+		    channel_support(merger, sign, strongest->channels[c]) >=
+		        COMMON_SHARE * channel_support(merger, sign, point->channel))
+			evidence_add_channel(&reason, strongest->channels[c]);
+	return reason;
+}
+
+int32_t
+merge_evidence(const Witness *witnesses, int32_t count, bool either_way, Evidence *reasons)
+{
+	Merger merger = start_merger(witnesses, count);
+	int32_t n_reasons = 0;
+
+	for (const Span *point; (point = heaviest_point(&merger, either_way)) != NULL;)
+	{
+		ASSERT(n_reasons < count);
+		reasons[n_reasons] = merge_at(&merger, point);
+		n_reasons += evidence_strength(reasons[n_reasons].contribution, either_way) > 0;
+		drop_merged(&merger);
+	}
+	return n_reasons;
+}
