@@ -5,7 +5,8 @@ CREATE FUNCTION @extschema@.mts_train(
     series pg_catalog.text DEFAULT 'series', label pg_catalog.text DEFAULT 'label',
     target pg_catalog.text DEFAULT NULL, group_by pg_catalog.text DEFAULT NULL,
     order_by pg_catalog.text DEFAULT NULL, deploy pg_catalog.text DEFAULT 'if_better',
-    options pg_catalog.jsonb DEFAULT NULL
+    options pg_catalog.jsonb DEFAULT NULL, split pg_catalog.text DEFAULT NULL,
+    metric pg_catalog.text DEFAULT NULL
 )
 RETURNS TABLE (
     version integer, deployed boolean, metrics pg_catalog.jsonb, live_metrics pg_catalog.jsonb,
@@ -14,7 +15,8 @@ RETURNS TABLE (
 AS 'MODULE_PATHNAME' LANGUAGE C VOLATILE PARALLEL UNSAFE COST 1000000 ROWS 1;
 COMMENT ON FUNCTION @extschema@.mts_train(
     pg_catalog.text, pg_catalog.regclass, pg_catalog.text, pg_catalog.text, pg_catalog.text,
-    pg_catalog.text, pg_catalog.text, pg_catalog.text, pg_catalog.text, pg_catalog.jsonb
+    pg_catalog.text, pg_catalog.text, pg_catalog.text, pg_catalog.text, pg_catalog.jsonb,
+    pg_catalog.text, pg_catalog.text
 ) IS 'fits, validates and stores a version of a named model, and deploys it if it deserves that';
 
 CREATE FUNCTION @extschema@.mts_cross_validate(
@@ -22,12 +24,14 @@ CREATE FUNCTION @extschema@.mts_cross_validate(
     series pg_catalog.text DEFAULT 'series', label pg_catalog.text DEFAULT 'label',
     target pg_catalog.text DEFAULT NULL, group_by pg_catalog.text DEFAULT NULL,
     order_by pg_catalog.text DEFAULT NULL, folds integer DEFAULT 5,
-    options pg_catalog.jsonb DEFAULT NULL
+    options pg_catalog.jsonb DEFAULT NULL, split pg_catalog.text DEFAULT NULL,
+    metric pg_catalog.text DEFAULT NULL
 )
 RETURNS TABLE (fold integer, metrics pg_catalog.jsonb, fit_seconds pg_catalog.float8)
 AS 'MODULE_PATHNAME' LANGUAGE C VOLATILE PARALLEL UNSAFE COST 1000000 ROWS 5;
 COMMENT ON FUNCTION @extschema@.mts_cross_validate(
     pg_catalog.regclass, pg_catalog.text, pg_catalog.text, pg_catalog.text, pg_catalog.text,
-    pg_catalog.text, pg_catalog.text, integer, pg_catalog.jsonb
+    pg_catalog.text, pg_catalog.text, integer, pg_catalog.jsonb,
+    pg_catalog.text, pg_catalog.text
 ) IS 'scores a method on each fold of a table or view, and stores nothing';
 

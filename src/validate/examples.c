@@ -46,6 +46,15 @@ examples_sole_label(const Examples *examples, const bool *chosen)
 	return sole;
 }
 
+bool
+examples_have_axis(const Examples *examples)
+{
+	for (int32_t i = 0; i < examples->count; i++)
+		if (!example_has_span(&examples->items[i]))
+			return false;
+	return true;
+}
+
 void
 examples_forget_relative_spans(Examples *examples)
 {

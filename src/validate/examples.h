@@ -21,6 +21,15 @@ typedef struct Example
 	int32_t label; /* a number for each label; 0 in regression */
 } Example;
 
+/* What the caller wants held out. */
+typedef enum SplitRule
+{
+	SPLIT_RULE_DEFAULT, /* time if there is an ordering column, and else groups if there are any */
+	SPLIT_RULE_GROUP,
+	SPLIT_RULE_TIME,
+	SPLIT_RULE_GROUP_IF_MANY /* groups from five up, and else time */
+} SplitRule;
+
 typedef struct Examples
 {
 	int32_t count;
@@ -28,6 +37,7 @@ typedef struct Examples
 	uint64_t grouping; /* a hash of the grouping columns' names; 0 if there are none */
 	bool ordered;      /* there is an ordering column */
 	Dictionary labels; /* in byte order; empty if the rows have none */
+	SplitRule split_rule;
 } Examples;
 
 static inline bool
@@ -46,6 +56,9 @@ examples_label(const Examples *examples, int32_t example)
 
 /* The one label of all chosen examples, or NULL if they have several or none. */
 extern const char *examples_sole_label(const Examples *examples, const bool *chosen);
+
+/* Whether all examples have a place on a common axis. */
+extern bool examples_have_axis(const Examples *examples);
 
 /* An example with the content and the span of a series. */
 extern Example example_of(const Series *series);

@@ -51,4 +51,11 @@ baseline(const Candidate *candidate, const LabelRuns *runs)
 	                                      tallies, examples->labels.count, runs)};
 }
 
-const Criterion label_criterion = {"balanced_accuracy", "balanced accuracy", false, score, baseline};
+static const Metric metrics[] = {
+    {"macro_f1", "macro F1"},
+    {"balanced_accuracy", "balanced accuracy"},
+    {"accuracy", "accuracy"},
+    {NULL},
+};
+
+const Criterion label_criterion = {metrics, &metrics[1], score, baseline};

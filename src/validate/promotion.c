@@ -7,6 +7,8 @@
  */
 #include "validate/promotion.h"
 
+#include <strings.h>
+
 #include "base/text.h"
 #include "learn/options.h"
 
@@ -17,30 +19,46 @@
 #define MAX_CHANCE_BY_ROW 0.01
 #define MAX_CHANCE_BY_RUN 0.05
 
-static bool
-is_better(const Criterion *criterion, double score, double other)
+const Metric *
+criterion_metric(const Criterion *criterion, const char *name)
 {
-	return criterion->lower_is_better ? score < other : score > other;
+	const char *names = NULL;
+
+	for (const Metric *metric = criterion->metrics; metric->name != NULL; metric++)
+	{
+		if (name == NULL || strcasecmp(name, metric->name) == 0)
+			return metric;
+		names = join_text(names, ", ", format_text("'%s'", metric->name));
+	}
+	raise_error(ERROR_PARAMETER, format_text("For this kind of model it takes one of %s.", names),
+	            "metric cannot be \"%s\"", name);
+}
+
+static bool
+is_better(const Metric *metric, double score, double other)
+{
+	return metric->is_error ? score < other : score > other;
 }
 
 static Promotion
 judge_against_baseline(const Criterion *criterion, const Candidate *candidate)
 {
-	const double score = option_real(&candidate->scores, criterion->metric);
+	const Metric *metric = criterion->baseline_metric;
+	const double score = option_real(&candidate->scores, metric->name);
 	const LabelRuns runs = label_runs_of(candidate->examples, candidate->predictions.made);
 	const Baseline by_row = criterion->baseline(candidate, &(LabelRuns){0});
 
 	if (by_row.obstacle != NULL)
 		return (Promotion){false, by_row.obstacle};
 
-	const bool better = is_better(criterion, score, by_row.score);
+	const bool better = is_better(metric, score, by_row.score);
 	const bool enough_rows = better && by_row.chance <= MAX_CHANCE_BY_ROW;
 	const bool deserved =
 	    enough_rows && criterion->baseline(candidate, &runs).chance <= MAX_CHANCE_BY_RUN;
 
 	return (Promotion){
 	    deserved, format_text("%s %.4g on %d held-out rows %s the baseline of %.4g%s",
-	                          criterion->metric_words, score, candidate->predictions.count,
+	                          metric->words, score, candidate->predictions.count,
 	                          deserved ? "beats"
 	                          : better ? "is within luck of"
 	                                   : "does not beat",
@@ -85,17 +103,18 @@ judge_against_live(const Criterion *criterion, const Candidate *candidate, const
 		                   live_scores};
 
 	const Settings scores = criterion->score(examples, old->made, &candidate->predictions);
-	const double live_score = option_real(&live_scores, criterion->metric);
-	const double score = option_real(&scores, criterion->metric);
-	const bool worse = is_better(criterion, live_score, score);
+	const double live_score = option_real(&live_scores, candidate->metric->name);
+	const double score = option_real(&scores, candidate->metric->name);
+	const bool worse = is_better(candidate->metric, live_score, score);
 
-	return (Promotion){
-	    !worse,
-	    format_text("it is %s than version %d (%.4g against %.4g on %d rows %s)",
-	                worse ? "worse" : "not worse", live->version, score, live_score, old->count,
-	                live->has_record ? "new to both"
-	                                 : "that the saved version may have been trained on"),
-	    live_scores};
+	return (Promotion){!worse,
+	                   format_text("it is %s than version %d (%s %.4g against %.4g on %d rows %s)",
+	                               worse ? "worse" : "not worse", live->version,
+	                               candidate->metric->words, score, live_score, old->count,
+	                               live->has_record
+	                                   ? "new to both"
+	                                   : "that the saved version may have been trained on"),
+	                   live_scores};
 }
 
 Promotion

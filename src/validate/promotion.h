@@ -19,12 +19,21 @@ typedef struct Predictions
 	Problem problem; /* with one of the chosen examples that could not be scored */
 } Predictions;
 
+/* One of the scores, by which versions can be compared. */
+typedef struct Metric
+{
+	const char *name; /* its key among the scores */
+	const char *words;
+	bool is_error; /* lower is better, and it has no upper bound; other metrics end at 1 */
+} Metric;
+
 /* A new version, as measured on the held-out rows. */
 typedef struct Candidate
 {
 	const Examples *examples;
 	Predictions predictions;
 	Settings scores;
+	const Metric *metric; /* by which it is compared with the live version */
 } Candidate;
 
 /* What a model that had learned nothing would score. */
@@ -38,9 +47,8 @@ typedef struct Baseline
 /* How the models of one task are judged. */
 typedef struct Criterion
 {
-	const char *metric; /* the score that is compared */
-	const char *metric_words;
-	bool lower_is_better;
+	const Metric *metrics; /* the default first; the last has no name */
+	const Metric *baseline_metric;
 
 	/* All scores over the chosen examples, which are at least one and all predicted. */
 	Settings (*score)(const Examples *examples, const bool *chosen, const Predictions *predictions);
@@ -65,6 +73,9 @@ typedef struct Promotion
 	const char *reason;
 	Settings live_scores; /* empty if there was no comparison */
 } Promotion;
+
+/* The metric of that name, or the default for NULL. */
+extern const Metric *criterion_metric(const Criterion *criterion, const char *name);
 
 /* live is NULL if no version is live. */
 extern Promotion promotion_judge(const Criterion *criterion, const Candidate *candidate,

@@ -9,6 +9,8 @@
  */
 #include "validate/split.h"
 
+#include <strings.h>
+
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
@@ -84,17 +86,55 @@ split_kind_name(SplitKind kind)
 	return kinds[kind].name;
 }
 
+SplitRule
+split_rule_from_name(const char *name)
+{
+	if (strcasecmp(name, "group") == 0)
+		return SPLIT_RULE_GROUP;
+	if (strcasecmp(name, "time") == 0)
+		return SPLIT_RULE_TIME;
+	raise_error(ERROR_PARAMETER, "It takes 'group' or 'time'.", "split cannot be \"%s\"", name);
+}
+
+static bool
+has_many_groups(const Examples *examples)
+{
+	uint64_t groups[HELD_OUT_PART];
+	int32_t count = 0;
+
+	for (int32_t i = 0; i < examples->count && count < HELD_OUT_PART; i++)
+	{
+		int32_t at = 0;
+
+		check_cancel_at(i);
+		groups[count] = examples->items[i].group;
+		while (groups[at] != groups[count])
+			at++;
+		count += at == count;
+	}
+	return examples->grouping != 0 && count == HELD_OUT_PART;
+}
+
 static SplitKind
 choose_kind(const Examples *examples)
 {
+	const SplitRule rule = examples->split_rule;
+
+	if (rule == SPLIT_RULE_GROUP && examples->grouping == 0)
+		raise_error(ERROR_PARAMETER, "Name the column that tells devices or runs apart.",
+		            "a split by group needs group_by");
+	if (rule == SPLIT_RULE_GROUP || (rule == SPLIT_RULE_GROUP_IF_MANY && has_many_groups(examples)))
+		return SPLIT_BY_GROUP;
 	if (examples->ordered)
 		return SPLIT_BY_ORDER;
-	if (examples->grouping != 0)
+	if (rule == SPLIT_RULE_DEFAULT && examples->grouping != 0)
 		return SPLIT_BY_GROUP;
-	for (int32_t i = 0; i < examples->count; i++)
-		if (!example_has_span(&examples->items[i]))
-			return SPLIT_BY_CONTENT;
-	return SPLIT_BY_AXIS;
+	if (examples_have_axis(examples))
+		return SPLIT_BY_AXIS;
+	if (rule == SPLIT_RULE_TIME)
+		raise_error(ERROR_PARAMETER, "Name a column that grows with time in order_by.",
+		            "a split by time needs order_by, or series that lie on a common axis");
+	return examples->grouping != 0 ? SPLIT_BY_GROUP : SPLIT_BY_CONTENT;
 }
 
 static Units

@@ -29,6 +29,7 @@ typedef struct Split
 } Split;
 
 extern const char *split_kind_name(SplitKind kind);
+extern SplitRule split_rule_from_name(const char *name);
 
 /* Holds out about a fifth. */
 extern Split split_hold_out(const Examples *examples);

@@ -34,4 +34,6 @@ baseline(const Candidate *candidate, const LabelRuns *runs)
 	                                 candidate->predictions.count, runs)};
 }
 
-const Criterion value_criterion = {"rmse", "RMSE", true, score, baseline};
+static const Metric metrics[] = {{"rmse", "RMSE", true}, {"mae", "MAE", true}, {NULL}};
+
+const Criterion value_criterion = {metrics, &metrics[0], score, baseline};

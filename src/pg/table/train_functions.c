@@ -32,7 +32,9 @@ enum
 	ARG_GROUP_BY,
 	ARG_ORDER_BY,
 	ARG_DEPLOY_OR_FOLDS,
-	ARG_OPTIONS
+	ARG_OPTIONS,
+	ARG_SPLIT,
+	ARG_METRIC
 };
 
 typedef enum DeployRule
@@ -50,6 +52,8 @@ typedef struct Job
 	SourceColumns columns;
 	FitRequest request;
 	bool refit;
+	const char *split; /* as asked for, or NULL */
+	const Metric *metric;
 	Source source;
 } Job;
 
@@ -120,9 +124,17 @@ start_job(FunctionCallInfo fcinfo, int first)
 	    (FitRequest){method, target != NULL ? &regression_task : &classification_task,
 	                 options_from_jsonb(method, NULL, take_refit_option(options, &job.refit))};
 	model_check_request(&job.request);
+	job.metric =
+	    criterion_metric(job.request.task->criterion, optional_text(fcinfo, first + ARG_METRIC));
+	job.split = optional_text(fcinfo, first + ARG_SPLIT);
+
+	const SplitRule split_rule =
+	    job.split != NULL ? split_rule_from_name(job.split) : SPLIT_RULE_DEFAULT;
+
 	start_result_rows(fcinfo);
 	SPI_connect();
 	job.source = source_read(fcinfo, relation, job.request.task, &job.columns);
+	job.source.examples.split_rule = split_rule;
 	if (job.source.examples.labels.count == 1)
 		raise_error(ERROR_DATA, "A classifier needs rows of at least two labels.",
 		            "all %d rows of %s have the label \"%s\"", job.source.examples.count,
@@ -176,7 +188,7 @@ validate(const Job *job, const Split *split)
 	return (Validation){
 	    model,
 	    INSTR_TIME_GET_DOUBLE(elapsed),
-	    {&job->source.examples, predictions, split_scores(job, split, &predictions)},
+	    {&job->source.examples, predictions, split_scores(job, split, &predictions), job->metric},
 	};
 }
 
@@ -207,6 +219,8 @@ describe_training(const Job *job, DeployRule rule, double fit_seconds)
 	json_add_text(&json, "target", job->columns.target);
 	json_add_text(&json, "group_by", job->columns.group_by);
 	json_add_text(&json, "order_by", job->columns.order_by);
+	json_add_text(&json, "split", job->split);
+	json_add_text(&json, "metric", job->metric->name);
 	json_add_text(&json, "deploy", deploy_rules[rule]);
 	json_open_object(&json, "options");
 	for (int32 i = 0; i < options->count; i++)
