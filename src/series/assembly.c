@@ -197,22 +197,13 @@ bin_start(const Assembly *assembly, int64_t bin)
 	return axis_place(&from_bin, 0);
 }
 
-/* How far a place lies into its bin, from 0 to 1. */
-static double
-share_of_bin(const Assembly *assembly, Place place, int64_t bin)
-{
-	if (assembly->kind == AXIS_NUMBER)
-		return place.at / assembly->step.at - (double) bin;
-	return (double) (place.time - bin_start(assembly, bin).time) / (double) assembly->step.time;
-}
-
 /* The bin of a place, or with snap the next one if the place comes just before that. */
 static int64_t
 find_bin(const Assembly *assembly, Place place, bool snap)
 {
 	const int64_t bin = bin_of(assembly->kind, assembly->step, place);
 
-	return bin + (snap && share_of_bin(assembly, place, bin) > 1 - EDGE_SHARE);
+	return bin + (snap && bin_share(assembly->kind, assembly->step, place) > 1 - EDGE_SHARE);
 }
 
 /* How many readings would fall into a bin that has an earlier one of their channel. */
@@ -266,7 +257,7 @@ jitters_around_edges(const Columns *columns, const Assembly *assembly)
 			continue;
 
 		const Place place = columns->cells[row].place;
-		const double share = share_of_bin(assembly, place, find_bin(assembly, place, false));
+		const double share = bin_share(assembly->kind, assembly->step, place);
 
 		if (share > 1 - EDGE_SHARE)
 			n_early++;

@@ -1,30 +1,16 @@
 /*
  * axis.c
- *	  The spacing of an axis.
+ *	  Checks an axis, and finds the start and the step of one that is even.
  */
 #include "series/axis.h"
 
 #include <math.h>
 
-#include "base/memory.h"
-#include "base/numbers.h"
 #include "base/parallel.h"
-
-#define MEDIAN_STEPS_IN_GAP 10
 
 /* A short decimal has at most nine places, and digits that float8 holds with room to spare. */
 #define MAX_DIVISOR 1000000000
 #define MAX_DIGITS 0x1p51
-
-/* The distance from the step before. */
-static double
-axis_spacing(const Axis *axis, int64_t step)
-{
-	if (axis->places == NULL)
-		return axis_step(axis);
-	check_cancel_at(step);
-	return place_distance(axis->kind, axis->places[step - 1], axis->places[step]);
-}
 
 int64_t
 first_step_where(int64_t low, int64_t high, StepTest reached, const void *arg)
@@ -144,64 +130,9 @@ axis_compact(const Axis *axis, int64_t length)
 
 		if (gives_places(&decimal, axis->places, length))
 			return decimal;
-		even.step.at = axis_spacing(axis, 1);
+		even.step.at = axis->places[1].at - axis->places[0].at;
 	}
 	else
 		even.step.at = 1;
 	return gives_places(&even, axis->places, length) ? even : *axis;
-}
-
-double
-axis_default_gap(const Axis *axis, int64_t length)
-{
-	return MEDIAN_STEPS_IN_GAP * axis_median_step(axis, length);
-}
-
-double
-axis_median_step(const Axis *axis, int64_t length)
-{
-	if (axis->kind == AXIS_NONE || length < 2)
-		return 0;
-	if (axis->median_step > 0)
-		return axis->median_step;
-	if (axis->places == NULL)
-		return axis_spacing(axis, 1);
-
-	double *spacings = NEW_ARRAY(length - 1, double);
-
-	for (int64_t step = 1; step < length; step++)
-		spacings[step - 1] = axis_spacing(axis, step);
-
-	const double median = select_double(spacings, length - 1, (length - 2) / 2);
-
-	mem_free(spacings);
-	return median;
-}
-
-static bool
-follows_gap(const Axis *axis, int64_t step, double max_gap)
-{
-	if (axis->places == NULL)
-		return axis_spacing(axis, step) > max_gap;
-	check_cancel_at(step);
-	return is_gap(axis->kind, axis->places[step - 1], axis->places[step], max_gap);
-}
-
-int64_t
-axis_find_gaps(const Axis *axis, int64_t length, double max_gap, int64_t **steps)
-{
-	int64_t count = 0;
-
-	*steps = NULL;
-	if (axis->kind == AXIS_NONE || (axis->places == NULL && max_gap == 0))
-		return 0;
-	if (max_gap == 0)
-		max_gap = axis_default_gap(axis, length);
-	for (int64_t step = 1; step < length; step++)
-		count += follows_gap(axis, step, max_gap);
-	*steps = NEW_ARRAY(count, int64_t);
-	for (int64_t step = 1, found = 0; found < count; step++)
-		if (follows_gap(axis, step, max_gap))
-			(*steps)[found++] = step;
-	return count;
 }

@@ -46,7 +46,6 @@ typedef struct Axis
 	Place step;
 	int64_t offset;
 	double divisor;
-	double median_step; /* of a list of places, if it is known; else 0 */
 } Axis;
 
 static inline bool
@@ -86,7 +85,6 @@ axis_from_step(const Axis *axis, int64_t first)
 		rest.places += first;
 	else
 		rest.offset += first;
-	rest.median_step = 0;
 	return rest;
 }
 
@@ -105,16 +103,6 @@ place_distance(AxisKind kind, Place from, Place to)
 	                           : (double) ((uint64_t) to.time - (uint64_t) from.time);
 }
 
-/* Whether two places lie more than max_gap apart, and not just by rounding, as 0.3 and 0.4 do. */
-static inline bool
-is_gap(AxisKind kind, Place from, Place to, double max_gap)
-{
-	const double rounding =
-	    kind == AXIS_NUMBER ? DBL_EPSILON * fabs(from.at) + DBL_EPSILON * fabs(to.at) : 0;
-
-	return place_distance(kind, from, to) - rounding > max_gap;
-}
-
 /* The first step from low up to high for which reached() holds, as it does from there on. */
 typedef bool (*StepTest)(const void *arg, int64_t step);
 extern int64_t first_step_where(int64_t low, int64_t high, StepTest reached, const void *arg);
@@ -130,17 +118,5 @@ extern Axis axis_of_numbers(double start, double step);
 
 /* The same places without a list, if a start and a step give every one of them exactly. */
 extern Axis axis_compact(const Axis *axis, int64_t length);
-
-/* The gap that is assumed unless the user names one: ten median steps. */
-extern double axis_default_gap(const Axis *axis, int64_t length);
-
-/* The median distance between neighbouring steps; 0 without an axis or with fewer than 2 steps. */
-extern double axis_median_step(const Axis *axis, int64_t length);
-
-/*
- * The steps, ascending, that lie more than max_gap after the one before; a max_gap of 0 means ten
- * median steps.  Returns their number.
- */
-extern int64_t axis_find_gaps(const Axis *axis, int64_t length, double max_gap, int64_t **steps);
 
 #endif

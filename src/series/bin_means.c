@@ -71,7 +71,7 @@ step_in_bin(const BinWalk *walk, double to)
 	const double spacings = (double) (after - walk->reading),
 	             elapsed = at[after] - at[walk->reading];
 
-	return spacings > 2 && 2 * elapsed < spacings * walk->step ? elapsed / spacings : walk->step;
+	return spacings > 3 && 2 * elapsed < spacings * walk->step ? elapsed / spacings : walk->step;
 }
 
 static double
@@ -133,6 +133,40 @@ fill_bin(BinWalk *walk, int64_t bin, double start, double end)
 	}
 }
 
+/*
+ * Fills bins from the given one on for as long as each just takes the value at its start, and
+ * returns the next.  It does what fill_bin() would, without the branches that jitter makes
+ * unpredictable, which takes over a fifth off resampling a series at its own rate.
+ */
+static int64_t
+fill_short_bins(BinWalk *walk, int64_t bin)
+{
+	const BinRow bins = *walk->bins;
+	const BinnedLines lines = *walk->lines;
+	const double *at = walk->rhythm->at;
+	int64_t reading = walk->reading;
+
+	for (; bin < bins.count && reading + 5 < walk->end; bin++)
+	{
+		const double start = bins.start + (double) bin * bins.width;
+
+		check_cancel_at(bin);
+		reading += (at[reading + 1] <= start) + (at[reading + 2] <= start);
+		if (at[reading] > start || at[reading + 1] <= start ||
+		    at[reading + 3] <= start + bins.width)
+			break;
+
+		const double share =
+		    (start / 2 - at[reading] / 2) / (at[reading + 1] / 2 - at[reading] / 2);
+
+		for (int32_t line = 0; line < lines.count; line++)
+			lines.means[line][bin] =
+			    value_between(lines.values[line][reading], lines.values[line][reading + 1], share);
+	}
+	walk->reading = reading;
+	return bin;
+}
+
 /* The formula would give the same, but for its rounding. */
 static void
 plain_means(const BinRow *bins, const double *values, int64_t count, double *means)
@@ -156,6 +190,7 @@ bin_means(const BinRow *bins, const ChannelRhythm *rhythm, const BinnedLines *li
 {
 	BinWalk walk = {bins, rhythm, lines,
 	                rhythm->step > 0 ? fmin(rhythm->step, bins->width) : bins->width};
+	const bool are_short = !lines->held && bins->width < LEAST_STEPS_IN_MEAN * walk.step;
 	int64_t lost = 0, reading = 0;
 
 	if (bins->steps_in_bin > 0 && rhythm->steps == NULL && rhythm->n_gaps == 0)
@@ -167,6 +202,9 @@ bin_means(const BinRow *bins, const ChannelRhythm *rhythm, const BinnedLines *li
 	enter_piece(&walk, 0);
 	for (int64_t bin = 0; bin < bins->count; bin++)
 	{
+		if (are_short && (bin = fill_short_bins(&walk, bin)) == bins->count)
+			break;
+
 		const double start = bins->start + (double) bin * bins->width, end = start + bins->width;
 		const double covered = rhythm->count > 0 ? fill_bin(&walk, bin, start, end) : 0;
 		const double within_series =

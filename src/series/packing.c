@@ -15,9 +15,6 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the binary form is little-endian");
 
-/* From this length on, the median step is stored, which saves fetching the whole axis for it. */
-#define LONG_AXIS 1024
-
 typedef struct EvenAxis
 {
 	Place start;
@@ -86,8 +83,7 @@ pack_axis(const Axis *axis, PackedHeader *packed)
 
 	Place *places = (Place *) ((char *) packed + packed_layout(packed).places);
 
-	*(double *) (packed + 1) =
-	    packed->length >= LONG_AXIS ? axis_median_step(axis, packed->length) : 0;
+	*(double *) (packed + 1) = 0;
 	for (int64_t done = 0; done < packed->length; done += CANCEL_PERIOD)
 	{
 		check_cancel();
@@ -169,8 +165,6 @@ series_unpack_outline(const PackedHeader *header)
 		series.axis =
 		    (Axis){header->axis_kind, NULL, even->start, even->step, even->offset, even->divisor};
 	}
-	if (header->flags & PACKED_LISTED)
-		series.axis.median_step = *(const double *) (header + 1);
 	if (header->names_size > 0)
 	{
 		const char **names = NEW_ARRAY(series.channels.count, const char *);
@@ -266,8 +260,6 @@ series_unpack_checked(const PackedHeader *header, size_t size)
 	Series series = series_unpack(header);
 	const Channels *channels = &series.channels;
 	const Axis *axis = &series.axis;
-
-	series.axis.median_step = 0; /* checking it would cost as much as finding it again */
 
 	require(channels->names == NULL ||
 	            first_repeated_word(channels->names, channels->count) == NULL,

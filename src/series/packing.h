@@ -6,7 +6,7 @@
  *
  *		PackedHeader
  *		even axis				start, step, offset and divisor; or for a listed axis,
- *		median step				which is 0 in a short series
+ *		eight bytes				which are unused
  *		names					each ends with a zero byte, and zeros pad the last
  *		places					8 bytes a step, if the axis is listed
  *		values					channel after channel, 1, 2, 4 or 8 bytes each

@@ -133,15 +133,6 @@ stored_series_place(const StoredSeries *stored, int64_t step)
 	                            : axis_place(&stored->outline.axis, step);
 }
 
-void
-stored_series_find_median_step(StoredSeries *stored)
-{
-	if (!stored->lacks_places || stored->outline.axis.median_step > 0)
-		return;
-	stored->outline.axis.places = stored_places(stored, 0, stored->outline.length);
-	stored->lacks_places = false;
-}
-
 /* Steps of the channels at some positions, or of all channels if positions is NULL. */
 static Series
 read_part(const StoredSeries *stored, const int32_t *positions, int32_t n_channels, int64_t first,
@@ -192,7 +183,6 @@ stored_series_select(const StoredSeries *stored, const int32_t *positions, int32
 
 	Series selected = read_part(stored, positions, count, 0, stored->outline.length);
 
-	selected.axis.median_step = stored->outline.axis.median_step;
 	selected.channels = channels_of_shape(&count, 1);
 	if (all->names != NULL)
 	{

@@ -46,9 +46,6 @@ typedef struct StoredSeries
 extern StoredSeries stored_series_open(Datum datum);
 extern Place stored_series_place(const StoredSeries *stored, int64_t step);
 
-/* Lets axis_median_step() be asked of the outline. */
-extern void stored_series_find_median_step(StoredSeries *stored);
-
 /* count steps from first, which must lie within the series. */
 extern Series stored_series_slice(const StoredSeries *stored, int64_t first, int64_t count);
 
