@@ -15,9 +15,6 @@
 #define MAX_TARGET_BINS 8
 #define MIN_ROWS_PER_BIN 5
 
-/* With fewer groups, holding one out would leave too little to learn from. */
-#define MIN_GIVEN_GROUPS 3
-
 static void
 require_rows(const RowStore *store)
 {

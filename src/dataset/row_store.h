@@ -73,6 +73,9 @@ stored_values(const StoredRow *row)
 	return (float *) (row->channels + row->n_stored);
 }
 
+/* With fewer groups, holding one out would leave too little to learn from. */
+#define MIN_GIVEN_GROUPS 3
+
 /* What comes with a training series. */
 typedef struct RowTags
 {

@@ -107,6 +107,13 @@ choose_method(const FitRequest *request, const RowStore *rows, Writer *facts)
 	return taker;
 }
 
+void
+model_notice_skipped(int32_t n_skipped, int32_t n_given, const char *because)
+{
+	if (n_skipped >= NOTICED_SHARE * n_given)
+		host_notice(format_text("the fit left out %d of %d rows: %s", n_skipped, n_given, because));
+}
+
 static void
 report_skipped_rows(const FitRequest *request, const RowStore *rows, Writer *facts)
 {
@@ -116,9 +123,8 @@ report_skipped_rows(const FitRequest *request, const RowStore *rows, Writer *fac
 		return;
 	write_setting(facts, "skipped_rows", (SettingValue) NUMBER_VALUE(rows->n_skipped));
 	write_setting(facts, "skipped_because", (SettingValue) TEXT_VALUE(skipped_rows_text(rows)));
-	if (!request->quiet && rows->n_skipped >= NOTICED_SHARE * n_given)
-		host_notice(format_text("the fit left out %d of %d rows: %s", rows->n_skipped, n_given,
-		                        skipped_rows_text(rows)));
+	if (!request->quiet && !request->caller_reports_skipped)
+		model_notice_skipped(rows->n_skipped, n_given, skipped_rows_text(rows));
 }
 
 static void

@@ -33,8 +33,9 @@ typedef struct FitRequest
 	const Method *method;
 	const Task *task;
 	Settings given;
-	const Model *prior;        /* for a refit */
-	bool quiet;                /* an earlier fit of the same call has given the notices */
+	const Model *prior; /* for a refit */
+	bool quiet;         /* an earlier fit of the same call has given the notices */
+	bool caller_reports_skipped;
 	const TableRecipe *recipe; /* by which the rows were cut, or NULL */
 } FitRequest;
 
@@ -46,6 +47,9 @@ extern void model_check_request(const FitRequest *request);
 
 /* Fits the rows, and uses them up. */
 extern void model_fit(const FitRequest *request, RowStore *rows, Writer *out);
+
+/* Gives a notice if the rows that were left out for bad data are more than a few. */
+extern void model_notice_skipped(int32_t n_skipped, int32_t n_given, const char *because);
 
 /* Checks every field, and copies what it needs into the current scope. */
 extern const Model *model_load(Reader *in);
