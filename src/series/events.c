@@ -109,9 +109,10 @@ size_t
 events_size(const Series *series)
 {
 	const Rhythm rhythm = rhythm_of(series, NO_HINTS);
+	const int64_t length = (int64_t) fmin(grid_length(series, &rhythm, 0), 0x1p62);
 
-	return GREATER((int64_t) grid_length(series, &rhythm, 0) - 1, 0) *
-	       EVENT_SYMBOL_SIZE(series->channels.count);
+	check_series_size(series->channels.count, length);
+	return GREATER(length - 1, 0) * EVENT_SYMBOL_SIZE(series->channels.count);
 }
 
 size_t

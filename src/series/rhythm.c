@@ -11,6 +11,7 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 #include "series/packets.h"
+#include "series/usual_step.h"
 
 #define STEPS_IN_GAP 10
 
@@ -20,48 +21,6 @@
  */
 #define NEIGHBOURS_EACH_SIDE 8
 #define NEIGHBOURS_ALIKE 4
-
-/* The step is that of the fastest rate that lasts for one in so many parts of the time. */
-#define PARTS_OF_TIME 4
-
-/* The first guess at the step is made from at most about this many spacings. */
-#define SAMPLED_SPACINGS 1024
-
-/* Counting lost rows may correct the mean spacing by this share.  More means that rates differ. */
-#define MAX_CORRECTION 0.02
-
-/* Rounding the step may move the last reading by this share of a step. */
-#define MAX_ROUNDING_DRIFT 0.1
-
-/* Whether a spacing is nearer to one step than to none or to two. */
-static inline bool
-is_one_step(double spacing, double step)
-{
-	return spacing >= 0.5 * step && spacing <= 1.5 * step;
-}
-
-/* The shortest decimal that count readings cannot tell from a step: 1 s, and not 1.000002 s. */
-static double
-round_step(double step, int64_t count, AxisKind kind)
-{
-	const double tolerance = MAX_ROUNDING_DRIFT * step / (double) GREATER(count, STEPS_IN_GAP);
-	double rounded = step;
-
-	if (!isnormal(step))
-		return step;
-	for (int exponent = (int) floor(log10(step)), tried = 0; tried < DBL_DIG; tried++, exponent--)
-	{
-		const double unit = pow(10, fabs((double) exponent));
-		const double decimal = exponent >= 0 ? rint(step / unit) * unit : rint(step * unit) / unit;
-
-		if (fabs(decimal - step) <= tolerance)
-		{
-			rounded = decimal;
-			break;
-		}
-	}
-	return axis_is_time(kind) ? fmax(rint(rounded), 1) : rounded;
-}
 
 /* Whether the silence before a reading is a gap. */
 static bool
@@ -122,88 +81,6 @@ list_spacings(const ChannelRhythm *rhythm)
 	return spacings;
 }
 
-/* The lower quartile of the spacings, each weighted by its length.  It is found by bisection. */
-static double
-weighted_quartile(const double *spacings, int64_t count)
-{
-	double sample[SAMPLED_SPACINGS];
-	const int64_t size = LESSER(count, SAMPLED_SPACINGS);
-	double total = 0;
-	int64_t low = 0, high = size;
-
-	/* Multiples of the golden ratio cover the series evenly, and fall in with no period. */
-	for (int64_t i = 0; i < size; i++)
-	{
-		const double share = (double) i * 0.6180339887498949;
-
-		sample[i] =
-		    spacings[size == count ? i : (int64_t) ((share - floor(share)) * (double) count)];
-		total += sample[i];
-	}
-	for (double wanted = total / PARTS_OF_TIME; high - low > 1;)
-	{
-		const int64_t half = (high - low) / 2;
-		const double pivot = select_double(sample + low, high - low, half);
-		double below = 0;
-		int64_t n_below = low;
-
-		/* Gather the lesser half at the front: all below the pivot, and then its equals. */
-		for (int equal = 0; equal < 2; equal++)
-			for (int64_t i = n_below; i < high && n_below < low + half; i++)
-				if (equal ? sample[i] == pivot : sample[i] < pivot)
-				{
-					const double spacing = sample[i];
-
-					sample[i] = sample[n_below];
-					sample[n_below++] = spacing;
-					below += spacing;
-				}
-		if (below >= wanted)
-			high = low + half;
-		else
-		{
-			wanted -= below;
-			low += half;
-		}
-	}
-	return sample[low];
-}
-
-/* The mean of the spacings that are about one step long. */
-static double
-mean_single_step(const double *spacings, int64_t count, double step)
-{
-	double excess = 0, singles = 0;
-
-	for (int64_t i = 0; i < count; i++)
-	{
-		const bool single = is_one_step(spacings[i], step);
-
-		excess += single ? spacings[i] - step : 0;
-		singles += single;
-	}
-	check_cancel();
-	return singles > 0 ? step + excess / singles : step;
-}
-
-/*
- * The time that the spacings take, divided by the steps that they stand for, lost rows included.
- * Jitter cancels out of the sum, so this is far more exact than a mean of some of them.
- */
-static double
-elapsed_per_step(const double *spacings, int64_t count, double step)
-{
-	double elapsed = 0, steps = 0;
-
-	for (int64_t i = 0; i < count; i++)
-	{
-		check_cancel_at(i);
-		elapsed += spacings[i];
-		steps += (double) (int64_t) (LESSER(spacings[i] / step, INT32_MAX) + 0.5);
-	}
-	return fabs(elapsed / steps - step) <= MAX_CORRECTION * step ? elapsed / steps : step;
-}
-
 static double
 typical_step(const ChannelRhythm *rhythm, AxisKind kind)
 {
@@ -213,16 +90,10 @@ typical_step(const ChannelRhythm *rhythm, AxisKind kind)
 		return 0;
 
 	double *spacings = list_spacings(rhythm);
-	double step = weighted_quartile(spacings, count);
+	const double step = step_of_spacings(spacings, count, kind);
 
-	/* The quartile lies below the mean, so the first range of single steps is off centre. */
-	if (isnormal(step))
-	{
-		step = mean_single_step(spacings, count, mean_single_step(spacings, count, step));
-		step = round_step(elapsed_per_step(spacings, count, step), count, kind);
-	}
 	mem_free(spacings);
-	return fmin(step, DBL_MAX);
+	return step;
 }
 
 /* The step of count places if every spacing is one step, as under mild jitter, and otherwise 0. */
@@ -249,7 +120,7 @@ steady_step(const Axis *axis, int64_t count, RhythmHints hints)
 		if (spacing < 0.5 * mean || spacing > longest)
 			return 0;
 	}
-	return round_step(mean, count, axis->kind);
+	return step_rounded(mean, count, axis->kind);
 }
 
 int64_t
@@ -401,7 +272,55 @@ find_uneven_rhythm(const Series *series, int32_t busiest, Rhythm *rhythm)
 	    time_within_stretches(series, rhythm) / (2.0 * PARTS_OF_TIME * (double) series->length);
 
 	if (rhythm->step < finest)
-		rhythm->step = round_step(fmin(finest, DBL_MAX), 1, series->axis.kind);
+		rhythm->step = step_rounded(fmin(finest, DBL_MAX), 1, series->axis.kind);
+}
+
+/*
+ * Finds the rhythm of a long series that is steady but for a few plain gaps, such as an outage or a
+ * stray date, or returns false.  The general way gives the same gaps, but needs several passes and
+ * two copies of the axis.  The gaps must be further apart than any packet is long.
+ */
+static bool
+find_steady_stretches(const Series *series, Rhythm *rhythm)
+{
+	const Place *places = series->axis.places;
+	const AxisKind kind = series->axis.kind;
+
+	if (places == NULL || series->length <= RHYTHM_CONTEXT || rhythm->readings < series->length ||
+	    rhythm->hints.max_gap > 0)
+		return false;
+
+	const int64_t middle = series->length / 2;
+	const double guess =
+	    place_distance(kind, places[middle], places[middle + NEIGHBOURS_EACH_SIDE]) /
+	    NEIGHBOURS_EACH_SIDE;
+	const double plain_gap = STEPS_IN_GAP * fmax(1.5 * guess, rhythm->hints.step);
+	int64_t *gaps = NEW_ARRAY(series->length / MAX_PACKET_SIZE + 1, int64_t);
+	int64_t n_gaps = 0;
+
+	for (int64_t step = 1; step < series->length; step++)
+	{
+		const double spacing = place_distance(kind, places[step - 1], places[step]);
+
+		check_cancel_at(step);
+		if (is_one_step(spacing, guess))
+			continue;
+		if (!(spacing > plain_gap) || (n_gaps > 0 && step - gaps[n_gaps - 1] <= MAX_PACKET_SIZE))
+		{
+			mem_free(gaps);
+			return false;
+		}
+		gaps[n_gaps++] = step;
+	}
+
+	const int64_t n_spacings = series->length - 1 - n_gaps;
+
+	rhythm->gaps = gaps;
+	rhythm->n_gaps = n_gaps;
+	rhythm->step =
+	    step_rounded(time_within_stretches(series, rhythm) / (double) n_spacings, n_spacings, kind);
+	rhythm->step = fmin(rhythm->step, DBL_MAX);
+	return true;
 }
 
 Rhythm
@@ -419,7 +338,8 @@ rhythm_of(const Series *series, RhythmHints hints)
 	if (rhythm.step == 0 && series->length > 1)
 	{
 		rhythm.steady = false;
-		find_uneven_rhythm(series, busiest, &rhythm);
+		if (!find_steady_stretches(series, &rhythm))
+			find_uneven_rhythm(series, busiest, &rhythm);
 	}
 	rhythm.covered =
 	    time_within_stretches(series, &rhythm) + (double) (rhythm.n_gaps + 1) * rhythm.step;

@@ -1,5 +1,5 @@
 -- Windows, tails, bins and advice on readings that are unevenly timed.
-SELECT plan(133);
+SELECT plan(139);
 SET TimeZone = 'UTC';
 SET client_min_messages = warning;
 
@@ -39,6 +39,15 @@ SELECT is(length(mts_sparkline(s, 40)) - length(replace(mts_sparkline(s, 40), ' 
     length(mts_sparkline(even, 40)) - length(replace(mts_sparkline(even, 40), ' ', '')),
     distortion || ': a picture without holes')
 FROM logs, uneven_series('even', 1, 1200) even WHERE seed = 1;
+
+-- A model of the even log gives the windows of each distorted one about the same values.
+CREATE TABLE fitted AS
+SELECT mts_fit_regressor('rocket', series, smooth_signal(1, first + 19), '{"features": 500}') AS model
+FROM mts_windows(uneven_series('even', 1, 1200), 40, 4);
+SELECT cmp_ok(avg(coalesce(abs(mts_predict_value(model, w.series) - mts_predict_value(model, e.series)), 9)),
+    '<', 0.05::float8, distortion || ': predictions')
+FROM fitted, logs, mts_windows(s, '800 ms') WITH ORDINALITY w
+JOIN mts_windows(uneven_series('even', 1, 1200), 40) WITH ORDINALITY e USING (ordinality) GROUP BY distortion;
 
 -- Logs of each kind at full size.
 CREATE TABLE named (name, s) AS
