@@ -18,7 +18,8 @@ typedef struct Example
 	double last;
 	double order; /* the value of the ordering column */
 	double target;
-	int32_t label; /* a number for each label; 0 in regression */
+	int32_t label;  /* a number for each label; 0 in regression */
+	int32_t length; /* in steps */
 } Example;
 
 /* What the caller wants held out. */
@@ -38,7 +39,36 @@ typedef struct Examples
 	bool ordered;      /* there is an ordering column */
 	Dictionary labels; /* in byte order; empty if the rows have none */
 	SplitRule split_rule;
+	bool spans_are_inferred; /* they tell which rows overlap, but not which are the newest */
 } Examples;
+
+/* What a visitor allocates lasts only until it returns. */
+typedef void (*SeriesVisitor)(int32_t example, const Series *series, void *arg);
+
+/* Where the examples' series are kept, for the few questions that need their values. */
+typedef struct SeriesStore
+{
+	void (*visit)(const void *owner, const bool *chosen, SeriesVisitor visitor, void *arg);
+	const void *owner;
+} SeriesStore;
+
+/* The positions of some examples, by group and then by time.  Row order plays no part. */
+typedef struct Timeline
+{
+	int32_t count;
+	const int32_t *order;
+} Timeline;
+
+/* Appends a hash to a short list unless the list has it, and returns the new count. */
+static inline int32_t
+add_if_new(uint64_t *hashes, int32_t count, uint64_t hash)
+{
+	for (int32_t i = 0; i < count; i++)
+		if (hashes[i] == hash)
+			return count;
+	hashes[count] = hash;
+	return count + 1;
+}
 
 static inline bool
 example_has_span(const Example *example)
@@ -60,6 +90,13 @@ extern const char *examples_sole_label(const Examples *examples, const bool *cho
 /* Whether all examples have a place on a common axis. */
 extern bool examples_have_axis(const Examples *examples);
 
+/* In these two, a chosen of NULL stands for all examples. */
+extern bool examples_have_groups(const Examples *examples, const bool *chosen, int32_t at_least);
+extern int32_t *examples_count_labels(const Examples *examples, const bool *chosen);
+
+/* The examples whose series also occurs with another label. */
+extern int32_t examples_count_conflicts(const Examples *examples);
+
 /* An example with the content and the span of a series. */
 extern Example example_of(const Series *series);
 
@@ -72,5 +109,8 @@ extern void examples_forget_relative_spans(Examples *examples);
 /* The positions of the examples in ascending order.  Unlike qsort(), it can be cancelled. */
 typedef int (*ExampleOrder)(const Example *a, const Example *b);
 extern int32_t *examples_sorted(const Examples *examples, ExampleOrder compare);
+extern int examples_by_content(const Example *a, const Example *b);
+
+extern Timeline examples_timeline(const Examples *examples, const bool *chosen);
 
 #endif

@@ -11,6 +11,13 @@
 #include "validate/chance.h"
 #include "validate/scores.h"
 
+static const Metric metrics[] = {
+    {"macro_f1", "macro F1"},
+    {"balanced_accuracy", "balanced accuracy"},
+    {"accuracy", "accuracy"},
+    {NULL},
+};
+
 static Settings
 score(const Examples *examples, const bool *chosen, const Predictions *predictions)
 {
@@ -26,8 +33,8 @@ score(const Examples *examples, const bool *chosen, const Predictions *predictio
 }
 
 /* Any guess that ignores the series has a balanced accuracy of one over the number of labels. */
-static Baseline
-baseline(const Candidate *candidate, const LabelRuns *runs)
+static Promotion
+qualify(const Candidate *candidate)
 {
 	const Examples *examples = candidate->examples;
 	const Predictions *predictions = &candidate->predictions;
@@ -41,21 +48,22 @@ baseline(const Candidate *candidate, const LabelRuns *runs)
 			tallies[dictionary_find(&examples->labels, predictions->labels[i])].predicted++;
 		}
 	if (n_labels == 1)
-		return (Baseline){.obstacle =
-		                      format_text("all %d held-out rows have the label \"%s\", so no "
-		                                  "model can beat the baseline on them",
-		                                  predictions->count,
-		                                  examples_sole_label(examples, predictions->made))};
-	return (Baseline){1.0 / n_labels, chance_of_balanced_accuracy(
-	                                      option_real(&candidate->scores, "balanced_accuracy"),
-	                                      tallies, examples->labels.count, runs)};
+		return (Promotion){false, format_text("all %d held-out rows have the label \"%s\", so no "
+		                                      "model can beat the baseline on them",
+		                                      predictions->count,
+		                                      examples_sole_label(examples, predictions->made))};
+
+	const Metric *metric = criterion_metric(&label_criterion, "balanced_accuracy");
+	const double reached = option_real(&candidate->scores, metric->name);
+	const LabelRuns runs = label_runs_of(examples, predictions->made);
+
+	return promotion_against_baseline(
+	    candidate,
+	    &(Baseline){
+	        metric, 1.0 / n_labels, "",
+	        chance_of_balanced_accuracy(reached, tallies, examples->labels.count, &(LabelRuns){0}),
+	        chance_of_balanced_accuracy(reached, tallies, examples->labels.count, &runs),
+	        runs.count});
 }
 
-static const Metric metrics[] = {
-    {"macro_f1", "macro F1"},
-    {"balanced_accuracy", "balanced accuracy"},
-    {"accuracy", "accuracy"},
-    {NULL},
-};
-
-const Criterion label_criterion = {metrics, &metrics[1], score, baseline};
+const Criterion label_criterion = {metrics, score, qualify};

@@ -10,23 +10,7 @@
 #include "validate/label_runs.h"
 
 #include "base/memory.h"
-#include "base/numbers.h"
 #include "base/parallel.h"
-#include "series/order.h"
-
-static int
-by_group_and_time(const Example *a, const Example *b)
-{
-	if (a->group != b->group)
-		return COMPARE(a->group, b->group);
-	if (compare_values(a->first, b->first) != 0)
-		return compare_values(a->first, b->first);
-	if (a->order != b->order)
-		return COMPARE(a->order, b->order);
-	if (a->content != b->content)
-		return COMPARE(a->content, b->content);
-	return a->label != b->label ? COMPARE(a->label, b->label) : COMPARE(a->target, b->target);
-}
 
 static bool
 same_answer(const Example *a, const Example *b)
@@ -47,17 +31,10 @@ label_runs_of(const Examples *examples, const bool *chosen)
 {
 	LabelRuns runs = {.items = NEW_ARRAY(examples->count, LabelRun)};
 	MemoryScope *scope = scope_enter();
-	Example *rows = NEW_ARRAY(examples->count, Example);
-	int32_t count = 0;
-
-	for (int32_t i = 0; i < examples->count; i++)
-	{
-		check_cancel_at(i);
-		if (chosen[i])
-			rows[count++] = examples->items[i];
-	}
-
-	const int32_t *order = examples_sorted(&(Examples){count, rows}, by_group_and_time);
+	const Timeline timeline = examples_timeline(examples, chosen);
+	const Example *rows = examples->items;
+	const int32_t *order = timeline.order;
+	const int32_t count = timeline.count;
 
 	for (int32_t start = 0, end = 0; start < count; start = end)
 	{

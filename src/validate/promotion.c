@@ -2,13 +2,15 @@
  * promotion.c
  *	  Decides whether a new version deserves to replace the live one.
  *
- * It must beat the baseline by more than luck would, and must not be worse than the live version on
- * the held-out rows that are new to both.
+ * It must qualify by its task's criterion, keep every label of the live version, and not be worse
+ * than that on the held-out rows that are new to both.
  */
 #include "validate/promotion.h"
 
 #include <strings.h>
 
+#include "base/memory.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "learn/options.h"
 
@@ -17,7 +19,16 @@
  * run is a single guess.  The second is the worst case, and a day of a log has only a few runs.
  */
 #define MAX_CHANCE_BY_ROW 0.01
-#define MAX_CHANCE_BY_RUN 0.05
+#define MAX_CHANCE_BY_RUN 0.02
+
+#define MAX_NAMED_LABELS 5
+
+Predictions
+predictions_start(int32_t count)
+{
+	return (Predictions){NEW_ZEROS(count, bool), 0, NEW_ZEROS(count, const char *),
+	                     NEW_ZEROS(count, double)};
+}
 
 const Metric *
 criterion_metric(const Criterion *criterion, const char *name)
@@ -40,32 +51,68 @@ is_better(const Metric *metric, double score, double other)
 	return metric->is_error ? score < other : score > other;
 }
 
-static Promotion
-judge_against_baseline(const Criterion *criterion, const Candidate *candidate)
+Promotion
+promotion_against_baseline(const Candidate *candidate, const Baseline *baseline)
 {
-	const Metric *metric = criterion->baseline_metric;
-	const double score = option_real(&candidate->scores, metric->name);
-	const LabelRuns runs = label_runs_of(candidate->examples, candidate->predictions.made);
-	const Baseline by_row = criterion->baseline(candidate, &(LabelRuns){0});
-
-	if (by_row.obstacle != NULL)
-		return (Promotion){false, by_row.obstacle};
-
-	const bool better = is_better(metric, score, by_row.score);
-	const bool enough_rows = better && by_row.chance <= MAX_CHANCE_BY_ROW;
-	const bool deserved =
-	    enough_rows && criterion->baseline(candidate, &runs).chance <= MAX_CHANCE_BY_RUN;
+	const double score = option_real(&candidate->scores, baseline->metric->name);
+	const bool better = is_better(baseline->metric, score, baseline->score);
+	const bool enough_rows = better && baseline->chance_by_row <= MAX_CHANCE_BY_ROW;
+	const bool deserved = enough_rows && baseline->chance_by_run <= MAX_CHANCE_BY_RUN;
 
 	return (Promotion){
-	    deserved, format_text("%s %.4g on %d held-out rows %s the baseline of %.4g%s",
-	                          metric->words, score, candidate->predictions.count,
-	                          deserved ? "beats"
-	                          : better ? "is within luck of"
-	                                   : "does not beat",
-	                          by_row.score,
-	                          enough_rows && !deserved
-	                              ? format_text(", since they come from only %d runs", runs.count)
-	                              : "")};
+	    deserved,
+	    format_text("%s %.4g on %d held-out rows %s the baseline of %.4g%s%s",
+	                baseline->metric->words, score, candidate->predictions.count,
+	                deserved ? "beats"
+	                : better ? "is within luck of"
+	                         : "does not beat",
+	                baseline->score, baseline->words,
+	                enough_rows && !deserved
+	                    ? format_text(", since they come from only %d runs", baseline->n_runs)
+	                    : "")};
+}
+
+/* Names the first few of some labels, or returns NULL if there are none. */
+static const char *
+name_labels(const Settings *labels)
+{
+	const char *names = NULL;
+
+	for (int32_t k = 0; k < LESSER(labels->count, MAX_NAMED_LABELS); k++)
+		names = join_text(names, ", ", format_text("\"%s\"", labels->items[k].name));
+	if (labels->count > MAX_NAMED_LABELS)
+		names = format_text("%s and %d more", names, labels->count - MAX_NAMED_LABELS);
+	return names == NULL ? NULL
+	                     : format_text("the label%s %s", labels->count > 1 ? "s" : "", names);
+}
+
+/* Names those of some labels that the candidate cannot give, as name_labels() does. */
+static const char *
+name_unknown_labels(const Candidate *candidate, const Dictionary *labels)
+{
+	Settings unknown = {0};
+
+	for (int32_t k = 0; k < labels->count; k++)
+		if (dictionary_find(&candidate->predictions.known_labels, labels->words[k]) < 0)
+			settings_put_number(&unknown, labels->words[k], 0);
+	return name_labels(&unknown);
+}
+
+/* What the user should know of the source, whatever the verdict. */
+static const char *
+add_remarks(const char *reason, const Candidate *candidate)
+{
+	const char *unvalidated = name_labels(&candidate->unvalidated_labels);
+	const char *unlearned = name_unknown_labels(candidate, &candidate->examples->labels);
+
+	if (unvalidated != NULL)
+		reason = format_text("%s; %s could not be validated", reason, unvalidated);
+	if (unlearned != NULL)
+		reason = format_text("%s; every row with %s has bad data", reason, unlearned);
+	if (candidate->n_conflicting > 0)
+		reason = format_text("%s; %d rows have equal series but different labels", reason,
+		                     candidate->n_conflicting);
+	return reason;
 }
 
 static Promotion
@@ -82,6 +129,14 @@ judge_against_live(const Criterion *criterion, const Candidate *candidate, const
 	const Examples *examples = candidate->examples;
 	const Predictions *old = &live->predictions;
 
+	/* Labels that a model makes up for itself, as those of clusters, may come and go. */
+	const char *lost =
+	    examples->labels.count > 0 ? name_unknown_labels(candidate, &old->known_labels) : NULL;
+
+	if (lost != NULL)
+		return (Promotion){
+		    false, format_text("it lacks %s, which version %d knows", lost, live->version),
+		    old->count > 0 ? criterion->score(examples, old->made, old) : (Settings){0}};
 	if (old->count == 0 && old->problem.message != NULL)
 		return (Promotion){true, format_text("version %d cannot score the held-out rows: %s",
 		                                     live->version, old->problem.message)};
@@ -120,9 +175,10 @@ judge_against_live(const Criterion *criterion, const Candidate *candidate, const
 Promotion
 promotion_judge(const Criterion *criterion, const Candidate *candidate, const Incumbent *live)
 {
-	const Promotion first = judge_against_baseline(criterion, candidate);
+	const Promotion first = criterion->qualify(candidate);
 	const Promotion second = judge_against_live(criterion, candidate, live);
 
 	return (Promotion){first.deserved && second.deserved,
-	                   format_text("%s; %s", first.reason, second.reason), second.live_scores};
+	                   add_remarks(format_text("%s; %s", first.reason, second.reason), candidate),
+	                   second.live_scores};
 }

@@ -7,7 +7,7 @@
 
 #include "dataset/problem.h"
 #include "learn/settings.h"
-#include "validate/label_runs.h"
+#include "validate/examples.h"
 
 /* A model's answers.  Each array has an element for each example. */
 typedef struct Predictions
@@ -17,7 +17,13 @@ typedef struct Predictions
 	const char **labels;
 	double *values;
 	Problem problem; /* with one of the chosen examples that could not be scored */
+	int32_t n_unscored;
+	const Channels *channels; /* that the model reads */
+	Dictionary known_labels;  /* all that the model can give */
 } Predictions;
+
+/* Room for the answers to count examples, with none made. */
+extern Predictions predictions_start(int32_t count);
 
 /* One of the scores, by which versions can be compared. */
 typedef struct Metric
@@ -31,28 +37,47 @@ typedef struct Metric
 typedef struct Candidate
 {
 	const Examples *examples;
+	const SeriesStore *store;
 	Predictions predictions;
 	Settings scores;
-	const Metric *metric; /* by which it is compared with the live version */
+	const Metric *metric;        /* by which it is compared with the live version */
+	Settings unvalidated_labels; /* with their numbers of rows */
+	int32_t n_conflicting;       /* see examples_count_conflicts() */
 } Candidate;
+
+typedef struct Promotion
+{
+	bool deserved;
+	const char *reason;
+	Settings live_scores; /* empty if there was no comparison */
+} Promotion;
 
 /* What a model that had learned nothing would score. */
 typedef struct Baseline
 {
+	const Metric *metric;
 	double score;
-	double chance;        /* at most so often would it score as well as the candidate */
-	const char *obstacle; /* why no model could beat it on these rows; or NULL */
+	const char *words; /* follow its score in a reason */
+
+	/* At most so often would it score as well as the candidate. */
+	double chance_by_row;
+	double chance_by_run; /* if each run is a single guess */
+	int32_t n_runs;
 } Baseline;
+
+/* Whether the candidate beats a baseline by more than luck would. */
+extern Promotion promotion_against_baseline(const Candidate *candidate, const Baseline *baseline);
 
 /* How the models of one task are judged. */
 typedef struct Criterion
 {
 	const Metric *metrics; /* the default first; the last has no name */
-	const Metric *baseline_metric;
 
 	/* All scores over the chosen examples, which are at least one and all predicted. */
 	Settings (*score)(const Examples *examples, const bool *chosen, const Predictions *predictions);
-	Baseline (*baseline)(const Candidate *candidate, const LabelRuns *runs);
+
+	/* Whether the candidate would deserve to go live if no version were. */
+	Promotion (*qualify)(const Candidate *candidate);
 } Criterion;
 
 extern const Criterion label_criterion;
@@ -66,13 +91,6 @@ typedef struct Incumbent
 	bool has_record;     /* of its training rows; without one, all rows count as new */
 	Predictions predictions;
 } Incumbent;
-
-typedef struct Promotion
-{
-	bool deserved;
-	const char *reason;
-	Settings live_scores; /* empty if there was no comparison */
-} Promotion;
 
 /* The metric of that name, or the default for NULL. */
 extern const Metric *criterion_metric(const Criterion *criterion, const char *name);

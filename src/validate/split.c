@@ -5,7 +5,8 @@
  * Examples are first gathered into units, which are never divided: a group, the rows of one moment,
  * or the copies of one series.  Moments are cut into consecutive blocks.  Other units are ranked by
  * their hash, so that more data tomorrow moves few of them to the other side, and are drawn label
- * by label, so that runs which each have one label leave every label on both sides.
+ * by label, each with the rarest label that it has, so that every label reaches both sides if it
+ *can.
  */
 #include "validate/split.h"
 
@@ -15,12 +16,8 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "dataset/schema.h"
 #include "validate/coverage.h"
-
-#define HELD_OUT_PART 5
-
-/* The label of a unit that has several. */
-#define MIXED_LABELS (-1)
 
 typedef struct Units
 {
@@ -29,7 +26,7 @@ typedef struct Units
 	int32_t *unit_of; /* for each example */
 	int32_t *starts;  /* for each unit and one more, the examples in the units before it */
 
-	/* For each unit, an example that has only its label. */
+	/* For each unit, an example that has only the rarest of its labels. */
 	Examples summaries;
 } Units;
 
@@ -52,12 +49,6 @@ by_end(const Example *a, const Example *b)
 }
 
 static int
-by_content(const Example *a, const Example *b)
-{
-	return COMPARE(a->content, b->content);
-}
-
-static int
 by_label(const Example *a, const Example *b)
 {
 	return COMPARE(a->label, b->label);
@@ -77,7 +68,8 @@ static const struct
                         "Group by a finer column, or pass order_by to hold out the newest rows."},
     [SPLIT_BY_AXIS] = {"axis", by_end, true, "series that end at different places",
                        "Pass group_by to say which series are independent of each other."},
-    [SPLIT_BY_CONTENT] = {"content", by_content, false, "different series", "Add more rows."},
+    [SPLIT_BY_CONTENT] = {"content", examples_by_content, false, "different series",
+                          "Add more rows."},
 };
 
 const char *
@@ -96,25 +88,6 @@ split_rule_from_name(const char *name)
 	raise_error(ERROR_PARAMETER, "It takes 'group' or 'time'.", "split cannot be \"%s\"", name);
 }
 
-static bool
-has_many_groups(const Examples *examples)
-{
-	uint64_t groups[HELD_OUT_PART];
-	int32_t count = 0;
-
-	for (int32_t i = 0; i < examples->count && count < HELD_OUT_PART; i++)
-	{
-		int32_t at = 0;
-
-		check_cancel_at(i);
-		groups[count] = examples->items[i].group;
-		while (groups[at] != groups[count])
-			at++;
-		count += at == count;
-	}
-	return examples->grouping != 0 && count == HELD_OUT_PART;
-}
-
 static SplitKind
 choose_kind(const Examples *examples)
 {
@@ -123,7 +96,8 @@ choose_kind(const Examples *examples)
 	if (rule == SPLIT_RULE_GROUP && examples->grouping == 0)
 		raise_error(ERROR_PARAMETER, "Name the column that tells devices or runs apart.",
 		            "a split by group needs group_by");
-	if (rule == SPLIT_RULE_GROUP || (rule == SPLIT_RULE_GROUP_IF_MANY && has_many_groups(examples)))
+	if (rule == SPLIT_RULE_GROUP ||
+	    (rule == SPLIT_RULE_GROUP_IF_MANY && examples_have_groups(examples, NULL, HELD_OUT_PART)))
 		return SPLIT_BY_GROUP;
 	if (examples->ordered)
 		return SPLIT_BY_ORDER;
@@ -137,12 +111,41 @@ choose_kind(const Examples *examples)
 	return examples->grouping != 0 ? SPLIT_BY_GROUP : SPLIT_BY_CONTENT;
 }
 
+/* A label is the rarer, the fewer units have it.  order has the examples unit by unit. */
+static Examples
+summarize_units(const Examples *examples, const int32_t *order, const Units *units)
+{
+	Example *summaries = NEW_ZEROS(units->count, Example);
+	int32_t *n_units = NEW_ZEROS(MAX_LABELS, int32_t);
+	int32_t *counted_until = NEW_ZEROS(MAX_LABELS, int32_t);
+
+	for (int32_t i = 0; i < examples->count; i++)
+	{
+		const int32_t label = examples->items[order[i]].label;
+
+		check_cancel_at(i);
+		n_units[label] += counted_until[label] <= units->unit_of[order[i]];
+		counted_until[label] = units->unit_of[order[i]] + 1;
+	}
+	for (int32_t i = 0; i < examples->count; i++)
+	{
+		const int32_t label = examples->items[order[i]].label;
+		const int32_t unit = units->unit_of[order[i]];
+		int32_t *rarest = &summaries[unit].label;
+
+		check_cancel_at(i);
+		if (i == units->starts[unit] || n_units[label] < n_units[*rarest] ||
+		    (n_units[label] == n_units[*rarest] && label < *rarest))
+			*rarest = label;
+	}
+	return (Examples){units->count, summaries};
+}
+
 static Units
 find_units(const Examples *examples, int32_t needed)
 {
 	const SplitKind kind = choose_kind(examples);
 	const int32_t *order = examples_sorted(examples, kinds[kind].compare);
-	Example *summaries = NEW_ARRAY(examples->count, Example);
 	Units units = {kind, 0, NEW_ARRAY(examples->count, int32_t),
 	               NEW_ARRAY(examples->count + 1, int32_t)};
 
@@ -152,12 +155,7 @@ find_units(const Examples *examples, int32_t needed)
 
 		check_cancel_at(i);
 		if (i == 0 || kinds[kind].compare(&examples->items[order[i - 1]], example) != 0)
-		{
-			summaries[units.count] = (Example){.label = example->label};
 			units.starts[units.count++] = i;
-		}
-		else if (summaries[units.count - 1].label != example->label)
-			summaries[units.count - 1].label = MIXED_LABELS;
 		units.unit_of[order[i]] = units.count - 1;
 	}
 	if (units.count < needed)
@@ -167,7 +165,7 @@ find_units(const Examples *examples, int32_t needed)
 		            "validation needs at least %d %s, but the source has %d", needed,
 		            kinds[kind].units, units.count);
 	units.starts[units.count] = examples->count;
-	units.summaries = (Examples){units.count, summaries};
+	units.summaries = summarize_units(examples, order, &units);
 	return units;
 }
 
@@ -180,35 +178,44 @@ nearest_cut(const Units *units, int32_t low, int32_t high, double wanted)
 	return low;
 }
 
+/* Fold 0 has the newest units, and each further fold the fifth before the last one. */
 static void
-hold_out_newest(const Units *units, int32_t *folds)
+cut_back_from_newest(const Units *units, int32_t *folds)
 {
-	const double wanted = units->starts[units->count] * (1 - 1.0 / HELD_OUT_PART);
+	for (int32_t fold = 0, end = units->count; end > 0; fold++)
+	{
+		const double wanted = units->starts[units->count] * (1 - (fold + 1.0) / HELD_OUT_PART);
+		const int32_t start = nearest_cut(units, fold == 0 ? 1 : 0, end - 1, wanted);
 
-	for (int32_t u = nearest_cut(units, 1, units->count - 1, wanted); u < units->count; u++)
-		folds[u] = 1;
+		while (end > start)
+			folds[--end] = fold;
+	}
 }
 
-/* A label's only unit is kept for training, unless nothing else could be held out. */
+/*
+ * Fold 0 has a fifth of each label's units, and the others are dealt to the remaining folds.  A
+ * label's only unit stays out of fold 0, unless nothing else could be held out.
+ */
 static void
-hold_out_by_label(const Units *units, int32_t *folds)
+draw_by_label(const Units *units, int32_t *folds)
 {
 	const Example *summaries = units->summaries.items;
 	const int32_t *order = examples_sorted(&units->summaries, by_label);
-	bool any = false;
+	int32_t n_dealt = 0;
 
 	for (int32_t start = 0, end = 0; start < units->count; start = end)
 	{
 		while (end < units->count && summaries[order[end]].label == summaries[order[start]].label)
 			check_cancel_at(end++);
-		if (end - start < 2)
-			continue;
-		for (int32_t i = 0; i < GREATER(1, (end - start + HELD_OUT_PART / 2) / HELD_OUT_PART); i++)
-			folds[order[start + i]] = 1;
-		any = true;
+
+		const int32_t n_first =
+		    GREATER(end - start > 1, (end - start + HELD_OUT_PART / 2) / HELD_OUT_PART);
+
+		for (int32_t i = start; i < end; i++)
+			folds[order[i]] = i < start + n_first ? 0 : 1 + n_dealt++ % (HELD_OUT_PART - 1);
 	}
-	if (!any)
-		folds[order[units->count - 1]] = 1;
+	if (n_dealt == units->count)
+		folds[order[units->count - 1]] = 0;
 }
 
 static void
@@ -234,7 +241,7 @@ deal_by_label(const Units *units, int32_t n_folds, int32_t *folds)
 		folds[order[i]] = i % n_folds;
 }
 
-/* With n_folds of 0, fold 1 is the held-out fifth and fold 0 the rest. */
+/* With n_folds of 0, the folds are those of split_into_fifths(). */
 int32_t *
 split_assign_folds(const Examples *examples, int32_t n_folds)
 {
@@ -244,11 +251,11 @@ split_assign_folds(const Examples *examples, int32_t n_folds)
 	int32_t *unit_folds = NEW_ZEROS(units.count, int32_t);
 
 	if (kinds[units.kind].consecutive && n_folds == 0)
-		hold_out_newest(&units, unit_folds);
+		cut_back_from_newest(&units, unit_folds);
 	else if (kinds[units.kind].consecutive)
 		cut_into_blocks(&units, n_folds, unit_folds);
 	else if (n_folds == 0)
-		hold_out_by_label(&units, unit_folds);
+		draw_by_label(&units, unit_folds);
 	else
 		deal_by_label(&units, n_folds, unit_folds);
 	for (int32_t i = 0; i < examples->count; i++)
@@ -257,10 +264,10 @@ split_assign_folds(const Examples *examples, int32_t n_folds)
 	return folds;
 }
 
-Split
-split_hold_out(const Examples *examples)
+int32_t *
+split_into_fifths(const Examples *examples)
 {
-	return split_for_fold(examples, split_assign_folds(examples, 0), 1);
+	return split_assign_folds(examples, 0);
 }
 
 Split
@@ -287,12 +294,17 @@ split_for_fold(const Examples *examples, const int32_t *folds, int32_t fold)
 		split.n_trained += split.trained[i];
 	}
 	mem_free(held_out.stretches);
-	if (split.n_trained == 0)
+	return split;
+}
+
+void
+split_require_training_rows(const Examples *examples, const Split *split)
+{
+	if (split->n_trained == 0)
 		raise_error(
 		    ERROR_DATA,
 		    "If the series come from different devices or runs, name the column that tells "
 		    "them apart in group_by. Otherwise use shorter windows or a longer log.",
 		    "nothing is left to train on: all %d other rows overlap the %d that are held out",
-		    examples->count - split.n_held_out, split.n_held_out);
-	return split;
+		    examples->count - split->n_held_out, split->n_held_out);
 }

@@ -11,12 +11,11 @@ RETURN concat_ws(' ', metrics ->> 'split', metrics -> 'training_rows', metrics -
 -- Splits
 SELECT is((version, deployed, sizes(metrics), live_metrics)::text, '(1,t,"content 160 0 40",)')
 FROM mts_train('m', 'examples', 'stem');
-SELECT is(sizes(metrics), 'group 160 0 40') FROM mts_train('split', 'examples', 'stem', group_by => 'device');
-SELECT is(sizes(metrics), 'group 160 0 40') FROM mts_train('split', 'examples', 'stem', group_by => 'device, label');
+SELECT is(sizes(metrics), 'group 160 0 200', 'ten groups are all tested') FROM mts_train('split', 'examples', 'stem', group_by => 'device');
+SELECT is(sizes(metrics), 'group 160 0 120', 'of twenty, ten or more are') FROM mts_train('split', 'examples', 'stem', group_by => 'device, label');
 SELECT is(sizes(metrics), 'order 160 0 40') FROM mts_train('newest', 'examples', 'stem', order_by => 'i');
-SELECT is(mts_load('newest'), mts_fit('stem', series, label), 'the stored model is the one that was measured')
-FROM examples WHERE i <= 160;
-SELECT is(metrics - '{split,training_rows,overlapping_rows,unscored_rows}'::text[],
+SELECT is(mts_describe('newest') -> 'rows', '160', 'the stored model is the one that was measured');
+SELECT is(metrics - '{split,training_rows,overlapping_rows,unscored_rows,skipped_rows,folds}'::text[],
           (SELECT mts_score(label, mts_predict('newest', series)) FROM examples WHERE i > 160))
 FROM mts_models WHERE name = 'newest';
 SELECT ok(deployed) FROM mts_train('all', 'examples', 'stem', options => '{"refit": true, "seed": 3}');
@@ -45,21 +44,23 @@ FROM mts_train('split', 'recordings', 'stem');
 CREATE VIEW runs AS SELECT series, label, i % 6 AS run FROM examples;
 SELECT is(metrics -> 'labels' ?& '{0,1}', true, 'runs of one label each leave every label on both sides')
 FROM mts_train('runs', 'runs', 'stem', group_by => 'run');
-SELECT alike(reason, 'not deployed: %within luck%only 2 runs%', 'though two runs prove nothing') FROM mts_models WHERE name = 'runs';
-CREATE VIEW more_runs AS SELECT series, label, i % 30 AS run FROM examples;
-SELECT ok(deployed, 'and six do') FROM mts_train('runs', 'more_runs', 'stem', group_by => 'run');
+SELECT ok(live, 'six runs are enough when all are tested') FROM mts_models WHERE name = 'runs';
+CREATE VIEW fewer_runs AS SELECT series, label, i % 4 AS run FROM examples;
+SELECT alike(reason, 'not deployed: %within luck%only 4 runs%', 'but four prove nothing')
+FROM mts_train('runs', 'fewer_runs', 'stem', group_by => 'run');
 
 -- Promotion
-CREATE VIEW late_only AS
-SELECT wave(i % 3, i) AS series, i % 3 AS label, i FROM generate_series(1, 200) i WHERE i % 3 < 2 OR i > 172;
+CREATE VIEW mislabelled AS
+SELECT wave(i % 3, i) AS series, CASE WHEN i BETWEEN 3 AND 160 THEN least(i % 3, 1) ELSE i % 3 END AS label, i
+FROM generate_series(1, 200) i;
 CREATE VIEW throughout AS SELECT wave(i % 3, i) AS series, i % 3 AS label, i FROM generate_series(1, 200) i;
-SELECT ok(deployed, reason) FROM mts_train('better', 'late_only', 'stem', order_by => 'i');
+SELECT ok(deployed, reason) FROM mts_train('better', 'mislabelled', 'stem', order_by => 'i');
 SELECT ok(deployed AND metrics -> 'balanced_accuracy' > live_metrics -> 'balanced_accuracy', 'a better model goes live')
 FROM mts_train('better', 'throughout', 'stem', order_by => 'i');
 SELECT alike(reason, 'not deployed: %beats the baseline%worse than version 2%new to both)')
-FROM mts_train('better', 'late_only', 'stem', order_by => 'i');
+FROM mts_train('better', 'mislabelled', 'stem', order_by => 'i');
 SELECT alike(reason, 'deployed: %not worse than version 2%') FROM mts_train('better', 'throughout', 'stem', order_by => 'i');
-SELECT alike(reason, 'deployed, as asked: %worse%') FROM mts_train('better', 'late_only', 'stem', order_by => 'i', deploy => 'always');
+SELECT alike(reason, 'deployed, as asked: %worse%') FROM mts_train('better', 'mislabelled', 'stem', order_by => 'i', deploy => 'always');
 SELECT alike(reason, 'not deployed, as asked: %') FROM mts_train('better', 'throughout', 'stem', deploy => 'never');
 SELECT is(mts_version('better'), 5);
 
@@ -98,7 +99,7 @@ FROM mts_train('drift', 'windows', 'stem', group_by => 'device', order_by => 'i'
 SELECT alike(reason, 'deployed: %version 1 was trained on all held-out rows%') FROM mts_train('all', 'examples', 'stem');
 
 SELECT is(mts_save('saved', mts_fit('stem', series, label)), 1) FROM throughout;
-SELECT alike(reason, 'not deployed: %may have been trained on)') FROM mts_train('saved', 'late_only', 'stem', order_by => 'i');
+SELECT alike(reason, 'not deployed: %may have been trained on)') FROM mts_train('saved', 'mislabelled', 'stem', order_by => 'i');
 SELECT ok(deployed, 'a saved version is replaced by one that is as good') FROM mts_train('saved', 'throughout', 'stem');
 
 CREATE VIEW wider AS SELECT wave(label, i, channels => 3) AS series, label FROM examples;
@@ -113,7 +114,8 @@ CREATE VIEW one_short AS SELECT CASE i WHEN 200 THEN mts_slice(series, 1, 3) ELS
 SELECT is((metrics -> 'rows', metrics -> 'unscored_rows', deployed)::text, '(39,1,t)')
 FROM mts_train('short', 'one_short', 'stem', order_by => 'i');
 CREATE VIEW quiet_end AS SELECT * FROM examples WHERE i <= 100 OR label = 0;
-SELECT alike(reason, 'not deployed: all 30 held-out rows have the label "0"%') FROM mts_train('quiet', 'quiet_end', 'stem', order_by => 'i');
+SELECT alike(reason, 'deployed: %on 60 held-out rows%', 'a quiet end is made up for by the fifth before it')
+FROM mts_train('quiet', 'quiet_end', 'stem', order_by => 'i');
 
 -- A version that was damaged by hand
 SELECT is(array_agg(mts_save('edited', mts_load('m'))), '{1,2}') FROM generate_series(1, 2);

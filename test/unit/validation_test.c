@@ -28,6 +28,12 @@ draw_examples(Random *random, int32_t count, int32_t n_groups, int64_t span)
 	return examples;
 }
 
+static Split
+split_hold_out(const Examples *examples)
+{
+	return split_for_fold(examples, split_into_fifths(examples), 0);
+}
+
 static bool
 overlaps_any(const Example *example, const Examples *others, const bool *chosen, bool by_group)
 {

@@ -386,6 +386,18 @@ source_visit(const Source *source, const bool *chosen, SeriesVisitor visit, void
 	ExecDropSingleTupleTableSlot(row);
 }
 
+static void
+visit_store(const void *source, const bool *chosen, SeriesVisitor visit, void *arg)
+{
+	source_visit(source, chosen, visit, arg);
+}
+
+SeriesStore
+source_store(const Source *source)
+{
+	return (SeriesStore){visit_store, source};
+}
+
 void
 source_close(const Source *source)
 {

@@ -35,8 +35,10 @@ extern Source source_read(FunctionCallInfo fcinfo, Oid relation, const Task *tas
                           const SourceColumns *columns);
 
 /* Visits the series of the chosen examples, in a memory context that is reset after each. */
-typedef void (*SeriesVisitor)(int32 example, const Series *series, void *arg);
 extern void source_visit(const Source *source, const bool *chosen, SeriesVisitor visit, void *arg);
+
+/* The same, for the core.  The result points to the source. */
+extern SeriesStore source_store(const Source *source);
 
 extern void source_close(const Source *source);
 

@@ -4,7 +4,6 @@
  */
 #include "postgres.h"
 
-#include "portability/instr_time.h"
 #include "utils/builtins.h"
 
 #include "base/memory.h"
@@ -13,11 +12,10 @@
 #include "pg/common/call.h"
 #include "pg/common/compat.h"
 #include "pg/common/json_builder.h"
-#include "pg/model/model_datum.h"
 #include "pg/model/options.h"
 #include "pg/table/trial.h"
 #include "validate/seen.h"
-#include "validate/split.h"
+#include "validate/evaluation.h"
 
 #define REFIT_OPTION "refit"
 
@@ -56,14 +54,6 @@ typedef struct Job
 	const Metric *metric;
 	Source source;
 } Job;
-
-/* A model that was fitted on one side of a split and measured on the other. */
-typedef struct Validation
-{
-	bytea *model;
-	double fit_seconds;
-	Candidate candidate;
-} Validation;
 
 static const char *
 optional_text(FunctionCallInfo fcinfo, int argument)
@@ -123,6 +113,7 @@ start_job(FunctionCallInfo fcinfo, int first)
 	job.request =
 	    (FitRequest){method, target != NULL ? &regression_task : &classification_task,
 	                 options_from_jsonb(method, NULL, take_refit_option(options, &job.refit))};
+	job.request.caller_reports_skipped = true;
 	model_check_request(&job.request);
 	job.metric =
 	    criterion_metric(job.request.task->criterion, optional_text(fcinfo, first + ARG_METRIC));
@@ -150,51 +141,28 @@ finish_job(const Job *job)
 	return (Datum) 0;
 }
 
-/* The scores, and what became of the rows that they leave out. */
-static Settings
-split_scores(const Job *job, const Split *split, const Predictions *predictions)
+/* Only the first fit of a call gives notices. */
+static Fitted
+fit_chosen(Job *job, const bool *chosen)
 {
-	const Examples *examples = &job->source.examples;
-	Settings scores = job->source.task->criterion->score(examples, predictions->made, predictions);
+	const Fitted fitted = trial_fit(&job->source, chosen, &job->request);
 
-	settings_put(&scores, "split", (SettingValue) TEXT_VALUE(split_kind_name(split->kind)));
-	settings_put_number(&scores, "training_rows", split->n_trained);
-	settings_put_number(&scores, "overlapping_rows",
-	                    examples->count - split->n_trained - split->n_held_out);
-	settings_put_number(&scores, "unscored_rows", split->n_held_out - predictions->count);
-	return scores;
+	job->request.quiet = true;
+	return fitted;
 }
 
-static Validation
-validate(const Job *job, const Split *split)
+static Predictions
+predict_held_out(const Job *job, const Split *split, const Model *model)
 {
-	instr_time start;
-	instr_time elapsed;
+	const Predictions predictions = trial_predict(&job->source, split->held_out, model);
 
-	INSTR_TIME_SET_CURRENT(start);
-
-	bytea *model = trial_fit(&job->source, split->trained, &job->request);
-
-	INSTR_TIME_SET_CURRENT(elapsed);
-	INSTR_TIME_SUBTRACT(elapsed, start);
-
-	const Predictions predictions =
-	    trial_predict(&job->source, split->held_out, model_from_bytea(model));
-
-	if (predictions.count == 0)
-		raise_error(predictions.problem.code, predictions.problem.hint,
-		            "none of the %d held-out rows can be scored: %s", split->n_held_out,
-		            predictions.problem.message);
-	return (Validation){
-	    model,
-	    INSTR_TIME_GET_DOUBLE(elapsed),
-	    {&job->source.examples, predictions, split_scores(job, split, &predictions), job->metric},
-	};
+	raise_if_mistake(predictions.problem);
+	return predictions;
 }
 
 /* Rows of one label can teach only that label, so a fold that has no others is scored by it. */
-static Settings
-sole_label_scores(const Job *job, const Split *split, const char *label)
+static Predictions
+predict_sole_label(const Job *job, const Split *split, const char *label)
 {
 	const int32 count = job->source.examples.count;
 	const Predictions predictions = {split->held_out, split->n_held_out,
@@ -202,7 +170,46 @@ sole_label_scores(const Job *job, const Split *split, const char *label)
 
 	for (int32 i = 0; i < count; i++)
 		predictions.labels[i] = label;
-	return split_scores(job, split, &predictions);
+	return predictions;
+}
+
+/* The rows with bad data, among those that a fit was given and those that it then had to score. */
+typedef struct Skipped
+{
+	int32 count;
+	const char *because;
+} Skipped;
+
+static Skipped
+count_skipped(const Fitted *fitted, const Predictions *predictions)
+{
+	Skipped skipped = {fitted->n_skipped + predictions->n_unscored, fitted->skipped_because};
+
+	if (predictions->n_unscored > 0)
+		skipped.because =
+		    join_text(skipped.because, ", ",
+		              format_text("%d that cannot be scored (%s)", predictions->n_unscored,
+		                          predictions->problem.message));
+	return skipped;
+}
+
+/* Returns the model of the first split. */
+static Fitted
+run_evaluation(Job *job, Evaluation *evaluation)
+{
+	Fitted first = {0};
+	Split split;
+
+	while (evaluation_next_split(evaluation, &split))
+	{
+		const Fitted fitted = fit_chosen(job, split.trained);
+		const Predictions predictions = predict_held_out(job, &split, fitted.model);
+
+		evaluation_add(evaluation, &split, &predictions);
+		if (first.model == NULL)
+			first = fitted;
+	}
+	return first;
 }
 
 static Jsonb *
@@ -242,19 +249,31 @@ record_of_rows(const Examples *examples, const bool *trained)
 	return state_writer_finish(&out);
 }
 
-/* The last fit on all rows, if it is asked for, gives the model; all else is as measured. */
+/* A last fit on all rows gives the model if it is asked for, or if the measured one lacks a label.
+ */
 static NewVersion
-build_version(const Job *job, const Split *split, const Validation *validation, DeployRule rule)
+build_version(Job *job, Evaluation *evaluation, DeployRule rule)
 {
 	const Examples *examples = &job->source.examples;
+	const Fitted measured = run_evaluation(job, evaluation);
+
+	job->refit |= evaluation->lacks_label;
+
 	const bool *trained = job->refit
 	                          ? memset(NEW_ARRAY(examples->count, bool), true, examples->count)
-	                          : split->trained;
+	                          : evaluation->hold_out.trained;
+	const Fitted stored = job->refit ? fit_chosen(job, trained) : measured;
+	const Dictionary labels = trial_known_labels(stored.model);
+	const Skipped skipped =
+	    count_skipped(&stored, job->refit ? &(Predictions){0} : &evaluation->hold_out_predictions);
 
+	evaluation_finish(evaluation, &labels);
+	settings_put_number(&evaluation->candidate.scores, "skipped_rows", skipped.count);
+	model_notice_skipped(skipped.count, examples->count, skipped.because);
 	return (NewVersion){
-	    job->refit ? trial_fit(&job->source, trained, &job->request) : validation->model,
-	    json_from_settings(&validation->candidate.scores),
-	    describe_training(job, rule, validation->fit_seconds),
+	    stored.bytes,
+	    json_from_settings(&evaluation->candidate.scores),
+	    describe_training(job, rule, measured.seconds),
 	    record_of_rows(examples, trained),
 	};
 }
@@ -270,27 +289,16 @@ mts_train(PG_FUNCTION_ARGS)
 	check_can_store(&named, "mts_train()");
 
 	Job job = start_job(fcinfo, 1);
-	const Split split = split_hold_out(&job.source.examples);
-	const char *sole_label = examples_sole_label(&job.source.examples, split.trained);
-
-	if (sole_label != NULL)
-		raise_error(ERROR_DATA,
-		            "Collect more rows of the other labels, or choose group_by or order_by so that "
-		            "they fall on both sides.",
-		            "after the split by %s, all %d training rows have the label \"%s\"",
-		            split_kind_name(split.kind), split.n_trained, sole_label);
-
-	const Validation validation = validate(&job, &split);
-
-	job.request.quiet = true;
-
-	NewVersion stored = build_version(&job, &split, &validation, rule);
+	const SeriesStore store = source_store(&job.source);
+	Evaluation *evaluation =
+	    evaluation_start(&job.source.examples, &store, job.source.task->criterion, job.metric);
+	NewVersion stored = build_version(&job, evaluation, rule);
 
 	lock_name(&named);
 
 	const Promotion verdict =
-	    promotion_judge(job.source.task->criterion, &validation.candidate,
-	                    trial_of_live_version(&job.source, split.held_out, &named));
+	    promotion_judge(job.source.task->criterion, &evaluation->candidate,
+	                    trial_of_live_version(&job.source, evaluation->comparable, &named));
 	const bool deployed = rule == DEPLOY_IF_BETTER ? verdict.deserved : rule == DEPLOY_ALWAYS;
 
 	stored.reason = format_text("%s%s: %s", deployed ? "deployed" : "not deployed",
@@ -320,24 +328,35 @@ mts_cross_validate(PG_FUNCTION_ARGS)
 		            "cross-validation needs at least 2 folds, not %d", n_folds);
 
 	Job job = start_job(fcinfo, 0);
-	const int32 *folds = split_assign_folds(&job.source.examples, n_folds);
+	const SeriesStore store = source_store(&job.source);
+	const Evaluation *evaluation =
+	    evaluation_start(&job.source.examples, &store, job.source.task->criterion, job.metric);
+	const Examples *examples = &evaluation->placed;
+	const int32 *folds = split_assign_folds(examples, n_folds);
 
 	for (int32 fold = 0; fold < n_folds; fold++)
 	{
 		MemoryScope *scope = scope_enter();
-		const Split split = split_for_fold(&job.source.examples, folds, fold);
-		const char *sole_label = examples_sole_label(&job.source.examples, split.trained);
-		const Validation validation =
-		    sole_label == NULL
-		        ? validate(&job, &split)
-		        : (Validation){.candidate.scores = sole_label_scores(&job, &split, sole_label)};
+		const Split split = split_for_fold(examples, folds, fold);
 
+		split_require_training_rows(examples, &split);
+
+		const char *sole_label = examples_sole_label(examples, split.trained);
+		const Fitted fitted = sole_label == NULL ? fit_chosen(&job, split.trained) : (Fitted){0};
+		const Predictions predictions = sole_label == NULL
+		                                    ? predict_held_out(&job, &split, fitted.model)
+		                                    : predict_sole_label(&job, &split, sole_label);
+		const Skipped skipped = count_skipped(&fitted, &predictions);
+		Settings scores = evaluation_scores(evaluation, &split, &predictions);
+
+		settings_put_number(&scores, "skipped_rows", skipped.count);
+		if (fold == 0)
+			model_notice_skipped(skipped.count, examples->count, skipped.because);
 		put_result_row(fcinfo,
 		               (Datum[]){Int32GetDatum(fold + 1),
-		                         JsonbPGetDatum(json_from_settings(&validation.candidate.scores)),
-		                         Float8GetDatum(validation.fit_seconds)},
+		                         JsonbPGetDatum(json_from_settings(&scores)),
+		                         Float8GetDatum(fitted.seconds)},
 		               (bool[]){false, false, false});
-		job.request.quiet = true;
 		scope_leave(scope);
 	}
 	return finish_job(&job);

@@ -4,21 +4,25 @@
  */
 #include "postgres.h"
 
+#include "portability/instr_time.h"
 #include "utils/memutils.h"
 
 #include "base/memory.h"
+#include "dataset/assemble.h"
 #include "pg/common/aggregate.h"
 #include "pg/common/compat.h"
 #include "pg/common/host.h"
 #include "pg/model/model_cache.h"
 #include "pg/model/model_datum.h"
 #include "pg/table/trial.h"
+#include "validate/fit_groups.h"
 #include "validate/seen.h"
 
 typedef struct Fitting
 {
 	const Source *source;
 	const FitRequest *request;
+	uint64 *groups;
 	MemoryContext context;
 	RowStore rows;
 	Writer model;
@@ -41,7 +45,7 @@ add_row(int32 example, const Series *series, void *arg)
 	MemoryContextSwitchTo(fitting->context);
 	row_store_add(&fitting->rows, row,
 	              (RowTags){examples_label(examples, example), examples->items[example].target,
-	                        examples->items[example].group});
+	                        fitting->groups[example]});
 }
 
 static void
@@ -53,11 +57,15 @@ fit_rows(void *arg)
 	model_fit(fitting->request, &fitting->rows, &fitting->model);
 }
 
-bytea *
+Fitted
 trial_fit(const Source *source, const bool *chosen, const FitRequest *request)
 {
-	Fitting fitting = {source, request, fit_context_create(CurrentMemoryContext)};
+	Fitting fitting = {source, request, fit_groups_of(&source->examples, chosen),
+	                   fit_context_create(CurrentMemoryContext)};
+	instr_time start;
+	instr_time elapsed;
 
+	INSTR_TIME_SET_CURRENT(start);
 	source_visit(source, chosen, add_row, &fitting);
 
 	MemoryContext caller = MemoryContextSwitchTo(fitting.context);
@@ -65,10 +73,26 @@ trial_fit(const Source *source, const bool *chosen, const FitRequest *request)
 	run_with_progress(fit_rows, &fitting);
 	MemoryContextSwitchTo(caller);
 
-	bytea *model = model_to_bytea(&fitting.model);
+	Fitted fitted = {model_to_bytea(&fitting.model), .n_skipped = fitting.rows.n_skipped,
+	                 .skipped_because = skipped_rows_text(&fitting.rows)};
 
 	MemoryContextDelete(fitting.context);
-	return model;
+	mem_free(fitting.groups);
+	INSTR_TIME_SET_CURRENT(elapsed);
+	INSTR_TIME_SUBTRACT(elapsed, start);
+	fitted.seconds = INSTR_TIME_GET_DOUBLE(elapsed);
+	fitted.model = model_from_bytea(fitted.bytes);
+	return fitted;
+}
+
+Dictionary
+trial_known_labels(const Model *model)
+{
+	Dictionary labels = {0};
+
+	for (int32 k = 0; k < model->schema.n_labels; k++)
+		dictionary_add(&labels, model->schema.labels[k]);
+	return labels;
 }
 
 static void
@@ -82,10 +106,11 @@ predict_row(int32 example, const Series *series, void *arg)
 
 	if (problem.message != NULL)
 	{
-		if (predictions->problem.message == NULL)
-			predictions->problem =
-			    (Problem){problem.code, MemoryContextStrdup(predicting->context, problem.message),
-			              MemoryContextStrdup(predicting->context, problem.hint)};
+		if (predictions->n_unscored++ == 0 ||
+		    (predictions->problem.is_bad_data && !problem.is_bad_data))
+			predictions->problem = (Problem){
+			    problem.code, MemoryContextStrdup(predicting->context, problem.message),
+			    MemoryContextStrdup(predicting->context, problem.hint), problem.is_bad_data};
 		return;
 	}
 	if (model->task->value != NULL)
@@ -99,13 +124,11 @@ predict_row(int32 example, const Series *series, void *arg)
 Predictions
 trial_predict(const Source *source, const bool *chosen, const Model *model)
 {
-	const int32 count = source->examples.count;
-	Predicting predicting = {
-	    model,
-	    CurrentMemoryContext,
-	    {NEW_ZEROS(count, bool), 0, NEW_ARRAY(count, const char *), NEW_ARRAY(count, double)},
-	};
+	Predicting predicting = {model, CurrentMemoryContext,
+	                         predictions_start(source->examples.count)};
 
+	predicting.predictions.channels = &model->schema.channels;
+	predicting.predictions.known_labels = trial_known_labels(model);
 	source_visit(source, chosen, predict_row, &predicting);
 	return predicting.predictions;
 }

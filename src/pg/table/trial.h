@@ -9,9 +9,23 @@
 #include "pg/registry/model_table.h"
 #include "pg/table/source.h"
 
-extern bytea *trial_fit(const Source *source, const bool *chosen, const FitRequest *request);
+typedef struct Fitted
+{
+	bytea *bytes;
+	const Model *model;
+	double seconds;
+	int32 n_skipped;             /* chosen rows that had bad data */
+	const char *skipped_because; /* NULL if there were none */
+} Fitted;
 
-/* The model's task is that of the source.  The result points into the model. */
+extern Fitted trial_fit(const Source *source, const bool *chosen, const FitRequest *request);
+
+extern Dictionary trial_known_labels(const Model *model);
+
+/*
+ * The model's task is that of the source.  The result points into the model.  Its problem is a
+ * mistake in the program if any row has one.
+ */
 extern Predictions trial_predict(const Source *source, const bool *chosen, const Model *model);
 
 /* The live version of a locked name, tried on the held-out rows; NULL if there is none. */
