@@ -44,7 +44,7 @@ RETURN (SELECT string_agg(version || CASE WHEN live THEN '*' ELSE '' END, ' ' OR
         FROM mts_models WHERE name = versions.name);
 
 CREATE TABLE examples AS SELECT i, wave(i % 3, i) AS series, i % 3 AS label FROM generate_series(1, 100) i;
-CREATE VIEW weaker AS SELECT * FROM examples WHERE label < 2 OR i > 86;
+CREATE VIEW weaker AS SELECT i, series, CASE WHEN i BETWEEN 3 AND 80 THEN least(label, 1) ELSE label END AS label FROM examples;
 CREATE FUNCTION train(name text, source regclass DEFAULT 'examples') RETURNS text LANGUAGE sql
 RETURN (SELECT version || ' ' || deployed FROM mts_train(name, source, 'stem', order_by => 'i'));
 
