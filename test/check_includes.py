@@ -13,7 +13,7 @@ LAYERS = [
     ["draw", "search", "signal"],
     ["dataset"],
     ["learn", "readings"],
-    ["heads", "validate"],
+    ["anomaly", "heads", "validate"],
     ["methods/features"],
     ["methods/*", "tasks"],
     ["model"],

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "dataset/as_read.h"
 #include "dataset/overlap.h"
 #include "dataset/sample.h"
 
@@ -84,7 +85,9 @@ compare_rows(const void *store, int32_t first, int32_t second)
 			const double x = stored_values(a)[at] * left->unit;
 			const double y = stored_values(b)[at] * right->unit;
 
-			if (x != y)
+			if (isnan(x) != isnan(y))
+				return isnan(x) ? -1 : 1;
+			if (x < y || x > y)
 				return COMPARE(x, y);
 		}
 		if (left->unit != right->unit)
@@ -210,6 +213,10 @@ assemble_training_set(RowStore *store, const InputRules *rules, Supervision supe
 	if (!rules->accepts_absent_channels)
 		skip_incomplete_rows(store);
 	require_rows(store);
+	for (int32_t i = 0; i < store->n_rows; i++)
+		if (store->rows[i]->as_read && !rules->as_read)
+			raise_error(ERROR_BAD_BYTES, "Run the fit again.",
+			            "the training rows are for another method");
 	if ((supervision == SUPERVISION_LABEL) != (store->labels.count > 0))
 		raise_error(ERROR_BAD_BYTES, "Run the fit again.",
 		            "the training rows are for another task");
@@ -226,6 +233,8 @@ assemble_training_set(RowStore *store, const InputRules *rules, Supervision supe
 		schema->spreads = prior->spreads;
 		schema->compressed = prior->compressed;
 	}
+	else if (rules->as_read)
+		as_read_learn_scales(store, schema);
 	else
 		learn_channel_scales(store, schema);
 	schema_finish(schema);

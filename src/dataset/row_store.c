@@ -11,6 +11,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
+#include "dataset/as_read.h"
 #include "dataset/problem.h"
 #include "dataset/scale_kernels.h"
 #include "series/grid.h"
@@ -128,14 +129,14 @@ row_store_count_skipped(RowStore *store, SkipReason reason, int32_t count)
 	store->n_skipped += count;
 }
 
-void
-row_store_add(RowStore *store, TrainingRow given, RowTags tags)
+/* Adds length steps of the grid from first, which are all of them unless the row is as read. */
+static void
+add_row(RowStore *store, TrainingRow given, int64_t first, int32_t length, RowTags tags)
 {
 	const EvenGrid *grid = &given.grid;
 	const int64_t *n_readings = given.n_readings;
 	const Series *series = &grid->series;
 	const Channels *channels = &series->channels;
-	const int32_t length = (int32_t) series->length;
 	int32_t n_stored = 0;
 
 	raise_if_problem(problem_huge_value(&tags.target, 1));
@@ -159,6 +160,7 @@ row_store_add(RowStore *store, TrainingRow given, RowTags tags)
 	    .rank = (uint8_t) channels->rank,
 	    .axis_kind = (uint8_t) series->axis.kind,
 	    .named = channels->names != NULL,
+	    .as_read = given.as_read,
 	};
 	memcpy(row->shape, channels->shape, sizeof(row->shape));
 
@@ -171,8 +173,12 @@ row_store_add(RowStore *store, TrainingRow given, RowTags tags)
 		if (n_readings[c] == 0)
 			continue;
 		row->channels[stored] = (StoredChannel){.key = key, .n_readings = n_readings[c]};
-		if (!store_channel(series, c, &row->channels[stored],
-		                   stored_values(row) + (int64_t) stored * length))
+
+		float *values = stored_values(row) + (int64_t) stored * length;
+
+		if (given.as_read)
+			as_read_store_channel(grid, c, first, length, &row->channels[stored], values);
+		else if (!store_channel(series, c, &row->channels[stored], values))
 		{
 			store->n_rows--;
 			row_store_count_skipped(store, SKIP_HUGE_VALUE, 1);
@@ -181,6 +187,45 @@ row_store_add(RowStore *store, TrainingRow given, RowTags tags)
 		stored++;
 	}
 	row->label = tags.label == NULL ? 0 : add_label(store, tags.label);
+}
+
+static void
+add_stretches(RowStore *store, TrainingRow given, RowTags tags)
+{
+	const EvenGrid *grid = &given.grid;
+
+	given.n_readings = NEW_ARRAY(grid->series.channels.count, int64_t);
+	for (int64_t i = 0; i <= grid->n_gaps; i++)
+	{
+		const int64_t first = i > 0 ? grid->gaps[i - 1] : 0;
+		const int64_t end = i < grid->n_gaps ? grid->gaps[i] : grid->series.length;
+
+		for (int32_t c = 0; c < grid->series.channels.count; c++)
+		{
+			given.n_readings[c] = 0;
+			for (int64_t step = first; step < end; step++)
+				given.n_readings[c] += grid_is_read(grid, c, step);
+			check_cancel();
+		}
+		add_row(store, given, first, (int32_t) (end - first), tags);
+	}
+	mem_free(given.n_readings);
+}
+
+void
+row_store_add(RowStore *store, TrainingRow given, RowTags tags)
+{
+	if (given.as_read)
+		add_stretches(store, given, tags);
+	else
+		add_row(store, given, 0, (int32_t) given.grid.series.length, tags);
+}
+
+TrainingRow
+training_row_for(const InputRules *rules, const Series *series)
+{
+	return rules->as_read ? (TrainingRow){.grid = grid_of(series), .as_read = true}
+	                      : training_row_of(series);
 }
 
 TrainingRow
@@ -243,7 +288,8 @@ row_store_resample(RowStore *store, int32_t position, double step)
 		series_read(&grid.series, c, values);
 		interpolate_missing(values, length);
 		for (int64_t i = 0; i < length; i++)
-			stored_values(row)[(int64_t) c * length + i] = (float) values[i];
+			stored_values(row)[(int64_t) c * length + i] =
+			    row->as_read && !grid_is_read(&grid, c, i) ? NAN : (float) values[i];
 		check_cancel();
 	}
 	scope_leave(scope);
@@ -314,20 +360,21 @@ header_is_sound(const StoredRow *row, int32_t n_labels)
 	return row->rank >= 1 && row->rank <= MAX_CHANNEL_RANK && row->n_channels == n_channels &&
 	       row->n_stored >= 1 && row->n_stored <= n_channels && row->length >= 1 &&
 	       row->length * n_channels <= MAX_SERIES_VALUES && row->axis_kind <= AXIS_NUMBER &&
-	       is_flag(&row->named) && row->step >= 0 && fabs(row->target) <= MAX_RAW_VALUE &&
-	       row->label >= 0 && row->label < GREATER(n_labels, 1);
+	       is_flag(&row->named) && is_flag(&row->as_read) && row->step >= 0 &&
+	       fabs(row->target) <= MAX_RAW_VALUE && row->label >= 0 &&
+	       row->label < GREATER(n_labels, 1);
 }
 
 /* Whether store_channel() could have made this. */
 static bool
-channel_is_sound(const StoredChannel *channel, const float *values, int32_t length)
+channel_is_sound(const StoredChannel *channel, const float *values, int32_t length, bool as_read)
 {
 	bool sound = fabs(channel->origin) <= MAX_RAW_VALUE && channel->unit >= 0 &&
 	             channel->unit <= 2 * MAX_RAW_VALUE && channel->extent <= 2 &&
 	             channel->n_readings >= 1 && channel->n_readings <= MAX_SERIES_VALUES;
 
 	for (int32_t step = 0; step < length; step++)
-		sound &= fabsf(values[step]) <= channel->extent;
+		sound &= fabsf(values[step]) <= channel->extent || (as_read && isnan(values[step]));
 	return sound;
 }
 
@@ -341,7 +388,8 @@ adopt_channels(StoredRow *row, const Renumbering *names, const StoredRow **last_
 		const int32_t least = row->named || c == 0 ? 0 : channel[-1].key + 1;
 
 		if (channel->key < least || channel->key >= (row->named ? names->count : row->n_channels) ||
-		    !channel_is_sound(channel, stored_values(row) + c * row->length, row->length))
+		    !channel_is_sound(channel, stored_values(row) + c * row->length, row->length,
+		                      row->as_read))
 			return false;
 		check_cancel();
 		if (!row->named)

@@ -37,7 +37,8 @@ typedef struct StoredRow
 	uint8_t rank;
 	uint8_t axis_kind;
 	bool named;
-	uint8_t padding[5]; /* named so that it is zeroed, since a row may be sent to another process */
+	bool as_read;       /* its missing values are NaN, and not filled in */
+	uint8_t padding[4]; /* named so that it is zeroed, since a row may be sent to another process */
 	StoredChannel channels[];
 } StoredRow;
 
@@ -90,10 +91,14 @@ typedef struct TrainingRow
 	bool has_gap; /* the rest is then zeros */
 	EvenGrid grid;
 	int64_t *n_readings; /* of each channel */
+	bool as_read;        /* each stretch between its gaps becomes a row; n_readings is not set */
 } TrainingRow;
 
 /* The result is needed only until it has been added, so it belongs in a scope that ends soon. */
 extern TrainingRow training_row_of(const Series *series);
+
+/* The same, by the rules of a method. */
+extern TrainingRow training_row_for(const InputRules *rules, const Series *series);
 
 /* A row whose data are bad is only counted. */
 extern void row_store_add(RowStore *store, TrainingRow given, RowTags tags);

@@ -16,6 +16,7 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "dataset/as_read.h"
 #include "dataset/scale_kernels.h"
 
 #define LINEAR_DEVIATIONS 8
@@ -129,6 +130,15 @@ scale_channel(const Schema *schema, int32_t channel, const double *raw, int32_t 
 	return no_problem;
 }
 
+static Problem
+problem_no_channel(const Schema *schema, bool any_matched)
+{
+	return (Problem){ERROR_DATA,
+	                 format_text("the series has values in none of the model's %d channels",
+	                             schema->channels.count),
+	                 "mts_describe lists the channels that the model knows.", any_matched};
+}
+
 /* The general case, a channel at a time. */
 static Problem
 scale_each_channel(const InputRules *rules, const Schema *schema, const Series *series,
@@ -164,10 +174,7 @@ scale_each_channel(const InputRules *rules, const Schema *schema, const Series *
 			return problem;
 	}
 	if (n_present == 0)
-		return (Problem){ERROR_DATA,
-		                 format_text("the series has values in none of the model's %d channels",
-		                             schema->channels.count),
-		                 "mts_describe lists the channels that the model knows.", any_matched};
+		return problem_no_channel(schema, any_matched);
 	sample->present = n_present < schema->channels.count ? present : NULL;
 	return no_problem;
 }
@@ -191,7 +198,7 @@ static Problem
 check_readings(const InputRules *rules, const Schema *schema, const Series *series, double length,
                int32_t **sources)
 {
-	const double expected = GREATER(length, schema->min_length);
+	const double expected = rules->as_read ? length : GREATER(length, schema->min_length);
 	int32_t *kept = NEW_ARRAY(schema->channels.count, int32_t);
 	Problem problem = no_problem;
 	int32_t n_kept = 0;
@@ -215,7 +222,8 @@ check_readings(const InputRules *rules, const Schema *schema, const Series *seri
 	}
 	if (problem.message == NULL || !rules->accepts_absent_channels || n_kept == 0)
 		return problem;
-	*sources = kept;
+	if (!rules->as_read)
+		*sources = kept;
 	return no_problem;
 }
 
@@ -247,7 +255,7 @@ put_on_grid(const InputRules *rules, const Schema *schema, const Series *series,
 
 	const Rhythm rhythm = rhythm_of(series, (RhythmHints){.step = step});
 
-	if (rhythm.n_gaps > 0)
+	if (rhythm.n_gaps > 0 && !rules->as_read)
 		return problem_gap(series, rhythm.gaps[0]);
 	if (series->axis.places == NULL && (!has_step || schema_takes_step(schema, rhythm.step)))
 		return no_problem;
@@ -276,6 +284,26 @@ check_length(const Schema *schema, int64_t length)
 	                 format_text("The shortest training row had %d.", schema->min_length), true};
 }
 
+/* Any length will do, and one reading in one of the model's channels. */
+static Problem
+prepare_as_read(const Schema *schema, const EvenGrid *grid, const int32_t *sources, Sample *sample)
+{
+	bool any_matched = false;
+	bool any_read = false;
+
+	for (int32_t c = 0; c < schema->channels.count && !any_read; c++)
+	{
+		const int32_t source = sources == NULL ? c : sources[c];
+
+		any_matched |= source >= 0;
+		any_read = source >= 0 && rhythm_count_readings(&grid->series, source) > 0;
+	}
+	if (!any_read)
+		return problem_no_channel(schema, any_matched);
+	*sample = as_read_sample(schema, grid, sources);
+	return no_problem;
+}
+
 Problem
 sample_prepare(const InputRules *rules, const Schema *schema, const Series *given, Sample *sample,
                EvenGrid *grid)
@@ -286,6 +314,8 @@ sample_prepare(const InputRules *rules, const Schema *schema, const Series *give
 
 	if (problem.message == NULL)
 		problem = put_on_grid(rules, schema, given, &sources, grid);
+	if (problem.message == NULL && rules->as_read)
+		return prepare_as_read(schema, grid, sources, sample);
 	if (problem.message == NULL)
 		problem = check_length(schema, series->length);
 	if (problem.message != NULL)

@@ -39,6 +39,7 @@ typedef struct InputRules
 {
 	bool accepts_absent_channels; /* see Sample */
 	bool needs_one_shape;         /* the shape of the channels matters, not only their number */
+	bool as_read; /* gaps, missing values and flat channels reach it; see as_read.c */
 } InputRules;
 
 typedef struct Schema
@@ -80,6 +81,9 @@ typedef struct Sample
 	 * are present.  Only a method that accepts absent channels meets this.
 	 */
 	const bool *present;
+
+	/* By the rule as_read, missing values are NaN, and a series to be scored has its grid here. */
+	const struct EvenGrid *grid;
 } Sample;
 
 /* How many numbers a head gives: a score for each label, or one value. */

@@ -10,6 +10,7 @@
 #include "utils/lsyscache.h"
 #include "utils/tuplestore.h"
 
+#include "base/error.h"
 #include "pg/common/call.h"
 
 Oid
@@ -64,4 +65,15 @@ put_result_row(FunctionCallInfo fcinfo, Datum *values, bool *nulls)
 
 	CHECK_FOR_INTERRUPTS();
 	tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
+}
+
+int64_t
+count_argument(FunctionCallInfo fcinfo, int argument)
+{
+	const int64_t k = PG_GETARG_INT64(argument);
+
+	if (k < 0)
+		raise_error(ERROR_PARAMETER, "k is the most rows to return.",
+		            "k cannot be negative, but is %lld", (long long) k);
+	return k;
 }

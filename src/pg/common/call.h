@@ -13,6 +13,9 @@ extern Oid argument_type(FunctionCallInfo fcinfo, int argument);
 /* Raises an error that names the argument if it is NULL. */
 extern Datum required_argument(FunctionCallInfo fcinfo, int argument, const char *what);
 
+/* The bigint argument k: the most rows to return. */
+extern int64_t count_argument(FunctionCallInfo fcinfo, int argument);
+
 /* Zeroed memory that lasts as long as the call site. */
 extern void *call_site_cache(FunctionCallInfo fcinfo, Size size);
 

@@ -172,17 +172,6 @@ mts_distance_profile(PG_FUNCTION_ARGS)
 	PG_RETURN_ARRAYTYPE_P(array);
 }
 
-static int64_t
-count_argument(FunctionCallInfo fcinfo, int argument)
-{
-	const int64_t k = PG_GETARG_INT64(argument);
-
-	if (k < 0)
-		raise_error(ERROR_PARAMETER, "k is the most rows to return.",
-		            "k cannot be negative, but is %lld", (long long) k);
-	return k;
-}
-
 static void
 notice_left_out(const Picks *picks)
 {
