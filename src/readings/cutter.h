@@ -10,12 +10,13 @@
 #ifndef MTS_CUTTER_H
 #define MTS_CUTTER_H
 
+#include "readings/piece.h"
 #include "readings/recipe.h"
 
 typedef enum WindowFault
 {
 	WINDOW_SOUND,
-	WINDOW_EARLY,      /* it starts before the key's first reading */
+	WINDOW_EARLY,      /* it starts before the key's first reading, or in a gap */
 	WINDOW_UNFINISHED, /* it ends after the key's last reading, so more may come */
 	WINDOW_GAP,
 	WINDOW_FEW_READINGS,
@@ -77,6 +78,46 @@ typedef struct WindowRange
 	Place since;
 	Place until;
 } WindowRange;
+
+/* Cuts keys one after the other, each in pieces that overlap. */
+typedef struct Cutter
+{
+	const TableRecipe *recipe;
+	WindowRange range;
+	WindowVisitor visit;
+	void *arg;
+	int64_t counts[N_WINDOW_FAULTS]; /* of the windows so far */
+
+	/* What follows from the recipe. */
+	double context;
+	double pace; /* the least spacing of a channel */
+	int32_t n_held;
+	bool takes_readings; /* even readings can stand for the grid */
+
+	/* The current key. */
+	int32_t key_number;
+	const char *key;
+	int64_t next_window;
+	int64_t steps_before; /* the current piece */
+	double lost_until;    /* the position of the last reading that found no room */
+} Cutter;
+
+extern Cutter cutter_start(const TableRecipe *recipe, WindowRange range, WindowVisitor visit,
+                           void *arg);
+extern void cutter_enter_key(Cutter *cutter, int32_t key_number, const char *key);
+
+/*
+ * Shows the windows that a piece settles.  Returns the position from which the key's next piece
+ * must repeat the readings.  It must also have the one before, and the last of each held channel.
+ */
+extern double cutter_cut(Cutter *cutter, Piece *piece, bool is_last);
+
+/* Whether windows can be numbered at a position.  It is absurd otherwise, or not finite. */
+static inline bool
+position_is_usable(AxisKind kind, double position, double step)
+{
+	return fabs(position) < (kind == AXIS_NUMBER ? 0x1p44 * step : 0x1p57);
+}
 
 /*
  * Cuts a whole series.  Of the recipe, the columns are not used, and the channels only to find

@@ -68,6 +68,8 @@ recipe_fault(const TableRecipe *recipe)
 	if (n_values > MAX_WINDOW_VALUES)
 		return format_text("a window of %s would have %.0f values, above the limit of %d",
 		                   step_text(kind, recipe->length), n_values, MAX_WINDOW_VALUES);
+	if (recipe_context(recipe) / recipe->step > CONTEXT_SPACINGS * MAX_WINDOW_VALUES)
+		return format_text("a channel is read less than once in %d steps", MAX_WINDOW_VALUES);
 	return NULL;
 }
 

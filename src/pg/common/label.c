@@ -13,13 +13,9 @@
 #include "pg/common/label.h"
 
 /* A cast can differ from the output function: true::text is "true", but it prints as "t". */
-static void
-prepare_reader(FunctionCallInfo fcinfo, int argument, LabelReader *reader)
+void
+label_reader_prepare(LabelReader *reader, Oid type, MemoryContext context)
 {
-	if (OidIsValid(reader->type))
-		return;
-
-	const Oid type = argument_type(fcinfo, argument);
 	Oid function;
 	bool is_varlena;
 
@@ -28,18 +24,30 @@ prepare_reader(FunctionCallInfo fcinfo, int argument, LabelReader *reader)
 	    get_func_nargs(function) == 1;
 	if (!reader->by_cast)
 		getTypeOutputInfo(type, &function, &is_varlena);
-	fmgr_info_cxt(function, &reader->function, fcinfo->flinfo->fn_mcxt);
+	fmgr_info_cxt(function, &reader->function, context);
 	reader->type = type;
+}
+
+char *
+label_of_datum(LabelReader *reader, Datum value, Oid collation)
+{
+	if (reader->by_cast)
+		return TextDatumGetCString(FunctionCall1Coll(&reader->function, collation, value));
+	return OutputFunctionCall(&reader->function, value);
+}
+
+static void
+prepare_reader(FunctionCallInfo fcinfo, int argument, LabelReader *reader)
+{
+	if (!OidIsValid(reader->type))
+		label_reader_prepare(reader, argument_type(fcinfo, argument), fcinfo->flinfo->fn_mcxt);
 }
 
 char *
 label_argument(FunctionCallInfo fcinfo, int argument, LabelReader *reader)
 {
 	prepare_reader(fcinfo, argument, reader);
-	if (reader->by_cast)
-		return TextDatumGetCString(
-		    FunctionCall1Coll(&reader->function, PG_GET_COLLATION(), PG_GETARG_DATUM(argument)));
-	return OutputFunctionCall(&reader->function, PG_GETARG_DATUM(argument));
+	return label_of_datum(reader, PG_GETARG_DATUM(argument), PG_GET_COLLATION());
 }
 
 double

@@ -15,6 +15,10 @@ typedef struct LabelReader
 	FmgrInfo function;
 } LabelReader;
 
+/* For values that are no arguments.  The second gives the same text as value::text. */
+extern void label_reader_prepare(LabelReader *reader, Oid type, MemoryContext context);
+extern char *label_of_datum(LabelReader *reader, Datum value, Oid collation);
+
 /* The same text as argument::text. */
 extern char *label_argument(FunctionCallInfo fcinfo, int argument, LabelReader *reader);
 

@@ -7,15 +7,18 @@
 
 #include "access/tupdesc.h"
 #include "fmgr.h"
+#include "nodes/params.h"
 #include "nodes/pg_list.h"
+#include "tcop/dest.h"
 
 typedef struct SourceRelation
 {
-	const char *name; /* for messages and records: qualified and quoted, or the query */
-	const char *from; /* what follows FROM */
-	const char *short_name;
-	Oid id; /* InvalidOid for a query */
+	const char *name;       /* for messages and records: qualified and quoted, or the query */
+	const char *from;       /* what follows FROM */
+	const char *short_name; /* in double quotes, or "the query" */
+	Oid id;                 /* InvalidOid for a query */
 	TupleDesc columns;
+	bool read_only; /* the function is not volatile, so its queries keep the caller's snapshot */
 } SourceRelation;
 
 /* Reads an argument of type regclass or text.  Needs a connection to SPI. */
@@ -31,5 +34,9 @@ extern List *relation_columns(const SourceRelation *relation, const char *typed,
 /* The same for exactly one. */
 extern Form_pg_attribute relation_column(const SourceRelation *relation, const char *typed,
                                          const char *argument);
+
+/* Sends the rows of a query of the relation to a receiver.  parameters may be NULL. */
+extern void relation_run(const SourceRelation *relation, const char *query,
+                         ParamListInfo parameters, DestReceiver *receiver);
 
 #endif

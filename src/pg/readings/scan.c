@@ -1,0 +1,445 @@
+/*
+ * scan.c
+ *	  Takes the rows of a plain SELECT as the executor makes them, and packs them for the sort.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "commands/tablespace.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/date.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+#include "utils/wait_event.h"
+
+#include "base/memory.h"
+#include "dataset/row_store.h"
+#include "pg/common/scalars.h"
+#include "pg/readings/coder.h"
+#include "pg/readings/scan.h"
+
+/* The sort takes work_mem, within these bounds.  More would only miss the cache more often. */
+#define MIN_SORT_BYTES ((size_t) 16 << 20)
+#define MAX_SORT_BYTES ((size_t) 256 << 20)
+
+/* Fewer repeated times than this may be chance, whatever their share. */
+#define FEW_TIMES 10
+
+/* A column of the query that goes to a cell of the row. */
+typedef struct NumberColumn
+{
+	Oid type;
+	RowCell cell;
+} NumberColumn;
+
+/* The query selects the time, the numbers, the keys, and then any sensor and label. */
+typedef struct RowPacker
+{
+	DestReceiver receiver;
+	ReadingScan *scan;
+	const ScanColumns *columns;
+	MemoryContext context;
+	MemoryContext row_context;
+	Oid time_type;
+	int n_numbers; /* the values, and then any target */
+	NumberColumn *numbers;
+	Coder *keys;
+	Coder *sensors;
+	Coder *labels;
+	int32 null_key; /* the rows without a key get a number when first met; -1 until then */
+} RowPacker;
+
+static void
+write_spill(void *arg, int64_t offset, const void *data, size_t size)
+{
+	ReadingScan *scan = arg;
+
+	if (scan->file < 0)
+	{
+		PrepareTempTablespaces();
+		scan->file = OpenTemporaryFile(false);
+	}
+	if (FileWrite(scan->file, unconstify(void *, data), (int) size, offset,
+	              WAIT_EVENT_BUFFILE_WRITE) != (int) size)
+		ereport(ERROR, errcode_for_file_access(),
+		        errmsg("could not write to file \"%s\": %m", FilePathName(scan->file)));
+}
+
+static void
+read_spill(void *arg, int64_t offset, void *data, size_t size)
+{
+	const ReadingScan *scan = arg;
+
+	if (FileRead(scan->file, data, (int) size, offset, WAIT_EVENT_BUFFILE_READ) != (int) size)
+		ereport(ERROR, errcode_for_file_access(),
+		        errmsg("could not read from file \"%s\": %m", FilePathName(scan->file)));
+}
+
+AxisKind
+scan_axis_kind(Form_pg_attribute time)
+{
+	const Oid type = getBaseType(time->atttypid);
+
+	if (type != TIMESTAMPTZOID && type != TIMESTAMPOID && type != DATEOID &&
+	    (!is_value_type(type) || type == BOOLOID))
+		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+		        errmsg("the column \"%s\" of order_by is of type %s", NameStr(time->attname),
+		               format_type_be(type)),
+		        errhint("Order by a timestamp, a date or a number."));
+	return axis_kind_of_type(type);
+}
+
+/* As number_from_datum(), but a numeric beyond float8 is infinite, and no error. */
+static inline double
+number_of_column(Datum datum, Oid type)
+{
+	double value;
+
+	if (type == FLOAT8OID)
+		return DatumGetFloat8(datum);
+	if (type == FLOAT4OID)
+		return DatumGetFloat4(datum);
+	if (type != NUMERICOID)
+		return number_from_datum(datum, type);
+	return short_numeric_to_double(datum, &value)
+	           ? value
+	           : DatumGetFloat8(DirectFunctionCall1(numeric_float8_no_overflow, datum));
+}
+
+/* NaN if the time is of no use with any step. */
+static inline double
+position_of_column(Datum datum, Oid type)
+{
+	double position;
+
+	if (type == TIMESTAMPTZOID || type == TIMESTAMPOID)
+		position = position_of_place(AXIS_TIMESTAMP, (Place){.time = DatumGetTimestamp(datum)});
+	else if (type == DATEOID)
+		position = (double) DatumGetDateADT(datum) * USECS_PER_DAY - (double) UNIX_EPOCH;
+	else
+		return isfinite(position = number_of_column(datum, type)) ? position + 0.0 : NAN;
+	return position_is_usable(AXIS_TIMESTAMP, position, 1) ? position : NAN;
+}
+
+static int32
+key_of_row(RowPacker *packer, const TupleTableSlot *row)
+{
+	const int32 number = packer->keys != NULL ? coder_number(packer->keys, row) : -1;
+	SortedTable *table = &packer->scan->table;
+
+	if (number < 0 && packer->null_key < 0)
+		packer->null_key = table->n_keys;
+
+	const int32 key = number < 0 ? packer->null_key
+	                             : number + (packer->null_key >= 0 && number >= packer->null_key);
+
+	if (key == table->n_keys && ++table->n_keys > MAX_KEYS)
+		raise_error(ERROR_LIMIT, "Check that group_by names a device, or read them in parts.",
+		            "%s has more than %d keys", packer->scan->relation->short_name, MAX_KEYS);
+	return key;
+}
+
+static int32
+sensor_of_row(RowPacker *packer, const TupleTableSlot *row)
+{
+	const int32 sensor = coder_number(packer->sensors, row);
+
+	if (sensor >= MAX_SENSORS)
+		raise_error(ERROR_LIMIT, "Check the argument sensor, or choose some with channels =>.",
+		            "%s has more than %d sensors", packer->scan->relation->short_name, MAX_SENSORS);
+	return sensor;
+}
+
+static int32
+label_of_row(RowPacker *packer, const TupleTableSlot *row)
+{
+	const int32 label = coder_number(packer->labels, row);
+
+	if (label >= MAX_LABELS)
+		row_store_check_labels(
+		    &(RowStore){*coder_words(packer->labels),
+		                .n_rows = (int32) Min(packer->scan->counts.rows, PG_INT32_MAX)});
+	return label;
+}
+
+static void
+pack_row(RowPacker *packer, const TupleTableSlot *row)
+{
+	ReadingScan *scan = packer->scan;
+	const double position =
+	    row->tts_isnull[0] ? NAN : position_of_column(row->tts_values[0], packer->time_type);
+	const int32 sensor = packer->sensors != NULL ? sensor_of_row(packer, row) : 0;
+
+	if (sensor < 0)
+		return;
+	scan->counts.rows++;
+	if (isnan(position))
+	{
+		scan->counts.rows_without_time++;
+		return;
+	}
+
+	ReadingRow *packed = row_sort_add(scan->table.rows);
+
+	scan->table.n_rows++;
+	*packed = (ReadingRow){position, key_of_row(packer, row),
+	                       packer->labels != NULL ? label_of_row(packer, row) : NO_LABEL};
+	if (packer->sensors != NULL)
+		cell_store(packed, scan->table.layout.sensor, sensor);
+	for (int n = 0; n < packer->n_numbers; n++)
+	{
+		const NumberColumn *number = &packer->numbers[n];
+		double value =
+		    row->tts_isnull[1 + n] ? NAN : number_of_column(row->tts_values[1 + n], number->type);
+
+		if (unlikely(isinf(value)))
+		{
+			scan->counts.infinite_values++;
+			value = NAN;
+		}
+		cell_store(packed, number->cell, value);
+	}
+}
+
+static bool
+receive_row(TupleTableSlot *row, DestReceiver *receiver)
+{
+	RowPacker *packer = (RowPacker *) receiver;
+	MemoryContext caller = MemoryContextSwitchTo(packer->row_context);
+
+	slot_getallattrs(row);
+	pack_row(packer, row);
+	MemoryContextSwitchTo(caller);
+	if (!packer->row_context->isReset)
+		MemoryContextReset(packer->row_context);
+	return true;
+}
+
+static void
+start_coders(DestReceiver *receiver, int operation, TupleDesc selected)
+{
+	RowPacker *packer = (RowPacker *) receiver;
+	const ScanColumns *columns = packer->columns;
+	MemoryContext caller = MemoryContextSwitchTo(packer->context);
+	int next = 1 + packer->n_numbers;
+
+	if (columns->keys != NIL)
+		packer->keys = coder_start(selected, next, list_length(columns->keys));
+	next += list_length(columns->keys);
+	if (columns->sensor != NULL)
+		packer->sensors = coder_start(selected, next++, 1);
+	if (columns->sensors != NULL)
+		coder_close(packer->sensors, columns->sensors->names, columns->sensors->count);
+	if (columns->label != NULL)
+		packer->labels = coder_start(selected, next, 1);
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+stop_receiving(DestReceiver *receiver)
+{
+}
+
+static Oid
+number_type(Form_pg_attribute column)
+{
+	const Oid type = getBaseType(column->atttypid);
+
+	if (!is_value_type(type))
+		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+		        errmsg("the column \"%s\" is of type %s, and not a number",
+		               NameStr(column->attname), format_type_be(type)),
+		        errhint("Cast it in a query, as in %s::float8.",
+		                quote_identifier(NameStr(column->attname))));
+	return type;
+}
+
+/* Doubles come before floats, so that all are aligned. */
+static void
+lay_out_row(RowPacker *packer, const List *numbers)
+{
+	RowLayout *layout = &packer->scan->table.layout;
+	RowCell *cells = palloc(list_length(numbers) * sizeof(RowCell));
+	int32 size = sizeof(ReadingRow);
+
+	packer->n_numbers = list_length(numbers);
+	packer->numbers = palloc(packer->n_numbers * sizeof(NumberColumn));
+	for (int floats = 0; floats < 2; floats++)
+		for (int n = 0; n < packer->n_numbers; n++)
+		{
+			const Oid type = number_type(list_nth(numbers, n));
+
+			if (floats != (type == FLOAT4OID || type == INT2OID || type == BOOLOID))
+				continue;
+			cells[n] = (RowCell){size, floats};
+			packer->numbers[n] = (NumberColumn){type, cells[n]};
+			size += floats ? sizeof(float) : sizeof(double);
+		}
+	if (packer->columns->sensor != NULL)
+	{
+		layout->sensor = (RowCell){size, true};
+		size += sizeof(float);
+	}
+	if (packer->columns->target != NULL)
+		layout->target = cells[packer->n_numbers - 1];
+	layout->cells = cells;
+	layout->size = TYPEALIGN(sizeof(double), size);
+}
+
+/* The bound has a type that the column's index can be searched by. */
+static void
+add_bound(StringInfo query, ParamListInfo parameters, const RowPacker *packer, const char *operator,
+          double position)
+{
+	const Oid type = packer->time_type;
+	ParamExternData bound = {Float8GetDatum(position), false, PARAM_FLAG_CONST, FLOAT8OID};
+
+	if (!(fabs(position) < 0x1p57))
+		return;
+	if (axis_is_time(packer->scan->table.layout.axis_kind))
+	{
+		bound.value = TimestampGetDatum(place_of_position(AXIS_TIMESTAMP, position).time);
+		bound.ptype = type == DATEOID ? TIMESTAMPOID : type;
+	}
+	else if (type == NUMERICOID)
+	{
+		bound.value = DirectFunctionCall1(float8_numeric, bound.value);
+		bound.ptype = NUMERICOID;
+	}
+	else if (type != FLOAT4OID && type != FLOAT8OID)
+	{
+		bound.value = Int64GetDatum(llrint(position));
+		bound.ptype = INT8OID;
+	}
+	parameters->params[parameters->numParams++] = bound;
+	appendStringInfo(
+	    query, " %s %s OPERATOR(pg_catalog.%s) $%d", parameters->numParams == 1 ? "WHERE" : "AND",
+	    quote_identifier(NameStr(packer->columns->time->attname)), operator, parameters->numParams);
+}
+
+static void
+run_query(RowPacker *packer, const List *numbers, double from, double to)
+{
+	const ScanColumns *columns = packer->columns;
+	List *selected = list_concat_copy(numbers, columns->keys);
+	ParamListInfo parameters = makeParamList(2);
+	StringInfo query = makeStringInfo();
+	ListCell *cell;
+
+	if (columns->sensor != NULL)
+		selected = lappend(selected, columns->sensor);
+	if (columns->label != NULL)
+		selected = lappend(selected, columns->label);
+	appendStringInfo(query, "SELECT %s", quote_identifier(NameStr(columns->time->attname)));
+	foreach (cell, selected)
+		appendStringInfo(query, ", %s",
+		                 quote_identifier(NameStr(((Form_pg_attribute) lfirst(cell))->attname)));
+	appendStringInfo(query, " FROM %s", packer->scan->relation->from);
+	parameters->numParams = 0;
+	add_bound(query, parameters, packer, ">=", from);
+	add_bound(query, parameters, packer, "<=", to);
+	relation_run(packer->scan->relation, query->data, parameters, &packer->receiver);
+}
+
+static void
+name_channels(const RowPacker *packer)
+{
+	RowLayout *layout = &packer->scan->table.layout;
+	Dictionary names = {0};
+	ListCell *cell;
+
+	if (packer->sensors == NULL)
+		foreach (cell, packer->columns->values)
+			dictionary_append(&names, NameStr(((Form_pg_attribute) lfirst(cell))->attname));
+	else
+	{
+		const Dictionary *met = coder_words(packer->sensors);
+		int32 *channels = NEW_ARRAY(met->count, int32);
+
+		names = packer->columns->sensors != NULL ? *met : dictionary_sorted(met);
+		for (int32 s = 0; s < met->count; s++)
+			channels[s] = dictionary_find(&names, met->words[s]);
+		layout->sensor_channels = channels;
+	}
+	layout->channels = (Channels){names.count, 1, {names.count}, names.words};
+}
+
+static void
+name_keys(const RowPacker *packer)
+{
+	SortedTable *table = &packer->scan->table;
+	const char **keys = NEW_ARRAY(table->n_keys, const char *);
+
+	for (int32 key = 0, word = 0; key < table->n_keys; key++)
+		keys[key] = key == packer->null_key ? NULL : coder_words(packer->keys)->words[word++];
+	table->keys = keys;
+	packer->scan->counts.keys = table->n_keys;
+}
+
+ReadingScan *
+scan_readings(const SourceRelation *relation, const ScanColumns *columns, double from, double to)
+{
+	ReadingScan *scan = palloc(sizeof(ReadingScan));
+	const List *numbers = columns->target != NULL
+	                          ? lappend(list_copy(columns->values), columns->target)
+	                          : columns->values;
+	RowPacker packer = {
+	    {receive_row, start_coders, stop_receiving, stop_receiving, DestTuplestore},
+	    scan,
+	    columns,
+	    CurrentMemoryContext,
+	    AllocSetContextCreate(CurrentMemoryContext, "mtsmine row", ALLOCSET_DEFAULT_SIZES),
+	    getBaseType(columns->time->atttypid),
+	    .null_key = -1,
+	};
+
+	*scan = (ReadingScan){relation, {{.axis_kind = scan_axis_kind(columns->time)}}, .file = -1};
+	lay_out_row(&packer, numbers);
+	scan->table.rows = row_sort_start(
+	    scan->table.layout.size, Min(Max((size_t) work_mem * 1024, MIN_SORT_BYTES), MAX_SORT_BYTES),
+	    (SpillFile){write_spill, read_spill, scan});
+	run_query(&packer, numbers, from, to);
+	MemoryContextSwitchTo(packer.context);
+	MemoryContextDelete(packer.row_context);
+	row_sort_finish(scan->table.rows);
+	name_channels(&packer);
+	name_keys(&packer);
+	if (packer.labels != NULL)
+		scan->labels = *coder_words(packer.labels);
+	return scan;
+}
+
+void
+scan_check_repeats(const ReadingScan *scan, const RepeatCounts *repeats)
+{
+	const AxisKind kind = scan->table.layout.axis_kind;
+
+	if (repeats->conflicting_times >= FEW_TIMES &&
+	    4 * repeats->conflicting_times > 3 * repeats->times)
+		raise_error(
+		    ERROR_DATA,
+		    "Either group_by lacks a column that tells devices or recordings apart, or the "
+		    "clock is too coarse for the readings: then order by a finer time or a counter.",
+		    "%.0f%% of the times in %s have several rows that differ, as has %s",
+		    100.0 * (double) repeats->conflicting_times / (double) repeats->times,
+		    scan->relation->short_name,
+		    key_and_place_text(scan->table.keys[repeats->key], kind,
+		                       place_of_position(kind, repeats->position)));
+}
+
+void
+scan_cut(ReadingScan *scan, const TableRecipe *recipe, WindowRange range, WindowVisitor visit,
+         void *arg)
+{
+	Cutter cutter = cutter_start(recipe, range, visit, arg);
+	const RepeatCounts repeats =
+	    stream_windows(&scan->table, &cutter, PIECE_BYTES, &scan->counts.rows_without_time);
+
+	if (scan->file >= 0)
+		FileClose(scan->file);
+	scan->file = -1;
+	scan_check_repeats(scan, &repeats);
+	scan->counts.repeated_rows = repeats.repeated_rows;
+	memcpy(scan->counts.windows, cutter.counts, sizeof(cutter.counts));
+}
