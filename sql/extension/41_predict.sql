@@ -18,6 +18,22 @@ AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 2000;
 COMMENT ON FUNCTION @extschema@.mts_predict_value(pg_catalog.bytea, @extschema@.mts)
     IS 'the value that a regressor gives a series';
 
+CREATE FUNCTION @extschema@.mts_predict_interval(
+    model pg_catalog.bytea, series @extschema@.mts, coverage pg_catalog.float8 DEFAULT 0.9,
+    OUT low pg_catalog.float8, OUT high pg_catalog.float8
+)
+RETURNS pg_catalog.record
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 2000;
+COMMENT ON FUNCTION @extschema@.mts_predict_interval(
+    pg_catalog.bytea, @extschema@.mts, pg_catalog.float8
+) IS 'the range that holds the true value that often';
+
+CREATE FUNCTION @extschema@.mts_anomaly(model pg_catalog.bytea, series @extschema@.mts)
+RETURNS pg_catalog.float8
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 500;
+COMMENT ON FUNCTION @extschema@.mts_anomaly(pg_catalog.bytea, @extschema@.mts)
+    IS 'how unlike the training rows a series is; above 1 is an alarm';
+
 CREATE FUNCTION @extschema@.mts_transform(model pg_catalog.bytea, series @extschema@.mts)
 RETURNS real[]
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 2000;

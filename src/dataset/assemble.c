@@ -162,6 +162,8 @@ set_targets(const RowStore *store, TrainingSet *set, int32_t *classes)
 		classes[i] = set->n_classes - 1;
 	}
 	set->targets = targets;
+	set->least_target = store->rows[0]->target;
+	set->greatest_target = store->rows[n - 1]->target;
 }
 
 static int
@@ -173,7 +175,7 @@ compare_groups(const void *store, int32_t a, int32_t b)
 }
 
 /* Each group is numbered by its first row.  NULL if the rows have too few groups, or none. */
-static const int32_t *
+static int32_t *
 given_groups(const RowStore *store)
 {
 	const int32_t *order = order_by(store->n_rows, compare_groups, store);
@@ -188,6 +190,41 @@ given_groups(const RowStore *store)
 		n_groups += starts;
 	}
 	return n_groups >= MIN_GIVEN_GROUPS ? groups : NULL;
+}
+
+/*
+ * A label that only one group has could not be both learned and held out.  Its rows are grouped as
+ * those that came without groups are: by the overlaps that their values show.
+ */
+static void
+set_groups(const RowStore *store, TrainingSet *set)
+{
+	int32_t *groups = given_groups(store);
+
+	if (groups == NULL)
+	{
+		set->groups = set->schema->supervision != SUPERVISION_NONE ? overlap_groups(set) : NULL;
+		return;
+	}
+
+	const int32_t *starts = training_set_class_starts(set);
+	const int32_t *guessed = NULL;
+	bool has_guessed = false;
+
+	for (int32_t k = 0; k < set->n_classes; k++)
+	{
+		bool confined = starts[k + 1] > starts[k];
+
+		for (int32_t i = starts[k]; i < starts[k + 1]; i++)
+			confined &= groups[i] == groups[starts[k]];
+		if (confined && !has_guessed)
+			guessed = overlap_groups(set);
+		has_guessed |= confined;
+		for (int32_t i = starts[k]; confined && i < starts[k + 1]; i++)
+			groups[i] = set->n_rows + (guessed != NULL ? guessed[i] : i);
+	}
+	set->groups = groups;
+	set->groups_given = true;
 }
 
 static Sample
@@ -257,9 +294,7 @@ assemble_training_set(RowStore *store, const InputRules *rules, Supervision supe
 
 	TrainingSet set = {schema, store->n_rows, samples, GREATER(schema->n_labels, 1), classes};
 
-	set.groups = given_groups(store);
-	if (set.groups == NULL && supervision != SUPERVISION_NONE)
-		set.groups = overlap_groups(&set);
+	set_groups(store, &set);
 	if (supervision != SUPERVISION_TARGET)
 		return set;
 	if (fine_tuned != NULL && fine_tuned->target_spread > 0)

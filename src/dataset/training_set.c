@@ -28,6 +28,31 @@ training_set_median_length(const TrainingSet *set)
 	return median;
 }
 
+int32_t
+training_set_group_limit(const TrainingSet *set)
+{
+	int32_t limit = 0;
+
+	for (int32_t i = 0; i < set->n_rows; i++)
+		limit = GREATER(limit, training_set_group(set, i) + 1);
+	return limit;
+}
+
+int32_t
+training_set_count_groups(const TrainingSet *set)
+{
+	bool *seen = NEW_ZEROS(training_set_group_limit(set), bool);
+	int32_t count = 0;
+
+	for (int32_t i = 0; i < set->n_rows; i++)
+	{
+		count += !seen[training_set_group(set, i)];
+		seen[training_set_group(set, i)] = true;
+	}
+	mem_free(seen);
+	return count;
+}
+
 int32_t *
 training_set_class_starts(const TrainingSet *set)
 {
@@ -71,9 +96,18 @@ training_set_subset(const TrainingSet *set, const bool *chosen)
 	return subset;
 }
 
-/* From each class, the given share of its rows but at least one, and at most max_per_class. */
+/* How many of a class's rows go into a sample of max_rows out of n_rows. */
+static int32_t
+class_quota(int32_t n_own, int32_t n_rows, int32_t n_classes, int32_t max_rows)
+{
+	const int32_t proportional = (int32_t) ((double) n_own * max_rows / n_rows + 0.5);
+	const int32_t least = GREATER(max_rows / n_classes / 2, 1);
+
+	return LESSER(GREATER(proportional, least), n_own);
+}
+
 static TrainingSet
-sample_classes(const TrainingSet *set, double share, int32_t max_per_class, uint64_t seed)
+sample_classes(const TrainingSet *set, int32_t max_rows, int32_t max_per_class, uint64_t seed)
 {
 	const int32_t *starts = training_set_class_starts(set);
 	bool *chosen = NEW_ZEROS(set->n_rows, bool);
@@ -81,8 +115,9 @@ sample_classes(const TrainingSet *set, double share, int32_t max_per_class, uint
 
 	for (int32_t k = 0; k < set->n_classes; k++)
 	{
-		const int32_t quota = (int32_t) (share * (starts[k + 1] - starts[k]) + 0.5);
-		int32_t wanted = CLAMP(quota, 1, max_per_class);
+		const int32_t quota =
+		    class_quota(starts[k + 1] - starts[k], set->n_rows, set->n_classes, max_rows);
+		int32_t wanted = LESSER(quota, max_per_class);
 
 		for (int32_t i = starts[k]; i < starts[k + 1]; i++)
 		{
@@ -98,23 +133,40 @@ training_set_sample(const TrainingSet *set, int32_t max_rows, uint64_t seed)
 {
 	if (set->n_rows <= max_rows)
 		return *set;
-	return sample_classes(set, (double) max_rows / set->n_rows, INT32_MAX, seed);
+	return sample_classes(set, max_rows, INT32_MAX, seed);
 }
 
 TrainingSet
 training_set_cap_classes(const TrainingSet *set, int32_t max_per_class, uint64_t seed)
 {
-	return sample_classes(set, 1, max_per_class, seed);
+	return sample_classes(set, set->n_rows, max_per_class, seed);
 }
 
 int32_t *
-training_set_spaced_rows(const TrainingSet *set, int32_t max_rows, int32_t *count)
+training_set_spaced_rows(const TrainingSet *set, const int32_t *rows, int32_t *count,
+                         int32_t max_rows)
 {
-	int32_t *rows = NEW_ARRAY(*count = LESSER(set->n_rows, max_rows), int32_t);
+	const int32_t n_rows = *count;
+	int32_t *kept = NEW_ARRAY(LESSER(n_rows, 2 * max_rows + set->n_classes), int32_t);
+	int32_t *sizes = NEW_ZEROS(set->n_classes, int32_t);
+	int64_t *credits = NEW_ZEROS(set->n_classes, int64_t);
 
-	for (int64_t i = 0; i < *count; i++)
-		rows[i] = (int32_t) (i * set->n_rows / *count);
-	return rows;
+	for (int32_t i = 0; i < n_rows; i++)
+		sizes[set->classes[rows != NULL ? rows[i] : i]]++;
+	*count = 0;
+	for (int32_t i = 0; i < n_rows; i++)
+	{
+		const int32_t row = rows != NULL ? rows[i] : i;
+		const int32_t k = set->classes[row];
+
+		credits[k] += class_quota(sizes[k], n_rows, set->n_classes, LESSER(max_rows, n_rows));
+		if (credits[k] >= sizes[k])
+		{
+			credits[k] -= sizes[k];
+			kept[(*count)++] = row;
+		}
+	}
+	return kept;
 }
 
 /* A group that spans classes is dealt with the first of them. */
@@ -126,14 +178,10 @@ training_set_folds(const TrainingSet *set, int32_t n_folds, uint64_t seed)
 	const int32_t *starts = training_set_class_starts(set);
 	int32_t *new_groups = NEW_ARRAY(set->n_rows, int32_t);
 	Random random = random_start(seed, FOLD_STREAM);
-	int32_t n_groups = 0;
-	int32_t n_dealt = 0;
-
-	for (int32_t i = 0; i < set->n_rows; i++)
-		n_groups = GREATER(n_groups, training_set_group(set, i) + 1);
-
+	const int32_t n_groups = training_set_group_limit(set);
 	bool *seen = NEW_ZEROS(n_groups, bool);
 	int32_t *group_folds = NEW_ARRAY(n_groups, int32_t);
+	int32_t n_dealt = 0;
 
 	for (int32_t k = 0; k < set->n_classes; k++)
 	{

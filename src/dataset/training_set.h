@@ -26,6 +26,11 @@ typedef struct TrainingSet
 	 * recording.  Validation must keep them on one side.  NULL if all rows are independent.
 	 */
 	const int32_t *groups;
+	bool groups_given; /* they came with the rows, and were not guessed from the values */
+
+	/* The range of the targets before they were scaled, over all rows of the fit. */
+	double least_target;
+	double greatest_target;
 } TrainingSet;
 
 static inline int32_t
@@ -34,7 +39,18 @@ training_set_group(const TrainingSet *set, int32_t row)
 	return set->groups != NULL ? set->groups[row] : row;
 }
 
+/* A class is rare if it has under half of an even share of the rows. */
+static inline bool
+class_is_rare(int64_t n_own, int64_t n_rows, int32_t n_classes)
+{
+	return 2 * n_own * n_classes < n_rows;
+}
+
 extern int32_t training_set_median_length(const TrainingSet *set);
+extern int32_t training_set_count_groups(const TrainingSet *set);
+
+/* One more than the greatest number of a group. */
+extern int32_t training_set_group_limit(const TrainingSet *set);
 
 /* Class k has rows starts[k] to starts[k + 1] - 1; in a subset or a fine-tuning, maybe none. */
 extern int32_t *training_set_class_starts(const TrainingSet *set);
@@ -42,15 +58,19 @@ extern int32_t *training_set_class_starts(const TrainingSet *set);
 /* The rows whose flag is set, in the same order.  Their values are shared, not copied. */
 extern TrainingSet training_set_subset(const TrainingSet *set, const bool *chosen);
 
-/* A seeded sample of about max_rows rows, with the classes in proportion and none left out. */
+/*
+ * A seeded sample of about max_rows rows.  The classes are in proportion, except that none is
+ * thinned to the point of being rare in it.
+ */
 extern TrainingSet training_set_sample(const TrainingSet *set, int32_t max_rows, uint64_t seed);
 
 /* A seeded sample of at most max_per_class rows from each class. */
 extern TrainingSet training_set_cap_classes(const TrainingSet *set, int32_t max_per_class,
                                             uint64_t seed);
 
-/* The positions of at most max_rows rows at even intervals, which is a stratified sample. */
-extern int32_t *training_set_spaced_rows(const TrainingSet *set, int32_t max_rows, int32_t *count);
+/* Such a sample of count listed rows, or of all if rows is NULL, at even intervals and in order. */
+extern int32_t *training_set_spaced_rows(const TrainingSet *set, const int32_t *rows,
+                                         int32_t *count, int32_t max_rows);
 
 /* A seeded fold for each row, with every class spread evenly and related rows together. */
 extern int32_t *training_set_folds(const TrainingSet *set, int32_t n_folds, uint64_t seed);

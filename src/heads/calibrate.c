@@ -18,6 +18,17 @@
 #define MAX_ITERATIONS 40
 #define TOLERANCE 1e-4
 
+double
+log_sum_exp(const double *values, int32_t count)
+{
+	const double top = values[index_of_max(values, count)];
+	double sum = 0;
+
+	for (int32_t i = 0; i < count; i++)
+		sum += exp(values[i] - top);
+	return top + log(sum);
+}
+
 void
 softmax(double *values, int32_t count)
 {
@@ -32,7 +43,8 @@ softmax(double *values, int32_t count)
 
 /* The sum of the scores, each weighted by its target probability. */
 static double
-target_score(const double *scores, const int32_t *classes, int32_t n_rows, int32_t n_classes)
+target_score(const double *scores, const int32_t *classes, int32_t n_rows, int32_t n_classes,
+             const double *weights)
 {
 	const double doubt = 1.0 / (n_rows + 2);
 	double total = 0;
@@ -44,17 +56,36 @@ target_score(const double *scores, const int32_t *classes, int32_t n_rows, int32
 		for (int32_t k = 0; k < n_classes; k++)
 			if (k != classes[i])
 				rival = GREATER(rival, scores[k]);
-		total += (1 - doubt) * scores[classes[i]] + doubt * rival;
+		total += (weights != NULL ? weights[classes[i]] : 1) *
+		         ((1 - doubt) * scores[classes[i]] + doubt * rival);
 	}
 	return total;
 }
 
+/* The mean and the variance of a row's scores under softmax(factor * scores). */
+static double
+expected_score(const double *scores, int32_t n_classes, double factor, double *variance)
+{
+	double shares[MAX_LABELS];
+	double mean = 0;
+
+	for (int32_t k = 0; k < n_classes; k++)
+		shares[k] = factor * scores[k];
+	softmax(shares, n_classes);
+	for (int32_t k = 0; k < n_classes; k++)
+		mean += shares[k] * scores[k];
+	*variance = 0;
+	for (int32_t k = 0; k < n_classes; k++)
+		*variance += shares[k] * (scores[k] - mean) * (scores[k] - mean);
+	return mean;
+}
+
 /* The loss is convex in f, with slope E[score] - target and curvature Var[score]. */
 double
-calibration_factor(const double *scores, const int32_t *classes, int32_t n_rows, int32_t n_classes)
+calibration_factor(const double *scores, const int32_t *classes, int32_t n_rows, int32_t n_classes,
+                   const double *weights)
 {
-	const double target = target_score(scores, classes, n_rows, n_classes);
-	double *shares = NEW_ARRAY(n_classes, double);
+	const double target = target_score(scores, classes, n_rows, n_classes, weights);
 	double low = MIN_FACTOR;
 	double high = MAX_CALIBRATION_FACTOR;
 	double factor = 1;
@@ -67,16 +98,11 @@ calibration_factor(const double *scores, const int32_t *classes, int32_t n_rows,
 		for (int32_t i = 0; i < n_rows; i++)
 		{
 			const double *row = scores + (int64_t) i * n_classes;
-			double mean = 0;
+			const double weight = weights != NULL ? weights[classes[i]] : 1;
+			double variance;
 
-			for (int32_t k = 0; k < n_classes; k++)
-				shares[k] = factor * row[k];
-			softmax(shares, n_classes);
-			for (int32_t k = 0; k < n_classes; k++)
-				mean += shares[k] * row[k];
-			for (int32_t k = 0; k < n_classes; k++)
-				curvature += shares[k] * (row[k] - mean) * (row[k] - mean);
-			slope += mean;
+			slope += weight * expected_score(row, n_classes, factor, &variance);
+			curvature += weight * variance;
 		}
 		check_cancel();
 		if (slope < 0)
@@ -93,6 +119,38 @@ calibration_factor(const double *scores, const int32_t *classes, int32_t n_rows,
 		if (settled)
 			break;
 	}
-	mem_free(shares);
 	return factor;
+}
+
+/*
+ * The rows of a group are right or wrong together, so a few groups can make a model look good by
+ * luck.  The standard error of the factor is the root of the summed squares of each group's slope,
+ * over the curvature (the sandwich estimator), and the factor is lowered by two of those.  That
+ * also allows for features that were chosen with the held-out groups in view.
+ */
+double
+calibration_factor_for_groups(const HeldOut *held_out, const double *weights, double factor)
+{
+	const TrainingSet *set = &held_out->set;
+	const int32_t n_groups = training_set_group_limit(set);
+	double *slopes = NEW_ZEROS(n_groups, double);
+	double curvature = 0;
+	double squares = 0;
+
+	for (int64_t i = 0; i < held_out->count; i++)
+	{
+		const double *scores = held_out->scores + i * set->n_classes;
+		const int32_t label = set->classes[held_out->rows[i]];
+		double variance;
+
+		slopes[training_set_group(set, held_out->rows[i])] +=
+		    weights[label] *
+		    (expected_score(scores, set->n_classes, factor, &variance) - scores[label]);
+		curvature += weights[label] * variance;
+		check_cancel();
+	}
+	for (int32_t group = 0; group < n_groups; group++)
+		squares += slopes[group] * slopes[group];
+	mem_free(slopes);
+	return curvature > 0 ? GREATER(factor - 2 * sqrt(squares) / curvature, MIN_FACTOR) : factor;
 }

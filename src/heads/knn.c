@@ -80,10 +80,10 @@ static HeldOut
 score_held_out(const Knn *head, const TrainingSet *set)
 {
 	const int64_t n_outputs = head->index.n_classes;
-	HeldOut held_out = {.set = *set};
+	HeldOut held_out = {.count = set->n_rows, .set = *set};
 	bool *ignored = NEW_ZEROS(set->n_rows, bool);
 
-	held_out.rows = training_set_spaced_rows(set, MAX_HELD_OUT_ROWS, &held_out.count);
+	held_out.rows = training_set_spaced_rows(set, NULL, &held_out.count, MAX_HELD_OUT_ROWS);
 	held_out.scores = NEW_ARRAY(held_out.count * n_outputs, double);
 	for (int64_t i = 0; i < held_out.count; i++)
 	{

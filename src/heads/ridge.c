@@ -3,8 +3,8 @@
  *	  The ridge head: minimise |Z w + b - y|^2 + alpha |w|^2 over standardised features Z.
  *
  * This file decides which rows judge the penalty, and what weight each block of features gets.
- * ridge_forms.c builds the smaller of the two Gram matrices, ridge_penalty.c chooses alpha on it,
- * and ridge_solve.c solves for one alpha.
+ * ridge_dual.c or ridge_primal.c builds the smaller of the two Gram matrices, ridge_penalty.c
+ * chooses alpha on it, and ridge_solve.c solves for one alpha.
  */
 #include "heads/ridge.h"
 
@@ -18,7 +18,29 @@
 
 /* Enough rows to weigh blocks by, unless they are related. */
 #define WEIGHING_ROWS 512
-#define N_FOLDS 5
+
+/* Calibration wants held-out scores of so many rows of each rare label, and of so many groups. */
+#define ENOUGH_RARE_ROWS 50
+#define ENOUGH_GROUPS 8
+
+/* How many folds must be scored for the calibration.  On few rows they all are, at little cost. */
+static int32_t
+folds_wanted(const TrainingSet *set)
+{
+	const int32_t *starts = training_set_class_starts(set);
+	double share = set->groups != NULL && set->n_rows <= PILOT_ROWS ? 1 : 0;
+
+	for (int32_t k = 0; k < set->schema->n_labels; k++)
+	{
+		const int32_t n_own = starts[k + 1] - starts[k];
+
+		if (n_own > 1 && class_is_rare(n_own, set->n_rows, set->n_classes))
+			share = GREATER(share, (double) ENOUGH_RARE_ROWS / n_own);
+	}
+	if (set->groups_given)
+		share = GREATER(share, (double) ENOUGH_GROUPS / training_set_count_groups(set));
+	return (int32_t) CLAMP(ceil(share * RIDGE_FOLDS), 1, RIDGE_FOLDS);
+}
 
 /*
  * Leave-one-out is exact and needs no second fit, but it takes an eigendecomposition, which must be
@@ -26,17 +48,31 @@
  * Those cases use a hold-out.  So do more than 10,000 rows, where it is as reliable and cheaper.
  */
 static RowOrder
-order_rows(const TrainingSet *set, int32_t system_order, uint64_t seed)
+order_rows(const TrainingSet *set, int32_t system_order, int32_t n_scored_folds, uint64_t seed)
 {
 	const int32_t n = set->n_rows;
 	const bool hold_out =
-	    system_order > MAX_EIGEN_ORDER || set->groups != NULL || n > N_FOLDS * MAX_CHECKED_ROWS;
-	const int32_t *folds = training_set_folds(set, N_FOLDS, seed);
+	    system_order > MAX_EIGEN_ORDER || set->groups != NULL || n > RIDGE_FOLDS * MAX_CHECKED_ROWS;
+	const int32_t *folds = training_set_folds(set, RIDGE_FOLDS, seed);
 	RowOrder order = {n, 0, NEW_ARRAY(n, int32_t)};
+	int32_t n_placed = 0;
 
-	/* The first group goes to fold 0, so fold 1 is never all of the rows. */
-	for (int32_t i = 0, n_kept = 0; i < n; i++)
-		order.rows[hold_out && folds[i] == 1 ? n - ++order.n_held_out : n_kept++] = i;
+	/* The first group goes to fold 0, so fold 1, which is held out, is never all of the rows. */
+	for (int32_t fold = 0; fold < RIDGE_FOLDS; fold++)
+	{
+		const int32_t start = n_placed;
+
+		for (int32_t i = 0; i < n && fold != 1; i++)
+			if (folds[i] == fold)
+				order.rows[n_placed++] = i;
+		if (hold_out && n_placed > start && n_placed - start < n &&
+		    order.n_extra_folds + 1 < n_scored_folds)
+			order.fold_starts[++order.n_extra_folds] = n_placed;
+	}
+	order.n_held_out = hold_out ? n - n_placed : 0;
+	for (int32_t i = 0; i < n; i++)
+		if (folds[i] == 1)
+			order.rows[n_placed++] = i;
 	return order;
 }
 
@@ -83,18 +119,6 @@ weigh_blocks(Design *design, const RowOrder *order, Writer *facts)
 	return total;
 }
 
-/* gram is NULL unless it is already at hand.  Returns the penalty. */
-static double
-fit_by_rows(const Design *design, const RowOrder *order, const double *gram, LinearFit *fit)
-{
-	const int32_t p = design->n_features;
-	const RidgeChoice choice =
-	    solve_for_rows(design, order, gram != NULL ? gram : row_gram(design, order, 0, p), fit);
-
-	weights_from_rows(design, order, choice.solution, fit);
-	return choice.alpha;
-}
-
 static void
 ridge_fit(Fit *request, const Extractor *extractor, Writer *out)
 {
@@ -107,7 +131,7 @@ ridge_fit(Fit *request, const Extractor *extractor, Writer *out)
 	linalg_load();
 
 	const TrainingSet pilot = held ? *set : training_set_sample(set, PILOT_ROWS, request->seed);
-	const RowOrder order = order_rows(set, LESSER(n, p), request->seed);
+	const RowOrder order = order_rows(set, LESSER(n, p), folds_wanted(set), request->seed);
 	const bool all_weigh = n <= p && n <= (set->groups != NULL ? PILOT_ROWS : MAX_EIGEN_ORDER);
 	Design design = design_create(&pilot, extractor, design_extract(&pilot, extractor));
 	const double *gram = NULL;
@@ -117,7 +141,7 @@ ridge_fit(Fit *request, const Extractor *extractor, Writer *out)
 	{
 		const RowOrder weighing =
 		    all_weigh ? order
-		              : row_order_sample(order_rows(&pilot, 0, request->seed),
+		              : row_order_sample(&pilot, order_rows(&pilot, 0, 1, request->seed),
 		                                 set->groups != NULL ? PILOT_ROWS : WEIGHING_ROWS);
 
 		gram = weigh_blocks(&design, &weighing, request->facts);
@@ -125,8 +149,8 @@ ridge_fit(Fit *request, const Extractor *extractor, Writer *out)
 	if (!held)
 		design_stream(&design, set);
 
-	const double alpha = n > p ? fit_by_features(&design, &order, &fit)
-	                           : fit_by_rows(&design, &order, all_weigh ? gram : NULL, &fit);
+	const double alpha = n > p ? ridge_fit_primal(&design, &order, &fit)
+	                           : ridge_fit_dual(&design, &order, all_weigh ? gram : NULL, &fit);
 
 	write_setting(request->facts, "ridge_penalty", (SettingValue) NUMBER_VALUE(alpha));
 	request->held_out = linear_write(&design, &fit, out);
@@ -141,11 +165,11 @@ ridge_validation_loss(const TrainingSet *set, const float *features, int32_t n_f
 	const Extractor plain = {
 	    .n_features = n_features, .n_blocks = 1, .blocks = {{.count = n_features}}};
 	const Design design = design_create(set, &plain, features);
-	const RowOrder order = order_rows(set, LESSER(set->n_rows, n_features), 0);
+	const RowOrder order = order_rows(set, LESSER(set->n_rows, n_features), 1, 0);
 	LinearFit fit;
 
 	if (set->n_rows > n_features)
-		fit_by_features(&design, &order, &fit);
+		ridge_fit_primal(&design, &order, &fit);
 	else
 		solve_for_rows(&design, &order, row_gram(&design, &order, 0, n_features), &fit);
 

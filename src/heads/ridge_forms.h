@@ -1,6 +1,6 @@
 /*
  * ridge_forms.h
- *	  The two ways to solve a ridge: by rows and by features.
+ *	  The two ways to solve a ridge: the dual through Z Z', and the primal through Z'Z.
  */
 #ifndef MTS_RIDGE_FORMS_H
 #define MTS_RIDGE_FORMS_H
@@ -11,16 +11,29 @@
 /* Enough rows to judge a penalty by. */
 #define MAX_CHECKED_ROWS 2000
 
-/* The rows of a fit.  If some are held out, they come last. */
+#define RIDGE_FOLDS 5
+
+/*
+ * The rows of a fit.  Those that are held out to choose the penalty come last; with none, it is
+ * chosen by leave-one-out.  The first rows may make up extra folds, which are scored in turn with
+ * that penalty to give the calibration more to go by.
+ */
 typedef struct RowOrder
 {
 	int32_t count;
 	int32_t n_held_out;
 	int32_t *rows;
+	int32_t n_extra_folds;
+	int32_t fold_starts[RIDGE_FOLDS]; /* of each extra fold, and then of the other rows */
 } RowOrder;
 
-/* Rows at even intervals.  They are sorted by class, so that is a stratified sample. */
-extern RowOrder row_order_sample(RowOrder order, int32_t at_most);
+/* A stratified sample of about at_most rows, with no extra folds. */
+extern RowOrder row_order_sample(const TrainingSet *set, RowOrder order, int32_t at_most);
+
+/* These fit, and return the penalty.  gram is Z Z' if that is at hand, and otherwise NULL. */
+extern double ridge_fit_dual(const Design *design, const RowOrder *order, const double *gram,
+                             LinearFit *fit);
+extern double ridge_fit_primal(const Design *design, const RowOrder *order, LinearFit *fit);
 
 /* The lower triangle of the centred Z Z' over count features from first. */
 extern double *row_gram(const Design *design, const RowOrder *order, int32_t first, int32_t count);
@@ -29,14 +42,28 @@ extern double *row_gram(const Design *design, const RowOrder *order, int32_t fir
 extern RidgeChoice solve_for_rows(const Design *design, const RowOrder *order, const double *gram,
                                   LinearFit *fit);
 
-/* Completes that fit with w = Z'x, for the solution x. */
-extern void weights_from_rows(const Design *design, const RowOrder *order, double *solution,
-                              LinearFit *fit);
-
-/* Fits through Z'Z, and returns the penalty. */
-extern double fit_by_features(const Design *design, const RowOrder *order, LinearFit *fit);
-
 /* Refuses at the start a fit to n rows of p features, n_held of them held, that is too large. */
 extern void ridge_require_memory(int64_t n, int64_t p, int64_t n_held);
+
+/* The rest is shared by the two forms.  This says whether the features are rounded to 16 bits. */
+extern bool ridge_rounds(const RowOrder *order);
+extern double *ridge_empty_gram(int64_t order);
+extern double *ridge_target_means(const Design *design, const int32_t *rows, int32_t count);
+extern double *ridge_centered_targets(const Design *design, const int32_t *rows, int32_t count,
+                                      const double *means);
+
+/* Adds factor * offsets to each row. */
+extern void ridge_shift_rows(double *matrix, int32_t n_rows, int32_t width, double factor,
+                             const double *offsets);
+
+/* Takes from the intercepts what the weights make of the features' means. */
+extern void ridge_center_intercepts(const Design *design, const double *feature_means,
+                                    LinearFit *fit);
+
+/* Appends a solution's scores of the system's checked rows to fit, which has reserved room. */
+extern void ridge_reserve_scores(const Design *design, int32_t n_more, LinearFit *fit);
+extern void ridge_add_scores(const Design *design, const RidgeSystem *system,
+                             const double *solution, const double *means, const int32_t *rows,
+                             LinearFit *fit);
 
 #endif

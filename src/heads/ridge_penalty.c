@@ -37,10 +37,9 @@ squared_error(const RidgeSystem *system, const double *scores)
 	return squares;
 }
 
-/* scores = basis solution' */
-static void
-score_rows(const RidgeSystem *system, const double *basis, int32_t stride, const double *solution,
-           double *scores)
+void
+ridge_score_rows(const RidgeSystem *system, const double *basis, int32_t stride,
+                 const double *solution, double *scores)
 {
 	for (int64_t k = 0; k < system->n_columns; k += SIDES_PER_CALL)
 	{
@@ -102,7 +101,7 @@ leave_one_out(const RidgeSystem *system, const Eigensystem *eigen, int32_t n_row
 	for (int64_t k = 0; k < system->n_columns; k++)
 		for (int64_t j = 0; j < m; j++)
 			shrunk[k * m + j] = eigen->sides[k * m + j] * shrinks[j];
-	score_rows(system, eigen->coordinates, (int32_t) m, shrunk, scores);
+	ridge_score_rows(system, eigen->coordinates, (int32_t) m, shrunk, scores);
 
 	for (int64_t i = 0; i < system->n_checked; i++)
 	{
@@ -167,8 +166,8 @@ try_penalty(RidgeSolver *solver, int32_t log_alpha, RidgeChoice *choice, double 
 
 	host_progress("choosing the penalty",
 	              (double) abs(log_alpha - FIRST_LOG_ALPHA) / (MAX_LOG_ALPHA - MIN_LOG_ALPHA));
-	score_rows(system, system->basis, system->basis_stride,
-	           ridge_solve_approximately(solver, alpha), scores);
+	ridge_score_rows(system, system->basis, system->basis_stride,
+	                 ridge_solve_approximately(solver, alpha), scores);
 
 	const double error = squared_error(system, scores);
 	const bool better = choice->alpha == 0 || error < *least * (1 - 1e-3);

@@ -14,6 +14,10 @@ typedef struct RidgeChoice
 	double *solution; /* n_columns by order */
 } RidgeChoice;
 
+/* scores = basis solution', for the system's checked rows. */
+extern void ridge_score_rows(const RidgeSystem *system, const double *basis, int32_t stride,
+                             const double *solution, double *scores);
+
 /* By exact leave-one-out error.  The checked rows are among the n_rows of the system. */
 extern RidgeChoice ridge_choose_by_leave_one_out(const RidgeSystem *system, int32_t n_rows);
 

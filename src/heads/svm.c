@@ -312,14 +312,16 @@ svm_fit(Fit *request, const Extractor *extractor, Writer *out)
 	Random random = random_start(request->seed, MAX_LABELS);
 	const int32_t *shuffled = random_permutation(&random, set->n_rows);
 	SvmProblem problem = pose_problem(&design, request->seed);
+	int32_t n_checked = set->n_rows;
+	const int32_t *checked =
+	    training_set_spaced_rows(set, shuffled, &n_checked, MAX_VALIDATION_ROWS);
 	LinearFit best = {0};
 	double least = INFINITY;
 	double cost = 0;
 
 	for (int32_t c = 0; c < COUNT_OF(costs); c++)
 	{
-		LinearFit fit = {.n_checked = LESSER(set->n_rows, MAX_VALIDATION_ROWS),
-		                 .checked = shuffled};
+		LinearFit fit = {.n_checked = n_checked, .checked = checked};
 
 		cross_validate(&problem, folds, costs[c], &fit);
 

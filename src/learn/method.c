@@ -15,6 +15,7 @@
 static const char *const scale_choices[] = {
     [SCALE_CHANNEL] = "channel", [SCALE_SHARED] = "shared", [SCALE_SERIES] = "series", NULL};
 static const char *const head_choices[] = {"ridge", "svm", "knn", NULL};
+static const char *const weight_choices[] = {"none", "balanced", NULL};
 static const char *const preset_choices[] = {"default", "paper", NULL};
 
 static const OptionSpec common_options[] = {
@@ -22,6 +23,10 @@ static const OptionSpec common_options[] = {
     {"scale", OPTION_CHOICE, TEXT_VALUE("channel"),
      "Scales each channel over all rows, all channels by one unit, or each series by itself.",
      .choices = scale_choices},
+    {"class_weight", OPTION_WEIGHTS, AUTO_VALUE,
+     "Multiplies each label's probability when a classifier picks its answer; by default rare "
+     "labels get the weight that is best for macro F1.",
+     1e-9, 1e9, weight_choices},
     {NULL},
 };
 

@@ -17,8 +17,9 @@ const char *
 option_type_name(const OptionSpec *spec)
 {
 	static const char *const names[] = {
-	    [OPTION_BOOLEAN] = "boolean", [OPTION_INTEGER] = "integer",    [OPTION_REAL] = "number",
-	    [OPTION_CHOICE] = "text",     [OPTION_INTEGERS] = "integer[]",
+	    [OPTION_BOOLEAN] = "boolean",    [OPTION_INTEGER] = "integer",
+	    [OPTION_REAL] = "number",        [OPTION_CHOICE] = "text",
+	    [OPTION_INTEGERS] = "integer[]", [OPTION_WEIGHTS] = "text or object",
 	};
 
 	return names[spec->type];
@@ -31,7 +32,7 @@ option_accepted_values(const OptionSpec *spec)
 
 	if (spec->type == OPTION_BOOLEAN)
 		accepted = "true or false";
-	else if (spec->type == OPTION_CHOICE)
+	else if (spec->choices != NULL)
 		for (const char *const *choice = spec->choices; *choice != NULL; choice++)
 			accepted = join_text(accepted, choice[1] == NULL ? " or " : ", ",
 			                     format_text("\"%s\"", *choice));
@@ -41,6 +42,9 @@ option_accepted_values(const OptionSpec *spec)
 		                       : spec->type == OPTION_INTEGER
 		                           ? "an integer"
 		                           : format_text("a list of up to %d integers", MAX_LIST_LENGTH),
+		                       spec->min, spec->max);
+	if (spec->type == OPTION_WEIGHTS)
+		accepted = format_text("%s, an object that gives labels weights from %g to %g", accepted,
 		                       spec->min, spec->max);
 	return spec->default_value.kind == VALUE_AUTO ? format_text("%s, or \"auto\"", accepted)
 	                                              : accepted;
@@ -62,7 +66,7 @@ value_text(SettingValue value)
 		case VALUE_TEXT:
 			return format_text("\"%s\"", value.text);
 		case VALUE_OBJECT:
-			return "an object";
+			return "that object";
 		case VALUE_LIST:
 			break;
 	}
@@ -77,7 +81,7 @@ static bool
 number_suits(const OptionSpec *spec, double number)
 {
 	return number >= spec->min && number <= spec->max &&
-	       (spec->type == OPTION_REAL || number == floor(number));
+	       (spec->type == OPTION_REAL || spec->type == OPTION_WEIGHTS || number == floor(number));
 }
 
 static bool
@@ -87,6 +91,15 @@ list_suits(const OptionSpec *spec, SettingValue value)
 		if (!number_suits(spec, value.list[i]))
 			return false;
 	return value.count > 0 && value.count <= MAX_LIST_LENGTH;
+}
+
+static bool
+members_suit(const OptionSpec *spec, const Settings *members)
+{
+	for (const Setting *item = members->items; item < members->items + members->count; item++)
+		if (item->value.kind != VALUE_NUMBER || !number_suits(spec, item->value.number))
+			return false;
+	return true;
 }
 
 SettingValue
@@ -109,7 +122,11 @@ option_checked(const OptionSpec *spec, SettingValue value)
 			if (value.kind == VALUE_NUMBER && number_suits(spec, value.number))
 				return value;
 			break;
+		case OPTION_WEIGHTS:
 		case OPTION_CHOICE:
+			if (spec->type == OPTION_WEIGHTS && value.kind == VALUE_OBJECT &&
+			    members_suit(spec, &value.members))
+				return value;
 			for (const char *const *choice = spec->choices; is_text && *choice != NULL; choice++)
 				if (strcasecmp(*choice, value.text) == 0)
 					return (SettingValue) TEXT_VALUE(*choice);

@@ -13,7 +13,8 @@ typedef enum OptionType
 	OPTION_INTEGER,
 	OPTION_REAL,
 	OPTION_CHOICE,
-	OPTION_INTEGERS /* a list; one bare integer is a list of one */
+	OPTION_INTEGERS, /* a list; one bare integer is a list of one */
+	OPTION_WEIGHTS   /* one of the choices, or an object whose members are numbers */
 } OptionType;
 
 /* An option whose default is AUTO_VALUE accepts "auto".  A table ends with a nameless entry. */

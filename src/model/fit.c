@@ -128,14 +128,13 @@ report_skipped_rows(const FitRequest *request, const RowStore *rows, Writer *fac
 }
 
 static void
-fit_head(const Task *task, Fit *fit, const Extractor *extractor, Writer *sections)
+fit_head(Fit *fit, const Extractor *extractor, Writer *out)
 {
 	const HeadType *own = extractor->method->head;
 	const HeadType *head = own != NULL ? own : head_named(option_value(fit->options, "head")->text);
 
-	write_text(&sections[SECTION_HEAD], head->name);
-	head->fit(fit, extractor, &sections[SECTION_HEAD]);
-	task->calibrate(fit, &sections[SECTION_CALIBRATION]);
+	write_text(out, head->name);
+	head->fit(fit, extractor, out);
 }
 
 void
@@ -144,11 +143,12 @@ model_fit(const FitRequest *request, RowStore *rows, Writer *out)
 	Writer *sections = sections_start();
 	const Model *prior = model_built_on(request);
 	const Method *method = choose_method(request, rows, &sections[SECTION_FACTS]);
+	const Model *tuned = method->refit == REFIT_FINE_TUNE ? prior : NULL;
 	const Settings options = resolve_options(request, method);
 	const Settings given = canonical_given(&request->given, &options);
 	const TrainingSet set = assemble_training_set(
 	    rows, &method->input, request->task->supervision, option_scaling(&options),
-	    prior != NULL ? &prior->schema : NULL, method->refit == REFIT_FINE_TUNE);
+	    prior != NULL ? &prior->schema : NULL, tuned != NULL);
 	Fit fit = {.table = method_table,
 	           .set = &set,
 	           .options = &options,
@@ -175,7 +175,16 @@ model_fit(const FitRequest *request, RowStore *rows, Writer *out)
 	const Extractor extractor = extractor_load(method_table, method, set.schema, &in);
 
 	if (request->task->calibrate != NULL)
-		fit_head(request->task, &fit, &extractor, sections);
+	{
+		fit_head(&fit, &extractor, &sections[SECTION_HEAD]);
+		request->task->calibrate(&fit, tuned != NULL ? tuned->calibration : NULL,
+		                         &sections[SECTION_CALIBRATION]);
+	}
+
+	/* The rows of a fine-tuning alone would make all that the model learned before seem strange. */
+	if (tuned == NULL || tuned->novelty != NULL)
+		novelty_fit(&set, tuned != NULL ? tuned->novelty : NULL, fit.seed,
+		            &sections[SECTION_NOVELTY]);
 	if (request->recipe != NULL)
 		recipe_write(&sections[SECTION_RECIPE], request->recipe);
 	sections_write(sections, out);

@@ -15,7 +15,8 @@ static const char *const tags[N_SECTION_KINDS] = {
     [SECTION_COVERAGE] = "coverage",       [SECTION_GIVEN] = "given",
     [SECTION_OPTIONS] = "options",         [SECTION_FACTS] = "facts",
     [SECTION_FEATURES] = "features",       [SECTION_HEAD] = "head",
-    [SECTION_CALIBRATION] = "calibration", [SECTION_RECIPE] = "recipe",
+    [SECTION_CALIBRATION] = "calibration", [SECTION_NOVELTY] = "novelty",
+    [SECTION_RECIPE] = "recipe",
 };
 
 Writer *
@@ -124,6 +125,8 @@ model_load(Reader *in)
 	}
 	if (is_present(&sections[SECTION_RECIPE]))
 		model->recipe = recipe_read(&sections[SECTION_RECIPE]);
+	if (is_present(&sections[SECTION_NOVELTY]))
+		model->novelty = novelty_load(&model->schema, &sections[SECTION_NOVELTY]);
 	for (int32_t kind = 0; kind < N_SECTION_KINDS; kind++)
 		read_end(&sections[kind]);
 	return model;

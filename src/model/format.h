@@ -19,7 +19,8 @@ typedef enum SectionKind
 	SECTION_FEATURES, /* the method's own bytes */
 	SECTION_HEAD,     /* its name, and then its own bytes */
 	SECTION_CALIBRATION,
-	SECTION_RECIPE, /* only in a model that was trained on a table of readings */
+	SECTION_NOVELTY, /* absent in a model from format 1 */
+	SECTION_RECIPE,  /* only in a model that was trained on a table of readings */
 	N_SECTION_KINDS
 } SectionKind;
 

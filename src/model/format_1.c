@@ -81,6 +81,20 @@ rewrite_head(Reader *in, const char *method, const Schema *schema, Writer *out)
 	return factor;
 }
 
+/* A classifier had one gain and no biases or weights.  A regressor had no bounds and no errors. */
+static void
+write_calibration(const Schema *schema, double factor, Writer *out)
+{
+	for (int32_t i = 0; i < 3 * schema->n_labels; i++)
+		write_double(out, i < schema->n_labels ? factor : 0);
+	if (schema->supervision == SUPERVISION_TARGET)
+	{
+		write_double(out, -DBL_MAX);
+		write_double(out, DBL_MAX);
+		write_int(out, 0);
+	}
+}
+
 Writer
 model_from_format_1(Reader *in)
 {
@@ -110,12 +124,8 @@ model_from_format_1(Reader *in)
 	else
 		copy_section(in, &sections[SECTION_FEATURES]);
 	if (schema.supervision != SUPERVISION_NONE)
-	{
-		const double factor = rewrite_head(in, method, &schema, &sections[SECTION_HEAD]);
-
-		if (schema.supervision == SUPERVISION_LABEL)
-			write_double(&sections[SECTION_CALIBRATION], factor);
-	}
+		write_calibration(&schema, rewrite_head(in, method, &schema, &sections[SECTION_HEAD]),
+		                  &sections[SECTION_CALIBRATION]);
 	read_end(in);
 	sections_write(sections, &out);
 	scope_leave(scope);

@@ -5,6 +5,7 @@
 #ifndef MTS_MODEL_H
 #define MTS_MODEL_H
 
+#include "dataset/novelty.h"
 #include "dataset/row_store.h"
 #include "dataset/sample.h"
 #include "heads/head.h"
@@ -25,6 +26,7 @@ typedef struct Model
 	const HeadType *head_type; /* NULL if the task has no head */
 	const void *head;
 	const void *calibration;
+	const Novelty *novelty;    /* NULL if the model does not know its training rows */
 	const TableRecipe *recipe; /* NULL unless it was trained on a table of readings */
 } Model;
 
@@ -69,7 +71,8 @@ typedef struct Answer
 	const double *scores; /* of the head, if there is one */
 } Answer;
 
-extern Problem model_check(const Model *model, const Series *series);
+/* The first takes the series only as far as its sample, which is enough for its anomaly. */
+extern Answer model_prepare(const Model *model, const Series *series);
 extern Answer model_answer(const Model *model, const Series *series);
 
 /* These raise an error unless the model's task gives labels, or values. */
@@ -80,6 +83,11 @@ extern void model_require_values(const Model *model);
 extern int32_t answer_label(const Model *model, const Answer *answer);
 extern const double *answer_probabilities(const Model *model, const Answer *answer);
 extern double answer_value(const Model *model, const Answer *answer);
+extern ValueRange answer_interval(const Model *model, const Answer *answer, double coverage);
+
+/* How unlike the training rows the series is, with an alarm above 1; NaN if the model cannot say.
+ */
+extern double answer_anomaly(const Model *model, const Answer *answer);
 
 /* Returns false if the model has no weights.  A regressor's are in the unit of its target. */
 extern bool model_weigh(const Model *model, int32_t feature, FeatureWeight *weight);

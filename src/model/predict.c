@@ -33,13 +33,14 @@ refuse_overflow(void)
 	            "the model's answer for this series overflows");
 }
 
-Problem
-model_check(const Model *model, const Series *series)
+Answer
+model_prepare(const Model *model, const Series *series)
 {
-	Sample sample;
-	EvenGrid grid;
+	Answer answer = {0};
 
-	return sample_prepare(&model->extractor.method->input, &model->schema, series, &sample, &grid);
+	answer.problem = sample_prepare(&model->extractor.method->input, &model->schema, series,
+	                                &answer.sample, &answer.grid);
+	return answer;
 }
 
 Answer
@@ -47,10 +48,8 @@ model_answer(const Model *model, const Series *series)
 {
 	const Extractor *extractor = &model->extractor;
 	const Method *method = extractor->method;
-	Answer answer = {0};
+	Answer answer = model_prepare(model, series);
 
-	answer.problem =
-	    sample_prepare(&method->input, &model->schema, series, &answer.sample, &answer.grid);
 	if (answer.problem.message != NULL)
 		return answer;
 
@@ -65,10 +64,11 @@ model_answer(const Model *model, const Series *series)
 
 	const int32_t n_outputs = schema_n_outputs(&model->schema);
 	double *scores = NEW_ARRAY(n_outputs, double);
+	const double unit = model->task->score_unit(model->calibration);
 
 	model->head_type->decide(model->head, features, scores);
 	for (int32_t k = 0; k < n_outputs; k++)
-		require_finite(scores[k] * model->task->score_unit(model->calibration));
+		require_finite(scores[k] * unit);
 	answer.scores = scores;
 	return answer;
 }
@@ -86,7 +86,8 @@ answer_probabilities(const Model *model, const Answer *answer)
 	double *probabilities = NEW_ARRAY(model->schema.n_labels, double);
 
 	ASSERT(answer->scores != NULL && model->task->probabilities != NULL);
-	model->task->probabilities(model->calibration, answer->scores, probabilities);
+	model->task->probabilities(model->calibration, answer->scores, answer_anomaly(model, answer),
+	                           probabilities);
 	return probabilities;
 }
 
@@ -95,4 +96,18 @@ answer_value(const Model *model, const Answer *answer)
 {
 	ASSERT(answer->scores != NULL && model->task->value != NULL);
 	return require_finite(model->task->value(model->calibration, answer->scores));
+}
+
+ValueRange
+answer_interval(const Model *model, const Answer *answer, double coverage)
+{
+	ASSERT(answer->scores != NULL && model->task->interval != NULL && coverage > 0 && coverage < 1);
+	return model->task->interval(model->calibration, answer->scores, answer_anomaly(model, answer),
+	                             coverage);
+}
+
+double
+answer_anomaly(const Model *model, const Answer *answer)
+{
+	return model->novelty != NULL ? novelty_score(model->novelty, &answer->sample) : NAN;
 }

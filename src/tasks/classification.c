@@ -1,29 +1,128 @@
 /*
  * classification.c
  *	  The task of giving a series one of the training labels.
+ *
+ * Probabilities are a softmax of the scaled scores.  The answer is the label whose probability,
+ *times its weight, is greatest.  By default only rare labels have a weight other than 1.
  */
 #include "tasks/task.h"
 
+#include <math.h>
+
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/parallel.h"
+#include "base/text.h"
 #include "heads/calibrate.h"
+#include "heads/rare_labels.h"
+
+/* Each rare label is fitted with the others fixed, so a second round lets them settle. */
+#define CALIBRATION_ROUNDS 2
+
+/* With one held-out row, a gain and a bias would only learn that row. */
+#define MIN_RARE_ROWS 2
 
 typedef struct LabelCalibration
 {
 	int32_t n_labels;
-	double factor; /* from scores to logits */
+	LabelScaling scaling;
+	const double *log_weights;
 } LabelCalibration;
 
-static void
-calibrate(const Fit *fit, Writer *out)
+/*
+ * Samples favour rare labels, so each class is weighted back to its share of the training rows. The
+ * weights add up to the number of held-out rows.
+ */
+static HeldOutLogits
+scale_by_temperature(const Fit *fit, const int32_t *starts, int32_t *n_held_out)
 {
 	const HeldOut *held_out = &fit->held_out;
+	const int32_t n_labels = fit->set->n_classes;
 	int32_t *classes = NEW_ARRAY(held_out->count, int32_t);
+	double *weights = NEW_ARRAY(n_labels, double);
+	const HeldOutLogits logits = {held_out,
+	                              classes,
+	                              weights,
+	                              {NEW_ARRAY(n_labels, double), NEW_ZEROS(n_labels, double)},
+	                              NEW_ARRAY(held_out->count, double)};
 
 	for (int32_t i = 0; i < held_out->count; i++)
-		classes[i] = held_out->set.classes[held_out->rows[i]];
-	write_double(out, calibration_factor(held_out->scores, classes, held_out->count,
-	                                     fit->set->schema->n_labels));
+		n_held_out[classes[i] = held_out->set.classes[held_out->rows[i]]]++;
+	for (int32_t k = 0; k < n_labels; k++)
+		weights[k] = (double) (starts[k + 1] - starts[k]) / fit->set->n_rows * held_out->count /
+		             GREATER(n_held_out[k], 1);
+
+	const double best =
+	    calibration_factor(held_out->scores, classes, held_out->count, n_labels, weights);
+	const double factor =
+	    held_out->set.groups_given ? calibration_factor_for_groups(held_out, weights, best) : best;
+	double row[MAX_LABELS];
+
+	for (int32_t k = 0; k < n_labels; k++)
+		logits.scaling.gains[k] = factor;
+	for (int64_t i = 0; i < held_out->count; i++)
+	{
+		for (int32_t k = 0; k < n_labels; k++)
+			row[k] = factor * held_out->scores[i * n_labels + k];
+		logits.log_totals[i] = log_sum_exp(row, n_labels);
+		check_cancel();
+	}
+	return logits;
+}
+
+/* The weights that the option class_weight names.  A label may be absent from one night's rows. */
+static void
+take_named_weights(const Schema *schema, const Settings *named, double *log_weights)
+{
+	for (const Setting *item = named->items; item < named->items + named->count; item++)
+	{
+		const int32_t label = schema_label_index(schema, item->name);
+
+		if (label >= 0)
+			log_weights[label] = log(item->value.number);
+		else
+			host_notice(format_text("option \"class_weight\" names \"%s\", but no training row has "
+			                        "that label",
+			                        item->name));
+	}
+}
+
+/* Stored: the gains, the biases and the logarithms of the weights. */
+static void
+calibrate(const Fit *fit, const void *prior, Writer *out)
+{
+	const TrainingSet *set = fit->set;
+	const int32_t *starts = training_set_class_starts(set);
+	int32_t *n_held_out = NEW_ZEROS(set->n_classes, int32_t);
+	double *log_weights = NEW_ZEROS(set->n_classes, double);
+	HeldOutLogits logits = scale_by_temperature(fit, starts, n_held_out);
+	bool *rare = NEW_ARRAY(set->n_classes, bool);
+	Settings thresholds = {0};
+
+	for (int32_t k = 0; k < set->n_classes; k++)
+		rare[k] = class_is_rare(starts[k + 1] - starts[k], set->n_rows, set->n_classes) &&
+		          n_held_out[k] >= MIN_RARE_ROWS && n_held_out[k] < fit->held_out.count;
+	for (int32_t round = 0; round < CALIBRATION_ROUNDS; round++)
+		for (int32_t k = 0; k < set->n_classes; k++)
+			if (rare[k])
+				rare_label_calibrate(&logits, k);
+	for (int32_t k = 0; k < set->n_classes; k++)
+		if (option_equals(fit->options, "class_weight", "balanced"))
+			log_weights[k] = -log(GREATER(starts[k + 1] - starts[k], 1));
+		else if (option_is_auto(fit->options, "class_weight") && rare[k])
+		{
+			const double threshold = rare_label_threshold(&logits, k);
+
+			log_weights[k] = log((1 - threshold) / threshold);
+			settings_put_number(&thresholds, set->schema->labels[k], threshold);
+		}
+	take_named_weights(set->schema, &option_value(fit->options, "class_weight")->members,
+	                   log_weights);
+	if (thresholds.count > 0)
+		write_setting(fit->facts, "thresholds", (SettingValue) OBJECT_VALUE(thresholds));
+	write_doubles(out, logits.scaling.gains, set->n_classes);
+	write_doubles(out, logits.scaling.biases, set->n_classes);
+	write_doubles(out, log_weights, set->n_classes);
 }
 
 static const void *
@@ -31,32 +130,63 @@ load(const Schema *schema, Reader *in)
 {
 	LabelCalibration *calibration = NEW(LabelCalibration);
 
-	*calibration = (LabelCalibration){schema->n_labels, read_double(in)};
-	if (calibration->factor < 0 || calibration->factor > MAX_CALIBRATION_FACTOR)
-		reader_fail(in, "its calibration is out of range");
+	calibration->n_labels = schema->n_labels;
+	calibration->scaling.gains = read_doubles(in, schema->n_labels);
+	calibration->scaling.biases = read_doubles(in, schema->n_labels);
+	calibration->log_weights = read_doubles(in, schema->n_labels);
+	for (int32_t k = 0; k < schema->n_labels; k++)
+		if (calibration->scaling.gains[k] < 0 ||
+		    calibration->scaling.gains[k] > 2 * MAX_CALIBRATION_FACTOR ||
+		    fabs(calibration->scaling.biases[k]) > FLT_MAX)
+			reader_fail(in, "its calibration is out of range");
 	return calibration;
 }
 
+/* The mean gain is exact for two labels, and where none is rare. */
 static double
 score_unit(const void *state)
 {
-	return ((const LabelCalibration *) state)->factor;
+	const LabelCalibration *calibration = state;
+	double sum = 0;
+
+	for (int32_t k = 0; k < calibration->n_labels; k++)
+		sum += calibration->scaling.gains[k];
+	return sum / calibration->n_labels;
+}
+
+static void
+compute_logits(const LabelCalibration *calibration, const double *scores, double *logits)
+{
+	for (int32_t k = 0; k < calibration->n_labels; k++)
+		logits[k] = calibration->scaling.gains[k] * scores[k] + calibration->scaling.biases[k];
 }
 
 static int32_t
 best_label(const void *state, const double *scores)
 {
-	return index_of_max(scores, ((const LabelCalibration *) state)->n_labels);
+	const LabelCalibration *calibration = state;
+	double logits[MAX_LABELS];
+
+	compute_logits(calibration, scores, logits);
+	for (int32_t k = 0; k < calibration->n_labels; k++)
+		logits[k] += calibration->log_weights[k];
+	return index_of_max(logits, calibration->n_labels);
 }
 
+/*
+ * Held-out rows say nothing of a series unlike them.  Its probabilities are mixed with even ones,
+ * which keeps their order: an eighth of the trust is left at twice the threshold of an anomaly.
+ */
 static void
-label_probabilities(const void *state, const double *scores, double *probabilities)
+label_probabilities(const void *state, const double *scores, double anomaly, double *probabilities)
 {
 	const LabelCalibration *calibration = state;
+	const double trust = anomaly > 1 ? 1 / (anomaly * anomaly * anomaly) : 1;
 
-	for (int32_t k = 0; k < calibration->n_labels; k++)
-		probabilities[k] = calibration->factor * scores[k];
+	compute_logits(calibration, scores, probabilities);
 	softmax(probabilities, calibration->n_labels);
+	for (int32_t k = 0; k < calibration->n_labels; k++)
+		probabilities[k] = trust * probabilities[k] + (1 - trust) / calibration->n_labels;
 }
 
 const Task classification_task = {

@@ -12,6 +12,13 @@
 #include "learn/method.h"
 #include "validate/promotion.h"
 
+/* Both ends are NaN if the model has no held-out errors to go by. */
+typedef struct ValueRange
+{
+	double low;
+	double high;
+} ValueRange;
+
 typedef struct Task
 {
 	const char *name; /* as stored, and in mts_describe */
@@ -19,17 +26,24 @@ typedef struct Task
 	const char *hint; /* for someone who asked it the wrong question */
 	Supervision supervision;
 
-	/* The calibration stage, from fit->held_out.  Both are NULL if the task has no head. */
-	void (*calibrate)(const Fit *fit, Writer *out);
+	/*
+	 * The calibration stage, from fit->held_out.  Both are NULL if the task has no head.  prior is
+	 * the calibration of the model that is being fine-tuned, or NULL.
+	 */
+	void (*calibrate)(const Fit *fit, const void *prior, Writer *out);
 	const void *(*load)(const Schema *schema, Reader *in);
 
 	/* What one unit of a head's score is worth: in log-odds, or in the unit of the target. */
 	double (*score_unit)(const void *calibration);
 
-	/* The answers to a head's scores.  Each is NULL if the task gives no such answer. */
+	/* The answers to a head's scores.  Each is NULL if the task gives no such answer.  anomaly is
+	 * how unfamiliar the series is, and above 1 makes an answer less sure. */
 	int32_t (*label)(const void *calibration, const double *scores);
-	void (*probabilities)(const void *calibration, const double *scores, double *probabilities);
+	void (*probabilities)(const void *calibration, const double *scores, double anomaly,
+	                      double *probabilities);
 	double (*value)(const void *calibration, const double *scores);
+	ValueRange (*interval)(const void *calibration, const double *scores, double anomaly,
+	                       double coverage);
 
 	const Criterion *criterion; /* NULL if mts_train cannot judge such models */
 } Task;

@@ -10,20 +10,29 @@ from harness import AWKWARD, METHODS, UCR_18, UEA_6, UNSEEN, Bench, best_seconds
 CALIBRATION_BINS = 10
 
 
+def most_probable(bench: Bench, test: str, condition: str = "true") -> list[tuple[float, int]]:
+    """For each row, the probability of the most probable label, and whether that is right."""
+    return bench.sql(
+        f"""SELECT best.value::float8, (best.key = label)::int FROM fitted, {test},
+            LATERAL (SELECT * FROM jsonb_each(mts_predict_proba(model, series))
+                     ORDER BY value DESC LIMIT 1) best WHERE {condition}"""
+    )
+
+
+def expected_calibration_error(rows: list[tuple[float, int]]) -> float:
+    confidence, right = np.array(rows).T
+    bins = np.minimum((confidence * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
+    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(rows))
+
+
 def calibration_error(bench: Bench, method: str) -> float:
-    """The expected calibration error of the most probable label, pooled over UCR-18."""
+    """Pooled over UCR-18."""
     rows = []
     for name in UCR_18:
         train, test = bench.split(name)
         bench.fit(method, train)
-        rows += bench.sql(
-            f"""SELECT best.value::float8, (best.key = label)::int FROM fitted, {test},
-                LATERAL (SELECT * FROM jsonb_each(mts_predict_proba(model, series))
-                         ORDER BY value DESC LIMIT 1) best"""
-        )
-    confidence, right = np.array(rows).T
-    bins = np.minimum((confidence * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
-    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(rows))
+        rows += most_probable(bench, test)
+    return expected_calibration_error(rows)
 
 
 def report_groups(bench: Bench, method: str) -> None:

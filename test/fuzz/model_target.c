@@ -112,7 +112,12 @@ answer(void *arg)
 		return;
 	}
 	if (model->task == &regression_task)
+	{
+		const Answer given = model_answer(model, series);
+
 		assert_true(isfinite(value_for(model, series)));
+		answer_interval(model, &given, 0.9);
+	}
 	else
 		assert_close(probabilities_for(model, series)[0], 0.5, 0.5);
 

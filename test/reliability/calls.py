@@ -177,6 +177,7 @@ def on_model(session: Session, method: str, options: dict[str, object]) -> Itera
     tag = f"/* {method} {options or ''} */"
     source = "fitted, (TABLE waves LIMIT 1) w"
     yield f"SELECT {tag} mts_predict_proba(model, series) IS NULL FROM {source}"
+    yield f"SELECT {tag} mts_anomaly(model, series) FROM {source}"
     yield f"SELECT {tag} count(*) FROM {source}, mts_explain(model, series)"
     yield f"SELECT {tag} count(*) FROM fitted, mts_features(model)"
     yield f"SELECT {tag} mts_svg(series, model) IS NULL FROM {source}"

@@ -7,7 +7,7 @@
 #include "base/linalg.h"
 #include "heads/calibrate.h"
 #include "heads/head.h"
-#include "heads/ridge_penalty.h"
+#include "heads/ridge_forms.h"
 #include "heads/rounded.h"
 
 static size_t
@@ -269,6 +269,109 @@ leave_one_out_scores_equal_refits(void **state)
 	}
 }
 
+/* Solves the normal equations of a ridge by Gauss-Jordan elimination.  z has a last column of
+ * targets. */
+static const double *
+solve_normal_equations(const double *z, const bool *kept, int64_t n, int64_t p, double alpha)
+{
+	double *a = NEW_ZEROS(p * (p + 1), double);
+	double *w = NEW_ARRAY(p, double);
+
+	for (int64_t j = 0; j < p; j++)
+	{
+		a[j * (p + 1) + j] = alpha;
+		for (int64_t i = 0; i < n; i++)
+			for (int64_t k = 0; k <= p && kept[i]; k++)
+				a[j * (p + 1) + k] += z[i * (p + 1) + j] * z[i * (p + 1) + k];
+	}
+	for (int64_t pivot = 0; pivot < p; pivot++)
+		for (int64_t j = 0; j < p; j++)
+		{
+			const double factor = a[j * (p + 1) + pivot] / a[pivot * (p + 1) + pivot];
+
+			for (int64_t k = 0; k <= p && j != pivot; k++)
+				a[j * (p + 1) + k] -= factor * a[pivot * (p + 1) + k];
+		}
+	for (int64_t j = 0; j < p; j++)
+		w[j] = a[j * (p + 1) + p] / a[j * (p + 1) + j];
+	return w;
+}
+
+/* Every extra fold gets the scores of a ridge that is fitted to the other rows alone. */
+static void
+check_extra_folds(int32_t n, int32_t p)
+{
+	const Table *table = make_table(n, p, 0);
+	const Design design = design_create(&table->set, &table->extractor,
+	                                    design_extract(&table->set, &table->extractor));
+	const int32_t size = n / RIDGE_FOLDS;
+	const RowOrder order = {n, size, random_permutation(&(Random){1}, n), 2, {0, size, 2 * size}};
+	double *z = NEW_ARRAY((size_t) n * (p + 1), double);
+	bool *kept = NEW_ARRAY(n, bool);
+	double mean = 0;
+	LinearFit fit;
+
+	linalg_load();
+
+	const double alpha = n > p ? ridge_fit_primal(&design, &order, &fit)
+	                           : ridge_fit_dual(&design, &order, NULL, &fit);
+
+	design_read(&design, order.rows, n, 0, p, (Tile){p + 1, .doubles = z});
+	for (int64_t i = 0; i < n; i++)
+	{
+		kept[i] = i / size != 1;
+		mean += (z[i * (p + 1) + p] = table->set.targets[order.rows[i]]) / n;
+	}
+
+	/* The primal centres by the rows that it keeps, and the dual by all of them. */
+	for (int64_t j = 0; j <= p; j++)
+	{
+		double centre = 0;
+
+		for (int64_t i = 0; i < n; i++)
+			centre += n > p ? kept[i] * z[i * (p + 1) + j] / (n - size) : z[i * (p + 1) + j] / n;
+		for (int64_t i = 0; i < n; i++)
+			z[i * (p + 1) + j] -= centre;
+	}
+
+	const double *w = solve_normal_equations(z, kept, n, p, alpha);
+
+	assert_int_equal(fit.n_checked, 3 * size);
+	for (int64_t i = size; i < size + size; i++)
+	{
+		double score = mean;
+
+		for (int64_t j = 0; j < p; j++)
+			score += w[j] * z[i * (p + 1) + j];
+		assert_int_equal(fit.checked[size + i], order.rows[i]);
+		assert_close(fit.scores[size + i], score, 1e-6);
+	}
+}
+
+static void
+extra_folds_equal_refits(void **state)
+{
+	check_extra_folds(60, 5);
+	check_extra_folds(15, 16);
+}
+
+static void
+a_sample_keeps_a_rare_class(void **state)
+{
+	Table *table = make_table(1000, 1, 2);
+	int32_t count = 1000;
+
+	for (int32_t i = 0; i < count; i++)
+		((int32_t *) table->set.classes)[i] = i >= 990;
+
+	const TrainingSet sample = training_set_sample(&table->set, 100, 0);
+	const int32_t *rows = training_set_spaced_rows(&table->set, NULL, &count, 100);
+
+	assert_int_equal(sample.n_rows - training_set_class_starts(&sample)[1], 10);
+	assert_int_equal(count, 109);
+	assert_int_equal(rows[99], 990);
+}
+
 static void
 a_useless_block_gets_little_weight(void **state)
 {
@@ -377,7 +480,7 @@ calibration_recovers_a_known_temperature(void **state)
 		scores[2 * i + 1] = random_normal(&random);
 		classes[i] = random_uniform(&random) < 1 / (1 + exp(-3 * scores[2 * i + 1]));
 	}
-	assert_close(calibration_factor(scores, classes, (int32_t) n, 2), 3, 0.2);
+	assert_close(calibration_factor(scores, classes, (int32_t) n, 2, NULL), 3, 0.2);
 }
 
 int
@@ -389,6 +492,8 @@ main(void)
 	    cmocka_unit_test(a_rounded_matrix_is_close_and_its_gram_exact),
 	    cmocka_unit_test(neighbouring_penalties_share_a_factor),
 	    cmocka_unit_test(leave_one_out_scores_equal_refits),
+	    cmocka_unit_test(extra_folds_equal_refits),
+	    cmocka_unit_test(a_sample_keeps_a_rare_class),
 	    cmocka_unit_test(a_useless_block_gets_little_weight),
 	    cmocka_unit_test(svm_agrees_with_gradient_descent),
 	    cmocka_unit_test(knn_gives_the_nearest_rows_class),

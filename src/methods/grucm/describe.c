@@ -74,7 +74,7 @@ score(const Occluder *occluder)
 	if (n_outputs == 1)
 		return own;
 	outputs[occluder->output] = outputs[n_outputs - 1];
-	return own - gru_log_sum_exp(outputs, n_outputs - 1);
+	return own - log_sum_exp(outputs, n_outputs - 1);
 }
 
 /* The contribution of stretches first to end - 1 of the sensor of that rank among those present. */

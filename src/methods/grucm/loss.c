@@ -12,17 +12,6 @@
 #define LEAST_LOG_PROBABILITY (-30.0)
 
 double
-gru_log_sum_exp(const double *values, int32_t count)
-{
-	const double top = values[index_of_max(values, count)];
-	double sum = 0;
-
-	for (int32_t i = 0; i < count; i++)
-		sum += exp(values[i] - top);
-	return top + log(sum);
-}
-
-double
 gru_loss(GruTarget truth, double smoothing, int32_t n_outputs, double *outputs)
 {
 	if (truth.label < 0)
@@ -33,7 +22,7 @@ gru_loss(GruTarget truth, double smoothing, int32_t n_outputs, double *outputs)
 		return error * error;
 	}
 
-	const double log_total = gru_log_sum_exp(outputs, n_outputs);
+	const double log_total = log_sum_exp(outputs, n_outputs);
 	double loss = 0;
 
 	for (int32_t k = 0; k < n_outputs; k++)

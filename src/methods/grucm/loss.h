@@ -5,7 +5,7 @@
 #ifndef MTS_GRUCM_LOSS_H
 #define MTS_GRUCM_LOSS_H
 
-#include <stdint.h>
+#include "heads/calibrate.h"
 
 /* The right answer for a row. */
 typedef struct GruTarget
@@ -13,8 +13,6 @@ typedef struct GruTarget
 	int32_t label; /* or -1 in a regression */
 	double target;
 } GruTarget;
-
-extern double gru_log_sum_exp(const double *values, int32_t count);
 
 /*
  * Returns the squared error, or the cross-entropy with the share smoothing of the label spread over

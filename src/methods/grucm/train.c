@@ -223,10 +223,10 @@ assess(Trainer *trainer)
 	double squares = 0;
 
 	gru_optimizer_evaluate(trainer->optimizer, trainer->assessed_examples, count, trainer->outputs);
-	assessment.calibration =
-	    trainer->set->targets == NULL
-	        ? calibration_factor(trainer->outputs, trainer->assessed_classes, count, n_outputs)
-	        : regression_factor(trainer);
+	assessment.calibration = trainer->set->targets == NULL
+	                             ? calibration_factor(trainer->outputs, trainer->assessed_classes,
+	                                                  count, n_outputs, NULL)
+	                             : regression_factor(trainer);
 	for (int64_t i = 0; i < count; i++)
 	{
 		double outputs[MAX_LABELS];

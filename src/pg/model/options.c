@@ -91,10 +91,34 @@ list_from_json(JsonbContainer *container, SettingValue *result)
 	return true;
 }
 
+/* Takes only an object of numbers, and of no more than there can be labels. */
+static bool
+object_from_json(JsonbContainer *container, SettingValue *result)
+{
+	if (!JsonContainerIsObject(container) || JsonContainerSize(container) > MAX_LABELS)
+		return false;
+
+	JsonbIterator *iterator = JsonbIteratorInit(container);
+	JsonbValue key;
+	JsonbValue item;
+
+	*result = (SettingValue){VALUE_OBJECT};
+	JsonbIteratorNext(&iterator, &key, true);
+	while (JsonbIteratorNext(&iterator, &key, true) == WJB_KEY)
+	{
+		JsonbIteratorNext(&iterator, &item, true);
+		if (item.type != jbvNumeric)
+			return false;
+		settings_put_number(&result->members, pnstrdup(key.val.string.val, key.val.string.len),
+		                    number_from_json(&item));
+	}
+	return true;
+}
+
 static SettingValue
 value_from_json(const OptionSpec *spec, const JsonbValue *value)
 {
-	SettingValue list;
+	SettingValue nested;
 
 	if (value->type == jbvBool)
 		return (SettingValue) BOOLEAN_VALUE(value->val.boolean);
@@ -102,8 +126,9 @@ value_from_json(const OptionSpec *spec, const JsonbValue *value)
 		return (SettingValue) NUMBER_VALUE(number_from_json(value));
 	if (value->type == jbvString)
 		return (SettingValue) TEXT_VALUE(pnstrdup(value->val.string.val, value->val.string.len));
-	if (list_from_json(value->val.binary.data, &list))
-		return list;
+	if (list_from_json(value->val.binary.data, &nested) ||
+	    (spec->type == OPTION_WEIGHTS && object_from_json(value->val.binary.data, &nested)))
+		return nested;
 	raise_error(ERROR_PARAMETER, format_text("It takes %s.", option_accepted_values(spec)),
 	            "option \"%s\" cannot be %s", spec->name,
 	            JsonbToCString(NULL, value->val.binary.data, 0));

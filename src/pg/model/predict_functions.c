@@ -6,7 +6,9 @@
 
 #include <math.h>
 
+#include "access/htup_details.h"
 #include "catalog/pg_type.h"
+#include "funcapi.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 
@@ -80,6 +82,54 @@ mts_predict_value(PG_FUNCTION_ARGS)
 	PG_RETURN_FLOAT8(answer_value(model, &answer));
 }
 
+PG_FUNCTION_INFO_V1(mts_predict_interval);
+Datum
+mts_predict_interval(PG_FUNCTION_ARGS)
+{
+	const Series series = PG_GETARG_SERIES(1);
+	const Model *model = model_of_call(fcinfo);
+	const double coverage = PG_GETARG_FLOAT8(2);
+	Answer answer;
+
+	if (!(coverage > 0 && coverage < 1))
+		raise_error(ERROR_PARAMETER, "For 90%, pass 0.9.",
+		            "coverage must lie between 0 and 1, not %g", coverage);
+	model_require_values(model);
+	if (!try_answer(model, &series, &answer))
+		PG_RETURN_NULL();
+
+	const ValueRange range = answer_interval(model, &answer, coverage);
+	TupleDesc row_type;
+
+	if (isnan(range.low))
+		raise_error(ERROR_UNSUPPORTED, "Fit it afresh, with rows to hold out.",
+		            "the model keeps no held-out errors, so it has no intervals");
+	get_call_result_type(fcinfo, NULL, &row_type);
+	return HeapTupleGetDatum(heap_form_tuple(
+	    BlessTupleDesc(row_type), (Datum[]){Float8GetDatum(range.low), Float8GetDatum(range.high)},
+	    (bool[]){false, false}));
+}
+
+PG_FUNCTION_INFO_V1(mts_anomaly);
+Datum
+mts_anomaly(PG_FUNCTION_ARGS)
+{
+	const Series series = PG_GETARG_SERIES(1);
+	const Model *model = model_of_call(fcinfo);
+	const Answer answer = model_prepare(model, &series);
+
+	raise_if_mistake(answer.problem);
+	if (answer.problem.message != NULL)
+		PG_RETURN_NULL();
+
+	const double anomaly = answer_anomaly(model, &answer);
+
+	if (isnan(anomaly))
+		raise_error(ERROR_UNSUPPORTED, "Fit it afresh.",
+		            "the model is from mtsmine 0.1.0, and keeps no summary of its training rows");
+	PG_RETURN_FLOAT8(anomaly);
+}
+
 PG_FUNCTION_INFO_V1(mts_transform);
 Datum
 mts_transform(PG_FUNCTION_ARGS)
@@ -107,7 +157,7 @@ mts_check(PG_FUNCTION_ARGS)
 		    cstring_to_text(PG_ARGISNULL(0) ? "the model is NULL" : "the series is NULL"));
 
 	const Series series = PG_GETARG_SERIES(1);
-	const Problem problem = model_check(model_of_call(fcinfo), &series);
+	const Problem problem = model_prepare(model_of_call(fcinfo), &series).problem;
 
 	if (problem.message == NULL)
 		PG_RETURN_NULL();

@@ -1,0 +1,41 @@
+/*
+ * novelty_kernels.h
+ *	  Vector kernels for the statistics of a channel, and for distances between those.
+ */
+#ifndef MTS_NOVELTY_KERNELS_H
+#define MTS_NOVELTY_KERNELS_H
+
+#include <stdint.h>
+
+#include "base/simd.h"
+
+#define N_STATISTICS 3
+
+/* Statistic s of point i is coordinates[s * stride + i]. */
+typedef struct StatisticPoints
+{
+	const float *coordinates;
+	int64_t stride;
+	int32_t count;
+} StatisticPoints;
+
+typedef struct NoveltyKernels
+{
+	/* Adds the sums of x - origin, of its square, and of the sizes of the steps that end there. */
+	void (*add_sums)(const float *x, int32_t count, float origin, double sums[3]);
+
+	/*
+	 * Lowers each point's nearest to its squared distance from the centre, and likewise its
+	 * nearest_other unless it is of the centre's group.  Returns the point whose nearest is
+	 * greatest.
+	 */
+	int32_t (*approach)(const StatisticPoints *points, const int32_t *groups, int32_t centre,
+	                    float *nearest, float *nearest_other);
+
+	/* The least squared distance from a point to a query. */
+	float (*least_distance)(const StatisticPoints *points, const float query[N_STATISTICS]);
+} NoveltyKernels;
+
+DECLARE_KERNELS(NoveltyKernels, novelty_kernels);
+
+#endif
