@@ -96,3 +96,45 @@ CREATE AGGREGATE @extschema@.mts_score_values(
 COMMENT ON AGGREGATE @extschema@.mts_score_values(pg_catalog.float8, pg_catalog.float8)
     IS 'RMSE, mean absolute error and R squared of predicted values';
 
+
+CREATE FUNCTION @extschema@.mts_score_ranking_transition(
+    state pg_catalog.internal, is_positive boolean, score pg_catalog.float8
+)
+RETURNS pg_catalog.internal
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.mts_score_ranking_transition(
+    pg_catalog.internal, boolean, pg_catalog.float8
+) IS 'counts a row for mts_score_ranking';
+
+CREATE FUNCTION @extschema@.mts_score_ranking_combine(
+    state pg_catalog.internal, other pg_catalog.internal
+)
+RETURNS pg_catalog.internal
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.mts_score_ranking_combine(pg_catalog.internal, pg_catalog.internal)
+    IS 'merges partial states of mts_score_ranking';
+
+CREATE FUNCTION @extschema@.mts_score_ranking_serialize(state pg_catalog.internal)
+RETURNS pg_catalog.bytea
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.mts_score_ranking_serialize(pg_catalog.internal)
+    IS 'packs a partial state of mts_score_ranking';
+
+CREATE FUNCTION @extschema@.mts_score_ranking_final(state pg_catalog.internal)
+RETURNS pg_catalog.jsonb
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.mts_score_ranking_final(pg_catalog.internal)
+    IS 'final function of mts_score_ranking';
+
+CREATE AGGREGATE @extschema@.mts_score_ranking(
+    is_positive boolean, score pg_catalog.float8
+) (
+    STYPE = pg_catalog.internal, SFUNC = @extschema@.mts_score_ranking_transition,
+    FINALFUNC = @extschema@.mts_score_ranking_final,
+    COMBINEFUNC = @extschema@.mts_score_ranking_combine,
+    SERIALFUNC = @extschema@.mts_score_ranking_serialize,
+    DESERIALFUNC = @extschema@.mts_state_reader, PARALLEL = SAFE
+);
+COMMENT ON AGGREGATE @extschema@.mts_score_ranking(boolean, pg_catalog.float8)
+    IS 'average precision, the area under the ROC curve and the best F1 of a score';
+

@@ -16,8 +16,11 @@
 #include "validate/recordings.h"
 #include "validate/scores.h"
 
-/* Groups and runs differ so much that a score on fewer mostly tells which of them were drawn. */
-#define MIN_TESTED_UNITS 10
+/* Groups differ so much that a score on a fifth of fewer mostly tells which of them were drawn. */
+#define MANY_GROUPS 75
+
+/* On fewer runs, even a nearly perfect score could well be luck. */
+#define MIN_TESTED_RUNS 10
 
 /* The jackknife scores all rows once for each part. */
 #define MAX_JACKKNIFE_PARTS 20
@@ -64,8 +67,8 @@ rests_on_too_little(const Examples *examples, SplitKind kind, const bool *scored
 {
 	MemoryScope *scope = scope_enter();
 	const bool too_little = kind == SPLIT_BY_GROUP
-	                            ? !examples_have_groups(examples, scored, MIN_TESTED_UNITS)
-	                            : label_runs_of(examples, scored).count < MIN_TESTED_UNITS;
+	                            ? !examples_have_groups(examples, NULL, MANY_GROUPS)
+	                            : label_runs_of(examples, scored).count < MIN_TESTED_RUNS;
 
 	scope_leave(scope);
 	return too_little;

@@ -11,8 +11,8 @@ RETURN concat_ws(' ', metrics ->> 'split', metrics -> 'training_rows', metrics -
 -- Splits
 SELECT is((version, deployed, sizes(metrics), live_metrics)::text, '(1,t,"content 160 0 40",)')
 FROM mts_train('m', 'examples', 'stem');
-SELECT is(sizes(metrics), 'group 160 0 200', 'ten groups are all tested') FROM mts_train('split', 'examples', 'stem', group_by => 'device');
-SELECT is(sizes(metrics), 'group 160 0 120', 'of twenty, ten or more are') FROM mts_train('split', 'examples', 'stem', group_by => 'device, label');
+SELECT is(sizes(metrics), 'group 160 0 200', 'few groups are all tested') FROM mts_train('split', 'examples', 'stem', group_by => 'device');
+SELECT is(sizes(metrics), 'group 160 0 200') FROM mts_train('split', 'examples', 'stem', group_by => 'device, label');
 SELECT is(sizes(metrics), 'order 160 0 40') FROM mts_train('newest', 'examples', 'stem', order_by => 'i');
 SELECT is(mts_describe('newest') -> 'rows', '160', 'the stored model is the one that was measured');
 SELECT is(metrics - '{split,training_rows,overlapping_rows,unscored_rows,skipped_rows,folds}'::text[],

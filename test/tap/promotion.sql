@@ -24,9 +24,9 @@ SELECT is((metrics -> 'folds', metrics -> 'labels' -> 'c' -> 'recall', metrics ?
           'no fit is spent on a label that one fifth has to itself')
 FROM mts_train('early', 'early_c', order_by => 'i');
 
-CREATE VIEW two_devices AS SELECT i / 5 AS device, label, series FROM levels WHERE label <> 'c' OR i / 5 IN (7, 31);
+CREATE VIEW two_devices AS SELECT i / 3 AS device, label, series FROM levels WHERE label <> 'c' OR i IN (7, 32);
 SELECT is((metrics -> 'folds', metrics -> 'labels' -> 'c' -> 'rows', metrics ? 'unvalidated_labels')::text, '(1,1,f)',
-          'a label of two groups in sixty reaches both sides, with one fit')
+          'a label of two groups in a hundred reaches both sides, with one fit')
 FROM mts_train('rare', 'two_devices', group_by => 'device');
 
 CREATE VIEW conflicts AS SELECT series, label FROM levels UNION ALL SELECT series, 'b' FROM levels WHERE i IN (5, 10, 11);
@@ -67,7 +67,7 @@ SELECT ok(abs((:'metrics'::jsonb ->> 'accuracy')::float8 - 2 * sqrt(11 * var_pop
               - (:'metrics'::jsonb #>> '{range,low}')::float8) < 1e-9)
 FROM (SELECT avg((mts_predict('noisy', series) = label)::int) AS accuracy
       FROM generate_series(0, 11) d JOIN noisy ON device <> d AND i > 240 GROUP BY d) parts;
-SELECT is((metrics -> 'folds', metrics #> '{range,groups}', metrics #>> '{range,metric}')::text, '(4,10,macro_f1)')
+SELECT is((metrics -> 'folds', metrics #> '{range,groups}', metrics #>> '{range,metric}')::text, '(5,12,macro_f1)')
 FROM mts_train('noisy', 'noisy', group_by => 'device', order_by => 'i', split => 'group');
 
 -- The arguments split and metric
