@@ -2,9 +2,9 @@
  * evaluation.c
  *	  Measures a way of fitting: chooses the folds, pools their predictions, and scores them.
  *
- * One held-out fifth is usually enough.  The other fifths follow, at the cost of a fit each, while
- * the score rests on a handful of groups or runs, or if one has a label that has not been tested
- *yet.
+ * One held-out fifth is usually enough.  The other fifths follow, at the cost of a fit each, if the
+ * groups are few, while the score rests on a handful of runs, or if one of them has a label that
+ * has not been tested yet.
  */
 #include "validate/evaluation.h"
 
