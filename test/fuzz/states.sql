@@ -54,5 +54,7 @@ SELECT 'states', form, unnest(states) FROM (
     UNION ALL
     SELECT 'mts_score', ARRAY[state_of_mts_score(label, chr(97 + i % 3))] FROM fuzz_readings
     UNION ALL
+    SELECT 'mts_score_ranking', ARRAY[state_of_mts_score_ranking(i > 2, 0.9 * i)] FROM fuzz_readings
+    UNION ALL
     SELECT 'mts_score_values', ARRAY[state_of_mts_score_values(i, 0.9 * i)] FROM fuzz_readings
 ) s (form, states);

@@ -158,6 +158,7 @@ def aggregates(session: Session, scale: float) -> Iterator[str]:
         "mts_pivot(t / 1000000, t % 1000000, x, 2)",
         "mts_score(i % 2000, t / 7 % 2000)",
         "mts_score_values(i, x)",
+        "mts_score_ranking(i % 9 = 0, x)",
     ):
         yield f"SELECT {aggregate} IS NULL FROM log"
     session.sql("SET max_parallel_workers_per_gather = 1")
