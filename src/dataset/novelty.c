@@ -232,7 +232,7 @@ novelty_load(const Schema *schema, Reader *in)
 double
 novelty_score(const Novelty *novelty, const Sample *sample)
 {
-	float statistics[N_STATISTICS * MAX_WATCHED];
+	float *statistics = NEW_ARRAY((size_t) N_STATISTICS * novelty->n_watched, float);
 	const float *point = statistics;
 	double worst = 0;
 
@@ -244,7 +244,7 @@ novelty_score(const Novelty *novelty, const Sample *sample)
 		if (!isnan(point[0]) && channel->points.count > 0)
 			worst = fmax(
 			    worst,
-			    sqrt(fminf(novelty_kernels()->least_distance(&channel->points, point), FLT_MAX)) /
+			    sqrtf(fminf(novelty_kernels()->least_distance(&channel->points, point), FLT_MAX)) /
 			        channel->limit);
 	}
 	return worst;

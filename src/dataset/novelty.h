@@ -10,7 +10,7 @@
 typedef struct Novelty Novelty;
 
 /* prior is that of the model that is being fine-tuned, whose rows stay familiar; or NULL. */
-extern void novelty_fit(const TrainingSet *set, const Novelty *prior, uint64_t seed, Writer *out);
+extern void novelty_fit(const TrainingSet *whole, const Novelty *prior, uint64_t seed, Writer *out);
 extern const Novelty *novelty_load(const Schema *schema, Reader *in);
 
 /* Above 1 for a series that is unlike them. */

@@ -179,7 +179,7 @@ knn_fit(Fit *request, const Extractor *extractor, Writer *out)
 	const TrainingSet set = training_set_cap_classes(
 	    &request->head_rows, CLAMP(affordable, 1, MAX_ROWS_PER_CLASS), request->seed);
 	float *features = design_extract(&set, extractor);
-	const int32_t n_classes = schema_n_outputs(set.schema);
+	const int32_t n_classes = set.targets != NULL ? 1 : set.n_classes;
 	const int32_t *starts =
 	    set.targets != NULL ? (const int32_t[]){0, set.n_rows} : training_set_class_starts(&set);
 
