@@ -20,6 +20,19 @@ place_number(const Series *series, int64_t step)
 	return series->axis.kind == AXIS_NUMBER ? place.at : (double) place.time;
 }
 
+static bool
+has_reading(const Series *series)
+{
+	for (int32_t c = 0; c < series->channels.count; c++)
+		for (int64_t step = 0; step < series->length; step++)
+		{
+			check_cancel_at(step);
+			if (!isnan(series_value(series, c, step)))
+				return true;
+		}
+	return false;
+}
+
 Example
 example_of(const Series *series)
 {
@@ -30,7 +43,7 @@ example_of(const Series *series)
 	return (Example){.content = series_hash(&values, 0),
 	                 .first = place_number(series, 0),
 	                 .last = place_number(series, series->length - 1),
-	                 .length = (int32_t) series->length};
+	                 .length = has_reading(series) ? (int32_t) series->length : 0};
 }
 
 const char *
@@ -105,7 +118,7 @@ examples_count_conflicts(const Examples *examples)
 			check_cancel_at(end);
 			differ |= examples->items[order[end]].label != first->label;
 		}
-		count += differ ? end - start : 0;
+		count += differ && first->length > 0 ? end - start : 0;
 	}
 	mem_free(order);
 	return count;

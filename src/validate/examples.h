@@ -19,7 +19,7 @@ typedef struct Example
 	double order; /* the value of the ordering column */
 	double target;
 	int32_t label;  /* a number for each label; 0 in regression */
-	int32_t length; /* in steps */
+	int32_t length; /* in steps; 0 if it has no reading */
 } Example;
 
 /* What the caller wants held out. */
@@ -94,7 +94,7 @@ extern bool examples_have_axis(const Examples *examples);
 extern bool examples_have_groups(const Examples *examples, const bool *chosen, int32_t at_least);
 extern int32_t *examples_count_labels(const Examples *examples, const bool *chosen);
 
-/* The examples whose series also occurs with another label. */
+/* The examples whose series has readings, and also occurs with another label. */
 extern int32_t examples_count_conflicts(const Examples *examples);
 
 /* An example with the content and the span of a series. */

@@ -1,6 +1,6 @@
 -- Promotion never makes production worse: labels, leaks, baselines, ranges and bad rows.
 SET client_min_messages = warning;
-SELECT plan(32);
+SELECT plan(33);
 SELECT setseed(0.1) \gset
 
 CREATE FUNCTION noise(level float8) RETURNS mts LANGUAGE sql
@@ -92,6 +92,8 @@ SELECT is((deployed, metrics -> 'skipped_rows', metrics -> 'unscored_rows')::tex
 FROM mts_train('outages', 'outages', order_by => 'i');
 SELECT is(metrics -> 'skipped_rows', '30') FROM mts_train('outages', 'outages', order_by => 'i', options => '{"refit": true}');
 SELECT is(array_agg(metrics ->> 'skipped_rows'), '{30,30}') FROM mts_cross_validate('outages', order_by => 'i', folds => 2);
+CREATE VIEW empty_twins AS SELECT series, CASE i WHEN 10 THEN 'b' ELSE label END AS label FROM outages;
+SELECT ok(NOT metrics ? 'conflicting_rows', 'empty windows are no conflict') FROM mts_train('twins', 'empty_twins');
 CREATE VIEW all_bad AS SELECT i, CASE WHEN i % 10 = 0 THEN 'dead' ELSE label END AS label, series FROM outages;
 SELECT alike(reason, '%every row with the label "dead" has bad data') FROM mts_train('all bad', 'all_bad', order_by => 'i');
 CREATE VIEW mistaken AS SELECT i, label, CASE i WHEN 300 THEN wave(0, i) ELSE series END AS series FROM outages;
