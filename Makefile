@@ -15,7 +15,8 @@ SIMD_FLAGS_avx512 = $(SIMD_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512v
 KERNEL_FLAGS = -O3 -fno-math-errno -fno-trapping-math
 
 # These give the same bits at every level, so they may not fuse multiplications and additions.
-UNFUSED_KERNELS = src/search/moments_kernels.c src/search/search_kernels.c
+UNFUSED_KERNELS = src/signal/signal_kernels.c \
+	src/search/moments_kernels.c src/search/search_kernels.c
 
 SOURCES = $(sort $(wildcard src/*/*.c src/*/*/*.c))
 CORE_SOURCES = $(filter-out src/pg/%,$(SOURCES))

@@ -25,16 +25,6 @@ step_text(AxisKind kind, double step)
 }
 
 const char *
-shape_text(const Channels *channels)
-{
-	const char *text = NULL;
-
-	for (int32_t mode = 0; mode < channels->rank; mode++)
-		text = join_text(text, "x", format_text("%d", channels->shape[mode]));
-	return text;
-}
-
-const char *
 channels_text(const Channels *channels, const int32_t *positions, int32_t count)
 {
 	const char *text = NULL;
@@ -42,12 +32,6 @@ channels_text(const Channels *channels, const int32_t *positions, int32_t count)
 	for (int32_t i = 0; i < count; i++)
 		text = join_text(text, ", ", channel_label(channels, positions[i]));
 	return text;
-}
-
-bool
-same_shape(const Channels *a, const Channels *b)
-{
-	return a->rank == b->rank && memcmp(a->shape, b->shape, a->rank * sizeof(int32_t)) == 0;
 }
 
 void

@@ -109,14 +109,11 @@ has_too_few_readings(int64_t n_readings, double coverage, double length)
 	return 2 * (double) n_readings + 1 < coverage * length;
 }
 
-/* A step with its unit, and a shape such as 32x24, for messages. */
+/* A step with its unit, for messages. */
 extern const char *step_text(AxisKind kind, double step);
-extern const char *shape_text(const Channels *channels);
 
 /* The labels of some channels, joined by commas; NULL for none. */
 extern const char *channels_text(const Channels *channels, const int32_t *positions, int32_t count);
-
-extern bool same_shape(const Channels *a, const Channels *b);
 
 extern void schema_finish(Schema *schema);
 extern void write_schema(Writer *out, const Schema *schema);

@@ -57,6 +57,22 @@ channels_set_names(Channels *channels, const char *const *names, int32_t n_names
 	channels->names = names;
 }
 
+const char *
+shape_text(const Channels *channels)
+{
+	const char *text = NULL;
+
+	for (int32_t mode = 0; mode < channels->rank; mode++)
+		text = join_text(text, "x", format_text("%d", channels->shape[mode]));
+	return text;
+}
+
+bool
+same_shape(const Channels *a, const Channels *b)
+{
+	return a->rank == b->rank && memcmp(a->shape, b->shape, a->rank * sizeof(int32_t)) == 0;
+}
+
 void
 check_series_size(int64_t n_channels, int64_t length)
 {

@@ -66,6 +66,11 @@ extern Channels channels_of_shape(const int32_t *shape, int32_t rank);
 /* Gives the channels names, which must be distinct and as many as they are. */
 extern void channels_set_names(Channels *channels, const char *const *names, int32_t n_names);
 
+extern bool same_shape(const Channels *a, const Channels *b);
+
+/* A shape such as 32x24, for messages. */
+extern const char *shape_text(const Channels *channels);
+
 /* Raises an error if a series of that size would be past a limit. */
 extern void check_series_size(int64_t n_channels, int64_t length);
 
