@@ -1,8 +1,9 @@
 /*
  * fft.h
- *	  Real Fourier transforms whose size is a power of two, by FFTW.  For the main thread only.
+ *	  Real Fourier transforms of any size up to MAX_FFT_SIZE, by FFTW.
  *
  * A spectrum is size / 2 + 1 complex numbers, real part first.  All arrays are aligned for vectors.
+ * They are for the main thread only, except as fft_prepare() says.
  */
 #ifndef MTS_FFT_H
 #define MTS_FFT_H
@@ -30,6 +31,22 @@ typedef enum FftMode
 	FFT_REPRODUCIBLE,
 	N_FFT_MODES
 } FftMode;
+
+/* Room for one transform. */
+typedef struct FftWork
+{
+	double *values;
+	double *spectrum;
+} FftWork;
+
+/* Also makes sure of the memory that FFTW takes to run a size that is not a power of two. */
+extern FftWork fft_work_create(int64_t size);
+
+/*
+ * Plans both transforms of a size that is a power of two.  Those plans are never dropped, so
+ * parallel tasks may then use that size.
+ */
+extern void fft_prepare(FftMode mode, int64_t size);
 
 extern void fft_forward(FftMode mode, int64_t size, double *values, double *spectrum);
 
