@@ -104,7 +104,7 @@ relation_argument(FunctionCallInfo fcinfo, int argument)
 	const char *text = is_text_type(type) ? text_from_datum(value, type) : NULL;
 	SourceRelation source;
 
-	if (text == NULL && type != REGCLASSOID && type != OIDOID)
+	if (text == NULL && type != REGCLASSOID && type != OIDOID && type != INT4OID)
 		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 		        errmsg("source cannot be of type %s", format_type_be(type)),
 		        errhint("Pass the name of a table or view, or the text of a query."));

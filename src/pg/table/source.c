@@ -4,16 +4,13 @@
  */
 #include "postgres.h"
 
-#include "access/relation.h"
 #include "catalog/pg_type.h"
 #include "common/hashfn.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
-#include "utils/rel.h"
 #include "utils/typcache.h"
-#include "utils/varlena.h"
 
 #include "base/memory.h"
 #include "base/random.h"
@@ -21,7 +18,6 @@
 #include "pg/common/call.h"
 #include "pg/common/host.h"
 #include "pg/common/scalars.h"
-#include "pg/common/suggest.h"
 #include "pg/registry/model_table.h"
 #include "pg/table/source.h"
 #include "pg/type/series_datum.h"
@@ -47,87 +43,20 @@ typedef struct Collector
 	MemoryContext row_context;
 } Collector;
 
-/* The column of that name, else the only one that differs from it just in case, else NULL. */
 static Form_pg_attribute
-find_column(Relation relation, const char *name)
+select_column(StringInfo query, const SourceRelation *relation, const char *typed,
+              const char *argument)
 {
-	Form_pg_attribute similar = NULL;
-	int n_similar = 0;
+	Form_pg_attribute column = relation_column(relation, typed, argument);
 
-	for (int i = 0; i < RelationGetNumberOfAttributes(relation); i++)
-	{
-		Form_pg_attribute column = TupleDescAttr(RelationGetDescr(relation), i);
-
-		if (column->attisdropped || pg_strcasecmp(NameStr(column->attname), name) != 0)
-			continue;
-		if (strcmp(NameStr(column->attname), name) == 0)
-			return column;
-		similar = column;
-		n_similar++;
-	}
-	return n_similar == 1 ? similar : NULL;
-}
-
-static _Noreturn void
-refuse_column(Relation relation, const char *name, const char *argument)
-{
-	List *names = NIL;
-
-	for (int i = 0; i < RelationGetNumberOfAttributes(relation); i++)
-	{
-		Form_pg_attribute column = TupleDescAttr(RelationGetDescr(relation), i);
-
-		if (!column->attisdropped)
-			names = lappend(names, NameStr(column->attname));
-	}
-
-	const char *nearest = nearest_word(name, names);
-
-	ereport(
-	    ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
-	    errmsg("\"%s\" has no column \"%s\"", RelationGetRelationName(relation), name),
-	    nearest != NULL && words_are_alike(name, nearest)
-	        ? errhint("Perhaps you meant %s => %s.", argument, quote_literal_cstr(nearest))
-	        : errhint("Name one of its columns with %s =>, or add this one in a view.", argument));
-	pg_unreachable();
-}
-
-/* typed is one column's bare name, or a list of names as in SQL. */
-static List *
-find_columns(Relation relation, const char *typed, const char *argument)
-{
-	Form_pg_attribute whole = find_column(relation, typed);
-	List *columns = NIL;
-	List *names;
-	ListCell *cell;
-
-	if (whole != NULL)
-		return list_make1(whole);
-	if (!SplitIdentifierString(pstrdup(typed), ',', &names) || names == NIL)
-		refuse_column(relation, typed, argument);
-	foreach (cell, names)
-	{
-		Form_pg_attribute column = find_column(relation, lfirst(cell));
-
-		if (column == NULL)
-			refuse_column(relation, lfirst(cell), argument);
-		columns = lappend(columns, column);
-	}
-	return columns;
-}
-
-static Form_pg_attribute
-select_column(StringInfo query, Relation relation, const char *typed, const char *argument)
-{
-	const List *columns = find_columns(relation, typed, argument);
-	Form_pg_attribute column = linitial(columns);
-
-	if (list_length(columns) > 1)
-		raise_error(ERROR_PARAMETER, "Combine them into one column in a view.",
-		            "%s takes one column, but \"%s\" names %d", argument, typed,
-		            list_length(columns));
 	appendStringInfoString(query, quote_identifier(NameStr(column->attname)));
 	return column;
+}
+
+uint64
+source_add_to_grouping(uint64 grouping, const char *column)
+{
+	return hash_bytes_extended((const unsigned char *) column, (int) strlen(column), grouping) | 1;
 }
 
 /*
@@ -135,11 +64,12 @@ select_column(StringInfo query, Relation relation, const char *typed, const char
  * an OID, which a restore changes, so enums are hashed as text, as are types that have no hash.
  */
 static void
-select_groups(StringInfo query, Relation relation, const char *typed, Collector *collector)
+select_groups(StringInfo query, const SourceRelation *relation, const char *typed,
+              Collector *collector)
 {
 	ListCell *cell;
 
-	foreach (cell, find_columns(relation, typed, "group_by"))
+	foreach (cell, relation_columns(relation, typed, "group_by"))
 	{
 		Form_pg_attribute column = lfirst(cell);
 		const char *name = NameStr(column->attname);
@@ -154,13 +84,13 @@ select_groups(StringInfo query, Relation relation, const char *typed, Collector 
 			type = lookup_type_cache(TEXTOID, TYPECACHE_HASH_EXTENDED_PROC_FINFO);
 		}
 		collector->group_types = lappend(collector->group_types, type);
-		*grouping =
-		    hash_bytes_extended((const unsigned char *) name, (int) strlen(name), *grouping) | 1;
+		*grouping = source_add_to_grouping(*grouping, name);
 	}
 }
 
 static void
-select_order(StringInfo query, Relation relation, const char *typed, Collector *collector)
+select_order(StringInfo query, const SourceRelation *relation, const char *typed,
+             Collector *collector)
 {
 	const Oid type = getBaseType(select_column(query, relation, typed, "order_by")->atttypid);
 
@@ -173,7 +103,7 @@ select_order(StringInfo query, Relation relation, const char *typed, Collector *
 }
 
 static const char *
-build_query(FunctionCallInfo fcinfo, Relation relation, const SourceColumns *columns,
+build_query(FunctionCallInfo fcinfo, const SourceRelation *relation, const SourceColumns *columns,
             Collector *collector)
 {
 	const bool regression = collector->source->task->supervision == SUPERVISION_TARGET;
@@ -191,7 +121,7 @@ build_query(FunctionCallInfo fcinfo, Relation relation, const SourceColumns *col
 		appendStringInfoString(query, "NULL");
 	if (columns->group_by != NULL)
 		select_groups(query, relation, columns->group_by, collector);
-	appendStringInfo(query, " FROM %s", collector->source->name);
+	appendStringInfo(query, " FROM %s", relation->from);
 	return query->data;
 }
 
@@ -292,10 +222,13 @@ stop_collecting(DestReceiver *receiver)
 {
 }
 
-/* So that nothing depends on which label came first. */
-static void
-sort_labels(Source *source)
+void
+source_settle_labels(Source *source)
 {
+	if (source->task->supervision != SUPERVISION_LABEL)
+		return;
+	row_store_check_labels(&(RowStore){source->examples.labels, .n_rows = source->examples.count});
+
 	const Dictionary sorted = dictionary_sorted(&source->examples.labels);
 
 	for (int32 i = 0; i < source->examples.count; i++)
@@ -309,19 +242,11 @@ sort_labels(Source *source)
 }
 
 Source
-source_read(FunctionCallInfo fcinfo, Oid relation_id, const Task *task,
+source_read(FunctionCallInfo fcinfo, const SourceRelation *relation, const Task *task,
             const SourceColumns *columns)
 {
-	Relation relation = try_relation_open(relation_id, AccessShareLock);
-
-	if (relation == NULL)
-		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
-		        errmsg("there is no table or view with OID %u", relation_id),
-		        errhint("Pass its name, as in 'examples'."));
-
 	Source source = {
-	    .name = quote_qualified_identifier(get_namespace_name(RelationGetNamespace(relation)),
-	                                       RelationGetRelationName(relation)),
+	    .name = relation->name,
 	    .task = task,
 	    .series = tuplestore_begin_heap(false, false, work_mem),
 	    .series_row = CreateTemplateTupleDesc(1),
@@ -334,33 +259,38 @@ source_read(FunctionCallInfo fcinfo, Oid relation_id, const Task *task,
 	    .row_context =
 	        AllocSetContextCreate(CurrentMemoryContext, "mtsmine row", ALLOCSET_DEFAULT_SIZES),
 	};
-	const char *query = build_query(fcinfo, relation, columns, &collector);
 
-	relation_close(relation, NoLock);
-
-	/* A read-only query would keep the caller's snapshot, and miss its statement's own rows. */
-	const int result = SPI_execute_extended(
-	    query, &(SPIExecuteOptions){.read_only = false, .dest = &collector.receiver});
-
-	if (result < 0)
-		elog(ERROR, "reading %s failed: %s", source.name, SPI_result_code_string(result));
+	relation_run(relation, build_query(fcinfo, relation, columns, &collector), NULL,
+	             &collector.receiver);
 	if (source.examples.count == 0)
 		raise_error(ERROR_DATA,
 		            "Check its filters and its row security, and that not all are NULL.",
 		            "%s has no row with both a series and a %s", source.name,
 		            task->supervision == SUPERVISION_TARGET ? "target" : "label");
-	if (task->supervision == SUPERVISION_LABEL)
-	{
-		row_store_check_labels(
-		    &(RowStore){source.examples.labels, .n_rows = source.examples.count});
-		sort_labels(&source);
-	}
+	source_settle_labels(&source);
 	examples_forget_relative_spans(&source.examples);
 	return source;
 }
 
-void
-source_visit(const Source *source, const bool *chosen, SeriesVisitor visit, void *arg)
+static void
+visit_windows(const Source *source, const bool *chosen, SeriesVisitor visit, void *arg)
+{
+	for (int32 i = 0; i < source->examples.count; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (!chosen[i])
+			continue;
+
+		MemoryScope *scope = scope_enter();
+		const Series series = window_sample_get(source->windows, i).series;
+
+		visit(i, &series, arg);
+		scope_leave(scope);
+	}
+}
+
+static void
+visit_rows(const Source *source, const bool *chosen, SeriesVisitor visit, void *arg)
 {
 	TupleTableSlot *row = MakeSingleTupleTableSlot(source->series_row, &TTSOpsMinimalTuple);
 	MemoryContext context =
@@ -386,6 +316,12 @@ source_visit(const Source *source, const bool *chosen, SeriesVisitor visit, void
 	ExecDropSingleTupleTableSlot(row);
 }
 
+void
+source_visit(const Source *source, const bool *chosen, SeriesVisitor visit, void *arg)
+{
+	(source->windows != NULL ? visit_windows : visit_rows)(source, chosen, visit, arg);
+}
+
 static void
 visit_store(const void *source, const bool *chosen, SeriesVisitor visit, void *arg)
 {
@@ -401,5 +337,6 @@ source_store(const Source *source)
 void
 source_close(const Source *source)
 {
-	tuplestore_end(source->series);
+	if (source->series != NULL)
+		tuplestore_end(source->series);
 }

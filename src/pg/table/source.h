@@ -6,8 +6,11 @@
 #define MTS_SOURCE_H
 
 #include "fmgr.h"
+#include "utils/jsonb.h"
 #include "utils/tuplestore.h"
 
+#include "pg/readings/relation.h"
+#include "readings/window_sample.h"
 #include "tasks/task.h"
 
 /* Column names as the user wrote them.  The last three may be NULL. */
@@ -23,16 +26,28 @@ typedef struct SourceColumns
 /* Rows with a NULL series, label or target are left out, and at least one is left. */
 typedef struct Source
 {
-	const char *name; /* qualified and quoted */
+	const char *name; /* as in SourceRelation */
 	const Task *task;
 	Examples examples;
 	Tuplestorestate *series; /* one for each example; it spills to disk past work_mem */
 	TupleDesc series_row;
+
+	/* Only for a table of readings, whose windows take the place of those series. */
+	const WindowSample *windows;
+	const TableRecipe *recipe;
+	Jsonb *report; /* an object to add to the metrics */
 } Source;
 
 /* Needs a connection to SPI.  fcinfo is a call of one of our functions. */
-extern Source source_read(FunctionCallInfo fcinfo, Oid relation, const Task *task,
+extern Source source_read(FunctionCallInfo fcinfo, const SourceRelation *relation, const Task *task,
                           const SourceColumns *columns);
+
+/* Examples.grouping with one more column. */
+extern uint64 source_add_to_grouping(uint64 grouping, const char *column);
+
+/* Checks any labels, and numbers them in byte order, so that it does not matter which came first.
+ */
+extern void source_settle_labels(Source *source);
 
 /* Visits the series of the chosen examples, in a memory context that is reset after each. */
 extern void source_visit(const Source *source, const bool *chosen, SeriesVisitor visit, void *arg);

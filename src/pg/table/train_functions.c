@@ -14,6 +14,7 @@
 #include "pg/common/json_builder.h"
 #include "pg/model/options.h"
 #include "pg/table/trial.h"
+#include "pg/table/window_source.h"
 #include "validate/seen.h"
 #include "validate/evaluation.h"
 
@@ -32,7 +33,14 @@ enum
 	ARG_DEPLOY_OR_FOLDS,
 	ARG_OPTIONS,
 	ARG_SPLIT,
-	ARG_METRIC
+	ARG_METRIC,
+	ARG_LENGTH,
+	ARG_STRIDE,
+	ARG_CHANNELS,
+	ARG_SENSOR,
+	ARG_VALUE,
+	ARG_STEP,
+	ARG_KINDS
 };
 
 typedef enum DeployRule
@@ -95,11 +103,62 @@ take_refit_option(Jsonb *options, bool *refit)
 	                                          CStringGetTextDatum(REFIT_OPTION)));
 }
 
+static const Extent *
+optional_extent(FunctionCallInfo fcinfo, int argument, const char *what)
+{
+	if (PG_ARGISNULL(argument))
+		return NULL;
+
+	const Extent extent = extent_argument(fcinfo, argument, what);
+
+	return mem_copy(&extent, 1, sizeof(extent));
+}
+
+/* A length makes the source's rows readings.  Without one, each holds a series. */
+static Source
+read_source(const Job *job, int first)
+{
+	FunctionCallInfo fcinfo = job->fcinfo;
+	const SourceRelation relation = relation_argument(fcinfo, first + ARG_SOURCE);
+	const ReadingArguments given = {
+	    job->columns.order_by,
+	    job->columns.group_by,
+	    job->columns.label,
+	    job->columns.target,
+	    optional_text(fcinfo, first + ARG_CHANNELS),
+	    optional_text(fcinfo, first + ARG_SENSOR),
+	    optional_text(fcinfo, first + ARG_VALUE),
+	    optional_extent(fcinfo, first + ARG_LENGTH, "length"),
+	    optional_extent(fcinfo, first + ARG_STRIDE, "stride"),
+	    optional_extent(fcinfo, first + ARG_STEP, "step"),
+	    PG_ARGISNULL(first + ARG_KINDS) ? NULL : PG_GETARG_JSONB_P(first + ARG_KINDS),
+	};
+
+	if (given.length != NULL)
+		return source_of_windows(&relation, job->request.task, &given);
+	for (int argument = ARG_STRIDE; argument <= ARG_KINDS; argument++)
+		if (!PG_ARGISNULL(first + argument))
+			raise_error(ERROR_PARAMETER, "Give the length of a window, as in length => '5 s'.",
+			            "stride, channels, sensor, value, step and kinds need a length");
+	return source_read(fcinfo, &relation, job->request.task, &job->columns);
+}
+
+/* The scores, with what the source says of its readings. */
+static Jsonb *
+metrics_json(const Job *job, const Settings *scores)
+{
+	Jsonb *metrics = json_from_settings(scores);
+
+	if (job->source.report == NULL)
+		return metrics;
+	return DatumGetJsonbP(DirectFunctionCall2(jsonb_concat, JsonbPGetDatum(metrics),
+	                                          JsonbPGetDatum(job->source.report)));
+}
+
 /* Checks the arguments, of which the source is at first, connects to SPI and reads the rows. */
 static Job
 start_job(FunctionCallInfo fcinfo, int first)
 {
-	const Oid relation = DatumGetObjectId(required_argument(fcinfo, first + ARG_SOURCE, "source"));
 	const Method *method = method_from_name(required_text(fcinfo, first + ARG_METHOD, "method"));
 	Jsonb *options =
 	    PG_ARGISNULL(first + ARG_OPTIONS) ? NULL : PG_GETARG_JSONB_P(first + ARG_OPTIONS);
@@ -124,8 +183,10 @@ start_job(FunctionCallInfo fcinfo, int first)
 
 	start_result_rows(fcinfo);
 	SPI_connect();
-	job.source = source_read(fcinfo, relation, job.request.task, &job.columns);
-	job.source.examples.split_rule = split_rule;
+	job.source = read_source(&job, first);
+	job.request.recipe = job.source.recipe;
+	job.source.examples.split_rule =
+	    job.split == NULL && job.source.recipe != NULL ? SPLIT_RULE_GROUP_IF_MANY : split_rule;
 	if (job.source.examples.labels.count == 1)
 		raise_error(ERROR_DATA, "A classifier needs rows of at least two labels.",
 		            "all %d rows of %s have the label \"%s\"", job.source.examples.count,
@@ -221,7 +282,7 @@ describe_training(const Job *job, DeployRule rule, double fit_seconds)
 	json_open_object(&json, NULL);
 	json_add_text(&json, "source", job->source.name);
 	json_add_text(&json, "method", job->request.method->name);
-	json_add_text(&json, "series", job->columns.series);
+	json_add_text(&json, "series", job->source.recipe == NULL ? job->columns.series : NULL);
 	json_add_text(&json, "label", job->columns.label);
 	json_add_text(&json, "target", job->columns.target);
 	json_add_text(&json, "group_by", job->columns.group_by);
@@ -272,7 +333,7 @@ build_version(Job *job, Evaluation *evaluation, DeployRule rule)
 	model_notice_skipped(skipped.count, examples->count, skipped.because);
 	return (NewVersion){
 	    stored.bytes,
-	    json_from_settings(&evaluation->candidate.scores),
+	    metrics_json(job, &evaluation->candidate.scores),
 	    describe_training(job, rule, measured.seconds),
 	    record_of_rows(examples, trained),
 	};
@@ -354,7 +415,7 @@ mts_cross_validate(PG_FUNCTION_ARGS)
 			model_notice_skipped(skipped.count, examples->count, skipped.because);
 		put_result_row(fcinfo,
 		               (Datum[]){Int32GetDatum(fold + 1),
-		                         JsonbPGetDatum(json_from_settings(&scores)),
+		                         JsonbPGetDatum(metrics_json(&job, &scores)),
 		                         Float8GetDatum(fitted.seconds)},
 		               (bool[]){false, false, false});
 		scope_leave(scope);

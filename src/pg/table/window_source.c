@@ -1,0 +1,218 @@
+/*
+ * window_source.c
+ *	  Samples the windows of a table as examples, and reports what was used and what was left out.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/memutils.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "dataset/row_store.h"
+#include "pg/common/host.h"
+#include "pg/common/json_builder.h"
+#include "pg/common/notice.h"
+#include "pg/table/window_source.h"
+#include "readings/survey.h"
+
+/*
+ * The windows take at most one in so many parts of mtsmine.fit_memory, since the fit copies them
+ * and has its own needs.  Each is also charged for its labels, scores and places in folds.
+ */
+#define PARTS_OF_FIT_MEMORY 4
+#define BYTES_BESIDE_WINDOW 1024
+
+/* A window that could be learned from but for its label is counted after the faults. */
+#define NO_ANSWER N_WINDOW_FAULTS
+#define N_OMISSIONS (N_WINDOW_FAULTS + 1)
+
+typedef struct Sampling
+{
+	const Task *task;
+	const ReadingPlan *plan;
+	MemoryContext context;
+	WindowSample *sample;
+	int64 n_usable;
+	int64 n_omitted[N_OMISSIONS];
+	const char *first_omitted[N_OMISSIONS]; /* its key and its time */
+} Sampling;
+
+static void
+sample_batch(void *arg, const WindowBatch *batch)
+{
+	Sampling *sampling = arg;
+	const uint64 group = key_hash(batch->key);
+	const bool needs_answer = sampling->task->supervision != SUPERVISION_NONE;
+
+	for (int32 w = 0; w < batch->count; w++)
+	{
+		const CutWindow *window = &batch->windows[w];
+		const int omission = window->fault != WINDOW_SOUND ? (int) window->fault : NO_ANSWER;
+
+		if (window->fault == WINDOW_SOUND && !(needs_answer && isnan(window->answer)))
+		{
+			sampling->n_usable++;
+			window_sample_offer(sampling->sample, batch, w, group);
+		}
+		else if (sampling->n_omitted[omission]++ == 0)
+			sampling->first_omitted[omission] = MemoryContextStrdup(
+			    sampling->context,
+			    key_and_place_text(batch->key, sampling->plan->recipe.axis_kind, window->start));
+	}
+}
+
+static int32
+sample_capacity(const TableRecipe *recipe)
+{
+	const double window_bytes =
+	    (double) recipe_window_steps(recipe) * recipe->channels.count * sizeof(double);
+	const double capacity =
+	    1024.0 * fit_memory_kb / PARTS_OF_FIT_MEMORY / (window_bytes + BYTES_BESIDE_WINDOW);
+
+	return (int32) Min(Max(capacity, 2), MAX_TRAINING_ROWS);
+}
+
+static const char *
+omission_text(const Sampling *sampling, int omission)
+{
+	if (omission != NO_ANSWER)
+		return window_fault_text((WindowFault) omission);
+	return sampling->task->supervision == SUPERVISION_TARGET ? "has no target at its last reading"
+	                                                         : "has no label at its last reading";
+}
+
+/* Says how many windows were left out for each reason, with the first of each; NULL if none. */
+static const char *
+omissions_text(const Sampling *sampling)
+{
+	const char *text = NULL;
+
+	for (int omission = 0; omission < N_OMISSIONS; omission++)
+		if (sampling->n_omitted[omission] > 0)
+			text = join_text(
+			    text, "; ",
+			    psprintf("%lld like %s, which %s", (long long) sampling->n_omitted[omission],
+			             sampling->first_omitted[omission], omission_text(sampling, omission)));
+	return text;
+}
+
+static int64
+count_omitted(const Sampling *sampling)
+{
+	int64 count = 0;
+
+	for (int omission = 0; omission < N_OMISSIONS; omission++)
+		count += sampling->n_omitted[omission];
+	return count;
+}
+
+static Jsonb *
+describe_windows(const Sampling *sampling)
+{
+	const TableRecipe *recipe = &sampling->plan->recipe;
+	const ReadingCounts *counts = &sampling->plan->scan->counts;
+	JsonBuilder json = {0};
+
+	json_open_object(&json, NULL);
+	json_open_object(&json, "readings");
+	json_add_texts(&json, "channels", recipe->channels.names, recipe->channels.count);
+	json_add_texts(&json, "ignored_columns", sampling->plan->ignored, sampling->plan->n_ignored);
+	json_add_text(&json, "step", step_text(recipe->axis_kind, recipe->step));
+	json_add_text(&json, "length", step_text(recipe->axis_kind, recipe->length));
+	json_add_text(&json, "stride", step_text(recipe->axis_kind, recipe->stride));
+	json_add_number(&json, "keys", (double) counts->keys);
+	json_add_number(&json, "rows", (double) counts->rows);
+	json_add_number(&json, "rows_without_time", (double) counts->rows_without_time);
+	json_add_number(&json, "repeated_rows", (double) counts->repeated_rows);
+	json_add_number(&json, "infinite_values", (double) counts->infinite_values);
+	json_add_number(&json, "windows", (double) sampling->n_usable);
+	json_add_number(&json, "windows_used", window_sample_count(sampling->sample));
+	json_add_number(&json, "windows_skipped", (double) count_omitted(sampling));
+	json_add_text(&json, "skipped_because", omissions_text(sampling));
+	json_close_object(&json);
+	json_close_object(&json);
+	return json_result(&json);
+}
+
+static void
+notice_omissions(const Sampling *sampling)
+{
+	const ReadingCounts *counts = &sampling->plan->scan->counts;
+	const int64 n_omitted = count_omitted(sampling), n_all = sampling->n_usable + n_omitted;
+	const int32 n_used = window_sample_count(sampling->sample);
+	const char *text = NULL;
+
+	if (is_much_of_input(counts->rows_without_time, counts->rows))
+		text = psprintf("%lld of the %lld rows have no usable time",
+		                (long long) counts->rows_without_time, (long long) counts->rows);
+	if (is_much_of_input(n_omitted, n_all))
+		text = join_text(text, "; ",
+		                 psprintf("%lld of the %lld windows are skipped: %s", (long long) n_omitted,
+		                          (long long) n_all, omissions_text(sampling)));
+	if (n_used < sampling->n_usable)
+		text = join_text(text, "; ",
+		                 psprintf("using an even sample of %d of the %lld windows, to stay within "
+		                          "mtsmine.fit_memory",
+		                          n_used, (long long) sampling->n_usable));
+	if (text != NULL)
+		host_notice(text);
+}
+
+static Examples
+examples_of_sample(const WindowSample *sample, const ReadingPlan *plan, Supervision supervision)
+{
+	Examples examples = {window_sample_count(sample), .ordered = true};
+
+	examples.items = NEW_ARRAY(examples.count, Example);
+	for (int32 k = 0; k < plan->recipe.n_keys; k++)
+		examples.grouping = source_add_to_grouping(examples.grouping, plan->recipe.keys[k]);
+	for (int32 i = 0; i < examples.count; i++)
+	{
+		const SampledWindow window = window_sample_get(sample, i);
+		Example *example = &examples.items[i];
+
+		CHECK_FOR_INTERRUPTS();
+		*example = example_of(&window.series);
+		example->group = plan->recipe.n_keys > 0 ? window.group : 0;
+		example->order = example->last;
+		if (supervision == SUPERVISION_TARGET)
+			example->target = window.answer;
+		else if (supervision == SUPERVISION_LABEL)
+			example->label =
+			    dictionary_add(&examples.labels, plan->scan->labels.words[(int32) window.answer]);
+	}
+	return examples;
+}
+
+Source
+source_of_windows(const SourceRelation *relation, const Task *task, const ReadingArguments *given)
+{
+	ReadingPlan *plan = NEW(ReadingPlan);
+	Sampling sampling = {task, plan, CurrentMemoryContext};
+	MemoryContext examples_context = fit_context_create(CurrentMemoryContext);
+
+	*plan = plan_readings(relation, given);
+	MemoryContextSwitchTo(examples_context);
+	sampling.sample = window_sample_start(&plan->recipe, sample_capacity(&plan->recipe),
+	                                      plan->scan->labels.count);
+	MemoryContextSwitchTo(sampling.context);
+	scan_cut(plan->scan, &plan->recipe, (WindowRange){0}, sample_batch, &sampling);
+	if (sampling.n_usable == 0)
+		raise_error(ERROR_DATA, "Check length and step against how the readings are spaced.",
+		            "%s has no usable window of %s at a step of %s: %s", relation->short_name,
+		            step_text(plan->recipe.axis_kind, plan->recipe.length),
+		            step_text(plan->recipe.axis_kind, plan->recipe.step),
+		            count_omitted(&sampling) > 0 ? omissions_text(&sampling)
+		                                         : "none has a reading");
+	notice_omissions(&sampling);
+
+	Source source = {relation->name, task, .windows = sampling.sample, .recipe = &plan->recipe,
+	                 .report = describe_windows(&sampling)};
+
+	MemoryContextSwitchTo(examples_context);
+	source.examples = examples_of_sample(sampling.sample, plan, task->supervision);
+	MemoryContextSwitchTo(sampling.context);
+	source_settle_labels(&source);
+	return source;
+}

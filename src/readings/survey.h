@@ -1,0 +1,24 @@
+/*
+ * survey.h
+ *	  What a sample of a table's keys says about its channels, before any window is cut.
+ */
+#ifndef MTS_SURVEY_H
+#define MTS_SURVEY_H
+
+#include "readings/stream.h"
+
+typedef struct ChannelSurvey
+{
+	double step;      /* of its rhythm; 0 if no key has two readings of it */
+	double spacing;   /* the mean between gaps, which lost rows make longer than the step */
+	bool counts_rows; /* whole numbers that rise and never come back */
+	bool names_key;   /* a whole number that is the same within each key, but not for all */
+} ChannelSurvey;
+
+/* One for each channel.  The result does not depend on the order in which rows were stored. */
+extern ChannelSurvey *survey_table(const SortedTable *table, RepeatCounts *repeats);
+
+/* The same for equal texts in every session; key may be NULL. */
+extern uint64_t key_hash(const char *key);
+
+#endif

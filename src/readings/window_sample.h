@@ -1,0 +1,32 @@
+/*
+ * window_sample.h
+ *	  Keeps a bounded, even sample of the windows that it is offered, with a share for each label.
+ */
+#ifndef MTS_WINDOW_SAMPLE_H
+#define MTS_WINDOW_SAMPLE_H
+
+#include "readings/cutter.h"
+
+typedef struct SampledWindow
+{
+	uint64_t group; /* the hash of its key */
+	double answer;
+	Series series; /* which starts at the window's edge on the clock */
+} SampledWindow;
+
+typedef struct WindowSample WindowSample;
+
+/* n_labels is 0 unless answers are labels.  Its memory belongs to the scope that is current here.
+ */
+extern WindowSample *window_sample_start(const TableRecipe *recipe, int32_t capacity,
+                                         int32_t n_labels);
+
+/* Offers a sound window, which is copied only if it is among the chosen so far. */
+extern void window_sample_offer(WindowSample *sample, const WindowBatch *batch, int32_t window,
+                                uint64_t group);
+
+/* Which windows are kept does not depend on the order of the offers, but their numbers do. */
+extern int32_t window_sample_count(const WindowSample *sample);
+extern SampledWindow window_sample_get(const WindowSample *sample, int32_t number);
+
+#endif
