@@ -4,12 +4,14 @@
  */
 #include "methods/auto/parts.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "methods/features/quantiles.h"
+#include "methods/features/spectrum.h"
 #include "methods/features/thresholds.h"
 #include "methods/features/trends.h"
 
@@ -20,12 +22,18 @@ typedef struct Part
 	double share;     /* of the features, divided by how many each unit of the size option gives */
 	int32_t halvings; /* of its weight in a classifier; a few rows can flatter a small block */
 	int32_t min_rows; /* on fewer, it would find rules that hold by luck */
+	bool optional; /* it writes nothing for rows that do not suit it; the later parts share the rest
+	                */
 } Part;
 
 static const Part parts[] = {
-    {"rocket", "features", 0.475, 0},  {"sjs", "shapelets", 0.075, 1},
-    {"quantiles", "features", 0.1, 2}, {"stem", "features", 0.1, 2},
-    {"trends", "features", 0.09, 3},   {"thresholds", "features", 0.01, 1, 200},
+    {"spectrum", "features", 0.05, .optional = true},
+    {"rocket", "features", 0.475, 0},
+    {"sjs", "shapelets", 0.075, 1},
+    {"quantiles", "features", 0.1, 2},
+    {"stem", "features", 0.1, 2},
+    {"trends", "features", 0.09, 3},
+    {"thresholds", "features", 0.01, 1, 200},
 };
 
 #define N_PARTS COUNT_OF(parts)
@@ -34,7 +42,7 @@ static const Method *
 part_method(const Method *const *table, const Part *part)
 {
 	static const Method *const own[] = {&quantiles_method, &trends_method, &thresholds_method,
-	                                    NULL};
+	                                    &spectrum_method, NULL};
 	const Method *method = method_named(own, part->method);
 
 	return method != NULL ? method : method_named(table, part->method);
@@ -62,8 +70,12 @@ write_parts(const Fit *fit, int32_t n_features)
 
 		method->fit(&(Fit){fit->table, fit->set, &options, fit->seed, NULL, &bytes, &ignored,
 		                   &ignored, *fit->set});
-		write_text(fit->out, parts[i].method);
-		write_section(fit->out, &bytes);
+		if (bytes.size > 0)
+		{
+			write_text(fit->out, parts[i].method);
+			write_section(fit->out, &bytes);
+			n_features -= parts[i].optional ? (int32_t) ceil(parts[i].share * n_features) : 0;
+		}
 		scope_leave(scope);
 	}
 }
@@ -92,7 +104,7 @@ read_parts(const Method *const *table, const Schema *schema, Reader *in)
 		*next = extractor_load(table, part_method(table, part), schema, &section);
 		read_end(&section);
 		for (int32_t b = 0; b < next->n_blocks && schema->n_labels > 0; b++)
-			next->blocks[b].halvings = part->halvings;
+			next->blocks[b].halvings += part->halvings;
 	}
 	return extractors;
 }
