@@ -9,6 +9,9 @@
 
 #define MAX_CALIBRATION_FACTOR 1e3
 
+/* With one held-out row of a label, a calibration would only learn that row. */
+#define MIN_HELD_OUT_OF_LABEL 2
+
 /*
  * The factor by which held-out scores (n_rows by n_classes) become the best logits.  Each row
  * counts with the weight of its class, or once if weights is NULL.

@@ -19,11 +19,9 @@
 /* Each rare label is fitted with the others fixed, so a second round lets them settle. */
 #define CALIBRATION_ROUNDS 2
 
-/* With one held-out row, a gain and a bias would only learn that row. */
-#define MIN_RARE_ROWS 2
-
 typedef struct LabelCalibration
 {
+	const Schema *schema;
 	int32_t n_labels;
 	LabelScaling scaling;
 	const double *log_weights;
@@ -87,6 +85,26 @@ take_named_weights(const Schema *schema, const Settings *named, double *log_weig
 	}
 }
 
+/*
+ * A fine-tuning starts from the earlier model's scores.  If it has no held-out rows to calibrate
+ * by, that model's labels keep their gains, biases and thresholds.
+ */
+static void
+inherit_calibration(const LabelCalibration *prior, const Schema *schema,
+                    const LabelScaling *scaling, double *thresholds)
+{
+	for (int32_t before = 0; before < prior->n_labels; before++)
+	{
+		const int32_t k = schema_label_index(schema, prior->schema->labels[before]);
+
+		ASSERT(k >= 0);
+		scaling->gains[k] = prior->scaling.gains[before];
+		scaling->biases[k] = prior->scaling.biases[before];
+		if (prior->log_weights[before] > 0)
+			thresholds[k] = 1 / (1 + exp(prior->log_weights[before]));
+	}
+}
+
 /* Stored: the gains, the biases and the logarithms of the weights. */
 static void
 calibrate(const Fit *fit, const void *prior, Writer *out)
@@ -97,29 +115,33 @@ calibrate(const Fit *fit, const void *prior, Writer *out)
 	double *log_weights = NEW_ZEROS(set->n_classes, double);
 	HeldOutLogits logits = scale_by_temperature(fit, starts, n_held_out);
 	bool *rare = NEW_ARRAY(set->n_classes, bool);
-	Settings thresholds = {0};
+	double *thresholds = NEW_ZEROS(set->n_classes, double); /* 0 for a label that has none */
+	Settings listed = {0};
 
 	for (int32_t k = 0; k < set->n_classes; k++)
 		rare[k] = class_is_rare(starts[k + 1] - starts[k], set->n_rows, set->n_classes) &&
-		          n_held_out[k] >= MIN_RARE_ROWS && n_held_out[k] < fit->held_out.count;
+		          n_held_out[k] >= MIN_HELD_OUT_OF_LABEL && n_held_out[k] < fit->held_out.count;
 	for (int32_t round = 0; round < CALIBRATION_ROUNDS; round++)
 		for (int32_t k = 0; k < set->n_classes; k++)
 			if (rare[k])
 				rare_label_calibrate(&logits, k);
 	for (int32_t k = 0; k < set->n_classes; k++)
+		if (rare[k])
+			thresholds[k] = rare_label_threshold(&logits, k);
+	if (prior != NULL && fit->held_out.count == 0)
+		inherit_calibration(prior, set->schema, &logits.scaling, thresholds);
+	for (int32_t k = 0; k < set->n_classes; k++)
 		if (option_equals(fit->options, "class_weight", "balanced"))
 			log_weights[k] = -log(GREATER(starts[k + 1] - starts[k], 1));
-		else if (option_is_auto(fit->options, "class_weight") && rare[k])
+		else if (option_is_auto(fit->options, "class_weight") && thresholds[k] > 0)
 		{
-			const double threshold = rare_label_threshold(&logits, k);
-
-			log_weights[k] = log((1 - threshold) / threshold);
-			settings_put_number(&thresholds, set->schema->labels[k], threshold);
+			log_weights[k] = log((1 - thresholds[k]) / thresholds[k]);
+			settings_put_number(&listed, set->schema->labels[k], thresholds[k]);
 		}
 	take_named_weights(set->schema, &option_value(fit->options, "class_weight")->members,
 	                   log_weights);
-	if (thresholds.count > 0)
-		write_setting(fit->facts, "thresholds", (SettingValue) OBJECT_VALUE(thresholds));
+	if (listed.count > 0)
+		write_setting(fit->facts, "thresholds", (SettingValue) OBJECT_VALUE(listed));
 	write_doubles(out, logits.scaling.gains, set->n_classes);
 	write_doubles(out, logits.scaling.biases, set->n_classes);
 	write_doubles(out, log_weights, set->n_classes);
@@ -130,6 +152,7 @@ load(const Schema *schema, Reader *in)
 {
 	LabelCalibration *calibration = NEW(LabelCalibration);
 
+	calibration->schema = schema;
 	calibration->n_labels = schema->n_labels;
 	calibration->scaling.gains = read_doubles(in, schema->n_labels);
 	calibration->scaling.biases = read_doubles(in, schema->n_labels);

@@ -207,6 +207,20 @@ regression_factor(const Trainer *trainer)
 	return CLAMP(products / squares, 0, MAX_SLOPE);
 }
 
+/* Whether enough rows of every label are assessed.  A regressor has no labels. */
+static bool
+assesses_every_label(const Trainer *trainer)
+{
+	int32_t counts[MAX_LABELS] = {0};
+
+	for (int32_t i = 0; i < trainer->assessed.count; i++)
+		counts[trainer->set->classes[trainer->assessed.rows[i]]]++;
+	for (int32_t k = 0; k < trainer->set->schema->n_labels; k++)
+		if (counts[k] < MIN_HELD_OUT_OF_LABEL)
+			return false;
+	return true;
+}
+
 typedef struct Assessment
 {
 	double calibration;
@@ -418,6 +432,10 @@ gru_train(Fit *fit, const Network *network, const GruRecipe *recipe)
 	write_setting(fit->facts, "validation_loss",
 	              (SettingValue) LIST_VALUE(trainer.validation_losses, trainer.n_validations));
 	write_setting(fit->facts, "kept_epoch", (SettingValue) NUMBER_VALUE(trainer.kept_epoch));
+
+	/* Held-out rows that all but miss a label would undo what the prior knew of it. */
+	if (fit->prior != NULL && !assesses_every_label(&trainer))
+		return 1;
 	fit->held_out =
 	    (HeldOut){trainer.held_out.count, trainer.held_out.rows, trainer.kept_scores, *fit->set};
 	return trainer.calibration;

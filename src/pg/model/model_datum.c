@@ -60,8 +60,7 @@ model_to_bytea(const Writer *fields)
 	const size_t size = VARHDRSZ + sizeof(Envelope) + envelope.noise_size + fields->size;
 
 	if (size > MAX_MODEL_SIZE)
-		raise_error(ERROR_LIMIT,
-		            "Fit with fewer features, or with a head that keeps no rows, such as ridge.",
+		raise_error(ERROR_LIMIT, "Fit with fewer features or fewer labels.",
 		            "a model may take at most %d bytes, so that it can be dumped, not %zu",
 		            MAX_MODEL_SIZE, size);
 
