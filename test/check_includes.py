@@ -10,7 +10,7 @@ SOURCE = Path(__file__).parent.parent / "src"
 LAYERS = [
     ["base"],
     ["series"],
-    ["draw", "search", "signal"],
+    ["draw", "search", "segment", "signal"],
     ["dataset"],
     ["learn", "readings"],
     ["anomaly", "heads", "validate"],

@@ -133,6 +133,13 @@ def forms(session: Session, scale: float) -> Iterator[str]:
     yield f"COPY one (series) FROM '{path}' BINARY WHERE false"
 
 
+def segments(session: Session, scale: float) -> Iterator[str]:
+    steps = scaled(1_000_000, scale)
+    store(session, "one", f"SELECT noisy_wave(1, {steps}, 0.1, 0)::mts AS series")
+    for arguments in "", ", 1000", f", length => {steps // 20}":
+        yield f"SELECT count(*) FROM one, mts_segments(series{arguments})"
+
+
 def joins(session: Session, scale: float) -> Iterator[str]:
     steps = scaled(100_000, scale**0.5)
     store(session, "one", f"SELECT noisy_wave(1, {steps}, 0.1, 0)::mts AS series")
@@ -228,6 +235,7 @@ SUBJECTS: dict[str, Subject] = {
     "wide_series": wide_series,
     "forms": forms,
     "joins": joins,
+    "segments": segments,
     "aggregates": aggregates,
     "usual_rows": partial(fits, lambda s: (scaled(3000, s, 40), 3, 100, 4)),
     "many_rows": partial(fits, lambda s: (scaled(200_000, s, 40), 1, 16, 4)),

@@ -70,6 +70,10 @@ CASES = [
     Case(f"mts_matrix_profile({wave(50_001, 8)}, 3)", "50000 50001"),
     Case("mts_distance('[1,2,3]', '[1e200,2,3]', false)", "1e+200", OUT_OF_RANGE),
     Case("mts_distance('[1,2,3]', '[1e200,1e-200,3]')", "1e+200 1e-200", OUT_OF_RANGE),
+    # Segments
+    Case(f"mts_segments({wave(101, 8)})", "100 101"),
+    Case("mts_segments('[1,2,3]', 1001)", "1000 1001"),
+    Case("mts_segments('[1,2,3,4,5]', length => 3)", "4 3", BAD_PARAMETER),
     # Fits
     Case(f"mts_fit('stem', '[1,2,3]', 'label ' || i) {rows(100_000_000)}", "1000 1001"),
     Case(f"mts_score(i, i) {rows(100_000_000)}", "2000", megabytes=200),
