@@ -137,6 +137,25 @@ fit_head(Fit *fit, const Extractor *extractor, Writer *out)
 	head->fit(fit, extractor, out);
 }
 
+/* A refit by an aggregate knows no order of its rows, and keeps what the earlier model knew. */
+static void
+write_durations(const FitRequest *request, const Schema *schema, Writer *out)
+{
+	const Durations *timed = request->durations;
+	const Model *prior = request->prior;
+
+	if (timed == NULL && (prior == NULL || prior->durations == NULL))
+		return;
+	for (int32_t k = 0; k < schema->n_labels; k++)
+	{
+		const int32_t known = timed != NULL ? dictionary_find(timed->labels, schema->labels[k])
+		                                    : schema_label_index(&prior->schema, schema->labels[k]);
+
+		write_double(out,
+		             known < 0 ? 0 : (timed != NULL ? timed->lengths : prior->durations)[known]);
+	}
+}
+
 void
 model_fit(const FitRequest *request, RowStore *rows, Writer *out)
 {
@@ -187,5 +206,6 @@ model_fit(const FitRequest *request, RowStore *rows, Writer *out)
 		            &sections[SECTION_NOVELTY]);
 	if (request->recipe != NULL)
 		recipe_write(&sections[SECTION_RECIPE], request->recipe);
+	write_durations(request, set.schema, &sections[SECTION_DURATIONS]);
 	sections_write(sections, out);
 }

@@ -16,7 +16,7 @@ static const char *const tags[N_SECTION_KINDS] = {
     [SECTION_OPTIONS] = "options",         [SECTION_FACTS] = "facts",
     [SECTION_FEATURES] = "features",       [SECTION_HEAD] = "head",
     [SECTION_CALIBRATION] = "calibration", [SECTION_NOVELTY] = "novelty",
-    [SECTION_RECIPE] = "recipe",
+    [SECTION_RECIPE] = "recipe",           [SECTION_DURATIONS] = "durations",
 };
 
 Writer *
@@ -123,6 +123,8 @@ model_load(Reader *in)
 		read_head(model, &sections[SECTION_HEAD]);
 		model->calibration = model->task->load(&model->schema, &sections[SECTION_CALIBRATION]);
 	}
+	if (is_present(&sections[SECTION_DURATIONS]))
+		model->durations = read_doubles(&sections[SECTION_DURATIONS], model->schema.n_labels);
 	if (is_present(&sections[SECTION_RECIPE]))
 		model->recipe = recipe_read(&sections[SECTION_RECIPE]);
 	if (is_present(&sections[SECTION_NOVELTY]))

@@ -19,8 +19,9 @@ typedef enum SectionKind
 	SECTION_FEATURES, /* the method's own bytes */
 	SECTION_HEAD,     /* its name, and then its own bytes */
 	SECTION_CALIBRATION,
-	SECTION_NOVELTY, /* absent in a model from format 1 */
-	SECTION_RECIPE,  /* only in a model that was trained on a table of readings */
+	SECTION_NOVELTY,   /* absent in a model from format 1 */
+	SECTION_RECIPE,    /* only in a model that was trained on a table of readings */
+	SECTION_DURATIONS, /* only if the training rows had labels and places */
 	N_SECTION_KINDS
 } SectionKind;
 

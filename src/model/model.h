@@ -11,6 +11,7 @@
 #include "heads/head.h"
 #include "readings/recipe.h"
 #include "tasks/task.h"
+#include "validate/durations.h"
 
 /* A loaded model never changes. */
 typedef struct Model
@@ -28,6 +29,7 @@ typedef struct Model
 	const void *calibration;
 	const Novelty *novelty;    /* NULL if the model does not know its training rows */
 	const TableRecipe *recipe; /* NULL unless it was trained on a table of readings */
+	const double *durations;   /* of each label, as in Durations; or NULL */
 } Model;
 
 typedef struct FitRequest
@@ -38,7 +40,8 @@ typedef struct FitRequest
 	const Model *prior; /* for a refit */
 	bool quiet;         /* an earlier fit of the same call has given the notices */
 	bool caller_reports_skipped;
-	const TableRecipe *recipe; /* by which the rows were cut, or NULL */
+	const TableRecipe *recipe;  /* by which the rows were cut, or NULL */
+	const Durations *durations; /* of the labels in the rows, or NULL */
 } FitRequest;
 
 /* A request to refit a model, with the given options over its own. */

@@ -60,12 +60,14 @@ fit_rows(void *arg)
 Fitted
 trial_fit(const Source *source, const bool *chosen, const FitRequest *request)
 {
-	Fitting fitting = {source, request, fit_groups_of(&source->examples, chosen),
+	FitRequest timed = *request;
+	Fitting fitting = {source, &timed, fit_groups_of(&source->examples, chosen),
 	                   fit_context_create(CurrentMemoryContext)};
 	instr_time start;
 	instr_time elapsed;
 
 	INSTR_TIME_SET_CURRENT(start);
+	timed.durations = durations_of(&source->examples);
 	source_visit(source, chosen, add_row, &fitting);
 
 	MemoryContext caller = MemoryContextSwitchTo(fitting.context);

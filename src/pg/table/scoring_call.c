@@ -1,0 +1,262 @@
+/*
+ * scoring_call.c
+ *	  What mts_apply and mts_episodes share: a model, and the windows of a table or of a series.
+ */
+#include "postgres.h"
+
+#include "executor/spi.h"
+#include "utils/builtins.h"
+#include "utils/date.h"
+#include "utils/timestamp.h"
+
+#include "pg/common/call.h"
+#include "pg/common/scalars.h"
+#include "pg/model/model_cache.h"
+#include "pg/model/model_datum.h"
+#include "pg/readings/reader.h"
+#include "pg/registry/model_lookup.h"
+#include "pg/table/scoring_call.h"
+#include "pg/type/series_datum.h"
+
+enum
+{
+	MODEL_ARGUMENT,
+	SOURCE_ARGUMENT,
+	SINCE_ARGUMENT,
+	UNTIL_ARGUMENT
+};
+
+#define MAX_COLUMNS 16
+
+/* Of a step: 0.1 * 3 lies after 0.3. */
+#define ROUNDING 1e-6
+
+/* A time of any type, converted as a comparison with the source's column would. */
+static Timestamp
+time_from_datum(Datum datum, Oid type, AxisKind kind)
+{
+	const bool zoned = kind == AXIS_TIMESTAMPTZ;
+
+	if (is_text_type(type))
+		datum = DirectFunctionCall3(zoned ? timestamptz_in : timestamp_in,
+		                            CStringGetDatum(text_from_datum(datum, type)),
+		                            ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1));
+	else if (type == DATEOID)
+		datum = DirectFunctionCall1(zoned ? date_timestamptz : date_timestamp, datum);
+	else if (zoned != (type == TIMESTAMPTZOID))
+		datum = DirectFunctionCall1(zoned ? timestamp_timestamptz : timestamptz_timestamp, datum);
+	return DatumGetTimestamp(datum);
+}
+
+/* Reads since or until.  Returns 0, or the sign of an infinity; NULL is the one of open_end. */
+static int
+bound_argument(const ScoringCall *call, int argument, const char *what, int open_end, Place *place)
+{
+	FunctionCallInfo fcinfo = call->fcinfo;
+	const AxisKind kind = call->recipe.axis_kind;
+
+	if (PG_ARGISNULL(argument))
+		return open_end;
+
+	const Datum datum = PG_GETARG_DATUM(argument);
+	const Oid type = argument_type(fcinfo, argument);
+	const bool is_time = type == TIMESTAMPTZOID || type == TIMESTAMPOID || type == DATEOID;
+
+	if (!is_text_type(type) && !(axis_is_time(kind) ? is_time : is_value_type(type)))
+		ereport(
+		    ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+		    errmsg("%s cannot be of type %s", what, format_type_be(type)),
+		    errhint("The model's readings are ordered by \"%s\", so give %s.",
+		            call->recipe.order_by,
+		            axis_is_time(kind) ? "a time, such as now() - interval '1 hour'" : "a number"));
+	if (axis_is_time(kind))
+	{
+		place->time = time_from_datum(datum, type, kind);
+		return TIMESTAMP_IS_NOEND(place->time) - TIMESTAMP_IS_NOBEGIN(place->time);
+	}
+	place->at = is_text_type(type) ? DatumGetFloat8(DirectFunctionCall1(
+	                                     float8in, CStringGetDatum(text_from_datum(datum, type))))
+	                               : number_from_datum(datum, type);
+	if (isnan(place->at))
+		raise_error(ERROR_PARAMETER, "Give a number, or NULL for no bound.", "%s cannot be NaN",
+		            what);
+	return (place->at == INFINITY) - (place->at == -INFINITY);
+}
+
+/* The source may call other models, which could evict this one from the cache, so it is loaded
+ * anew. */
+static bool
+start_on_table(ScoringCall *call)
+{
+	FunctionCallInfo fcinfo = call->fcinfo;
+	const text *name = PG_GETARG_TEXT_PP(MODEL_ARGUMENT);
+	const StoredVersion *live = require_live_version(fcinfo, name);
+
+	call->version = live->version;
+	call->model = model_from_bytea(DatumGetByteaP(live->model));
+	if (call->model->recipe == NULL)
+		raise_error(ERROR_PARAMETER,
+		            "Train it with the argument \"length\" of mts_train, or pass a series in place "
+		            "of the source.",
+		            "version %d of model \"%s\" was not trained on a table of readings",
+		            call->version, text_to_cstring(name));
+	call->recipe = *call->model->recipe;
+
+	const int since = bound_argument(call, SINCE_ARGUMENT, "since", -1, &call->range.since);
+	const int until = bound_argument(call, UNTIL_ARGUMENT, "until", 1, &call->range.until);
+
+	call->range.has_since = since == 0;
+	call->range.has_until = until == 0;
+	return since <= 0 && until >= 0;
+}
+
+bool
+scoring_start(FunctionCallInfo fcinfo, bool on_table, ScoringCall *call)
+{
+	*call = (ScoringCall){.fcinfo = fcinfo, .on_table = on_table};
+	start_result_rows(fcinfo);
+	if (PG_ARGISNULL(MODEL_ARGUMENT) || PG_ARGISNULL(SOURCE_ARGUMENT))
+		return false;
+	if (on_table)
+		return start_on_table(call);
+	call->series = PG_GETARG_SERIES(SOURCE_ARGUMENT);
+	call->model = model_of_call(fcinfo);
+	call->recipe = verdict_recipe(call->model, &call->series);
+	return call->series.length > 0;
+}
+
+void
+scoring_set_stride(ScoringCall *call, int argument)
+{
+	FunctionCallInfo fcinfo = call->fcinfo;
+	TableRecipe *recipe = &call->recipe;
+
+	if (PG_ARGISNULL(argument))
+		return;
+
+	const Series like = {.length = 1, .axis.kind = recipe->axis_kind};
+	const WindowExtent stride =
+	    extent_of_window(extent_argument(fcinfo, argument, "stride"), &like, "stride");
+
+	recipe->stride = stride.elapsed ? stride.amount : stride.amount * recipe->step;
+}
+
+static void
+report_bad_rows(const ReadingCounts *counts)
+{
+	if (counts->rows_without_time + counts->infinite_values + counts->repeated_rows > 0)
+		ereport(NOTICE,
+		        errmsg("in %lld rows, %lld had no usable time and were left out, %lld repeated a "
+		               "time and were averaged, and %lld infinite values were taken as missing",
+		               (long long) counts->rows, (long long) counts->rows_without_time,
+		               (long long) counts->repeated_rows, (long long) counts->infinite_values));
+}
+
+void
+scoring_read(const ScoringCall *call, WindowVisitor visit, void *arg)
+{
+	const TableRecipe *recipe = &call->recipe;
+	WindowRange range = call->range;
+
+	if (recipe_fault(recipe) != NULL)
+		raise_error(ERROR_PARAMETER, "mts_describe shows the model's windows.", "%s",
+		            recipe_fault(recipe));
+	if (!call->on_table)
+	{
+		cut_series(recipe, &call->series, visit, arg);
+		return;
+	}
+
+	/* The reader goes by a window's edge, which is up to a step after its end. */
+	if (axis_is_time(recipe->axis_kind))
+		range.until.time =
+		    Min(range.until.time, END_OF_TIME - 1 - (int64) recipe->step) + (int64) recipe->step;
+	else
+		range.until.at += recipe->step * (1 + 2 * ROUNDING);
+	SPI_connect();
+
+	const SourceRelation relation = relation_argument(call->fcinfo, SOURCE_ARGUMENT);
+	const ReadingCounts counts = read_windows(&relation, recipe, range, visit, arg);
+
+	SPI_finish();
+	report_bad_rows(&counts);
+}
+
+/* When the last step of a window is due. */
+static Place
+due_place(const TableRecipe *recipe, const CutWindow *window)
+{
+	return axis_is_time(recipe->axis_kind)
+	           ? (Place){.time = window->end.time - (int64) recipe->step}
+	           : (Place){.at = window->end.at - recipe->step};
+}
+
+/*
+ * A window ends with its last reading, but not before its last step is due.  So one that was still
+ * filling at a job's until belongs to the next job, whatever becomes of it.
+ */
+bool
+scoring_ends_after(const ScoringCall *call, const CutWindow *window, Place bound)
+{
+	const AxisKind kind = call->recipe.axis_kind;
+
+	if (kind == AXIS_NUMBER)
+		bound.at += ROUNDING * call->recipe.step;
+	return place_compare(kind, window->last_place, bound) > 0 ||
+	       place_compare(kind, due_place(&call->recipe, window), bound) > 0;
+}
+
+bool
+scoring_in_range(const ScoringCall *call, const CutWindow *window)
+{
+	return (!call->range.has_since || scoring_ends_after(call, window, call->range.since)) &&
+	       (!call->range.has_until || !scoring_ends_after(call, window, call->range.until));
+}
+
+/* Within a range, the readings may seem to start or end only because of an outage. */
+bool
+scoring_is_overhang(const ScoringCall *call, const CutWindow *window)
+{
+	return (window->fault == WINDOW_EARLY && window->first_step == 0 && !call->range.has_since) ||
+	       (window->fault == WINDOW_UNFINISHED && !call->range.has_until);
+}
+
+NullableDatum
+text_column(const char *text)
+{
+	return (NullableDatum){text != NULL ? CStringGetTextDatum(text) : 0, text == NULL};
+}
+
+NullableDatum
+number_column(double number)
+{
+	return (NullableDatum){Float8GetDatum(number), isnan(number)};
+}
+
+void
+scoring_put_row(const ScoringCall *call, const char *key, const CutWindow *span,
+                NullableDatum *columns, int n_columns)
+{
+	/* The few readings of a faulty window would not tell it from its neighbours. */
+	const bool is_sound = span->fault == WINDOW_SOUND;
+	const Place ends[] = {is_sound ? span->first_place : span->start,
+	                      is_sound ? span->last_place : due_place(&call->recipe, span)};
+	const AxisKind kind = call->on_table ? call->recipe.axis_kind : call->series.axis.kind;
+	Datum values[MAX_COLUMNS];
+	bool nulls[MAX_COLUMNS];
+
+	Assert(n_columns <= MAX_COLUMNS);
+	columns[0] = text_column(key);
+	for (int c = 0; c < n_columns; c++)
+	{
+		values[c] = columns[c].value;
+		nulls[c] = columns[c].isnull;
+	}
+	span_columns(&(Series){.length = 2, .axis = {kind, ends}}, 0, 1, values + 1, nulls + 1);
+
+	/* The readings before since are not read, and so cannot be counted. */
+	values[1] = Int64GetDatum(span->first_step + 1);
+	values[2] = Int64GetDatum(span->last_step + 1);
+	nulls[1] = nulls[2] = call->range.has_since;
+	put_result_row(call->fcinfo, values + !call->on_table, nulls + !call->on_table);
+}

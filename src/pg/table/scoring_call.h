@@ -1,0 +1,53 @@
+/*
+ * scoring_call.h
+ *	  What mts_apply and mts_episodes share: a model, and the windows of a table or of a series.
+ */
+#ifndef MTS_SCORING_CALL_H
+#define MTS_SCORING_CALL_H
+
+#include "fmgr.h"
+
+#include "model/verdict.h"
+#include "pg/type/span.h"
+
+/* The key, and then the span. */
+#define PLACE_COLUMNS (1 + SPAN_COLUMNS)
+
+typedef struct ScoringCall
+{
+	FunctionCallInfo fcinfo;
+	const Model *model;
+	TableRecipe recipe;
+	bool on_table;
+	Series series;     /* if not on a table */
+	int32 version;     /* if on a table */
+	WindowRange range; /* as the user gave it */
+} ScoringCall;
+
+/*
+ * Reads the arguments (name, source, since, until) or (model, series), and starts the result. False
+ * if one of the first two is NULL, which gives no rows.
+ */
+extern bool scoring_start(FunctionCallInfo fcinfo, bool on_table, ScoringCall *call);
+
+/* Replaces the model's stride by the argument, unless that is NULL. */
+extern void scoring_set_stride(ScoringCall *call, int argument);
+
+/* Shows the visitor the windows in the range, and some around it. */
+extern void scoring_read(const ScoringCall *call, WindowVisitor visit, void *arg);
+
+extern bool scoring_ends_after(const ScoringCall *call, const CutWindow *window, Place bound);
+extern bool scoring_in_range(const ScoringCall *call, const CutWindow *window);
+
+/* Whether a window only sticks out over an end of its key's readings, which is no news. */
+extern bool scoring_is_overhang(const ScoringCall *call, const CutWindow *window);
+
+/* Fills in the first PLACE_COLUMNS and puts the row, without the key if the call is on a series. */
+extern void scoring_put_row(const ScoringCall *call, const char *key, const CutWindow *span,
+                            NullableDatum *columns, int n_columns);
+
+/* NULL for NULL and for NaN. */
+extern NullableDatum text_column(const char *text);
+extern NullableDatum number_column(double number);
+
+#endif
