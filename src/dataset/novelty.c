@@ -3,13 +3,13 @@
  *	  Says how unlike the training rows a series is, whatever the method.
  *
  * Each channel of a series is a point of three statistics: its level, the logarithm of its spread,
- *and its roughness, which is the mean size of its steps against that spread.  Wrong units, a dead
- *sensor and noise each move that point far.  A channel scores the distance to the nearest of some
- *training rows, in units of a limit that few rows of other groups exceed, and the series scores as
- *its worst channel.
+ * and its roughness, which is the mean size of its steps against that spread.  Wrong units, a dead
+ * sensor and noise each move that point far.  A channel scores the distance to the nearest of some
+ * training rows, in units of a limit that few rows of other groups exceed, and the series scores
+ * as its worst channel.
  *
  * The rows that are kept are chosen by farthest-point traversal (Gonzalez, 1985), which covers a
- *rare state as well as a common one.
+ * rare state as well as a common one.
  */
 #include "dataset/novelty.h"
 

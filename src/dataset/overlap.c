@@ -5,7 +5,7 @@
  * A row held out from a fit tests nothing while its neighbours stay in: penalties come out too low
  * and probabilities too sure.  An aggregate is not told which device or time a row came from, but
  * the values show it.  Each row is linked to the first row whose start it contains, and the chains
- *of links are the recordings.  Copies of a row, as a join that fans out makes, go with the first.
+ * of links are the recordings.  Copies of a row, as a join that fans out makes, go with the first.
  */
 #include "dataset/overlap.h"
 

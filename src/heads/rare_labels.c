@@ -3,10 +3,10 @@
  *	  Calibrates the scores of rare labels, and finds how likely one must be to be the answer.
  *
  * A head shrinks the scores of a rare label towards "no", so one temperature cannot serve it and
- *the common ones.  It gets a gain and a bias of its own, by logistic regression on held-out rows
- *(Platt, 1999).  Its probability is then honest, but seldom the greatest.  So it is answered from a
- *lower threshold, which for calibrated probabilities is about half of the best F1 (Lipton, Elkan
- *and Naryanaswamy, 2014).
+ * the common ones.  It gets a gain and a bias of its own, by logistic regression on held-out rows
+ * (Platt, 1999).  Its probability is then honest, but seldom the greatest.  So it is answered from
+ * a lower threshold, which for calibrated probabilities is about half of the best F1 (Lipton,
+ * Elkan and Naryanaswamy, 2014).
  */
 #include "heads/rare_labels.h"
 

@@ -4,7 +4,7 @@
  *
  * It is a trend if a straight line accounts for most of the variance, a peak or a dip if one
  * extreme lies much farther from the mean of the whole series than the other, and otherwise a
- *swing.
+ * swing.
  */
 #include "model/wording.h"
 

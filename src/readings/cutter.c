@@ -3,9 +3,9 @@
  *	  Finds the readings of each window of a piece, judges them, and gathers windows into batches.
  *
  * A window whose readings are evenly spaced at the recipe's step takes them as they are, wherever
- *they fall between two ticks of the clock: interpolating would blur them by an amount that depends
- *on that phase.  Any other window is resampled.  Each window is judged in constant time for each
- * channel, from cursors that only move forwards, so overlap costs nothing.
+ * they fall between two ticks of the clock: interpolating would blur them by an amount that
+ * depends on that phase.  Any other window is resampled.  Each window is judged in constant time
+ * for each channel, from cursors that only move forwards, so overlap costs nothing.
  */
 #include "readings/cutter.h"
 

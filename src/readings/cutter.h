@@ -4,8 +4,8 @@
  *
  * Window k covers the places from k * stride up to, but without, k * stride + length, counted from
  * 1970-01-01 UTC or from 0.  What it holds depends only on the readings in and near it, so calls
- *that read different parts of a table agree.  A window without any reading is passed over, unless
- *all channels are held.
+ * that read different parts of a table agree.  A window without any reading is passed over, unless
+ * all channels are held.
  */
 #ifndef MTS_CUTTER_H
 #define MTS_CUTTER_H

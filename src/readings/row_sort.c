@@ -2,10 +2,10 @@
  * row_sort.c
  *	  An external merge sort for rows that mostly arrive in the order of time within each key.
  *
- * A full buffer is ordered by a counting sort on the key, which keeps the order of arrival, so only
- * keys whose rows were out of order need comparisons.  It is then written as a run.  Runs are
- *merged by a heap, which takes from the top run all rows that precede those of the others.  In a
- *table stored by time or by device that is a long block, and a row costs a few copies.
+ * A full buffer is ordered by a counting sort on the key, which keeps the order of arrival, so
+ * only keys whose rows were out of order need comparisons.  It is then written as a run.  Runs are
+ * merged by a heap, which takes from the top run all rows that precede those of the others.  In a
+ * table stored by time or by device that is a long block, and a row costs a few copies.
  */
 #include "readings/row_sort.h"
 

@@ -1,7 +1,7 @@
 /*
  * row_sort.h
  *	  Takes rows of readings in any order, and gives them back by key and position, in bounded
- *memory.
+ *	  memory.
  */
 #ifndef MTS_ROW_SORT_H
 #define MTS_ROW_SORT_H

@@ -1,7 +1,7 @@
 /*
  * survey.c
- *	  Looks at the first rows of some keys.  Each key votes with its readings, and the median wins,
- *so a device at another rate has no say.
+ *	  Looks at the first rows of some keys.  Each key votes with its readings, and the median
+ *	  wins, so a device at another rate has no say.
  */
 #include "readings/survey.h"
 

@@ -1,12 +1,12 @@
 /*
  * window_sample.c
  *	  Bottom-k sampling: a window's priority is a hash of its key and number, and the least are
- *kept.
+ *	  kept.
  *
  * Each label has a small heap of its own, and what that cannot hold goes on to a heap that all
- *share. So a rare label keeps all its windows, and the others keep their proportions.  A window
- *that was left out stays out when the table grows, and of n windows only about k ln(n / k) are ever
- *copied.
+ * share. So a rare label keeps all its windows, and the others keep their proportions.  A window
+ * that was left out stays out when the table grows, and of n windows only about k ln(n / k) are
+ * ever copied.
  */
 #include "readings/window_sample.h"
 

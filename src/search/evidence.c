@@ -33,7 +33,7 @@ typedef struct MaskedChannel
 	bool flat;
 } MaskedChannel;
 
-struct Evidence
+struct FillDiscount
 {
 	const JoinSide *rows;
 	const JoinSide *columns;
@@ -122,7 +122,7 @@ normalise_readings(MaskedChannel *channel, const double *values, int64_t length)
 
 /* Makes a row the one at hand.  Returns whether it has a distance and a filled-in value. */
 static bool
-open_row(const Evidence *evidence, int64_t row)
+open_row(const FillDiscount *evidence, int64_t row)
 {
 	const JoinSide *rows = evidence->rows;
 	bool any_filled = false;
@@ -167,7 +167,7 @@ mean_square(const MaskedChannel *channel, const double *a, const double *b, int6
 
 /* Makes a column the neighbour of the row at hand, and returns true, if it is nearer. */
 static bool
-try_neighbour(const Evidence *evidence, int64_t row, int64_t column)
+try_neighbour(const FillDiscount *evidence, int64_t row, int64_t column)
 {
 	const JoinSide *rows = evidence->rows;
 	const JoinSide *columns = evidence->columns;
@@ -205,7 +205,7 @@ mask_channel(const uint8_t *filled, int64_t n_steps, int64_t length)
 	return channel;
 }
 
-Evidence *
+FillDiscount *
 evidence_discount(const EvenGrid *grid, const JoinSide *rows, const JoinSide *columns,
                   const MatrixProfile *profile)
 {
@@ -214,11 +214,11 @@ evidence_discount(const EvenGrid *grid, const JoinSide *rows, const JoinSide *co
 	if (filled == NULL)
 		return NULL;
 
-	Evidence *evidence = NEW(Evidence);
+	FillDiscount *evidence = NEW(FillDiscount);
 
 	ASSERT(grid->series.length == rows->count + rows->length - 1);
-	*evidence = (Evidence){rows, columns, profile, NEW_ZEROS(rows->count, int32_t),
-	                       NEW_ARRAY(rows->n_channels, MaskedChannel)};
+	*evidence = (FillDiscount){rows, columns, profile, NEW_ZEROS(rows->count, int32_t),
+	                           NEW_ARRAY(rows->n_channels, MaskedChannel)};
 	for (int32_t c = 0; c < rows->n_channels; c++)
 		evidence->channels[c] =
 		    mask_channel(filled + c * grid->series.length, grid->series.length, rows->length);
@@ -238,7 +238,7 @@ evidence_discount(const EvenGrid *grid, const JoinSide *rows, const JoinSide *co
 }
 
 bool
-evidence_find_nearer(Evidence *evidence, int64_t row)
+evidence_find_nearer(FillDiscount *evidence, int64_t row)
 {
 	const int64_t period =
 	    ceil_div(CANCEL_PERIOD, evidence->rows->length * evidence->rows->n_channels);

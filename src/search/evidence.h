@@ -16,16 +16,16 @@
  */
 extern const uint8_t *evidence_find_filled(const EvenGrid *grid);
 
-typedef struct Evidence Evidence;
+typedef struct FillDiscount FillDiscount;
 
 /*
  * Lowers the distances of a join's profile where its rows have filled-in values, trying only the
  * likeliest neighbours.  Returns NULL if the grid, which is that of the rows, has no such value.
  */
-extern Evidence *evidence_discount(const EvenGrid *grid, const JoinSide *rows,
-                                   const JoinSide *columns, const MatrixProfile *profile);
+extern FillDiscount *evidence_discount(const EvenGrid *grid, const JoinSide *rows,
+                                       const JoinSide *columns, const MatrixProfile *profile);
 
 /* Goes on through all neighbours until one lowers a row's distance.  Returns false if none does. */
-extern bool evidence_find_nearer(Evidence *evidence, int64_t row);
+extern bool evidence_find_nearer(FillDiscount *evidence, int64_t row);
 
 #endif

@@ -3,11 +3,11 @@
  *	  The matrix profile by diagonals, as in SCAMP: constant time a pair, and linear memory.
  *
  * Picture a matrix with a row for each window of one side and a column for each of the other.
- * Along a diagonal, the covariance of two windows, or in a raw join their squared distance, follows
- * from the one before by two multiply-adds.  Such a sum keeps the rounding errors of its largest
- *terms, so it is started afresh in every strip of rows, and wherever a window's norm or the raw sum
- *itself has fallen far.  The sums only choose the neighbour: its distance is then measured from the
- *values.
+ * Along a diagonal, the covariance of two windows, or in a raw join their squared distance,
+ * follows from the one before by two multiply-adds.  Such a sum keeps the rounding errors of its
+ * largest terms, so it is started afresh in every strip of rows, and wherever a window's norm or
+ * the raw sum itself has fallen far.  The sums only choose the neighbour: its distance is then
+ * measured from the values.
  *
  * A task is a strip of rows by a group of diagonals.  Each worker keeps the best keys that it has
  * seen (see join_kernels.h), and the least of those is the same however tasks were shared out.

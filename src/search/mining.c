@@ -28,7 +28,7 @@ count_distances(const MatrixProfile *profile)
  */
 static Picks
 pick_windows(const MatrixProfile *profile, int64_t n_compared, int64_t length, int64_t k,
-             bool greatest, Evidence *evidence)
+             bool greatest, FillDiscount *evidence)
 {
 	const int64_t most = LESSER(k, ceil_div(profile->count, length));
 	Picker picker = picker_start(profile->distances, profile->count, length, greatest);

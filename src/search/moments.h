@@ -4,8 +4,8 @@
  *
  * Nothing here allocates, raises an error or reads past its input.  No result depends on a value
  * outside its window, so a spike leaves no trace and a missing value spoils only its own windows.
- * Every result has the same bits at every SIMD level.  Squares must neither overflow nor underflow;
- *see subsequences.h.
+ * Every result has the same bits at every SIMD level.  Squares must neither overflow nor
+ * underflow; see subsequences.h.
  */
 #ifndef MTS_MOMENTS_H
 #define MTS_MOMENTS_H

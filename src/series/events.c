@@ -1,7 +1,7 @@
 /*
  * events.c
  *	  Turns a series into symbols that say whether each channel rose, fell or stayed, and reads
- *them.
+ *	  them.
  */
 #include "series/events.h"
 

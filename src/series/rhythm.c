@@ -3,7 +3,7 @@
  *	  Finds the gaps and the typical step of unevenly timed readings.
  *
  * A channel's packets are spread out first.  Each spacing between its readings is then compared
- *with its neighbours, which gives the gaps, and the other spacings give the step.
+ * with its neighbours, which gives the gaps, and the other spacings give the step.
  */
 #include "series/rhythm.h"
 

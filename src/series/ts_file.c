@@ -36,31 +36,31 @@
 #define PAIR_HINT "With @timeStamps true, a channel looks like (time,value),(time,value)."
 
 /* A stretch of the file. */
-typedef struct Piece
+typedef struct FilePiece
 {
 	const char *start;
 	const char *end;
-} Piece;
+} FilePiece;
 
 #define refuse_line(file, hint, format, ...)                                                       \
 	raise_error(ERROR_BAD_TEXT, hint, "line %lld of the .ts file " format,                         \
 	            (long long) (file)->line, __VA_ARGS__)
 
 static char *
-piece_text(Piece piece)
+piece_text(FilePiece piece)
 {
 	return format_text("%.*s", (int) (piece.end - piece.start), piece.start);
 }
 
 /* The start of a piece, cut before an ASCII byte so as not to split a character. */
 static char *
-excerpt(Piece piece)
+excerpt(FilePiece piece)
 {
 	const char *cut = piece.start + LESSER(EXCERPT_SIZE, piece.end - piece.start);
 
 	while (cut > piece.start && cut < piece.end && (unsigned char) *cut > 0x7F)
 		cut--;
-	return piece_text((Piece){piece.start, cut});
+	return piece_text((FilePiece){piece.start, cut});
 }
 
 static bool
@@ -77,8 +77,8 @@ skip_blanks(const char *at, const char *end)
 	return at;
 }
 
-static Piece
-trim(Piece piece)
+static FilePiece
+trim(FilePiece piece)
 {
 	piece.start = skip_blanks(piece.start, piece.end);
 	while (piece.end > piece.start && is_blank(piece.end[-1]))
@@ -88,7 +88,7 @@ trim(Piece piece)
 
 /* The first such byte, or the end. */
 static const char *
-find(Piece piece, char byte)
+find(FilePiece piece, char byte)
 {
 	const char *found = memchr(piece.start, byte, piece.end - piece.start);
 
@@ -96,7 +96,7 @@ find(Piece piece, char byte)
 }
 
 static int64_t
-count_byte(Piece piece, char byte)
+count_byte(FilePiece piece, char byte)
 {
 	int64_t count = 0;
 
@@ -109,7 +109,7 @@ count_byte(Piece piece, char byte)
 }
 
 static bool
-is_word(Piece piece, const char *word)
+is_word(FilePiece piece, const char *word)
 {
 	const size_t length = strlen(word);
 
@@ -118,8 +118,8 @@ is_word(Piece piece, const char *word)
 }
 
 /* The line with spaces for its no-break spaces, in a copy if it may have any. */
-static Piece
-with_plain_spaces(Piece line)
+static FilePiece
+with_plain_spaces(FilePiece line)
 {
 	if (find(line, NO_BREAK_SPACE[0]) == line.end)
 		return line;
@@ -138,19 +138,19 @@ with_plain_spaces(Piece line)
 		}
 	}
 	copy[size] = '\0';
-	return (Piece){copy, copy + size};
+	return (FilePiece){copy, copy + size};
 }
 
 /* The next line that is neither empty nor a comment. */
 static bool
-next_line(TsFile *file, Piece *line)
+next_line(TsFile *file, FilePiece *line)
 {
 	while (*file->rest != '\0')
 	{
 		const char *end = file->rest + strcspn(file->rest, LINE_ENDS);
 
 		check_cancel();
-		*line = trim(with_plain_spaces((Piece){file->rest, end}));
+		*line = trim(with_plain_spaces((FilePiece){file->rest, end}));
 		file->line++;
 		file->rest = end + (*end == '\r');
 		file->rest += *file->rest == '\n';
@@ -160,17 +160,17 @@ next_line(TsFile *file, Piece *line)
 	return false;
 }
 
-static Piece
-next_word(Piece *line)
+static FilePiece
+next_word(FilePiece *line)
 {
-	const Piece word = {line->start, line->start + strcspn(line->start, BLANKS LINE_ENDS)};
+	const FilePiece word = {line->start, line->start + strcspn(line->start, BLANKS LINE_ENDS)};
 
 	line->start = skip_blanks(LESSER(word.end, line->end), line->end);
-	return (Piece){word.start, LESSER(word.end, line->end)};
+	return (FilePiece){word.start, LESSER(word.end, line->end)};
 }
 
 static bool
-read_flag(const TsFile *file, Piece tag, Piece word)
+read_flag(const TsFile *file, FilePiece tag, FilePiece word)
 {
 	if (!is_word(word, "true") && !is_word(word, "false"))
 		refuse_line(file, "Write true or false after it.", "has \"%s\" after %s", excerpt(word),
@@ -179,7 +179,7 @@ read_flag(const TsFile *file, Piece tag, Piece word)
 }
 
 static int32_t
-read_size(const TsFile *file, Piece tag, Piece word, int32_t limit)
+read_size(const TsFile *file, FilePiece tag, FilePiece word, int32_t limit)
 {
 	double size = 0;
 
@@ -192,10 +192,10 @@ read_size(const TsFile *file, Piece tag, Piece word, int32_t limit)
 
 /* The UCR and UEA archives offer the same series in two more formats. */
 static void
-refuse_other_formats(Piece line)
+refuse_other_formats(FilePiece line)
 {
-	Piece rest = line;
-	const Piece word = next_word(&rest);
+	FilePiece rest = line;
+	const FilePiece word = next_word(&rest);
 	double label;
 
 	if (is_word(word, "@relation") || is_word(word, "@attribute"))
@@ -210,7 +210,7 @@ ts_file_open(const char *text, PlaceParser parse_place)
 {
 	TsFile file = {.rest = text, .parse_place = parse_place};
 	bool equal_lengths = false;
-	Piece line;
+	FilePiece line;
 
 	if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
 		file.rest += strlen(BYTE_ORDER_MARK);
@@ -221,8 +221,8 @@ ts_file_open(const char *text, PlaceParser parse_place)
 			refuse_line(&file, "Pass the contents of the file, whose header ends with @data.",
 			            "comes before @data but is no @tag: \"%s\"", excerpt(line));
 
-		const Piece tag = next_word(&line);
-		const Piece word = next_word(&line);
+		const FilePiece tag = next_word(&line);
+		const FilePiece word = next_word(&line);
 
 		if (is_word(tag, "@data"))
 		{
@@ -257,7 +257,7 @@ ts_file_open(const char *text, PlaceParser parse_place)
 
 /* Reads the value at the start of a list, and returns the comma after it or the list's end. */
 static inline const char *
-read_value(const TsFile *file, Piece list, double *value)
+read_value(const TsFile *file, FilePiece list, double *value)
 {
 	const char *start = skip_blanks(list.start, list.end);
 	const char *stop = start + 1;
@@ -272,13 +272,13 @@ read_value(const TsFile *file, Piece list, double *value)
 	if (stop == start || next > list.end || (next < list.end && *next != ',') || isinf(*value))
 		refuse_line(file, ROW_HINT " Write ? for a missing value.",
 		            "has \"%s\" where a finite number should be",
-		            excerpt((Piece){start, find((Piece){start, list.end}, ',')}));
+		            excerpt((FilePiece){start, find((FilePiece){start, list.end}, ',')}));
 	return next;
 }
 
 /* The first colon that is not within a (time,value) pair, or the end. */
 static const char *
-field_end(const TsFile *file, Piece rest)
+field_end(const TsFile *file, FilePiece rest)
 {
 	bool within_pair = false;
 
@@ -289,11 +289,11 @@ field_end(const TsFile *file, Piece rest)
 	return rest.start;
 }
 
-static Piece *
-split_fields(TsFile *file, Piece line)
+static FilePiece *
+split_fields(TsFile *file, FilePiece line)
 {
 	int64_t n_fields = 1;
-	Piece last = line;
+	FilePiece last = line;
 
 	for (const char *colon; (colon = field_end(file, last)) < last.end; last.start = colon + 1)
 		check_cancel_at(n_fields++);
@@ -318,20 +318,20 @@ split_fields(TsFile *file, Piece line)
 		            "has %lld channels%s, but should have %d", (long long) n_channels,
 		            file->labelled ? " before its label" : "", file->n_channels);
 
-	Piece *fields = NEW_ARRAY(n_fields, Piece);
+	FilePiece *fields = NEW_ARRAY(n_fields, FilePiece);
 
 	for (int64_t f = 0; f < n_fields; f++)
 	{
 		const char *end = field_end(file, line);
 
-		fields[f] = trim((Piece){line.start, end});
+		fields[f] = trim((FilePiece){line.start, end});
 		line.start = end + 1;
 	}
 	return fields;
 }
 
 static Series
-read_plain(const TsFile *file, const Piece *fields)
+read_plain(const TsFile *file, const FilePiece *fields)
 {
 	int64_t length = 0;
 
@@ -352,7 +352,7 @@ read_plain(const TsFile *file, const Piece *fields)
 
 	for (int32_t c = 0; c < file->n_channels; c++)
 	{
-		Piece list = fields[c];
+		FilePiece list = fields[c];
 		bool more = list.start < list.end;
 
 		for (int64_t i = c * length; i < (c + 1) * length; i++)
@@ -372,17 +372,17 @@ read_plain(const TsFile *file, const Piece *fields)
 }
 
 /* Reads the (time,value) at the start of a list into a narrow row, and returns what follows it. */
-static Piece
-read_pair(const TsFile *file, Piece list, AxisKind *kind, Cell *row)
+static FilePiece
+read_pair(const TsFile *file, FilePiece list, AxisKind *kind, Cell *row)
 {
 	const char *close = find(list, ')');
-	const char *comma = find((Piece){list.start, close}, ',');
+	const char *comma = find((FilePiece){list.start, close}, ',');
 
 	if (*list.start != '(' || close == list.end || comma == close ||
-	    read_value(file, (Piece){comma + 1, close}, &row[NARROW_VALUE].value) != close)
+	    read_value(file, (FilePiece){comma + 1, close}, &row[NARROW_VALUE].value) != close)
 		refuse_line(file, PAIR_HINT, "has \"%s\" where a pair should be", excerpt(list));
 
-	char *time = piece_text(trim((Piece){list.start + 1, comma}));
+	char *time = piece_text(trim((FilePiece){list.start + 1, comma}));
 	const AxisKind found = file->parse_place(time, &row[NARROW_PLACE].place);
 
 	if (*kind != AXIS_NONE && found != *kind)
@@ -396,7 +396,7 @@ read_pair(const TsFile *file, Piece list, AxisKind *kind, Cell *row)
 }
 
 static Series
-read_timestamped(const TsFile *file, const Piece *fields)
+read_timestamped(const TsFile *file, const FilePiece *fields)
 {
 	int32_t *positions = NEW_ARRAY(file->n_channels, int32_t);
 	Assembly assembly = {.channels = channels_of_shape(&file->n_channels, 1),
@@ -408,7 +408,7 @@ read_timestamped(const TsFile *file, const Piece *fields)
 	for (int32_t c = 0; c < file->n_channels; c++)
 	{
 		positions[c] = c;
-		for (Piece list = fields[c]; list.start < list.end;)
+		for (FilePiece list = fields[c]; list.start < list.end;)
 		{
 			Cell *row = readings_add(&readings);
 
@@ -427,17 +427,17 @@ read_timestamped(const TsFile *file, const Piece *fields)
 bool
 ts_file_read(TsFile *file, Series *series, const char **label)
 {
-	Piece line;
+	FilePiece line;
 
 	if (!next_line(file, &line))
 		return false;
 
-	const Piece *fields = split_fields(file, line);
+	const FilePiece *fields = split_fields(file, line);
 
 	*label = NULL;
 	if (file->labelled)
 	{
-		const Piece last = fields[file->n_channels];
+		const FilePiece last = fields[file->n_channels];
 
 		if (find(last, ',') < last.end)
 			refuse_line(file, ROW_HINT, "ends with values, not with a label: \"%s\"",

@@ -3,7 +3,7 @@
  *	  The task of giving a series one of the training labels.
  *
  * Probabilities are a softmax of the scaled scores.  The answer is the label whose probability,
- *times its weight, is greatest.  By default only rare labels have a weight other than 1.
+ * times its weight, is greatest.  By default only rare labels have a weight other than 1.
  */
 #include "tasks/task.h"
 

@@ -3,7 +3,8 @@
  *	  The task of predicting a number from a series.
  *
  * Intervals are conformal: as wide as that share of the held-out errors was.  Only the held-out
- *rows with the most similar predictions count, so an interval is narrower where the model is surer.
+ * rows with the most similar predictions count, so an interval is narrower where the model is
+ * surer.
  */
 #include "tasks/task.h"
 

@@ -38,13 +38,13 @@ typedef struct Link
 	int64_t shift; /* by how many steps that starts later */
 } Link;
 
-typedef struct Search
+typedef struct LinkSearch
 {
 	int32_t key_steps;
 	uint64_t mask;
 	Start *starts;
 	Link *links;
-} Search;
+} LinkSearch;
 
 /* What is known of the tree under a root, in steps from the root's start. */
 typedef struct Recording
@@ -88,7 +88,7 @@ varies_enough(const uint64_t *hashes, int32_t count)
 
 /* The slot that has the key, or else the empty one where it belongs. */
 static Start *
-find_start(const Search *search, uint64_t key)
+find_start(const LinkSearch *search, uint64_t key)
 {
 	uint64_t slot = mix_bits(key) & search->mask;
 
@@ -100,7 +100,7 @@ find_start(const Search *search, uint64_t key)
 static void
 index_start(int32_t example, const Series *series, void *arg)
 {
-	const Search *search = arg;
+	const LinkSearch *search = arg;
 	const uint64_t *hashes = hash_steps(series, search->key_steps);
 	uint64_t key = 0;
 
@@ -117,7 +117,7 @@ index_start(int32_t example, const Series *series, void *arg)
 static void
 link_to_next(int32_t example, const Series *series, void *arg)
 {
-	const Search *search = arg;
+	const LinkSearch *search = arg;
 	const uint64_t *hashes = hash_steps(series, series->length);
 	uint64_t oldest_weight = 1;
 	uint64_t key = 0;
@@ -147,7 +147,7 @@ link_to_next(int32_t example, const Series *series, void *arg)
 static Link *
 find_links(const Examples *examples, const int32_t *order, const SeriesStore *store)
 {
-	Search search = {INT32_MAX, 1, NULL, NEW_ARRAY(examples->count, Link)};
+	LinkSearch search = {INT32_MAX, 1, NULL, NEW_ARRAY(examples->count, Link)};
 	bool *searched = NEW_ARRAY(examples->count, bool);
 
 	for (int32_t i = 0; i < examples->count; i++)

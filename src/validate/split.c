@@ -2,11 +2,11 @@
  * split.c
  *	  Divides examples into those to train on and those to measure by.
  *
- * Examples are first gathered into units, which are never divided: a group, the rows of one moment,
- * or the copies of one series.  Moments are cut into consecutive blocks.  Other units are ranked by
- * their hash, so that more data tomorrow moves few of them to the other side, and are drawn label
- * by label, each with the rarest label that it has, so that every label reaches both sides if it
- *can.
+ * Examples are first gathered into units, which are never divided: a group, the rows of one
+ * moment, or the copies of one series.  Moments are cut into consecutive blocks.  Other units are
+ * ranked by their hash, so that more data tomorrow moves few of them to the other side, and are
+ * drawn label by label, each with the rarest label that it has, so that every label reaches both
+ * sides if it can.
  */
 #include "validate/split.h"
 

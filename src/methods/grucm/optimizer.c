@@ -114,19 +114,19 @@ is_worth_threads(const Network *network, const GruExample *examples, int32_t cou
 	return n_frames * gru_frame_work(network) >= MIN_PARALLEL_WORK;
 }
 
-typedef struct Evaluation
+typedef struct EvaluationJob
 {
 	const Optimizer *optimizer;
 	const GruExample *examples;
 	int32_t count;
 	int32_t n_shards;
 	double *outputs;
-} Evaluation;
+} EvaluationJob;
 
 static void
 evaluate_shard(void *arg, int64_t task, int32_t worker)
 {
-	const Evaluation *job = arg;
+	const EvaluationJob *job = arg;
 	const Optimizer *optimizer = job->optimizer;
 	const Shard shard = shard_of(job->count, job->n_shards, task);
 
@@ -139,8 +139,8 @@ void
 gru_optimizer_evaluate(Optimizer *optimizer, const GruExample *examples, int32_t count,
                        double *outputs)
 {
-	Evaluation job = {optimizer, examples, count,
-	                  count_shards(LESSER(count, optimizer->recipe->batch_size))};
+	EvaluationJob job = {optimizer, examples, count,
+	                     count_shards(LESSER(count, optimizer->recipe->batch_size))};
 
 	job.outputs = outputs;
 	gru_run_phases(&(Phase){job.n_shards, evaluate_shard}, 1, 1,

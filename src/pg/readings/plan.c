@@ -1,7 +1,7 @@
 /*
  * plan.c
- *	  Chooses the columns from the catalog, and then the channels, the step and the stride from the
- *rows.
+ *	  Chooses the columns from the catalog, and then the channels, the step and the stride from
+ *	  the rows.
  */
 #include "postgres.h"
 

@@ -180,12 +180,6 @@ extent_steps(Extent extent, const Series *series, const char *what)
 	return (int64_t) Min(Max(steps, 1), (double) MAX_EXACT_INTEGER);
 }
 
-int64_t
-length_argument_steps(FunctionCallInfo fcinfo, int argument, const Series *series, const char *what)
-{
-	return extent_steps(extent_argument(fcinfo, argument, what), series, what);
-}
-
 Place
 extent_spacing(Extent extent, AxisKind kind, const char *what)
 {

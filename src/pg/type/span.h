@@ -20,13 +20,6 @@ extern void span_columns(const Series *series, int64_t first, int64_t last, Datu
 /* Fills two columns, a timestamptz and a float8, of which at most one is not NULL. */
 extern void place_columns(const Series *series, int64_t step, Datum *values, bool *nulls);
 
-/*
- * An argument that is a bigint, an interval or text holding either, as a number of steps of this
- * series.  An interval counts in its usual steps.  what names the argument in errors.
- */
-extern int64_t length_argument_steps(FunctionCallInfo fcinfo, int argument, const Series *series,
-                                     const char *what);
-
 /* A positive amount as the user wrote it: an interval, or a bare number. */
 typedef struct Extent
 {
