@@ -116,6 +116,7 @@ order_buffer(const RowSort *sort)
 	{
 		const ReadingRow *row = buffered_row(sort, i);
 
+		check_cancel_at(i);
 		if (row->key >= n_keys)
 		{
 			keys = mem_resize(keys, 2 * (size_t) row->key, sizeof(KeyTally));
@@ -128,7 +129,6 @@ order_buffer(const RowSort *sort)
 		key->disordered |= key->count++ > 0 && row->position < key->last_position;
 		key->last_position = row->position;
 	}
-	check_cancel();
 	for (int32_t k = 0, before = 0; k < n_keys; k++)
 	{
 		const int32_t count = keys[k].count;
@@ -137,7 +137,10 @@ order_buffer(const RowSort *sort)
 		before += count;
 	}
 	for (int32_t i = 0; i < sort->n_buffered; i++)
+	{
+		check_cancel_at(i);
 		order[keys[buffered_row(sort, i)->key].count++] = i;
+	}
 	for (int32_t k = 0, first = 0; k < n_keys; first = keys[k++].count)
 		if (keys[k].disordered)
 		{
