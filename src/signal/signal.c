@@ -7,6 +7,29 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
+#include "signal/signal_kernels.h"
+
+/* A sum is finite only if all of its terms are, and a vector kernel finds it faster than a test. */
+static bool
+has_finite_sums(const double *values, int64_t count)
+{
+	for (int64_t at = 0; at < count; at += CANCEL_PERIOD)
+	{
+		check_cancel_every(at, CANCEL_PERIOD);
+		if (!isfinite(signal_kernels()->sum(values + at, LESSER(count - at, CANCEL_PERIOD))))
+			return false;
+	}
+	return true;
+}
+
+int64_t
+signal_count_readings(const Series *series, int32_t channel)
+{
+	return !series->narrow &&
+	               has_finite_sums(signal_channel_values(series, channel), series->length)
+	           ? series->length
+	           : rhythm_count_readings(series, channel);
+}
 
 Signal
 signal_of(const Series *series, double rate)
@@ -55,7 +78,7 @@ signal_channel_rhythm(const Series *series, int32_t channel)
 const double *
 signal_bridged_values(const Series *series, int32_t channel)
 {
-	if (rhythm_count_readings(series, channel) == series->length)
+	if (signal_count_readings(series, channel) == series->length)
 		return signal_channel_values(series, channel);
 
 	const Axis axis = with_an_axis(series).axis;
@@ -119,7 +142,7 @@ ChannelRuns
 signal_runs(const Signal *signal, int32_t channel)
 {
 	const Series *even = &signal->grid.series;
-	const bool complete = rhythm_count_readings(even, channel) == even->length;
+	const bool complete = signal_count_readings(even, channel) == even->length;
 
 	/* A grid with values of its own has already filled in all but the gaps. */
 	ChannelRuns found = {complete || signal->grid.filled != NULL
@@ -154,6 +177,8 @@ signal_blank_series(const Series *like, Channels channels, double **values)
 void
 signal_check_overflow(const double *results, int64_t count)
 {
+	if (count > 1 && has_finite_sums(results, count))
+		return;
 	for (int64_t i = 0; i < count; i++)
 	{
 		check_cancel_at(i);
@@ -231,7 +256,7 @@ signal_map_runs(const Signal *signal, RunFunction function, const void *arg)
 		}
 		if (regridded)
 			read_off_grid(signal, c, on_grid, values);
-		else if (rhythm_count_readings(source, c) < source->length)
+		else if (signal_count_readings(source, c) < source->length)
 			for (int64_t step = 0; step < source->length; step++)
 			{
 				check_cancel_at(step);

@@ -43,6 +43,9 @@ extern Series signal_map_runs(const Signal *signal, RunFunction function, const 
 /* One channel as doubles, which are a copy only if the series holds floats. */
 extern const double *signal_channel_values(const Series *series, int32_t channel);
 
+/* As rhythm_count_readings(), but quicker where none is missing. */
+extern int64_t signal_count_readings(const Series *series, int32_t channel);
+
 /* As rhythm_of_channel(), but a series without an axis is read at 0, 1, 2 and so on. */
 extern ChannelRhythm signal_channel_rhythm(const Series *series, int32_t channel);
 

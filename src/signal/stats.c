@@ -26,7 +26,7 @@ static ChannelValues
 readings_of(const Series *series, int32_t channel)
 {
 	const double *all = signal_channel_values(series, channel);
-	const int64_t count = rhythm_count_readings(series, channel);
+	const int64_t count = signal_count_readings(series, channel);
 
 	if (count == series->length)
 		return (ChannelValues){all, count};
