@@ -92,8 +92,9 @@ typedef struct Evidence
 	int32_t last;
 	int32_t n_channels; /* 0 if it concerns none in particular */
 	int32_t channels[MAX_EVIDENCE_CHANNELS];
-	bool below_usual; /* for locate(): the feature is lower than its mean in training */
-	bool telling;     /* for locate(): of many places prefer one that stands out, or give none */
+	bool below_usual;   /* for locate(): the feature is lower than its mean in training */
+	bool telling;       /* for locate(): of many places prefer one that stands out, or give none */
+	bool beyond_values; /* the description says what the values in the stretch would not show */
 } Evidence;
 
 /* Channels beyond the limit are left out, so add the most important first. */

@@ -222,6 +222,10 @@ reason_in_words(const Model *model, const Series *series, const Evidence *reason
 	    channel >= 0 ? stretch_in_words(series, channel, reason->first, reason->last) : NULL;
 	const Channels *named = names != NULL ? &model->schema.channels : &series->channels;
 
+	if (reason->beyond_values)
+		return format_text("%s on %s%s", reason->description,
+		                   named->names != NULL ? "" : "channel ",
+		                   channel_label(named, reason->channels[0]));
 	if (words == NULL)
 		return reason->description;
 	return format_text("%s%s %s", named->names != NULL ? "" : "channel ",

@@ -181,6 +181,7 @@ merge_at(Merger *merger, const Span *point)
 	}
 	reason.feature = strongest->feature;
 	reason.description = strongest->description;
+	reason.beyond_values = strongest->beyond_values;
 	if (point->channel >= 0)
 		evidence_add_channel(&reason, point->channel);
 	for (int32_t c = 0; c < strongest->n_channels; c++)

@@ -1,5 +1,5 @@
 -- auto's block of spectra.
-SELECT plan(6);
+SELECT plan(7);
 SELECT setseed(0.5);
 
 CREATE FUNCTION hum(hertz float8, steps int) RETURNS mts
@@ -21,5 +21,7 @@ FROM models, unnest('{300, 2000}'::int[]) steps;
 SELECT isnt_empty($$
     SELECT FROM models, mts_features(model) WHERE description = 'energy at 246.1 to 253.9 Hz on drive_end'
 $$, 'a band is named in hertz');
+SELECT matches(description, 'energy at [0-9.]+ to [0-9.]+ Hz on drive_end$', 'and explains an answer')
+FROM models, mts_explain(model, hum(250, 512)) LIMIT 1;
 
 SELECT * FROM finish();

@@ -227,6 +227,8 @@ spectrum_scratch_size(const Extractor *self, int32_t length)
 static void
 spectrum_transform(const Extractor *self, const Sample *sample, void *scratch, float *features)
 {
+	ASSERT(scratch != NULL);
+
 	const Bands *bands = self->state;
 	const BandWork work = lay_out_work(&bands->welch, &(Arena){scratch});
 
@@ -274,6 +276,7 @@ spectrum_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 {
 	evidence->first = 0;
 	evidence->last = sample->length - 1;
+	evidence->beyond_values = true;
 	evidence_add_channel(evidence, channel_of_feature(self, evidence->feature));
 	evidence->description = format_text("%s %s", evidence->below_usual ? "low" : "high",
 	                                    band_text(self, evidence->feature));
