@@ -16,7 +16,7 @@
 
 #define ORDER 4
 #define MAX_SECTIONS ORDER
-#define PADDING(n_sections) (3 * (2 * (n_sections) + 1))
+#define PADDING(n_sections) (3 * (2 * (int64_t) (n_sections) + 1))
 
 /* A state that decays is set to 0 this often, before it spends long among slow subnormal numbers.
  */

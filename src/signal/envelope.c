@@ -62,7 +62,7 @@ envelope_by_blocks(const double *values, int64_t count, FftWork work, double *re
 	for (int64_t r = 0; r < 2 * n_blocks - 1; r++)
 	{
 		for (int64_t i = 0; i < 2 * BLOCK; i++)
-			work.values[i] = impulse_response((r - n_blocks) * BLOCK + i, count) / (2 * BLOCK);
+			work.values[i] = impulse_response((r - n_blocks) * BLOCK + i, count) / MAX_FFT_SIZE;
 		fft_forward(FFT_REPRODUCIBLE, 2 * BLOCK, work.values, responses + r * size);
 		check_cancel();
 	}

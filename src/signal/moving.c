@@ -123,7 +123,7 @@ window_drop_first(MovingWindow *window)
 	const int64_t reading = window->first++;
 
 	check_cancel_at(reading);
-	if (window->how == SMOOTH_MEDIAN)
+	if (window->how != SMOOTH_MEAN)
 	{
 		const int32_t slot = window->slots[reading];
 		const bool is_low = slot < window->lower.count && window->lower.readings[slot] == reading;

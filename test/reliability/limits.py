@@ -50,6 +50,9 @@ CASES = [
     # Series
     Case(stretched(100_000_001), "100000000 100000001"),
     Case(stretched(10**12), "100000000 1000000000000"),
+    Case("mts_spectrum('[1,2]', 262145)", "262144 262145"),
+    Case(f"mts_envelope({stretched(10_000_001)})", "10000000 10000001", megabytes=1024),
+    Case(f"mts_mean({stretched(10_000_001)})", "10000000 10000001", megabytes=1024),
     Case(wave(1_000_001, 1), "1000000 1000001"),
     Case("mts_reshape('[1]', '{1,1,1,1,1}')", "4 5"),
     Case("(repeat('[', 1000000) || '1')::mts", "5"),

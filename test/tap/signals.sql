@@ -1,5 +1,5 @@
 -- Signal functions, against formulas and plain SQL.
-SELECT plan(67);
+SELECT plan(68);
 SET TimeZone = 'UTC';
 SET client_min_messages = warning;
 SELECT setseed(0.5);
@@ -105,6 +105,14 @@ SELECT cmp_ok(worst(mts_smooth(s, '0.2 s'), (
 SELECT cmp_ok(worst(mts_filter((array_fill(1, '{30}') || array_fill(NULL::int, '{20}') || '{7,7,null,7}'::int[])::mts, high => 0.1),
                     (array_fill(1, '{30}') || array_fill(NULL::int, '{20}') || '{7,7,null,7}'::int[])::mts),
               '<', 1e-12::float8, 'many missing values are a gap, and all stay missing');
+
+CREATE FUNCTION results_at(level text) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM set_config('mtsmine.simd', level, true);
+    RETURN (SELECT concat(t, mts_spectrum(s), mts_envelope(s), mts_filter(s, 2, 5), mts_scale(s))
+            FROM uneven, mts_stats(s) t);
+END $$;
+SELECT ok(results_at(current_setting('mtsmine.simd')) = results_at('baseline'), 'the same bits without wide vectors');
 
 SELECT is(1 - '[1,null,3]'::mts * 2 / 4 + '[1,1,1]'::mts, '[1.5,null,0.5]');
 SELECT is('[1,2]'::mts / '[0,4]'::mts, '[null,0.5]');
