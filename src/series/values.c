@@ -16,16 +16,16 @@
 #define RUN_LENGTH 4096
 
 /* Values that lie together in memory. */
-typedef struct Run
+typedef struct ValueRun
 {
 	int64_t first; /* counting channel after channel */
 	int32_t count;
 	const void *values;
-} Run;
+} ValueRun;
 
 /* Moves on to the next run, from zeros at first, or returns false after the last. */
 static bool
-next_run(const Series *series, Run *run)
+next_run(const Series *series, ValueRun *run)
 {
 	const int64_t n_values = series->channels.count * series->length;
 	const int64_t first = run->first + run->count;
@@ -38,8 +38,8 @@ next_run(const Series *series, Run *run)
 
 	if (first % CANCEL_PERIOD < run->count)
 		check_cancel();
-	*run = (Run){first, (int32_t) LESSER(stretch - first % stretch, RUN_LENGTH),
-	             (const char *) series->values + at * value_size(series->narrow)};
+	*run = (ValueRun){first, (int32_t) LESSER(stretch - first % stretch, RUN_LENGTH),
+	                  (const char *) series->values + at * value_size(series->narrow)};
 	return true;
 }
 
@@ -65,7 +65,7 @@ integer_form(const Series *series)
 
 	if (series->length > 0 && has_too_many_decimals(series_value(series, 0, series->length / 2)))
 		return (ValueForm){VALUES_DOUBLE};
-	for (Run run = {0}; next_run(series, &run);)
+	for (ValueRun run = {0}; next_run(series, &run);)
 	{
 		IntegerRange range;
 
@@ -94,7 +94,7 @@ integer_form(const Series *series)
 static bool
 fits_floats(const Series *series)
 {
-	for (Run run = {0}; !series->narrow && next_run(series, &run);)
+	for (ValueRun run = {0}; !series->narrow && next_run(series, &run);)
 		if (!packing_kernels()->fit_floats(run.values, run.count))
 			return false;
 	return true;
@@ -115,7 +115,7 @@ pack_values(const Series *series, ValueForm form, void *packed)
 	const int64_t size = packed_value_size(form.type);
 	double buffer[RUN_LENGTH];
 
-	for (Run run = {0}; next_run(series, &run);)
+	for (ValueRun run = {0}; next_run(series, &run);)
 	{
 		char *target = (char *) packed + run.first * size;
 		const bool overlaps = (uintptr_t) run.values - (uintptr_t) target < sizeof(buffer);
