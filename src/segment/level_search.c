@@ -14,6 +14,8 @@
 /* One side of a change is tested on at most this many times the steps of the other. */
 #define REACH 32
 
+#define ALL_CHANNELS (-1)
+
 /* A search for the best place tries this many at a time, and then looks closer. */
 #define N_PLACES 64
 
@@ -26,10 +28,12 @@
 
 /* Minus twice the log likelihood of one Gaussian for each channel, but for a constant. */
 static double
-cost(const Levels *levels, int64_t first, int64_t end)
+cost(const Levels *levels, int32_t channel, int64_t first, int64_t end)
 {
 	double sum = 0;
 
+	if (channel != ALL_CHANNELS)
+		return log(levels_moments(levels, channel, first, end).variance) * (double) (end - first);
 	for (int32_t c = 0; c < levels->track->n_channels; c++)
 		sum += log(levels_moments(levels, c, first, end).variance);
 	return sum * (double) (end - first);
@@ -38,24 +42,24 @@ cost(const Levels *levels, int64_t first, int64_t end)
 static double
 gain(const Levels *levels, int64_t first, int64_t step, int64_t end)
 {
-	return cost(levels, first, end) - cost(levels, first, step) - cost(levels, step, end);
+	return cost(levels, ALL_CHANNELS, first, end) - cost(levels, ALL_CHANNELS, first, step) -
+	       cost(levels, ALL_CHANNELS, step, end);
 }
 
-Change
-levels_best(const Levels *levels, int64_t first, int64_t end)
+static int64_t
+likeliest_step(const Levels *levels, int32_t channel, int64_t first, int64_t end)
 {
 	int64_t low = first + SHORTEST_SEGMENT, high = end - SHORTEST_SEGMENT;
 	int64_t best = low;
 	double least = INFINITY;
 
-	if (low > high)
-		return NO_CHANGE;
 	for (int64_t stride = 0; stride != 1;)
 	{
 		stride = (high - low) / N_PLACES + 1;
 		for (int64_t step = low; step <= high; step += stride)
 		{
-			const double both = cost(levels, first, step) + cost(levels, step, end);
+			const double both =
+			    cost(levels, channel, first, step) + cost(levels, channel, step, end);
 
 			best = both < least ? step : best;
 			least = fmin(both, least);
@@ -63,7 +67,37 @@ levels_best(const Levels *levels, int64_t first, int64_t end)
 		low = GREATER(low, best - 2 * stride);
 		high = LESSER(high, best + 2 * stride);
 	}
-	return levels_test(levels, first, best, end);
+	return best;
+}
+
+/*
+ * A smooth channel that drifts can dominate the likelihood and hide another's shift.  So the place
+ * that is best for all channels competes with that of the channel whose own test is strongest, if
+ * that holds by itself twice over.
+ */
+Change
+levels_best(const Levels *levels, int64_t first, int64_t end)
+{
+	if (end - first < 2 * SHORTEST_SEGMENT)
+		return NO_CHANGE;
+
+	const Change joint =
+	    levels_test(levels, first, likeliest_step(levels, ALL_CHANNELS, first, end), end);
+	int64_t best = joint.step;
+	double strongest = 2 * levels->threshold;
+
+	for (int32_t c = 0; c < levels->track->n_channels && levels->track->n_channels > 1; c++)
+	{
+		const int64_t step = likeliest_step(levels, c, first, end);
+		const double statistic = levels_statistic(levels, c, first, step, end);
+
+		best = statistic > strongest ? step : best;
+		strongest = fmax(statistic, strongest);
+	}
+
+	const Change single = best == joint.step ? joint : levels_test(levels, first, best, end);
+
+	return single.evidence > joint.evidence ? single : joint;
 }
 
 /* Proposes the peaks of the gain between two windows of the given width that slide along. */
@@ -155,7 +189,7 @@ is_in_pattern(const Levels *levels, int64_t first, int64_t step, int64_t end)
 			deviations = widening > shift;
 		}
 	}
-	for (int64_t view = 2 * N_CYCLES * LESSER(step - first, end - step), turn = 0; turn < N_VIEWS;
+	for (int64_t view = LESSER(step - first, end - step) * 2 * N_CYCLES, turn = 0; turn < N_VIEWS;
 	     view *= 2, turn++)
 	{
 		const int64_t count = LESSER(view, length);
@@ -184,6 +218,39 @@ test_between(const void *arg, int64_t first, int64_t end, int64_t near)
 	return change.evidence >= 1 && is_in_pattern(arg, first, change.step, end) ? NO_CHANGE : change;
 }
 
+/*
+ * Two changes may hold on either side of one shift, each too near the other to move onto it.  This
+ * puts one in the place of two wherever it explains about as much.  All are unsettled again.
+ */
+static void
+merge_pairs(const Levels *levels, Changes *changes)
+{
+	const Changes old = *changes;
+
+	changes->count = 0;
+	for (int64_t i = 0; i < old.count; i++)
+	{
+		const int64_t first = changes_bound(changes, changes->count);
+		const int64_t left = old.items[i].step, right = changes_bound(&old, i + 2);
+		int64_t step = left;
+
+		check_cancel();
+		if (i + 1 < old.count && right - left < 2 * SHORTEST_SEGMENT)
+		{
+			const int64_t end = changes_bound(&old, i + 3);
+			const int64_t single = likeliest_step(levels, ALL_CHANNELS, first, end);
+
+			if (gain(levels, first, single, end) + levels->threshold >
+			    gain(levels, first, left, end) + gain(levels, left, right, end))
+			{
+				step = single;
+				i++;
+			}
+		}
+		changes->items[changes->count++] = (Change){.step = step};
+	}
+}
+
 Changes
 levels_find(const Levels *levels)
 {
@@ -191,6 +258,8 @@ levels_find(const Levels *levels)
 
 	for (int64_t width = 2 * SHORTEST_SEGMENT; width <= changes.length; width *= 2)
 		propose(levels, width, &changes);
+	changes_settle(&changes, test_between, levels);
+	merge_pairs(levels, &changes);
 	changes_settle(&changes, test_between, levels);
 	return changes;
 }

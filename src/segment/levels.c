@@ -43,7 +43,7 @@ typedef struct Estimate
 Levels
 levels_of(const Track *track)
 {
-	const int64_t width = 2 * track->n_channels;
+	const int64_t width = 2 * (int64_t) track->n_channels;
 	double *sums = NEW_ZEROS((track->length + 1) * width, double);
 
 	for (int64_t i = 0; i < track->length; i++)
@@ -52,7 +52,7 @@ levels_of(const Track *track)
 		for (int32_t c = 0; c < track->n_channels; c++)
 		{
 			const double value = track_channel(track, c)[i];
-			double *sum = sums + i * width + 2 * c;
+			double *sum = sums + 2 * (i * track->n_channels + c);
 
 			sum[width] = sum[0] + value;
 			sum[width + 1] = sum[1] + value * value;
@@ -186,6 +186,14 @@ jump_statistic(const Levels *levels, int32_t channel, int64_t first, int64_t ste
 	return shift * shift * fmin(jump * jump / (4 * usual), 2 / (left.variance + right.variance));
 }
 
+double
+levels_statistic(const Levels *levels, int32_t channel, int64_t first, int64_t step, int64_t end)
+{
+	check_cancel();
+	return fmax(shift_statistic(levels, channel, first, step, end),
+	            jump_statistic(levels, channel, first, step, end));
+}
+
 Change
 levels_test(const Levels *levels, int64_t first, int64_t step, int64_t end)
 {
@@ -195,15 +203,10 @@ levels_test(const Levels *levels, int64_t first, int64_t step, int64_t end)
 
 	if (LESSER(counts[0], counts[1]) < SHORTEST_SEGMENT)
 		return NO_CHANGE;
-	for (int32_t c = 0; c < n_channels; c++)
-	{
-		const double here = fmax(shift_statistic(levels, c, first, step, end),
-		                         jump_statistic(levels, c, first, step, end));
 
-		/* Only the excess over the mean of chi-squared counts, so steady channels add little. */
-		statistic += fmax(here - 2, 0);
-		check_cancel();
-	}
+	/* Only the excess over the mean of chi-squared counts, so steady channels add little. */
+	for (int32_t c = 0; c < n_channels; c++)
+		statistic += fmax(levels_statistic(levels, c, first, step, end) - 2, 0);
 	return (Change){step, statistic / (levels->threshold + PER_CHANNEL * (n_channels - 1)),
 	                levels_distance(levels, firsts, counts)};
 }

@@ -9,7 +9,7 @@
 #include "segment/changes.h"
 #include "segment/track.h"
 
-#define SHORTEST_SEGMENT 8
+#define SHORTEST_SEGMENT INT64_C(8)
 
 typedef struct Levels
 {
@@ -40,6 +40,11 @@ levels_moments(const Levels *levels, int32_t channel, int64_t first, int64_t end
 
 /* Tests a change at one step, on the steps from first to before end. */
 extern Change levels_test(const Levels *levels, int64_t first, int64_t step, int64_t end);
+
+/* What one channel adds to that test, on the scale of chi-squared.  Neither side may be too short.
+ */
+extern double levels_statistic(const Levels *levels, int32_t channel, int64_t first, int64_t step,
+                               int64_t end);
 
 /* The likeliest change among those steps, tested; NO_CHANGE if they are too few. */
 extern Change levels_best(const Levels *levels, int64_t first, int64_t end);

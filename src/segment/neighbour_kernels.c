@@ -12,8 +12,8 @@
 #include "base/vector.h"
 
 #define QUERY_VECTORS 2
-#define EACH_VECTOR(v) UNROLLED for (int v = 0; v < QUERY_VECTORS; v++)
-#define EACH_REFERENCE(r) UNROLLED for (int r = 0; r < REFERENCE_GROUP; r++)
+#define EACH_VECTOR(v) UNROLLED for (int64_t v = 0; (v) < QUERY_VECTORS; (v)++)
+#define EACH_REFERENCE(r) UNROLLED for (int64_t r = 0; (r) < REFERENCE_GROUP; (r)++)
 
 typedef struct Nearest
 {

@@ -11,8 +11,8 @@
 
 #define N_NEIGHBOURS 3
 
-/* The numbers of queries and of references are padded to multiples of these. */
-#define QUERY_GROUP (2 * MAX_LANES)
+/* Queries are padded to two of the widest vectors, and references to groups of four. */
+#define QUERY_GROUP 32
 #define REFERENCE_GROUP 4
 
 /* Some windows.  Feature f of window i is at f * padded + i. */

@@ -84,7 +84,7 @@ describe_windows(const RunningSums *sums, int64_t length, double floor, Windows 
 		const double spread = (high->squares - low->squares) * share - mean * mean;
 		const double variance = GREATER(spread, 0) + floor;
 		const double jumps = (high->jumps - low[1].jumps) * share + floor;
-		float *features = out->features + channel * (n_cells + N_STATISTICS) * pitch + i;
+		float *features = out->features + pitch * channel * (n_cells + N_STATISTICS) + i;
 		double cells[MAX_CELLS];
 		double energy = floor * n_cells;
 

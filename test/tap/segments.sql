@@ -1,6 +1,6 @@
 -- mts_segments on series whose changes are known, as people save them.
 SET client_min_messages = warning;
-SELECT plan(17);
+SELECT plan(19);
 SELECT setseed(0.3);
 
 CREATE FUNCTION noise() RETURNS float8 LANGUAGE sql RETURN random() + random() + random() - 1.5;
@@ -31,6 +31,10 @@ FROM log;
 SELECT is(changes(mts_agg(ts, steady, CASE WHEN i NOT BETWEEN 500 AND 1500 THEN noise() END)), '{}',
           'a hole in one channel is no change') FROM log;
 SELECT is(changes(mts_agg(ts, steady)), '{}', 'nor is a gap') FROM log WHERE i NOT BETWEEN 500 AND 1500;
+SELECT is(changes(mts_agg(ts, steady + (i >= 1000)::int, (i / 1000.0) ^ 4)) @> '{1000}', true,
+          'a channel that drifts hides no shift') FROM log;
+SELECT is(array_agg(first), '{1,41,61}', 'no segment straddles a shift')
+FROM mts_segments((SELECT mts_agg(i, (i BETWEEN 41 AND 60)::int * 9 + i % 2) FROM generate_series(1, 101) i));
 
 CREATE TABLE uneven AS
 SELECT mts_agg(ts, level) AS s, count(*) AS n, count(*) FILTER (WHERE i < 3000) AS before
