@@ -36,7 +36,33 @@ typedef struct Sampling
 	int64 n_usable;
 	int64 n_omitted[N_OMISSIONS];
 	const char *first_omitted[N_OMISSIONS]; /* its key and its time */
+
+	/* Windows that stick out of the ends of a usable key lose no reading, and need no notice. */
+	int64 n_harmless;
+	int32 key_number;
+	bool key_is_usable;
+	int64 n_before_usable;
 } Sampling;
+
+static void
+count_harmless(Sampling *sampling, int32 key_number, WindowFault fault)
+{
+	if (key_number != sampling->key_number)
+	{
+		sampling->key_number = key_number;
+		sampling->key_is_usable = false;
+		sampling->n_before_usable = 0;
+	}
+	if (sampling->key_is_usable)
+		sampling->n_harmless += fault == WINDOW_UNFINISHED;
+	else if (fault == WINDOW_SOUND)
+	{
+		sampling->key_is_usable = true;
+		sampling->n_harmless += sampling->n_before_usable;
+	}
+	else
+		sampling->n_before_usable = fault == WINDOW_EARLY ? sampling->n_before_usable + 1 : 0;
+}
 
 static void
 sample_batch(void *arg, const WindowBatch *batch)
@@ -50,6 +76,7 @@ sample_batch(void *arg, const WindowBatch *batch)
 		const CutWindow *window = &batch->windows[w];
 		const int omission = window->fault != WINDOW_SOUND ? (int) window->fault : NO_ANSWER;
 
+		count_harmless(sampling, batch->key_number, window->fault);
 		if (window->fault == WINDOW_SOUND && !(needs_answer && isnan(window->answer)))
 		{
 			sampling->n_usable++;
@@ -146,7 +173,7 @@ notice_omissions(const Sampling *sampling)
 	if (is_much_of_input(counts->rows_without_time, counts->rows))
 		text = psprintf("%lld of the %lld rows have no usable time",
 		                (long long) counts->rows_without_time, (long long) counts->rows);
-	if (is_much_of_input(n_omitted, n_all))
+	if (is_much_of_input(n_omitted - sampling->n_harmless, n_all - sampling->n_harmless))
 		text = join_text(text, "; ",
 		                 psprintf("%lld of the %lld windows are skipped: %s", (long long) n_omitted,
 		                          (long long) n_all, omissions_text(sampling)));
