@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "model/table.h"
+#include "readings/cutter.h"
 
 #define MAX_TRIED_VALUES 4096
 #define N_DESCRIBED_FEATURES 8
@@ -80,7 +81,25 @@ model_seed(const char *name, int32_t number)
 		    (RowTags){task == &classification_task ? format_text("%c", 'a' + row % 3) : NULL,
 		              task == &regression_task ? row % 3 : 0});
 	}
-	return fit_rows(method, task, options, rows);
+	if (!recipe->dressed)
+		return fit_rows(method, task, options, rows);
+
+	Series series = fleet_series(&fleet, 0);
+	Writer bytes = writer_start();
+
+	dress(&series, false);
+
+	const TableRecipe table = {"t",
+	                           1,
+	                           (const char *[]){"device"},
+	                           .channels = series.channels,
+	                           .axis_kind = AXIS_NUMBER,
+	                           0.5,
+	                           6,
+	                           3};
+
+	model_fit(&(FitRequest){method, task, options, .recipe = &table}, &rows, &bytes);
+	return bytes;
 }
 
 typedef struct Question
@@ -181,6 +200,28 @@ refit(void *arg)
 	load_written(&bytes);
 }
 
+static void
+check_windows(void *arg, const WindowBatch *batch)
+{
+	for (int32_t w = 0; w < batch->count && batch->windows[w].fault == WINDOW_SOUND; w++)
+		assert_in_range(batch->windows[w].offset, 0, batch->stretch.length - batch->window_steps);
+}
+
+/* Cuts a few windows by the model's recipe. */
+static void
+cut_by_recipe(void *arg)
+{
+	const Model *model = arg;
+	const int64_t length = 2 * recipe_window_steps(model->recipe);
+
+	if (length * model->schema.channels.count > MAX_TRIED_VALUES)
+		return;
+
+	const Series series = series_for(model, (int32_t) length, 0);
+
+	cut_series(model->recipe, &series, check_windows, NULL);
+}
+
 /* A model that loads may still refuse a question, which must not keep it from the others. */
 static void
 use_model(void *input)
@@ -191,6 +232,8 @@ use_model(void *input)
 	                           (int64_t) schema->max_length + 21};
 
 	raises(describe, (void *) model);
+	if (model->recipe != NULL)
+		raises(cut_by_recipe, (void *) model);
 	for (int32_t i = 0; i < COUNT_OF(lengths); i++)
 	{
 		if (schema->channels.count * lengths[i] > MAX_TRIED_VALUES)

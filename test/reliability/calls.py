@@ -240,6 +240,22 @@ def long_predictions(session: Session, scale: float) -> Iterator[str]:
         yield f"SELECT count(*) FROM one, mts_explain('{method}', series)"
 
 
+def readings(session: Session, scale: float) -> Iterator[str]:
+    """Jittered readings in no order, of which few windows are taken."""
+    n_rows = scaled(5_000_000, scale, 2000)
+    store(
+        session,
+        "readings",
+        f"""SELECT i % 4 AS device, i * 7919 % {n_rows} + random() AS t, i % 7 AS sensor,
+                   random() AS x, (i % 2)::text AS label
+            FROM generate_series(1::bigint, {n_rows}) i""",
+    )
+    windows = f"""'readings', 'rocket', order_by => 't', group_by => 'device', length => 20,
+                  stride => {n_rows // 1000}, folds => 2, options => '{{"features": 84}}'"""
+    yield f"SELECT count(*) FROM mts_cross_validate({windows}, channels => 'x')"
+    yield f"SELECT count(*) FROM mts_cross_validate({windows}, sensor => 'sensor', value => 'x')"
+
+
 # The shapes are rows, channels, steps and labels.
 SUBJECTS: dict[str, Subject] = {
     "long_series": long_series,
@@ -257,5 +273,6 @@ SUBJECTS: dict[str, Subject] = {
         fits, lambda s: (scaled(5000, s, 40), 1, 32, scaled(1000, min(s, 1), 2))
     ),
     "large_models": large_models,
+    "readings": readings,
     "long_predictions": long_predictions,
 }

@@ -1,6 +1,6 @@
 -- Training on tables of readings.
 BEGIN;
-SELECT plan(48);
+SELECT plan(49);
 SET client_min_messages = warning;
 
 CREATE FUNCTION at(i float8) RETURNS timestamptz LANGUAGE sql
@@ -150,6 +150,8 @@ FROM (VALUES
     ('plain', $$order_by => 'ts', length => 5, channels => 'x, z'$$, '42703', 'an unknown channel'),
     ('plain', $$order_by => 'ts', length => 5, channels => 'state'$$, '42804', 'text for a channel'),
     ('plain', $$order_by => 'ts', length => 5, sensor => 'x'$$, '22023', 'a sensor without a value'),
+    ('narrow', $$order_by => 'ts', length => 5, sensor => 'sensor', value => 'value', channels => 'x, Y'$$,
+     '22000', 'an unknown sensor'),
     ('SELECT * FROM plain WHERE false', $$order_by => 'ts', length => 5$$, '22000', 'no rows'),
     ('SELECT 1; SELECT 2', $$order_by => 'ts', length => 5$$, '22023', 'two statements'),
     ('DELETE FROM pumps RETURNING *', $$order_by => 'ts', length => 5$$, '22023', 'a change'),

@@ -280,8 +280,13 @@ plan_readings(const SourceRelation *relation, const ReadingArguments *given)
 
 	name_columns(recipe, &columns);
 	plan.scan = scan_readings(relation, &columns, -INFINITY, INFINITY);
+	for (int32 s = 0; columns.sensors != NULL && s < columns.sensors->count; s++)
+		if (!plan.scan->sensor_has_rows[s])
+			raise_error(ERROR_DATA, "Check its spelling and its case in channels.",
+			            "%s has no row of the sensor \"%s\"", relation->short_name,
+			            columns.sensors->names[s]);
 	if (plan.scan->table.n_rows == 0)
-		raise_error(ERROR_DATA, "Check its filters, its row security and the argument channels.",
+		raise_error(ERROR_DATA, "Check its filters and its row security.",
 		            "%s has no reading with a time", relation->short_name);
 
 	const ChannelSurvey *survey = survey_channels(&plan, given);

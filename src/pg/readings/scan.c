@@ -173,6 +173,8 @@ pack_row(RowPacker *packer, const TupleTableSlot *row)
 
 	if (sensor < 0)
 		return;
+	if (scan->sensor_has_rows != NULL)
+		scan->sensor_has_rows[sensor] = true;
 	scan->counts.rows++;
 	if (isnan(position))
 	{
@@ -395,6 +397,8 @@ scan_readings(const SourceRelation *relation, const ScanColumns *columns, double
 	};
 
 	*scan = (ReadingScan){relation, {{.axis_kind = scan_axis_kind(columns->time)}}, .file = -1};
+	if (columns->sensors != NULL)
+		scan->sensor_has_rows = NEW_ZEROS(columns->sensors->count, bool);
 	lay_out_row(&packer, numbers);
 	scan->table.rows = row_sort_start(
 	    scan->table.layout.size, Min(Max((size_t) work_mem * 1024, MIN_SORT_BYTES), MAX_SORT_BYTES),

@@ -31,6 +31,7 @@ typedef struct ReadingScan
 	const SourceRelation *relation;
 	SortedTable table;
 	Dictionary labels;
+	bool *sensor_has_rows; /* for each of ScanColumns.sensors, if there are any */
 	ReadingCounts counts;
 	File file; /* or -1 */
 } ReadingScan;
