@@ -9,14 +9,17 @@ ROWS = int(os.environ.get("APPLY_ROWS", "1000000"))
 
 
 def by_hand(bench: Bench, table: str, series: str, length: str, stride: str, answer: str) -> str:
-    """A view of the windows of a table with the columns id and t, with the answer as y."""
+    """Stores the windows of a table with the columns id and t, with the answer as y."""
     end = "end_at" if length.isdigit() else "end_time"
-    bench.sql(f"""CREATE VIEW {table}_windows AS
-                  SELECT d.id, r.t, w.series, r.{answer} AS y
-                  FROM (SELECT id, {series} AS series FROM {table} GROUP BY id) d
-                  CROSS JOIN mts_windows(d.series, '{length}', '{stride}') w
+    bench.sql(f"""ANALYZE {table}; SET enable_nestloop = off;
+                  CREATE TEMP TABLE cut AS
+                  SELECT id, w.* FROM (SELECT id, {series} AS series FROM {table} GROUP BY id) d,
+                                      mts_windows(d.series, '{length}', '{stride}') w;
+                  CREATE TABLE {table}_windows AS
+                  SELECT r.id, r.t, w.series, r.{answer} AS y FROM cut w
                   JOIN (SELECT DISTINCT id, t, {answer} FROM {table}) r
-                    ON r.id = d.id AND r.t = w.{end}""")
+                    ON r.id = w.id AND r.t = w.{end};
+                  DROP TABLE cut; RESET enable_nestloop""")
     return f"{table}_windows"
 
 

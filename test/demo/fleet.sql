@@ -21,8 +21,22 @@ LATERAL (VALUES (0, 'sweeping',  sin(a),            0.4 * sin(a),     0.2 * sin(
 WHERE turn = (tick / 200 + 3 * device) % 4;
 SELECT * FROM readings ORDER BY device, ts LIMIT 3;
 --
--- Gather each robot's rows into one series, and cut that into windows of 5 seconds, each labelled
--- by its last reading.
+-- Train on 8 of the robots. One call cuts windows of 5 seconds, validates on robots that it holds
+-- out, and deploys the model if it passes.
+--
+SELECT version, deployed, reason
+FROM mts_train('activity', 'SELECT * FROM readings WHERE device <= 8', order_by => 'ts',
+               group_by => 'device', length => '5 s', label => 'activity');
+--
+-- Ask what the robots are doing now, and what one that the model has never met did.
+--
+SELECT key, end_time, label, round(probability::numeric, 2) AS probability
+FROM mts_apply('activity', 'readings', latest => true) WHERE key::integer > 8 ORDER BY key::integer;
+SELECT start_time::time, end_time::time, label, description
+FROM mts_episodes('activity', 'readings') WHERE key = '9';
+--
+-- The same by hand: gather each robot's rows into one series, and cut that into windows, each
+-- labelled by its last reading.
 --
 CREATE TABLE examples AS
 SELECT d.device, w.end_time, w.series, r.activity AS label

@@ -5,10 +5,12 @@
 #include "target.h"
 
 #include "base/text.h"
+#include "model/episodes.h"
 #include "model/table.h"
 #include "readings/cutter.h"
 
 #define MAX_TRIED_VALUES 4096
+#define MAX_TRIED_WINDOWS 3
 #define N_DESCRIBED_FEATURES 8
 
 /* A model's options may rightly ask for a long refit, so it is cancelled after so many checks. */
@@ -97,8 +99,10 @@ model_seed(const char *name, int32_t number)
 	                           0.5,
 	                           6,
 	                           3};
+	const Durations durations = {&rows.labels, (const double[]){1, 20, 0}};
 
-	model_fit(&(FitRequest){method, task, options, .recipe = &table}, &rows, &bytes);
+	model_fit(&(FitRequest){method, task, options, .recipe = &table, .durations = &durations},
+	          &rows, &bytes);
 	return bytes;
 }
 
@@ -152,6 +156,48 @@ answer(void *arg)
 		            evidence->last < series->length);
 		model_evidence_channels(model, series, evidence);
 	}
+}
+
+static void
+check_episode(void *arg, const Episode *episode)
+{
+	assert_non_null(episode->label);
+	assert_true(episode->n_windows > 0 && episode->span.first_step <= episode->span.last_step);
+}
+
+typedef struct Smoothing
+{
+	const Model *model;
+	EpisodeFinder *finder;
+} Smoothing;
+
+static void
+add_windows(void *arg, const WindowBatch *batch)
+{
+	const Smoothing *smoothing = arg;
+
+	for (int32_t i = 0; i < LESSER(batch->count, MAX_TRIED_WINDOWS); i++)
+	{
+		const Verdict verdict = verdict_of(smoothing->model, batch, i);
+
+		if (verdict.problem == NULL)
+			episodes_add(smoothing->finder, batch, i, &verdict);
+	}
+}
+
+/* What mts_apply and mts_episodes do. */
+static void
+find_episodes(void *arg)
+{
+	const Question *question = arg;
+	const TableRecipe table = verdict_recipe(question->model, &question->series);
+	Smoothing smoothing = {question->model,
+	                       episodes_start(question->model, &table, check_episode, NULL)};
+
+	if (recipe_fault(&table) != NULL)
+		return;
+	cut_series(&table, &question->series, add_windows, &smoothing);
+	episodes_finish(smoothing.finder);
 }
 
 /* What mts_features does. */
@@ -249,6 +295,8 @@ use_model(void *input)
 		if (i == 1 && schema->axis_kind == AXIS_NUMBER)
 			question.series.axis = axis_of_numbers(0, 0.5);
 		raises(answer, &question);
+		if (i == 1 && model->recipe != NULL)
+			raises(find_episodes, &question);
 
 		/* Where only the options carry over, a refit is slow for what it can find. */
 		if (i == 0 && (model->extractor.method->refit != REFIT_AFRESH || model->n_rows % 16 == 6))

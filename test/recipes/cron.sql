@@ -1,22 +1,15 @@
 CREATE EXTENSION pg_cron;
 
-SELECT version, reason FROM mts_train('pump', 'examples', group_by => 'device');
+CREATE FUNCTION train_pump() RETURNS text
+RETURN (SELECT reason FROM mts_train('pump', 'readings', order_by => 'ts', group_by => 'device',
+                                     length => '20 s', stride => '20 s', label => 'state'));
+SELECT train_pump();
 
 SELECT cron.schedule('retrain pump', '0 3 * * *', $$
-    SELECT mts_train('pump', 'examples', group_by => 'device');
+    SELECT train_pump();
     SELECT mts_prune('pump', keep => 7);
 $$);
 
-CREATE TABLE states (
-    device integer, ts timestamptz, state text, model_version integer, PRIMARY KEY (device, ts)
-);
+\ir score_pumps.sql
 
-SELECT cron.schedule('score pumps', '* * * * *', $$
-    INSERT INTO states
-    SELECT device, ts, mts_predict('pump', series), mts_version('pump')
-    FROM (SELECT device, max(ts) AS ts,
-                 mts_tail(mts_agg(ts, 'vibration', vibration), '20 s') AS series
-          FROM readings WHERE ts > now() - interval '5 min' GROUP BY device) newest
-    WHERE mts_check('pump', series) IS NULL
-    ON CONFLICT DO NOTHING
-$$);
+SELECT cron.schedule('score pumps', '* * * * *', $$CALL score_pumps(now() - interval '10 s')$$);

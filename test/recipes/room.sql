@@ -3,12 +3,6 @@ CREATE TABLE room (n integer, ts timestamp, temperature float8, humidity float8,
 
 \copy room FROM 'room.csv' CSV HEADER
 
-CREATE VIEW room_examples AS
-SELECT w.series, r.occupied AS label
-FROM mts_windows((SELECT mts_agg(ts, 'temperature', temperature, 'humidity', humidity,
-                                 'light', light, 'co2', co2) FROM room), '10 min', 1) w
-JOIN room r ON r.ts = w.end_time;
+SELECT deployed, reason FROM mts_train('room', 'room', order_by => 'ts', length => '10 min', label => 'occupied');
 
-SELECT deployed, reason FROM mts_train('room', 'room_examples');
-
-SELECT cron.schedule('retrain room', '0 3 * * *', $$SELECT mts_train('room', 'room_examples')$$);
+SELECT start_time, end_time FROM mts_episodes('room', 'room') WHERE label = '1';

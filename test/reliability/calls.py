@@ -238,6 +238,8 @@ def long_predictions(session: Session, scale: float) -> Iterator[str]:
         session.sql(f"SELECT mts_save('{method}', mts_fit('{method}', series, label)) FROM waves")
         yield f"SELECT mts_transform('{method}', series) IS NULL FROM one"
         yield f"SELECT count(*) FROM one, mts_explain('{method}', series)"
+    yield "SELECT count(*) FROM one, mts_apply('rocket', series)"
+    yield "SELECT count(*) FROM one, mts_episodes('rocket', series)"
 
 
 def readings(session: Session, scale: float) -> Iterator[str]:
