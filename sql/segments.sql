@@ -12,5 +12,5 @@ FROM generate_series(0, 10799) i;
 SET timezone = 'UTC';
 SET datestyle = 'ISO';
 
-SELECT segment, date_trunc('minute', start_time + '30 s') AS start, state, round(score::numeric, 1) AS score
+SELECT segment, date_trunc('minute', start_time + '30 s') AS start, state
 FROM mts_segments((SELECT mts_agg(ts, current, pressure) FROM pump_log));

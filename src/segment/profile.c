@@ -15,6 +15,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
+#include "base/random.h"
 #include "segment/neighbour_kernels.h"
 
 /* A window's features are its shape, as the means of some cells, and three statistics. */
@@ -57,6 +58,23 @@ sum_up(const double *values, int64_t length, RunningSums *sums)
 	}
 }
 
+/*
+ * In a clean periodic series, the nearest windows would be those sampled at the same phase, which
+ * drifts along the series and would pass for a change.  So each window is read late by a random
+ * part of a step.
+ */
+static inline double
+delay_of(int64_t start)
+{
+	Random random = {(uint64_t) start};
+
+	return random_uniform(&random);
+}
+
+/* A member of the running sums, that far on to the next step. */
+#define DELAYED(sums, member, delay)                                                               \
+	((sums)[0].member + (delay) * ((sums)[1].member - (sums)[0].member))
+
 /* Writes the features that one channel gives to each window. */
 static void
 describe_windows(const RunningSums *sums, int64_t length, double floor, Windows windows,
@@ -78,20 +96,26 @@ describe_windows(const RunningSums *sums, int64_t length, double floor, Windows 
 		shares[cell] = 1 / (double) (edges[cell + 1] - edges[cell]);
 	for (int32_t i = 0; i < out->count; i++)
 	{
-		const int64_t start = CLAMP(windows.first + i * windows.stride, 0, length - windows.size);
+		const int64_t start =
+		    CLAMP(windows.first + i * windows.stride, 0, length - windows.size - 1);
+		const double delay = delay_of(start);
 		const RunningSums *low = sums + start, *high = low + windows.size;
-		const double mean = (high->values - low->values) * share;
-		const double spread = (high->squares - low->squares) * share - mean * mean;
+		const double mean = (DELAYED(high, values, delay) - DELAYED(low, values, delay)) * share;
+		const double spread =
+		    (DELAYED(high, squares, delay) - DELAYED(low, squares, delay)) * share - mean * mean;
 		const double variance = GREATER(spread, 0) + floor;
-		const double jumps = (high->jumps - low[1].jumps) * share + floor;
+		const double jumps =
+		    (DELAYED(high, jumps, delay) - DELAYED(low + 1, jumps, delay)) * share + floor;
 		float *features = out->features + pitch * channel * (n_cells + N_STATISTICS) + i;
 		double cells[MAX_CELLS];
 		double energy = floor * n_cells;
 
 		for (int32_t cell = 0; cell < n_cells; cell++)
 		{
-			cells[cell] =
-			    (low[edges[cell + 1]].values - low[edges[cell]].values) * shares[cell] - mean;
+			cells[cell] = (DELAYED(low + edges[cell + 1], values, delay) -
+			               DELAYED(low + edges[cell], values, delay)) *
+			                  shares[cell] -
+			              mean;
 			energy += cells[cell] * cells[cell];
 		}
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 from harness import Bench, report, report_speed, suite
 
-SEED = 2028
+SEED = 2029
 TRIALS = 100
 LONG_STEPS = 1_000_000
 PENALTIES = [1.5, 2, 3, 4]  # times the log of the length

@@ -106,6 +106,21 @@ steady_series_stay_whole(void **state)
 	assert_in_range(whole, 38, 40);
 }
 
+/* The phase at which each is sampled drifts. */
+static void
+clean_sines_stay_whole(void **state)
+{
+	const double periods[] = {7.21, 13.67, 22.99, 46.08};
+	double values[900];
+
+	for (int p = 0; p < COUNT_OF(periods); p++)
+	{
+		for (int i = 0; i < COUNT_OF(values); i++)
+			values[i] = sin(2 * M_PI * i / periods[p]);
+		assert_int_equal(segments_of(values, 1, COUNT_OF(values), 0).count, 1);
+	}
+}
+
 static void
 shifts_are_placed(void **state)
 {
@@ -164,7 +179,7 @@ main(void)
 	const struct CMUnitTest tests[] = {
 	    cmocka_unit_test(neighbours_are_the_nearest), cmocka_unit_test(profile_counts_the_votes),
 	    cmocka_unit_test(steady_series_stay_whole),   cmocka_unit_test(shifts_are_placed),
-	    cmocka_unit_test(segments_tile_the_series),
+	    cmocka_unit_test(segments_tile_the_series),   cmocka_unit_test(clean_sines_stay_whole),
 	};
 
 	return RUN_TESTS(tests);
