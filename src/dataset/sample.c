@@ -26,7 +26,7 @@ static const Problem no_problem = {0};
 float
 compress_outlier(double scaled)
 {
-	const double size = LESSER(fabs(scaled), DBL_MAX);
+	const double size = isinf(scaled) ? DBL_MAX : fabs(scaled);
 
 	return (float) (size <= LINEAR_DEVIATIONS
 	                    ? scaled

@@ -20,6 +20,10 @@ static const char *const preset_choices[] = {"default", "paper", NULL};
 
 static const OptionSpec common_options[] = {
     {"seed", OPTION_INTEGER, NUMBER_VALUE(0), "Seeds every random choice.", 0, INT32_MAX},
+    {NULL},
+};
+
+static const OptionSpec feature_options[] = {
     {"scale", OPTION_CHOICE, TEXT_VALUE("channel"),
      "Scales each channel over all rows, all channels by one unit, or each series by itself.",
      .choices = scale_choices},
@@ -66,7 +70,8 @@ method_options(const Method *method)
 {
 	const OptionSpec *const lists[] = {
 	    common_options,
-	    method->head == NULL ? head_options : NULL,
+	    method->task == NULL ? feature_options : NULL,
+	    method->task == NULL && method->head == NULL ? head_options : NULL,
 	    method->paper_preset != NULL ? preset_options : NULL,
 	    method->options,
 	};
@@ -123,6 +128,8 @@ option_scaling(const Settings *options)
 {
 	Scaling scaling = SCALE_CHANNEL;
 
+	if (settings_find(options, "scale") == NULL)
+		return scaling;
 	while (scaling < SCALE_SERIES && !option_equals(options, "scale", scale_choices[scaling]))
 		scaling++;
 	return scaling;

@@ -116,6 +116,7 @@ struct Method
 {
 	const char *name;
 	bool unsupervised; /* it can learn without labels or targets */
+	const char *task;  /* the only task that it serves; NULL if it gives features to a head */
 	InputRules input;
 	RefitKind refit;
 
@@ -142,6 +143,10 @@ struct Method
 	 */
 	size_t (*scratch_size)(const Extractor *self, int32_t length);
 	void (*transform)(const Extractor *self, const Sample *sample, void *scratch, float *features);
+
+	/* A method that scores anomalies has this instead, and that is its one feature.  It may
+	 * allocate. */
+	double (*anomaly)(const Extractor *self, const Sample *sample);
 
 	FeatureNote (*describe_feature)(const Extractor *self, int32_t feature);
 

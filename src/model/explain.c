@@ -24,7 +24,7 @@
 static double
 contribution_unit(const Model *model)
 {
-	return model->head_type->additive || model->task->value != NULL
+	return model->head_type == NULL || model->head_type->additive || model->task->value != NULL
 	           ? model->task->score_unit(model->calibration)
 	           : 1;
 }

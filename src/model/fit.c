@@ -55,6 +55,9 @@ model_check_request(const FitRequest *request)
 	const Settings options = resolve_options(request, method);
 	const Model *prior = model_built_on(request);
 
+	if (method->task != NULL && !method_suits_task(method, request->task))
+		raise_error(ERROR_UNSUPPORTED, format_text("Use mts_fit_%s.", method->name),
+		            "method \"%s\" cannot make %s", method->name, request->task->noun);
 	if (!method_suits_task(method, request->task))
 	{
 		const char *able = NULL;
@@ -201,7 +204,7 @@ model_fit(const FitRequest *request, RowStore *rows, Writer *out)
 	}
 
 	/* The rows of a fine-tuning alone would make all that the model learned before seem strange. */
-	if (tuned == NULL || tuned->novelty != NULL)
+	if (method->anomaly == NULL && (tuned == NULL || tuned->novelty != NULL))
 		novelty_fit(&set, tuned != NULL ? tuned->novelty : NULL, fit.seed,
 		            &sections[SECTION_NOVELTY]);
 	if (request->recipe != NULL)

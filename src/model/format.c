@@ -73,7 +73,7 @@ static const Method *
 read_method(Reader *in)
 {
 	const char *name = read_text(in);
-	const Method *method = method_named(method_table, name);
+	const Method *method = method_named(all_methods, name);
 
 	if (method == NULL)
 		reader_fail(in, format_text("its method \"%s\" is unknown", name));
@@ -113,6 +113,11 @@ model_load(Reader *in)
 	if (model->task == NULL || model->task->supervision != model->schema.supervision ||
 	    !method_suits_task(method, model->task))
 		reader_fail(identity, "its task is unknown, or does not suit its method");
+	if (model->task->labels != NULL)
+	{
+		model->schema.labels = model->task->labels;
+		model->schema.n_labels = model->task->n_labels;
+	}
 	model->given = read_settings(&sections[SECTION_GIVEN]);
 	model->options = read_settings(&sections[SECTION_OPTIONS]);
 	model->facts = read_settings(&sections[SECTION_FACTS]);

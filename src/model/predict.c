@@ -43,6 +43,19 @@ model_prepare(const Model *model, const Series *series)
 	return answer;
 }
 
+/* A method that scores anomalies needs no head. */
+static void
+answer_by_anomaly(const Model *model, Answer *answer)
+{
+	float *feature = NEW(float);
+	double *scores = NEW_ARRAY(model->schema.n_labels, double);
+
+	*feature = (float) answer_anomaly(model, answer);
+	model->task->decide(*feature, scores);
+	answer->features = feature;
+	answer->scores = scores;
+}
+
 Answer
 model_answer(const Model *model, const Series *series)
 {
@@ -52,6 +65,11 @@ model_answer(const Model *model, const Series *series)
 
 	if (answer.problem.message != NULL)
 		return answer;
+	if (method->anomaly != NULL)
+	{
+		answer_by_anomaly(model, &answer);
+		return answer;
+	}
 
 	float *features = NEW_SCRATCH(extractor->n_features, float);
 
@@ -109,5 +127,10 @@ answer_interval(const Model *model, const Answer *answer, double coverage)
 double
 answer_anomaly(const Model *model, const Answer *answer)
 {
+	const Extractor *extractor = &model->extractor;
+
+	if (extractor->method->anomaly != NULL)
+		return answer->features != NULL ? answer->features[0]
+		                                : extractor->method->anomaly(extractor, &answer->sample);
 	return model->novelty != NULL ? novelty_score(model->novelty, &answer->sample) : NAN;
 }

@@ -9,6 +9,8 @@
 #ifndef MTS_TASK_H
 #define MTS_TASK_H
 
+#include <string.h>
+
 #include "learn/method.h"
 #include "validate/promotion.h"
 
@@ -25,6 +27,11 @@ typedef struct Task
 	const char *noun; /* completes "the model is" */
 	const char *hint; /* for someone who asked it the wrong question */
 	Supervision supervision;
+
+	/* For a task with no head: its own labels, in byte order, and their scores by the method's. */
+	int32_t n_labels;
+	const char *const *labels;
+	void (*decide)(double anomaly, double *scores);
 
 	/*
 	 * The calibration stage, from fit->held_out.  Both are NULL if the task has no head.  prior is
@@ -51,11 +58,14 @@ typedef struct Task
 static inline bool
 method_suits_task(const Method *method, const Task *task)
 {
+	if (method->task != NULL || task->decide != NULL)
+		return method->task != NULL && strcmp(method->task, task->name) == 0;
 	return task->supervision != SUPERVISION_NONE || method->unsupervised;
 }
 
 extern const Task classification_task;
 extern const Task regression_task;
 extern const Task features_task;
+extern const Task detection_task;
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * fit_aggregates.c
- *	  mts_fit, mts_fit_regressor, mts_fit_features and mts_refit.
+ *	  mts_fit, mts_fit_regressor, mts_fit_features, mts_fit_detector and mts_refit.
  *
  * They only collect rows; the final function fits.  It scales the rows where they lie and then
  * frees them, so the aggregates are declared as modifying their state.  Even so, a rescan of
@@ -14,6 +14,7 @@
 #include "utils/memutils.h"
 
 #include "base/memory.h"
+#include "methods/detector/detector.h"
 #include "model/table.h"
 #include "pg/common/aggregate.h"
 #include "pg/common/call.h"
@@ -47,7 +48,8 @@ typedef struct FitState
 {
 	MemoryContext context;
 	FitArguments arguments;
-	uint64 prior_id; /* in the model cache, which saves comparing the bytes for each row */
+	const InputRules *rules; /* of the method; only set where rows are added */
+	uint64 prior_id;         /* in the model cache, which saves comparing the bytes for each row */
 	RowStore rows;
 	Writer model;
 	bytea *result; /* once this is set, the rows are gone */
@@ -116,11 +118,12 @@ check_same_arguments(const FitState *state, const FitArguments *arguments)
 }
 
 static void
-add_row(FunctionCallInfo fcinfo, FitState *state, FitCallSite *site)
+add_row(FunctionCallInfo fcinfo, int series_position, FitState *state, FitCallSite *site)
 {
 	const Supervision supervision = state->arguments.task->supervision;
 
-	if (PG_ARGISNULL(ARG_SERIES) || (supervision != SUPERVISION_NONE && PG_ARGISNULL(ARG_LABEL)))
+	if (PG_ARGISNULL(series_position) ||
+	    (supervision != SUPERVISION_NONE && PG_ARGISNULL(ARG_LABEL)))
 		return;
 
 	const char *label =
@@ -131,8 +134,8 @@ add_row(FunctionCallInfo fcinfo, FitState *state, FitCallSite *site)
 	if (isnan(target))
 		return;
 
-	const Series series = PG_GETARG_SERIES(ARG_SERIES);
-	const TrainingRow row = training_row_of(&series);
+	const Series series = PG_GETARG_SERIES(series_position);
+	const TrainingRow row = training_row_for(state->rules, &series);
 	MemoryContext caller = MemoryContextSwitchTo(state->context);
 
 	row_store_add(&state->rows, row, (RowTags){label, target});
@@ -162,15 +165,20 @@ refit_options(FunctionCallInfo fcinfo, const Task *task, FitCallSite *site)
 	           : NULL;
 }
 
-/* prior is NULL unless this is a refit, whose task is then its own. */
+/*
+ * prior is NULL unless this is a refit, whose task is then its own.  An aggregate that is for one
+ * method gives it here, and has its series in the place of the name.
+ */
 static Datum
-accumulate(FunctionCallInfo fcinfo, const Task *task, const CachedModel *prior,
-           const struct varlena *options)
+accumulate(FunctionCallInfo fcinfo, const Task *task, const Method *method,
+           const CachedModel *prior, const struct varlena *options)
 {
 	FitState *state = PG_ARGISNULL(ARG_STATE) ? NULL : (FitState *) PG_GETARG_POINTER(ARG_STATE);
 	FitArguments arguments = {task, prior != NULL, .options = options};
 
-	if (prior == NULL)
+	if (method != NULL)
+		arguments.source = cstring_to_text(method->name);
+	else if (prior == NULL)
 		arguments.source = PG_GETARG_TEXT_P(ARG_SOURCE);
 	else
 		arguments.source =
@@ -182,10 +190,12 @@ accumulate(FunctionCallInfo fcinfo, const Task *task, const CachedModel *prior,
 
 		model_check_request(&request);
 		state = create_state(fcinfo, &arguments);
+		state->rules = &request.method->input;
 	}
 	check_same_arguments(state, &arguments);
 	state->prior_id = prior != NULL ? prior->id : 0;
-	add_row(fcinfo, state, call_site_cache(fcinfo, sizeof(FitCallSite)));
+	add_row(fcinfo, method != NULL ? ARG_SOURCE : ARG_SERIES, state,
+	        call_site_cache(fcinfo, sizeof(FitCallSite)));
 	PG_RETURN_POINTER(state);
 }
 
@@ -196,7 +206,7 @@ accumulate_for_method(FunctionCallInfo fcinfo, const Task *task, int options_pos
 		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
 		        errmsg("the method must not be NULL"),
 		        errhint("Use 'auto' if you have no preference."));
-	return accumulate(fcinfo, task, NULL, options_argument(fcinfo, options_position));
+	return accumulate(fcinfo, task, NULL, NULL, options_argument(fcinfo, options_position));
 }
 
 PG_FUNCTION_INFO_V1(mts_fit_transition);
@@ -220,6 +230,14 @@ mts_fit_features_transition(PG_FUNCTION_ARGS)
 	return accumulate_for_method(fcinfo, &features_task, ARG_SERIES + 1);
 }
 
+PG_FUNCTION_INFO_V1(mts_fit_detector_transition);
+Datum
+mts_fit_detector_transition(PG_FUNCTION_ARGS)
+{
+	return accumulate(fcinfo, &detection_task, &detector_method, NULL,
+	                  options_argument(fcinfo, ARG_SOURCE + 1));
+}
+
 PG_FUNCTION_INFO_V1(mts_refit_transition);
 Datum
 mts_refit_transition(PG_FUNCTION_ARGS)
@@ -232,7 +250,7 @@ mts_refit_transition(PG_FUNCTION_ARGS)
 	FitCallSite *site = call_site_cache(fcinfo, sizeof(FitCallSite));
 	const CachedModel *prior = model_argument(fcinfo, ARG_SOURCE, &site->prior);
 
-	return accumulate(fcinfo, prior->model->task, prior,
+	return accumulate(fcinfo, prior->model->task, NULL, prior,
 	                  refit_options(fcinfo, prior->model->task, site));
 }
 

@@ -30,7 +30,7 @@ method_from_name(const char *name)
 	List *names = NIL;
 	const char *all = NULL;
 
-	for (const Method *const *method = method_table; *method != NULL; method++)
+	for (const Method *const *method = all_methods; *method != NULL; method++)
 	{
 		if (pg_strcasecmp((*method)->name, name) == 0)
 			return *method;
@@ -199,7 +199,7 @@ mts_options(PG_FUNCTION_ARGS)
 	if (!PG_ARGISNULL(0))
 		list_options(method_from_name(text_to_cstring(PG_GETARG_TEXT_PP(0))), result);
 	else
-		for (const Method *const *method = method_table; *method != NULL; method++)
+		for (const Method *const *method = all_methods; *method != NULL; method++)
 			list_options(*method, result);
 	return (Datum) 0;
 }

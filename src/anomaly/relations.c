@@ -1,0 +1,224 @@
+/*
+ * relations.c
+ *	  Regresses each channel's level on those of all the others.
+ *
+ * Two channels can each look usual and yet not together.  With P the inverse of the covariance, the
+ * residual of channel c given the rest is (P x)[c] / P[c][c].  The largest standardised residual is
+ * also the likelihood-ratio test for which one channel is at fault.  A single channel's residual is
+ * its distance from its usual level.
+ */
+#include "anomaly/relations.h"
+
+#include <string.h>
+
+#include "base/array_kernels.h"
+#include "base/linalg.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/parallel.h"
+
+#define LEVEL_SPAN (2 * LEVEL_REACH + 1)
+#define BLOCK_STEPS 256
+#define MIN_VARIANCE 1e-5
+
+/* A residual needs the channels that have more than this weight in it, beside its own 1. */
+#define MIN_WEIGHT 0.05F
+
+/* The levels of count steps, channel after channel; NaN where there is no reading near. */
+static void
+read_levels(const Stretch *stretch, int32_t n_channels, int32_t first, int32_t count, float *levels)
+{
+	const int32_t span = LESSER(LEVEL_SPAN, stretch->length);
+
+	for (int32_t c = 0; c < n_channels; c++)
+		for (int32_t i = 0; i < count; i++)
+		{
+			const Track *track = &stretch->tracks[c];
+			const int32_t from = CLAMP(first + i - LEVEL_REACH, 0, stretch->length - span);
+			float sum = NAN;
+
+			if (span == LEVEL_SPAN && 2 * track_count_read(track, from, span) > span)
+			{
+				sum = 0;
+				for (int32_t step = from; step < from + LEVEL_SPAN; step++)
+					sum += track->filled[step];
+			}
+			levels[c * count + i] = sum / LEVEL_SPAN;
+		}
+}
+
+/*
+ * Sums of the products of the levels and a last column of ones, for each fold and then for all.  A
+ * missing level counts as the channel's centre, which can only weaken a relation.
+ */
+static double *
+sum_products(const Recording *recording, int64_t fold_length)
+{
+	const int32_t n = recording->n_channels;
+	const int64_t size = (int64_t) (n + 1) * (n + 1);
+	double *sums = NEW_ZEROS((RELATION_FOLDS + 1) * size, double);
+	double *rows = NEW_ARRAY((n + 1) * BLOCK_STEPS, double);
+	float *levels = NEW_ARRAY(n * BLOCK_STEPS, float);
+
+	for (int32_t s = 0; s < recording->n_stretches; s++)
+	{
+		const Stretch *stretch = &recording->stretches[s];
+
+		for (int32_t first = 0, count; first < stretch->length; first += count)
+		{
+			const int64_t fold = (stretch->first + first) / fold_length;
+
+			count = LESSER(BLOCK_STEPS, stretch->length - first);
+			count = (int32_t) LESSER(count, (fold + 1) * fold_length - stretch->first - first);
+			read_levels(stretch, n, first, count, levels);
+			for (int32_t i = 0; i < (n + 1) * count; i++)
+				rows[i] = i >= n * count ? 1 : isnan(levels[i]) ? 0 : levels[i];
+			linalg_dsyrk(AS_IS, n + 1, count, 1, rows, count, 1, sums + fold * size, n + 1);
+			check_cancel();
+		}
+	}
+	for (int64_t i = 0; i < RELATION_FOLDS * size; i++)
+		sums[RELATION_FOLDS * size + i % size] += sums[i];
+	return sums;
+}
+
+/* From the sums of all steps less those left out, which may be NULL. */
+static Regression
+regress(const double *all, const double *left_out, int32_t n, const double *drifts)
+{
+	const Regression fit = {NEW_ZEROS(n * n, float), NEW_ZEROS(n, float)};
+	MemoryScope *scope = scope_enter();
+	double *sums = mem_copy(all, (size_t) (n + 1) * (n + 1), sizeof(double));
+	double *covariance = NEW_ZEROS(n * n, double);
+	double *row = NEW_ARRAY(n, double);
+
+	for (int32_t i = 0; left_out != NULL && i < (n + 1) * (n + 1); i++)
+		sums[i] -= left_out[i];
+
+	const double *totals = sums + (int64_t) n * (n + 1);
+	const double count = GREATER(totals[n], 1);
+
+	/* The fewer independent levels there are for each channel, the less a correlation is trusted.
+	 */
+	const double shrinkage = 0.1 * n * LEVEL_SPAN / count;
+
+	for (int32_t a = 0; a < n; a++)
+	{
+		for (int32_t b = 0; b <= a; b++)
+			covariance[a * n + b] = (sums[a * (n + 1) + b] - totals[a] * totals[b] / count) / count;
+		covariance[a * n + a] +=
+		    shrinkage * fabs(covariance[a * n + a]) + MIN_VARIANCE + drifts[a] * drifts[a];
+	}
+
+	const bool is_definite = linalg_cholesky(n, covariance);
+
+	for (int32_t c = 0; is_definite && c < n; c++)
+	{
+		memset(row, 0, n * sizeof(double));
+		row[c] = 1;
+		linalg_solve_lower(AS_IS, n, covariance, n, 1, row, n);
+		linalg_solve_lower(TRANSPOSED, n, covariance, n, 1, row, n);
+		for (int32_t j = 0; j < n; j++)
+		{
+			fit.weights[c * n + j] = (float) (row[j] / row[c]);
+			fit.offsets[c] += (float) (row[j] / row[c] * totals[j] / count);
+		}
+		check_cancel();
+	}
+	scope_leave(scope);
+	return fit;
+}
+
+Relations
+relations_fit(const Recording *excerpt, int64_t length, const double *drifts)
+{
+	const int32_t n = excerpt->n_channels;
+	const int64_t size = (int64_t) (n + 1) * (n + 1);
+	Relations relations = {.spreads = NEW_ARRAY(n, float),
+	                       .fold_length = ceil_div(length, RELATION_FOLDS)};
+
+	linalg_load();
+
+	double *sums = sum_products(excerpt, relations.fold_length);
+
+	relations.all = regress(sums + RELATION_FOLDS * size, NULL, n, drifts);
+	for (int32_t fold = 0; fold < RELATION_FOLDS; fold++)
+		relations.folds[fold] =
+		    regress(sums + RELATION_FOLDS * size, sums + fold * size, n, drifts);
+	for (int32_t c = 0; c < n; c++)
+	{
+		double variance = MIN_VARIANCE;
+
+		for (int32_t j = 0; j < n; j++)
+			variance += pow(relations.all.weights[c * n + j] * drifts[j], 2);
+		relations.spreads[c] = (float) sqrt(variance);
+	}
+	mem_free(sums);
+	return relations;
+}
+
+void
+relations_widen(Relations *relations, int32_t channel, double deviation)
+{
+	relations->spreads[channel] = (float) hypot(relations->spreads[channel], deviation);
+}
+
+/* Sets missing levels to the centre in a copy, and says which channels have any. */
+static void
+fill_levels(const float *levels, int32_t n, int32_t count, float *filled, bool *has_missing)
+{
+	for (int32_t c = 0; c < n; c++)
+	{
+		has_missing[c] = false;
+		for (int32_t i = c * count; i < (c + 1) * count; i++)
+		{
+			has_missing[c] |= isnan(levels[i]);
+			filled[i] = isnan(levels[i]) ? 0 : levels[i];
+		}
+	}
+}
+
+float *
+relations_curves(const Relations *relations, const Stretch *stretch, int32_t n)
+{
+	const int32_t max_count = LESSER(BLOCK_STEPS, stretch->length);
+	float *residuals = NEW_ARRAY((int64_t) n * stretch->length, float);
+	float *levels = NEW_ARRAY(2 * n * max_count, float);
+	float *filled = levels + (int64_t) n * max_count;
+	bool *has_missing = NEW_ARRAY(n, bool);
+
+	for (int32_t first = 0, count; first < stretch->length; first += count)
+	{
+		const Regression *fit = &relations->all;
+
+		count = LESSER(BLOCK_STEPS, stretch->length - first);
+		if (stretch->is_held_out)
+		{
+			const int64_t position = stretch->first + first;
+			const int64_t fold = position / relations->fold_length;
+
+			fit = &relations->folds[fold];
+			count = (int32_t) LESSER(count, (fold + 1) * relations->fold_length - position);
+		}
+		read_levels(stretch, n, first, count, levels);
+		fill_levels(levels, n, count, filled, has_missing);
+		for (int64_t c = 0; c < n; c++)
+		{
+			float *residual = residuals + c * stretch->length + first;
+
+			for (int32_t i = 0; i < count; i++)
+				residual[i] = -fit->offsets[c];
+			for (int64_t j = 0; j < n; j++)
+			{
+				const float weight = fit->weights[c * n + j];
+				const float *from = has_missing[j] && fabsf(weight) > MIN_WEIGHT ? levels : filled;
+
+				array_kernels()->add_multiple(weight, from + j * count, count, residual);
+			}
+		}
+		check_cancel();
+	}
+	mem_free(levels);
+	mem_free(has_missing);
+	return residuals;
+}
