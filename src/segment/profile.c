@@ -36,12 +36,12 @@ typedef struct RunningSums
 	double jumps; /* the squared differences from the step before */
 } RunningSums;
 
-typedef struct Windows
+typedef struct ProfileWindows
 {
 	int64_t size;
 	int64_t first; /* may be negative: windows are moved to lie within the steps */
 	int64_t stride;
-} Windows;
+} ProfileWindows;
 
 static void
 sum_up(const double *values, int64_t length, RunningSums *sums)
@@ -77,7 +77,7 @@ delay_of(int64_t start)
 
 /* Writes the features that one channel gives to each window. */
 static void
-describe_windows(const RunningSums *sums, int64_t length, double floor, Windows windows,
+describe_windows(const RunningSums *sums, int64_t length, double floor, ProfileWindows windows,
                  int32_t channel, WindowFeatures *out)
 {
 	const int32_t n_cells = (int32_t) LESSER(windows.size, MAX_CELLS);
@@ -182,8 +182,8 @@ static void
 vote_with_size(const Track *track, int64_t first, int64_t length, int64_t size, RunningSums *sums,
                int32_t column, ScoreProfile *profile)
 {
-	const Windows queries = {size, (profile->stride - size) / 2, profile->stride};
-	const Windows references = {size, 0, GREATER(size / REFERENCES_PER_WINDOW, 1)};
+	const ProfileWindows queries = {size, (profile->stride - size) / 2, profile->stride};
+	const ProfileWindows references = {size, 0, GREATER(size / REFERENCES_PER_WINDOW, 1)};
 	NeighbourSearch search = {
 	    .n_features = track->n_channels * ((int32_t) LESSER(size, MAX_CELLS) + N_STATISTICS),
 	    .block = (int32_t) round_up(ceil_div(size, references.stride), REFERENCE_GROUP),

@@ -34,7 +34,7 @@ typedef struct Subject
 } Subject;
 
 /* How each reading differs from the one before.  Codes for missing values are passed over. */
-typedef struct Changes
+typedef struct ReadingChanges
 {
 	int64_t count;
 	int64_t repeats;
@@ -44,7 +44,7 @@ typedef struct Changes
 	int64_t wraps;      /* by more than 270 */
 	double low;
 	double high;
-} Changes;
+} ReadingChanges;
 
 static void
 add_note(const Subject *subject, const char *note)
@@ -143,10 +143,10 @@ note_frozen(const Subject *subject)
 		                              (long long) longest, name_reading(subject, start)));
 }
 
-static Changes
+static ReadingChanges
 count_changes(const Subject *subject)
 {
-	Changes changes = {.low = INFINITY, .high = -INFINITY};
+	ReadingChanges changes = {.low = INFINITY, .high = -INFINITY};
 	double before = NAN;
 
 	for (int64_t reading = 0; reading < subject->rhythm.count; reading++)
@@ -171,7 +171,7 @@ count_changes(const Subject *subject)
 
 /* It fills a circle, and most of its large jumps would be small the other way round. */
 static bool
-looks_angular(const Changes *changes)
+looks_angular(const ReadingChanges *changes)
 {
 	return ((changes->low >= 0 && changes->high <= 360) ||
 	        (changes->low >= -180 && changes->high <= 180)) &&
@@ -179,7 +179,7 @@ looks_angular(const Changes *changes)
 }
 
 static bool
-looks_counted(const Changes *changes)
+looks_counted(const ReadingChanges *changes)
 {
 	return changes->low >= 0 && changes->rises > LEAST_EVIDENCE * (changes->resets + 1) &&
 	       changes->rises + changes->repeats + changes->resets == changes->count;
@@ -190,7 +190,7 @@ looks_counted(const Changes *changes)
  * one before that, so that a regular log would have repeats.
  */
 static bool
-looks_held(const Subject *subject, const Changes *changes)
+looks_held(const Subject *subject, const ReadingChanges *changes)
 {
 	const double *values = subject->values, *at = subject->rhythm.at;
 	int64_t returns = 0;
@@ -228,7 +228,7 @@ note_values(Subject *subject, const char *label)
 	note_code(subject, result->max);
 	note_frozen(subject);
 
-	const Changes changes = count_changes(subject);
+	const ReadingChanges changes = count_changes(subject);
 
 	if (looks_angular(&changes))
 		note_kind(subject, KIND_ANGLE, "looks like an angle in degrees", label);
