@@ -4,11 +4,11 @@ SELECT setseed(0.5);
 
 CREATE FUNCTION hum(hertz float8, steps int) RETURNS mts
 RETURN (SELECT mts_agg(timestamptz '2027-01-01 00:00Z' + i * interval '1 ms', 'drive_end',
-                       sin(2 * pi() * (hertz * i / 1000 + phase)) + random())
+                       sin(2 * pi() * (hertz * i / 1000 + phase)) + 4 * random())
         FROM (SELECT random() AS phase) start, generate_series(1, steps) i);
 CREATE TABLE models AS
-SELECT mts_fit('auto', hum(125 * (1 + n % 2), 512), (1 + n % 2)::text, '{"features": 2600}') AS model
-FROM generate_series(1, 20) n;
+SELECT mts_fit('auto', hum(234 + 16 * (n % 2), 512), (1 + n % 2)::text, '{"features": 2600}') AS model
+FROM generate_series(1, 40) n;
 
 SELECT ok(NOT mts_describe(model) -> 'details' ? 'weight_of_spectrum', 'few cycles get no spectrum')
 FROM (SELECT mts_fit('auto', mts_smooth(hum(5 + n % 2 * 5, 512), 20), n % 2, '{"features": 200}') AS model

@@ -104,7 +104,7 @@ read_parts(const Method *const *table, const Schema *schema, Reader *in)
 		*next = extractor_load(table, part_method(table, part), schema, &section);
 		read_end(&section);
 		for (int32_t b = 0; b < next->n_blocks && schema->n_labels > 0; b++)
-			next->blocks[b].halvings += part->halvings;
+			next->blocks[b].halvings = part->halvings;
 	}
 	return extractors;
 }

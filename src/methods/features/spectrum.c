@@ -13,8 +13,6 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
-#include "heads/design.h"
-#include "heads/ridge.h"
 #include "signal/envelope.h"
 
 /* A row holds four segments end to end, so that an estimate is the mean of seven or more. */
@@ -26,7 +24,6 @@
 #define MIN_CYCLES 32
 #define MIN_BANDS 4
 #define MAX_MEASURED_ROWS 256
-#define MAX_DOUBLINGS 16
 
 /* Values are scaled to a variance of 1, so a lower density than this is rounding. */
 #define DENSITY_FLOOR 1e-10
@@ -147,41 +144,7 @@ cycles_in_row(const TrainingSet *rows)
 	return (double) most / 2 / rows->n_rows;
 }
 
-static void
-start_extractor(Extractor *self, int32_t segment, int32_t n_bands, int32_t doublings)
-{
-	Bands *bands = NEW(Bands);
-
-	fft_prepare(FFT_REPRODUCIBLE, segment);
-	*bands = (Bands){welch_create(segment, 1), n_bands};
-	self->state = bands;
-	self->n_features = self->schema->channels.count * N_SPECTRA * n_bands;
-	self->n_blocks = 1;
-	self->blocks[0] =
-	    (FeatureBlock){"spectrum", self->n_features, .comparable = true, .halvings = -doublings};
-}
-
-/*
- * Where the spectrum alone labels every held-out row correctly, errors cannot show that another
- * block is better, only that it fits this recording more closely.  The prior then goes to the
- * spectrum, which is blind to phase, by the square of how many times MIN_CYCLES a row holds.
- */
-static int32_t
-choose_doublings(const TrainingSet *rows, int32_t segment, int32_t n_bands, double cycles)
-{
-	Extractor trial = {&spectrum_method, .schema = rows->schema};
-
-	if (rows->schema->n_labels == 0)
-		return 0;
-	start_extractor(&trial, segment, n_bands, 0);
-
-	const double loss = ridge_validation_loss(rows, design_extract(rows, &trial), trial.n_features);
-
-	return loss * rows->n_rows < 1 ? LESSER(ilogb(pow(cycles / MIN_CYCLES, 2)), MAX_DOUBLINGS) : 0;
-}
-
-/* The fields: the binary logarithm of the segment, the bands, the doublings of the block's weight.
- */
+/* The fields: the binary logarithm of the segment, and the number of bands. */
 static void
 spectrum_fit(Fit *fit)
 {
@@ -201,7 +164,6 @@ spectrum_fit(Fit *fit)
 		return;
 	write_int(fit->out, order);
 	write_int(fit->out, n_bands);
-	write_int(fit->out, choose_doublings(&rows, 1 << order, n_bands, cycles));
 }
 
 static void
@@ -210,8 +172,16 @@ spectrum_load(Extractor *self, Reader *in)
 	const int32_t segment = 1 << read_int(in, ilogb(MIN_SEGMENT), ilogb(MAX_SEGMENT));
 	const int32_t n_bands = read_int(
 	    in, 1, LESSER(segment / 2, MAX_FEATURES / N_SPECTRA / self->schema->channels.count));
+	Bands *bands = NEW(Bands);
 
-	start_extractor(self, segment, n_bands, read_int(in, 0, MAX_DOUBLINGS));
+	fft_prepare(FFT_REPRODUCIBLE, segment);
+	*bands = (Bands){welch_create(segment, 1), n_bands};
+	self->state = bands;
+	self->n_features = self->schema->channels.count * N_SPECTRA * n_bands;
+
+	/* Logarithms share a unit, so a band that varies little is not blown up into evidence. */
+	self->blocks[self->n_blocks++] =
+	    (FeatureBlock){"spectrum", self->n_features, .comparable = true};
 }
 
 static size_t
