@@ -17,6 +17,10 @@
  */
 #define MAX_STEPS_JOINED 1.5
 
+/* One step in so many may be left out at each end, beyond a gap so many times as long as the rest.
+ */
+#define FAR_END_RATIO 10
+
 double
 share_of_range(double value, double low, double high)
 {
@@ -43,6 +47,34 @@ share_of_axis(const Series *series, int64_t step)
 		return share_of_range(place.at, first.at, last.at);
 	return share_of_range(place_distance(axis->kind, first, place), 0,
 	                      place_distance(axis->kind, first, last));
+}
+
+Series
+without_far_ends(const Series *series)
+{
+	const Axis *axis = &series->axis;
+	const int64_t few = ceil_div(series->length, FAR_END_RATIO);
+	int64_t first = 0, end = series->length;
+
+	if (axis->places == NULL || series->length - 2 * few < 2)
+		return *series;
+
+	const Rhythm rhythm = rhythm_of(series, NO_HINTS);
+	const double rest = place_distance(axis->kind, axis->places[few], axis->places[end - 1 - few]);
+
+	for (int64_t gap = 0; gap < rhythm.n_gaps; gap++)
+	{
+		const int64_t after = rhythm.gaps[gap];
+
+		if (place_distance(axis->kind, axis->places[after - 1], axis->places[after]) <=
+		    FAR_END_RATIO * rest)
+			continue;
+		if (after <= few)
+			first = after;
+		else
+			end = LESSER(end, after);
+	}
+	return series_slice(series, first, end - first);
 }
 
 /* How many usual steps lie between the first reading and the last. */

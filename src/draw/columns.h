@@ -41,6 +41,12 @@ extern double share_of_range(double value, double low, double high);
 /* Where a step lies from the first, at 0, to the last, at 1; 0.5 if it is the only one. */
 extern double share_of_axis(const Series *series, int64_t step);
 
+/*
+ * The series without the few steps at either end that lie so far off, as a reading dated 1970 does,
+ * that they would leave the others no room in a picture.
+ */
+extern Series without_far_ends(const Series *series);
+
 /* Columns one usual step wide, or as much wider as it takes to need no more than max_count. */
 extern ColumnGrid column_grid(const Series *series, int32_t max_count);
 

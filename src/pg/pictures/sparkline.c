@@ -49,7 +49,8 @@ mts_sparkline(PG_FUNCTION_ARGS)
 	if (series.length == 0)
 		PG_RETURN_TEXT_P(cstring_to_text(""));
 
-	const ColumnGrid grid = column_grid(&series, width);
+	const Series drawn = without_far_ends(&series);
+	const ColumnGrid grid = column_grid(&drawn, width);
 	const int32 n_lines = Min(series.channels.count, MAX_LINES);
 	Caption names[MAX_LINES];
 	int name_width = 0;
@@ -70,5 +71,8 @@ mts_sparkline(PG_FUNCTION_ARGS)
 	}
 	if (series.channels.count > n_lines)
 		appendStringInfo(&out, "\n(%d of %d channels)", n_lines, series.channels.count);
+	if (drawn.length < series.length)
+		appendStringInfo(&out, "\n(%lld far off, not drawn)",
+		                 (long long) (series.length - drawn.length));
 	PG_RETURN_TEXT_P(cstring_to_text_with_len(out.data, out.len));
 }

@@ -64,6 +64,7 @@ typedef struct Canvas
 {
 	StringInfoData out;
 	const Figure *figure;
+	Series drawn; /* the figure's series, perhaps without its far ends */
 	Ticks axis;
 	int left; /* of the panels */
 	int panel_height;
@@ -79,7 +80,7 @@ x_of_share(const Canvas *canvas, double share)
 static double
 x_of_step(const Canvas *canvas, int64 step)
 {
-	return x_of_share(canvas, share_of_axis(canvas->figure->series, step));
+	return x_of_share(canvas, share_of_axis(&canvas->drawn, step));
 }
 
 /* In the panel that starts at canvas->y. */
@@ -119,15 +120,18 @@ count_text(int64 count, const char *noun)
 }
 
 static const char *
-summary_text(const Figure *figure)
+summary_text(const Canvas *canvas)
 {
+	const Figure *figure = canvas->figure;
 	const Series *series = figure->series;
+	const int64 n_far = series->length - canvas->drawn.length;
 	const char *zone = pg_get_timezone_name(session_timezone);
 
 	return psprintf(
-	    "%s%s, %s%s",
+	    "%s%s, %s%s%s",
 	    figure->n_panels < series->channels.count ? psprintf("%d of ", figure->n_panels) : "",
 	    count_text(series->channels.count, "channel"), count_text(series->length, "step"),
+	    n_far > 0 ? psprintf(" (%lld far off, not drawn)", (long long) n_far) : "",
 	    series->axis.kind == AXIS_TIMESTAMPTZ ? psprintf(", times in %s", zone) : "");
 }
 
@@ -138,7 +142,7 @@ draw_heading(Canvas *canvas)
 		draw_text(canvas, MARGIN, next_line(canvas), INK " font-size='16' font-weight='600'",
 		          xml_caption(canvas->figure->title, TITLE_WIDTH));
 	draw_text(canvas, MARGIN, next_line(canvas), FAINT,
-	          xml_caption(summary_text(canvas->figure), NAME_WIDTH));
+	          xml_caption(summary_text(canvas), NAME_WIDTH));
 }
 
 static void
@@ -228,7 +232,7 @@ draw_grid(Canvas *canvas, const Ticks *values)
 static double
 y_of_step(const Canvas *canvas, int32 channel, const Trace *trace, int64 step)
 {
-	const double value = series_value(canvas->figure->series, channel, step);
+	const double value = series_value(&canvas->drawn, channel, step);
 
 	return y_of_share(canvas, share_of_range(value, trace->low, trace->high));
 }
@@ -317,7 +321,7 @@ static void
 draw_panels(Canvas *canvas)
 {
 	const Figure *figure = canvas->figure;
-	const ColumnGrid grid = column_grid(figure->series, RIGHT - MARGIN);
+	const ColumnGrid grid = column_grid(&canvas->drawn, RIGHT - MARGIN);
 	Trace traces[MAX_PANELS];
 	Ticks values[MAX_PANELS];
 	int label_width = 3;
@@ -438,11 +442,13 @@ figure_to_svg(const Figure *figure)
 {
 	Canvas canvas = {.figure = figure, .y = MARGIN - 6};
 
+	/* Marks count steps from the first. */
+	canvas.drawn = figure->n_marks > 0 ? *figure->series : without_far_ends(figure->series);
 	initStringInfo(&canvas.out);
 	draw_heading(&canvas);
 	if (figure->series->length > 0)
 	{
-		canvas.axis = axis_ticks(figure->series);
+		canvas.axis = axis_ticks(&canvas.drawn);
 		draw_panels(&canvas);
 		draw_axis(&canvas);
 	}
@@ -458,6 +464,6 @@ figure_to_svg(const Figure *figure)
 	    "<title>%s</title><style>" DARK_STYLE "</style>"
 	    "<rect width='100%%' height='100%%' rx='6' " PAPER "/>%s</svg>",
 	    WIDTH, height, WIDTH, height,
-	    xml_caption(figure->title != NULL ? figure->title : summary_text(figure), NAME_WIDTH),
+	    xml_caption(figure->title != NULL ? figure->title : summary_text(&canvas), NAME_WIDTH),
 	    canvas.out.data);
 }
