@@ -19,6 +19,30 @@ def make_series(bench: Bench) -> None:
 
 
 @suite
+def uneven_predictions(bench: Bench, rows: int = STEPS // 200) -> None:
+    """Windows of 100 steps and three channels."""
+    even = 0.0
+    for kind, jitter, lost in (
+        ("even", 0, 0),
+        ("jitter of 1% of a step", 0.01, 0),
+        ("jitter of 40% of a step", 0.4, 0),
+        ("10% of rows lost", 0, 0.1),
+    ):
+        bench.sql(f"""
+            DROP TABLE IF EXISTS examples;
+            CREATE TABLE examples AS
+            SELECT mod(i / 100, 3)::text AS label,
+                   mts_agg(to_timestamp(i + (2 * random() - 1) * {jitter}),
+                           random(), random(), random()) AS series
+            FROM generate_series(0, {100 * rows - 1}) i WHERE random() >= {lost} GROUP BY i / 100""")
+        if kind == "even":
+            bench.fit("rocket", "(TABLE examples LIMIT 100) few")
+        seconds = best_seconds(lambda: bench.score("examples"))
+        even = even or seconds
+        report(f"predictions, {kind}", seconds / even, "times even's time")
+
+
+@suite
 def uneven_times(bench: Bench) -> None:
     import pandas as pd
 
