@@ -50,4 +50,12 @@ check_cancel_at(int64_t turn)
 	check_cancel_every(turn + 1, CANCEL_PERIOD);
 }
 
+/* The same for a loop whose turn grows by stride, from any start. */
+static inline void
+check_cancel_in_strides(int64_t turn, int64_t stride)
+{
+	if ((turn & (CANCEL_PERIOD - 1)) >= CANCEL_PERIOD - stride)
+		check_cancel();
+}
+
 #endif

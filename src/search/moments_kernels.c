@@ -12,7 +12,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "search/moments.h"
-#include "search/octets.h"
+#include "base/octets.h"
 
 /* Up to this length, summing each window in a lane of its own is faster. */
 #define SHORT_WINDOW 24

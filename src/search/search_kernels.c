@@ -8,7 +8,7 @@
 #include <math.h>
 
 #include "base/numbers.h"
-#include "search/octets.h"
+#include "base/octets.h"
 
 /* Enough sums in flight to hide the latency of two multiply-add units. */
 #define PRODUCT_VECTORS 8

@@ -49,9 +49,10 @@ axis_is_valid(const Axis *axis, int64_t length)
 {
 	if (axis->kind == AXIS_NONE || length == 0)
 		return true;
-	if (axis->places == NULL && axis_is_time(axis->kind) &&
-	    (axis->step.time <= 0 || !even_times_fit(axis, length)))
-		return false;
+	if (axis->places == NULL && axis_is_time(axis->kind))
+		return axis->step.time > 0 && even_times_fit(axis, length) &&
+		       place_is_valid(axis->kind, axis_place(axis, 0)) &&
+		       place_is_valid(axis->kind, axis_place(axis, length - 1));
 	for (int64_t step = 0; step < length; step++)
 	{
 		const Place place = axis_place(axis, step);

@@ -8,14 +8,14 @@
  *		(integral of f from a to b + (f(a) + f(b)) * h / 2) / (b + h - a).
  *
  * For even readings from a on, that is their plain mean.  For a bin no wider than h it is f(a), so
- *a lone reading is not moved.  In between it is exact for a ramp, wherever the readings fall.
+ * a lone reading is not moved.  In between it is exact for a ramp, wherever the readings fall.
  */
 #include "series/bin_means.h"
 
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "series/bins.h"
-#include "series/curve.h"
+#include "series/curve_kernels.h"
 
 /* A bin of fewer steps than this takes the value at its start. */
 #define LEAST_STEPS_IN_MEAN 1.5
@@ -63,11 +63,10 @@ piece_end(const BinWalk *walk)
 
 /* What a reading stands for in a bin: the usual step, or less where the rate is much higher. */
 static inline double
-step_in_bin(const BinWalk *walk, double to)
+step_in_bin(const BinWalk *walk, int64_t last_reading)
 {
 	const double *at = walk->rhythm->at;
-	const Curve curve = line_of_piece(walk, 0);
-	const int64_t after = LESSER(curve_seek(&curve, walk->reading, to) + 1, walk->end - 1);
+	const int64_t after = LESSER(last_reading + 1, walk->end - 1);
 	const double spacings = (double) (after - walk->reading),
 	             elapsed = at[after] - at[walk->reading];
 
@@ -75,10 +74,11 @@ step_in_bin(const BinWalk *walk, double to)
 }
 
 static double
-mean_by_formula(const Curve *curve, int64_t reading, double from, double to, double step)
+mean_by_formula(const Curve *curve, int64_t reading, int64_t last_reading, double from, double to,
+                double step)
 {
 	const double first = curve_value(curve, reading, from);
-	const double last = curve_value(curve, curve_seek(curve, reading, to), to);
+	const double last = curve_value(curve, last_reading, to);
 
 	return value_between(curve_mean(curve, reading, from, to, false),
 	                     value_between(first, last, 0.5), step / (to - from + step));
@@ -87,10 +87,16 @@ mean_by_formula(const Curve *curve, int64_t reading, double from, double to, dou
 /* Moves the means of a bin a share of the way to those of the piece from one position to another.
  */
 static inline void
-add_piece(const BinWalk *walk, int64_t bin, double from, double to, double share)
+add_piece(BinWalk *walk, int64_t bin, double from, double to, double share)
 {
 	const BinnedLines *lines = walk->lines;
-	const double step = lines->held ? 0 : step_in_bin(walk, to);
+	const Curve times = line_of_piece(walk, 0);
+	const int64_t last_in_bin = curve_seek(&times, walk->reading, to);
+	const double step = lines->held ? 0 : step_in_bin(walk, last_in_bin);
+	int64_t last_in_mean = last_in_bin;
+
+	while (last_in_mean > walk->reading && times.at[last_in_mean] > to - step)
+		last_in_mean--;
 
 	for (int32_t line = 0; line < lines->count; line++)
 	{
@@ -103,9 +109,10 @@ add_piece(const BinWalk *walk, int64_t bin, double from, double to, double share
 		else if (to - from < LEAST_STEPS_IN_MEAN * step)
 			value = curve_value(&curve, walk->reading, from);
 		else
-			value = mean_by_formula(&curve, walk->reading, from, to - step, step);
+			value = mean_by_formula(&curve, walk->reading, last_in_mean, from, to - step, step);
 		*mean = share == 1 ? value : value_between(*mean, value, share);
 	}
+	walk->reading = last_in_mean;
 }
 
 /* Fills a bin from all the pieces that reach into it, and returns the time that they cover. */
@@ -134,37 +141,20 @@ fill_bin(BinWalk *walk, int64_t bin, double start, double end)
 }
 
 /*
- * Fills bins from the given one on for as long as each just takes the value at its start, and
- * returns the next.  It does what fill_bin() would, without the branches that jitter makes
- * unpredictable, which takes over a fifth off resampling a series at its own rate.
+ * Fills bins from the given one on for as long as each just takes the value at its start, as
+ * fill_bin() would have it, and returns the next.
  */
 static int64_t
 fill_short_bins(BinWalk *walk, int64_t bin)
 {
-	const BinRow bins = *walk->bins;
-	const BinnedLines lines = *walk->lines;
-	const double *at = walk->rhythm->at;
-	int64_t reading = walk->reading;
+	const EvenPositions starts = {walk->bins->start, walk->bins->width, walk->bins->count};
+	const Curve piece = {walk->rhythm->at + walk->first, NULL, walk->end - walk->first};
+	int64_t reading = walk->reading - walk->first;
+	const int64_t next =
+	    curve_kernels()->sample(&piece, &starts, bin, &reading, walk->lines, walk->first);
 
-	for (; bin < bins.count && reading + 5 < walk->end; bin++)
-	{
-		const double start = bins.start + (double) bin * bins.width;
-
-		check_cancel_at(bin);
-		reading += (at[reading + 1] <= start) + (at[reading + 2] <= start);
-		if (at[reading] > start || at[reading + 1] <= start ||
-		    at[reading + 3] <= start + bins.width)
-			break;
-
-		const double share =
-		    (start / 2 - at[reading] / 2) / (at[reading + 1] / 2 - at[reading] / 2);
-
-		for (int32_t line = 0; line < lines.count; line++)
-			lines.means[line][bin] =
-			    value_between(lines.values[line][reading], lines.values[line][reading + 1], share);
-	}
-	walk->reading = reading;
-	return bin;
+	walk->reading = walk->first + reading;
+	return next;
 }
 
 /* The formula would give the same, but for its rounding. */

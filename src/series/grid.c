@@ -4,11 +4,10 @@
  */
 #include "series/grid.h"
 
-#include <string.h>
-
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "series/curve.h"
+#include "series/axis_kernels.h"
+#include "series/curve_kernels.h"
 
 /*
  * A reading this many steps from its grid step is taken as it is.  So little jitter is as likely to
@@ -75,23 +74,16 @@ lies_on_grid(const Series *series, const Rhythm *rhythm, double step)
 		return false;
 	if (axis->places == NULL)
 		return fabs(rhythm->step - step) * (double) (series->length - 1) <= MAX_JITTER * step;
-	for (int64_t i = 1; i < series->length; i++)
-	{
-		const double elapsed = place_distance(axis->kind, axis->places[0], axis->places[i]);
-
-		check_cancel_at(i);
-		if (fabs(elapsed - (double) i * step) > MAX_JITTER * step)
-			return false;
-	}
-	return true;
+	return axis_kernels()->find_step_off_grid(axis, series->length, step, MAX_JITTER * step) ==
+	       series->length;
 }
 
 /* The rhythm of the steps themselves, if a channel is read at them all, and otherwise NULL. */
-static ChannelRhythm *
+static const ChannelRhythm *
 shared_rhythm(const Series *series, const Rhythm *rhythm, ChannelRhythm *room)
 {
-	if (rhythm->readings < series->length)
-		return NULL;
+	if (rhythm->readings < series->length || rhythm->of_steps != NULL)
+		return rhythm->of_steps;
 	*room = rhythm_of_channel(series, EVERY_STEP, rhythm->hints);
 	return room;
 }
@@ -115,7 +107,9 @@ grid_length(const Series *series, const Rhythm *rhythm, double step)
 	if (lies_on_grid(series, rhythm, step))
 		return (double) series->length;
 
-	const double length = total_length(series, rhythm, shared_rhythm(series, rhythm, &room), step);
+	/* A steady series has no packets, so its stamps are its positions. */
+	const double length = total_length(
+	    series, rhythm, rhythm->steady ? NULL : shared_rhythm(series, rhythm, &room), step);
 
 	rhythm_free_channel(&room);
 	return length;
@@ -175,6 +169,12 @@ grid_axis(const Series *series, const Rhythm *rhythm, const GridLayout *layout)
 	return (Axis){.kind = series->axis.kind, .places = places};
 }
 
+static EvenPositions
+positions_of_part(const GridPart *part, double step)
+{
+	return (EvenPositions){part->start, step, part->end - part->first};
+}
+
 static int64_t *
 count_steps_before(const Series *series, const Rhythm *rhythm, const ChannelRhythm *shared,
                    const GridLayout *layout)
@@ -186,7 +186,9 @@ count_steps_before(const Series *series, const Rhythm *rhythm, const ChannelRhyt
 	{
 		const GridPart *part = &layout->parts[s];
 		const int64_t end = rhythm_stretch_end(rhythm, s, series->length);
-		int64_t step = rhythm_stretch_first(rhythm, s);
+		const EvenPositions positions = positions_of_part(part, layout->step);
+		const int64_t first = rhythm_stretch_first(rhythm, s);
+		int64_t step = first;
 
 		for (int64_t g = part->first; g < part->end; g++)
 		{
@@ -196,6 +198,16 @@ count_steps_before(const Series *series, const Rhythm *rhythm, const ChannelRhyt
 			while (step < end && position_of_step(series, shared, step) < edge)
 				step++;
 			before[g] = step;
+			if (shared != NULL && step > first)
+			{
+				int64_t reading = step - 1;
+
+				g = part->first - 1 +
+				    curve_kernels()->count_before_cells(&(Curve){shared->at, NULL, end}, &positions,
+				                                        g + 1 - part->first, &reading,
+				                                        before + part->first);
+				step = before[g];
+			}
 		}
 	}
 	before[length] = series->length;
@@ -209,10 +221,17 @@ follow_curve(const Curve *curve, double reach, const GridPart *part, int64_t g, 
 {
 	const double *at = curve->at;
 	const int64_t last = curve->count - 1;
+	const EvenPositions positions = positions_of_part(part, step);
 	int64_t reading = *cursor;
 
 	for (; g < part->end; g++)
 	{
+		g = part->first + curve_kernels()->fill_cells(curve, &positions, g - part->first, &reading,
+		                                              NEAR_READING * step, values + part->first,
+		                                              filled + part->first);
+		if (g == part->end)
+			break;
+
 		const double position = part->start + (double) (g - part->first) * step;
 		const double from = position - step / 2, to = position + step / 2;
 
@@ -220,7 +239,11 @@ follow_curve(const Curve *curve, double reach, const GridPart *part, int64_t g, 
 		if (position > at[last] + reach)
 			break;
 		if (position < at[0] - reach)
+		{
+			values[g] = NAN;
+			filled[g] = true;
 			continue;
+		}
 
 		const int64_t before_cell = curve_seek(curve, reading, from);
 		const int64_t first_in_cell = before_cell + (at[before_cell] < from);
@@ -248,12 +271,6 @@ place_channel(const GridLayout *layout, const ChannelRhythm *own, const double *
 	const double reach = GREATER(own->step, layout->step) * (own->n_gaps > 0 ? NEAR_READING : 1);
 	int64_t g = 0, s = 0;
 
-	for (int64_t i = 0; i < length; i++)
-	{
-		check_cancel_at(i);
-		values[i] = NAN;
-	}
-	memset(filled, 1, length);
 	for (int64_t piece = 0; own->count > 0 && piece <= own->n_gaps; piece++)
 	{
 		const Curve curve = curve_between_gaps(own, readings, piece);
@@ -266,6 +283,12 @@ place_channel(const GridLayout *layout, const ChannelRhythm *own, const double *
 			if (g < layout->parts[s].end)
 				break;
 		}
+	}
+	for (; g < length; g++)
+	{
+		check_cancel_at(g);
+		values[g] = NAN;
+		filled[g] = true;
 	}
 }
 

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
+#include "series/axis_kernels.h"
 
 /* A pause is more than this many times as long as the packet next to it. */
 #define PAUSE_RATIO 8
@@ -173,6 +174,8 @@ packets_spread(double *at, int64_t count, AxisKind kind, RhythmHints hints)
 	/* A train is looked for at each pause that has a reading close behind it. */
 	for (int64_t after = 1; after + 1 < count; after++)
 	{
+		after = axis_kernels()->find_long_spacing(at, after, count, PAUSE_RATIO);
+
 		const double pause = at[after] - at[after - 1];
 
 		check_cancel_at(after);

@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
+#include "series/axis_kernels.h"
 #include "series/packets.h"
 #include "series/usual_step.h"
 
@@ -21,6 +22,9 @@
  */
 #define NEIGHBOURS_EACH_SIDE 8
 #define NEIGHBOURS_ALIKE 4
+
+_Static_assert(2 * ADJACENT_SPACINGS >= NEIGHBOURS_ALIKE,
+               "the adjacent spacings can rule out a gap");
 
 /* Whether the silence before a reading is a gap. */
 static bool
@@ -53,6 +57,9 @@ find_gaps(ChannelRhythm *rhythm, RhythmHints hints)
 	for (int64_t reading = 1; reading < rhythm->count; reading++)
 	{
 		check_cancel_at(reading);
+		if (hints.max_gap == 0)
+			reading =
+			    axis_kernels()->find_long_spacing(rhythm->at, reading, rhythm->count, STEPS_IN_GAP);
 		if (!follows_gap(rhythm->at, rhythm->count, reading, hints))
 			continue;
 		if (rhythm->n_gaps == room)
@@ -62,38 +69,6 @@ find_gaps(ChannelRhythm *rhythm, RhythmHints hints)
 		}
 		rhythm->gaps[rhythm->n_gaps++] = reading;
 	}
-}
-
-/* The spacings that are no gaps. */
-static double *
-list_spacings(const ChannelRhythm *rhythm)
-{
-	double *spacings = NEW_ARRAY(rhythm->count, double);
-
-	for (int64_t reading = 1, gap = 0; reading < rhythm->count; reading++)
-	{
-		check_cancel_at(reading);
-		if (gap < rhythm->n_gaps && rhythm->gaps[gap] == reading)
-			gap++;
-		else
-			spacings[reading - 1 - gap] = rhythm->at[reading] - rhythm->at[reading - 1];
-	}
-	return spacings;
-}
-
-static double
-typical_step(const ChannelRhythm *rhythm, AxisKind kind)
-{
-	const int64_t count = rhythm->count - 1 - rhythm->n_gaps;
-
-	if (count < 1)
-		return 0;
-
-	double *spacings = list_spacings(rhythm);
-	const double step = step_of_spacings(spacings, count, kind);
-
-	mem_free(spacings);
-	return step;
 }
 
 /* The step of count places if every spacing is one step, as under mild jitter, and otherwise 0. */
@@ -108,30 +83,18 @@ steady_step(const Axis *axis, int64_t count, RhythmHints hints)
 	const Place *places = axis->places;
 	const double mean =
 	    place_distance(axis->kind, places[0], places[count - 1]) / (double) (count - 1);
-	const double longest = hints.max_gap > 0 ? fmin(1.5 * mean, hints.max_gap) : 1.5 * mean;
+	const double longest = fmin(LONGEST_STEP * mean, hints.max_gap > 0 ? hints.max_gap : INFINITY);
 
-	if (!isfinite(longest))
+	if (!isfinite(longest) ||
+	    axis_kernels()->find_spacing_outside(axis, 1, count, SHORTEST_STEP * mean, longest) < count)
 		return 0;
-	for (int64_t step = 1; step < count; step++)
-	{
-		const double spacing = place_distance(axis->kind, places[step - 1], places[step]);
-
-		check_cancel_at(step);
-		if (spacing < 0.5 * mean || spacing > longest)
-			return 0;
-	}
 	return step_rounded(mean, count, axis->kind);
 }
 
 int64_t
 rhythm_count_readings(const Series *series, int32_t channel)
 {
-	int64_t count = 0;
-
-	for (int64_t step = 0; step < series->length; step++)
-		count += !isnan(series_value(series, channel, step));
-	check_cancel();
-	return count;
+	return axis_kernels()->count_readings(series, channel);
 }
 
 ChannelRhythm
@@ -146,15 +109,18 @@ rhythm_of_channel(const Series *series, int32_t channel, RhythmHints hints)
 	rhythm.at = NEW_ARRAY(rhythm.count, double);
 	if (rhythm.count < series->length)
 		rhythm.steps = NEW_ARRAY(rhythm.count, int64_t);
-	for (int64_t step = 0, reading = 0; reading < rhythm.count; step++)
-	{
-		check_cancel_at(step);
-		if (rhythm.steps != NULL && isnan(series_value(series, channel, step)))
-			continue;
-		if (rhythm.steps != NULL)
-			rhythm.steps[reading] = step;
-		rhythm.at[reading++] = rhythm_position(axis->kind, origin, axis_place(axis, step));
-	}
+	if (rhythm.steps == NULL && axis->places != NULL)
+		axis_kernels()->positions(axis, origin, rhythm.count, rhythm.at);
+	else
+		for (int64_t step = 0, reading = 0; reading < rhythm.count; step++)
+		{
+			check_cancel_at(step);
+			if (rhythm.steps != NULL && isnan(series_value(series, channel, step)))
+				continue;
+			if (rhythm.steps != NULL)
+				rhythm.steps[reading] = step;
+			rhythm.at[reading++] = rhythm_position(axis->kind, origin, axis_place(axis, step));
+		}
 	if (rhythm.steps == NULL && (rhythm.step = steady_step(axis, rhythm.count, hints)) > 0)
 		return rhythm;
 
@@ -162,7 +128,7 @@ rhythm_of_channel(const Series *series, int32_t channel, RhythmHints hints)
 	if (axis->places != NULL && !hints.exact_times)
 		rhythm.in_packets = packets_spread(rhythm.at, rhythm.count, axis->kind, hints);
 	find_gaps(&rhythm, hints);
-	rhythm.step = typical_step(&rhythm, axis->kind);
+	rhythm.step = step_of_readings(&rhythm, axis->kind);
 	return rhythm;
 }
 
@@ -260,8 +226,10 @@ find_uneven_rhythm(const Series *series, int32_t busiest, Rhythm *rhythm)
 	}
 	rhythm->n_gaps = shared.n_gaps;
 	rhythm->gaps = shared.gaps;
-	shared.gaps = NULL;
-	rhythm_free_channel(&shared);
+	if (rhythm->readings == series->length)
+		rhythm->of_steps = mem_copy(&shared, 1, sizeof(shared));
+	else
+		mem_free(shared.at);
 
 	/* If max_gap has made a gap of every spacing, the step is what it would be without. */
 	if (rhythm->step == 0 && rhythm->hints.max_gap > 0)
@@ -294,17 +262,19 @@ find_steady_stretches(const Series *series, Rhythm *rhythm)
 	const double guess =
 	    place_distance(kind, places[middle], places[middle + NEIGHBOURS_EACH_SIDE]) /
 	    NEIGHBOURS_EACH_SIDE;
-	const double plain_gap = STEPS_IN_GAP * fmax(1.5 * guess, rhythm->hints.step);
+	const double plain_gap = STEPS_IN_GAP * fmax(LONGEST_STEP * guess, rhythm->hints.step);
 	int64_t *gaps = NEW_ARRAY(series->length / MAX_PACKET_SIZE + 1, int64_t);
 	int64_t n_gaps = 0;
 
 	for (int64_t step = 1; step < series->length; step++)
 	{
+		step = axis_kernels()->find_spacing_outside(&series->axis, step, series->length,
+		                                            SHORTEST_STEP * guess, LONGEST_STEP * guess);
+		if (step == series->length)
+			break;
+
 		const double spacing = place_distance(kind, places[step - 1], places[step]);
 
-		check_cancel_at(step);
-		if (is_one_step(spacing, guess))
-			continue;
 		if (!(spacing > plain_gap) || (n_gaps > 0 && step - gaps[n_gaps - 1] <= MAX_PACKET_SIZE))
 		{
 			mem_free(gaps);
@@ -346,17 +316,27 @@ rhythm_of(const Series *series, RhythmHints hints)
 	return rhythm;
 }
 
-/* The median of the first or the last few spacings. */
+/*
+ * The median of the first or the last few spacings.  While one of them is still the usual step,
+ * longer ones have lost rows, and the rate has not fallen.
+ */
 static double
-pace_at_end(const ChannelRhythm *rhythm, bool last)
+pace_at_end(const ChannelRhythm *rhythm, double step, bool last)
 {
 	const int64_t count = LESSER(rhythm->count - 1, NEIGHBOURS_EACH_SIDE);
 	const double *at = rhythm->at + (last ? rhythm->count - 1 - count : 0);
 	double spacings[NEIGHBOURS_EACH_SIDE];
+	bool keeps_step = false;
 
 	for (int64_t i = 0; i < count; i++)
+	{
 		spacings[i] = at[i + 1] - at[i];
-	return select_double(spacings, count, (count - 1) / 2);
+		keeps_step |= is_one_step(spacings[i], step);
+	}
+
+	const double median = select_double(spacings, count, (count - 1) / 2);
+
+	return keeps_step && median > LONGEST_STEP * step ? step : median;
 }
 
 StretchEnds
@@ -381,9 +361,10 @@ rhythm_stretch_ends(const Series *stretch, const Rhythm *rhythm)
 
 	const double least = readings < count ? rhythm->step : 0;
 
-	ends.first_step = fmax(pace_at_end(&first, false), least);
-	ends.last_step = fmax(pace_at_end(&last, true), least);
-	ends.overhang = fmax(last.at[count - 1] - last_stamp + pace_at_end(&last, true), least);
+	ends.first_step = fmax(pace_at_end(&first, rhythm->step, false), least);
+	ends.last_step = fmax(pace_at_end(&last, rhythm->step, true), least);
+	ends.overhang =
+	    fmax(last.at[count - 1] - last_stamp + pace_at_end(&last, rhythm->step, true), least);
 	rhythm_free_channel(&first);
 	rhythm_free_channel(&last);
 	return ends;

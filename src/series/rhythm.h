@@ -42,6 +42,9 @@ typedef struct Rhythm
 	const int64_t *gaps; /* the first step after each, ascending */
 	bool steady;         /* no gap, no lost row, no packets, and a channel without a hole */
 	RhythmHints hints;
+
+	/* The rhythm of EVERY_STEP if a channel is read at them all and it was needed, or else NULL. */
+	const struct ChannelRhythm *of_steps;
 } Rhythm;
 
 extern Rhythm rhythm_of(const Series *series, RhythmHints hints);

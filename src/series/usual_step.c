@@ -9,6 +9,7 @@
 
 #include "base/numbers.h"
 #include "base/parallel.h"
+#include "series/axis_kernels.h"
 
 /* The first guess at the step is made from at most about this many spacings. */
 #define SAMPLED_SPACINGS 1024
@@ -45,9 +46,33 @@ step_rounded(double step, int64_t count, AxisKind kind)
 	return axis_is_time(kind) ? fmax(rint(rounded), 1) : rounded;
 }
 
+typedef struct SpacingNumber
+{
+	const int64_t *gaps;
+	int64_t number;
+} SpacingNumber;
+
+static bool
+gap_comes_later(const void *arg, int64_t gap)
+{
+	const SpacingNumber *spacing = arg;
+
+	return spacing->gaps[gap] - 1 - gap > spacing->number;
+}
+
+/* One of the spacings that are no gaps, counted from 0. */
+static double
+spacing_numbered(const ChannelRhythm *rhythm, int64_t number)
+{
+	const int64_t before = number + first_step_where(0, rhythm->n_gaps, gap_comes_later,
+	                                                 &(SpacingNumber){rhythm->gaps, number});
+
+	return rhythm->at[before + 1] - rhythm->at[before];
+}
+
 /* The lower quartile of the spacings, each weighted by its length.  It is found by bisection. */
 static double
-weighted_quartile(const double *spacings, int64_t count)
+weighted_quartile(const ChannelRhythm *rhythm, int64_t count)
 {
 	double sample[SAMPLED_SPACINGS];
 	const int64_t size = CLAMP(count, 1, SAMPLED_SPACINGS);
@@ -59,8 +84,8 @@ weighted_quartile(const double *spacings, int64_t count)
 	{
 		const double share = (double) i * 0.6180339887498949;
 
-		sample[i] =
-		    spacings[size == count ? i : (int64_t) ((share - floor(share)) * (double) count)];
+		sample[i] = spacing_numbered(
+		    rhythm, size == count ? i : (int64_t) ((share - floor(share)) * (double) count));
 		total += sample[i];
 	}
 	for (double wanted = total / PARTS_OF_TIME; high - low > 1;)
@@ -92,21 +117,33 @@ weighted_quartile(const double *spacings, int64_t count)
 	return sample[low];
 }
 
+typedef SpacingSums (*SumSpacings)(const double *at, int64_t first, int64_t end, double step);
+
+static SpacingSums
+sum_between_gaps(const ChannelRhythm *rhythm, SumSpacings sum, double step)
+{
+	SpacingSums total = {0};
+
+	for (int64_t gap = 0, first = 1; gap <= rhythm->n_gaps; gap++)
+	{
+		const int64_t end = gap < rhythm->n_gaps ? rhythm->gaps[gap] : rhythm->count;
+		const SpacingSums sums = sum(rhythm->at, first, end, step);
+
+		check_cancel_at(gap);
+		total.length += sums.length;
+		total.steps += sums.steps;
+		first = end + 1;
+	}
+	return total;
+}
+
 /* The mean of the spacings that are about one step long. */
 static double
-mean_single_step(const double *spacings, int64_t count, double step)
+mean_single_step(const ChannelRhythm *rhythm, double step)
 {
-	double excess = 0, singles = 0;
+	const SpacingSums excess = sum_between_gaps(rhythm, axis_kernels()->sum_single_steps, step);
 
-	for (int64_t i = 0; i < count; i++)
-	{
-		const bool single = is_one_step(spacings[i], step);
-
-		excess += single ? spacings[i] - step : 0;
-		singles += single;
-	}
-	check_cancel();
-	return singles > 0 ? step + excess / singles : step;
+	return excess.steps > 0 ? step + excess.length / excess.steps : step;
 }
 
 /*
@@ -114,29 +151,29 @@ mean_single_step(const double *spacings, int64_t count, double step)
  * Jitter cancels out of the sum, so this is far more exact than a mean of some of them.
  */
 static double
-elapsed_per_step(const double *spacings, int64_t count, double step)
+elapsed_per_step(const ChannelRhythm *rhythm, double step)
 {
-	double elapsed = 0, steps = 0;
+	const SpacingSums all = sum_between_gaps(rhythm, axis_kernels()->sum_whole_steps, step);
+	const double exact = all.length / all.steps;
 
-	for (int64_t i = 0; i < count; i++)
-	{
-		check_cancel_at(i);
-		elapsed += spacings[i];
-		steps += (double) (int64_t) (LESSER(spacings[i] / step, INT32_MAX) + 0.5);
-	}
-	return fabs(elapsed / steps - step) <= MAX_CORRECTION * step ? elapsed / steps : step;
+	return fabs(exact - step) <= MAX_CORRECTION * step ? exact : step;
 }
 
 double
-step_of_spacings(const double *spacings, int64_t count, AxisKind kind)
+step_of_readings(const ChannelRhythm *rhythm, AxisKind kind)
 {
-	double step = weighted_quartile(spacings, count);
+	const int64_t count = rhythm->count - 1 - rhythm->n_gaps;
+
+	if (count < 1)
+		return 0;
+
+	double step = weighted_quartile(rhythm, count);
 
 	/* The quartile lies below the mean, so the first range of single steps is off centre. */
 	if (isnormal(step))
 	{
-		step = mean_single_step(spacings, count, mean_single_step(spacings, count, step));
-		step = step_rounded(elapsed_per_step(spacings, count, step), count, kind);
+		step = mean_single_step(rhythm, mean_single_step(rhythm, step));
+		step = step_rounded(elapsed_per_step(rhythm, step), count, kind);
 	}
 	return fmin(step, DBL_MAX);
 }

@@ -5,20 +5,23 @@
 #ifndef MTS_USUAL_STEP_H
 #define MTS_USUAL_STEP_H
 
-#include "series/axis.h"
+#include "series/rhythm.h"
 
 /* The step is that of the fastest rate that lasts for one in so many parts of the time. */
 #define PARTS_OF_TIME 4
 
-/* Whether a spacing is nearer to one step than to none or to two. */
+/* A spacing is one step if it is nearer to that than to none or to two. */
+#define SHORTEST_STEP 0.5
+#define LONGEST_STEP 1.5
+
 static inline bool
 is_one_step(double spacing, double step)
 {
-	return spacing >= 0.5 * step && spacing <= 1.5 * step;
+	return spacing >= SHORTEST_STEP * step && spacing <= LONGEST_STEP * step;
 }
 
-/* The step of count spacings, of which there is at least one, and none is a gap. */
-extern double step_of_spacings(const double *spacings, int64_t count, AxisKind kind);
+/* The step of the spacings between readings that are no gaps, or 0 if there is none. */
+extern double step_of_readings(const ChannelRhythm *rhythm, AxisKind kind);
 
 /* The shortest decimal that count readings cannot tell from a step: 1 s, and not 1.000002 s. */
 extern double step_rounded(double step, int64_t count, AxisKind kind);
