@@ -14,3 +14,8 @@ SET datestyle = 'ISO';
 
 SELECT segment, date_trunc('minute', start_time + '30 s') AS start, state
 FROM mts_segments((SELECT mts_agg(ts, current, pressure) FROM pump_log));
+
+SELECT mts_svg(series, spans => (SELECT jsonb_agg(s) FROM mts_segments(series) s))
+FROM (SELECT mts_agg(ts, current, pressure) AS series FROM pump_log) pump
+\g (format=unaligned tuples_only) segments.svg
+\! grep -o 'fill-opacity' segments.svg | grep -c . && rm segments.svg

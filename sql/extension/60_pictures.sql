@@ -97,3 +97,9 @@ LANGUAGE sql STABLE PARALLEL SAFE COST 20000
 RETURN @extschema@.mts_svg(series, NULL::pg_catalog.text, channels);
 COMMENT ON FUNCTION @extschema@.mts_svg(@extschema@.mts, bigint[])
     IS 'an SVG picture of the channels at those positions';
+
+CREATE FUNCTION @extschema@.mts_svg(series @extschema@.mts, spans pg_catalog.jsonb)
+RETURNS pg_catalog.text
+AS 'MODULE_PATHNAME', 'mts_svg_spans' LANGUAGE C STABLE PARALLEL SAFE COST 20000;
+COMMENT ON FUNCTION @extschema@.mts_svg(@extschema@.mts, pg_catalog.jsonb)
+    IS 'an SVG picture of a series, with the given spans marked';

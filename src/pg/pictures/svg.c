@@ -83,6 +83,12 @@ x_of_step(const Canvas *canvas, int64 step)
 	return x_of_share(canvas, share_of_axis(&canvas->drawn, step));
 }
 
+static BandScale
+band_scale(const Canvas *canvas)
+{
+	return (BandScale){canvas->figure->series, x_of_share(canvas, 0), x_of_share(canvas, 1)};
+}
+
 /* In the panel that starts at canvas->y. */
 static double
 y_of_share(const Canvas *canvas, double share)
@@ -338,6 +344,11 @@ draw_panels(Canvas *canvas)
 	for (int32 p = 0; p < figure->n_panels; p++)
 	{
 		draw_name(canvas, figure->panels[p].channel);
+		if (p == 0)
+			canvas->y +=
+			    bands_draw_bars(&canvas->out, &figure->bands, band_scale(canvas), canvas->y);
+		bands_draw(&canvas->out, &figure->bands, band_scale(canvas), canvas->y,
+		           canvas->panel_height);
 		draw_spans(canvas, &figure->panels[p],
 		           p == 0 || figure->panels[p].marks != figure->panels[p - 1].marks);
 		draw_grid(canvas, &values[p]);
@@ -442,8 +453,9 @@ figure_to_svg(const Figure *figure)
 {
 	Canvas canvas = {.figure = figure, .y = MARGIN - 6};
 
-	/* Marks count steps from the first. */
-	canvas.drawn = figure->n_marks > 0 ? *figure->series : without_far_ends(figure->series);
+	/* Marks and bands count steps from the first. */
+	canvas.drawn = figure->n_marks + figure->bands.count > 0 ? *figure->series
+	                                                         : without_far_ends(figure->series);
 	initStringInfo(&canvas.out);
 	draw_heading(&canvas);
 	if (figure->series->length > 0)
@@ -451,6 +463,7 @@ figure_to_svg(const Figure *figure)
 		canvas.axis = axis_ticks(&canvas.drawn);
 		draw_panels(&canvas);
 		draw_axis(&canvas);
+		canvas.y += bands_draw_key(&canvas.out, &figure->bands, band_scale(&canvas), canvas.y);
 	}
 	if (figure->n_marks > 0)
 		draw_key(&canvas);

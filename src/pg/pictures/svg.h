@@ -6,6 +6,7 @@
 #define MTS_SVG_H
 
 #include "learn/method.h"
+#include "pg/pictures/bands.h"
 
 #define MAX_PANELS 32
 #define MAX_MARKS 5
@@ -33,6 +34,7 @@ typedef struct Figure
 	Panel panels[MAX_PANELS];
 	int32 n_marks;
 	Mark marks[MAX_MARKS];
+	Bands bands;
 } Figure;
 
 /* One line of ASCII. */

@@ -142,3 +142,20 @@ mts_svg(PG_FUNCTION_ARGS)
 		add_selected_panels(&figure, schema, fcinfo);
 	PG_RETURN_TEXT_P(cstring_to_text(figure_to_svg(&figure)));
 }
+
+/* The arguments are series and spans. */
+PG_FUNCTION_INFO_V1(mts_svg_spans);
+Datum
+mts_svg_spans(PG_FUNCTION_ARGS)
+{
+	if (PG_ARGISNULL(SERIES_ARGUMENT))
+		PG_RETURN_NULL();
+
+	const Series series = PG_GETARG_SERIES(SERIES_ARGUMENT);
+	Figure figure = {.series = &series};
+
+	if (!PG_ARGISNULL(1))
+		figure.bands = bands_from_jsonb(PG_GETARG_JSONB_P(1), &series);
+	add_default_panels(&figure, NULL);
+	PG_RETURN_TEXT_P(cstring_to_text(figure_to_svg(&figure)));
+}
