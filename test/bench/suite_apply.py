@@ -125,8 +125,8 @@ def apply_air_quality(bench: Bench) -> None:
     copy(bench, "file FROM STDIN", bench.text("tables/messy/air_quality.csv.gz"))
     for table, test in ("air", "<"), ("later", ">="):
         bench.sql(f"""CREATE TABLE {table} AS SELECT * FROM (
-                        SELECT 1 AS id, to_timestamp(f[1] || f[2], 'DD/MM/YYYYHH24.MI.SS')::timestamp
-                               AS t, {values}
+                        SELECT to_timestamp(f[1] || f[2], 'DD/MM/YYYYHH24.MI.SS')::timestamp AS t,
+                               1 AS id, {values}
                         FROM file, string_to_array(line, ';') f WHERE line ~ '^[0-9]' OFFSET 0) r
                       WHERE t {test} '2005-01-01'""")
         by_hand(bench, table, pairs(list(fields)[1:]), "6 h", "1", "benzene")

@@ -26,7 +26,7 @@ SELECT * FROM readings ORDER BY device, ts LIMIT 3;
 --
 SELECT version, deployed, reason
 FROM mts_train('activity', 'SELECT * FROM readings WHERE device <= 8', order_by => 'ts',
-               group_by => 'device', length => '5 s', label => 'activity');
+               group_by => 'device', length => '5 s', stride => '5 s', label => 'activity');
 --
 -- Ask what the robots are doing now, and what one that the model has never met did.
 --
