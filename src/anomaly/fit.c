@@ -58,7 +58,7 @@ add_window_size(ChannelModel *model, const Recording *recording, int32_t channel
 	                      .exclusion = GREATER(size, recording->length / EXCLUSIONS_IN_RECORDING)};
 	int32_t at = model->n_sizes;
 
-	if (size * MIN_WINDOWS_IN_RECORDING > recording->length ||
+	if ((int64_t) size * MIN_WINDOWS_IN_RECORDING > recording->length ||
 	    !windows_fit(&window, recording, channel, model->drift, n_references, seed))
 		return;
 	ASSERT(model->n_sizes < MAX_WINDOW_SIZES);

@@ -57,8 +57,8 @@ sum_products(const Recording *recording, int64_t fold_length)
 	const int32_t n = recording->n_channels;
 	const int64_t size = (int64_t) (n + 1) * (n + 1);
 	double *sums = NEW_ZEROS((RELATION_FOLDS + 1) * size, double);
-	double *rows = NEW_ARRAY((n + 1) * BLOCK_STEPS, double);
-	float *levels = NEW_ARRAY(n * BLOCK_STEPS, float);
+	double *rows = NEW_ARRAY((size_t) (n + 1) * BLOCK_STEPS, double);
+	float *levels = NEW_ARRAY((size_t) n * BLOCK_STEPS, float);
 
 	for (int32_t s = 0; s < recording->n_stretches; s++)
 	{
@@ -86,10 +86,10 @@ sum_products(const Recording *recording, int64_t fold_length)
 static Regression
 regress(const double *all, const double *left_out, int32_t n, const double *drifts)
 {
-	const Regression fit = {NEW_ZEROS(n * n, float), NEW_ZEROS(n, float)};
+	const Regression fit = {NEW_ZEROS((size_t) n * n, float), NEW_ZEROS(n, float)};
 	MemoryScope *scope = scope_enter();
 	double *sums = mem_copy(all, (size_t) (n + 1) * (n + 1), sizeof(double));
-	double *covariance = NEW_ZEROS(n * n, double);
+	double *covariance = NEW_ZEROS((size_t) n * n, double);
 	double *row = NEW_ARRAY(n, double);
 
 	for (int32_t i = 0; left_out != NULL && i < (n + 1) * (n + 1); i++)
@@ -183,7 +183,7 @@ relations_curves(const Relations *relations, const Stretch *stretch, int32_t n)
 {
 	const int32_t max_count = LESSER(BLOCK_STEPS, stretch->length);
 	float *residuals = NEW_ARRAY((int64_t) n * stretch->length, float);
-	float *levels = NEW_ARRAY(2 * n * max_count, float);
+	float *levels = NEW_ARRAY((size_t) 2 * n * max_count, float);
 	float *filled = levels + (int64_t) n * max_count;
 	bool *has_missing = NEW_ARRAY(n, bool);
 

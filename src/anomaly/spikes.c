@@ -132,7 +132,7 @@ spikes_fit(const Recording *recording, int32_t channel)
 			all[m * count + i] = deviations[m];
 		check_cancel_at(i);
 	}
-	for (SpikeMeasure m = 0; m < N_SPIKE_MEASURES && count >= 10 * IGNORED_READINGS; m++)
+	for (SpikeMeasure m = 0; m < N_SPIKE_MEASURES && count >= INT64_C(10) * IGNORED_READINGS; m++)
 	{
 		const double share = CLAMP(1 - (IGNORED_READINGS + 1.0) / (double) count, 0.9, USUAL_SHARE);
 		const double bulk = MAX_TIMES_TYPICAL * quantile_of(all + m * count, count, TYPICAL_SHARE);

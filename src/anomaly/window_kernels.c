@@ -164,8 +164,13 @@ nearest_of_lanes(const References *references, const Queries *queries, int32_t l
 			key = vf_max(held, key);
 		}
 	}
-	UNROLLED for (int k = 0; k < N_NEAREST; k++) sum +=
-	    vf_sqrt(2 * __builtin_convertvector((VInt) best[k] - KEY_OFFSET + squares / 2, VFloat) + 2);
+	for (int k = 0; k < N_NEAREST; k++)
+	{
+		const VInt keys = ((VInt) best[k] - KEY_OFFSET) & (best[k] < none);
+
+		/* The 1 makes up for the halves that were rounded down. */
+		sum += vf_sqrt(2 * __builtin_convertvector(keys + squares / 2 + 1, VFloat));
+	}
 	vf_store(distances + lane,
 	         vf_select(best[N_NEAREST - 1] < none, sum / (float) N_NEAREST, vf_splat(NAN)));
 }

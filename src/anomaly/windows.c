@@ -158,8 +158,8 @@ windows_fit(WindowModel *model, const Recording *recording, int32_t channel, dou
 	{
 		const int32_t width = view_width(view, model->size);
 
-		model->references[view] =
-		    (References){count / REFERENCE_BLOCK, width, NEW_ARRAY(count * width, int16_t)};
+		model->references[view] = (References){count / REFERENCE_BLOCK, width,
+		                                       NEW_ARRAY((size_t) count * width, int16_t)};
 	}
 	for (int64_t r = 0; r < count; r++)
 	{

@@ -72,7 +72,9 @@ def store(bench: Bench, values: np.ndarray) -> None:
 def profile(bench: Bench, healthy_steps: int | None) -> np.ndarray:
     """Scores the stored series by a detector of its first steps, or else against itself."""
     model = f"(SELECT mts_fit_detector(mts_slice(series, 1, {healthy_steps})) FROM one), "
-    query = f"SELECT array_send(mts_anomaly_profile({model if healthy_steps else ''}series)) FROM one"
+    query = (
+        f"SELECT array_send(mts_anomaly_profile({model if healthy_steps else ''}series)) FROM one"
+    )
     elements = np.dtype([("size", ">i4"), ("value", ">f8")])
     return np.frombuffer(bench.sql(query)[0][0], elements, offset=20)["value"].astype(float)
 
