@@ -11,7 +11,8 @@
 const HeadType *
 head_named(const char *name)
 {
-	static const HeadType *const heads[] = {&ridge_head, &svm_head, &knn_head};
+	static const HeadType *const heads[] = {&ridge_head, &svm_head, &knn_head, &trees_head,
+	                                        &blend_head};
 
 	for (int32_t i = 0; i < COUNT_OF(heads); i++)
 		if (strcmp(heads[i]->name, name) == 0)

@@ -41,6 +41,8 @@ typedef struct HeadType
 extern const HeadType ridge_head;
 extern const HeadType svm_head;
 extern const HeadType knn_head;
+extern const HeadType trees_head;
+extern const HeadType blend_head;
 
 /* The head of that name, or NULL. */
 extern const HeadType *head_named(const char *name);

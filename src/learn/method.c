@@ -14,7 +14,7 @@
 
 static const char *const scale_choices[] = {
     [SCALE_CHANNEL] = "channel", [SCALE_SHARED] = "shared", [SCALE_SERIES] = "series", NULL};
-static const char *const head_choices[] = {"ridge", "svm", "knn", NULL};
+static const char *const head_choices[] = {"ridge", "svm", "knn", "trees", "blend", NULL};
 static const char *const weight_choices[] = {"none", "balanced", NULL};
 static const char *const preset_choices[] = {"default", "paper", NULL};
 

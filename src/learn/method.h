@@ -13,7 +13,7 @@
 #include "learn/options.h"
 
 #define MAX_FEATURES 1000000
-#define MAX_FEATURE_BLOCKS 8
+#define MAX_FEATURE_BLOCKS 12
 #define MAX_NEIGHBORS 100
 
 /* The most rows that explain one answer. */
@@ -44,6 +44,10 @@ typedef struct Extractor
 	int32_t n_features; /* 1 to MAX_FEATURES */
 	int32_t n_blocks;
 	FeatureBlock blocks[MAX_FEATURE_BLOCKS];
+
+	/* The part whose features, from first_tabular on, are all that trees need; NULL for all. */
+	const struct Extractor *tabular;
+	int32_t first_tabular;
 } Extractor;
 
 /* The scores that some training rows got from fits that had not seen them. */

@@ -88,7 +88,7 @@ def unseen_groups_accuracy(bench: Bench) -> None:
                 FROM fitted, {test}, mts_predict_interval(model, series)"""
         )
         report(f"{name}, coverage of 90% intervals", coverage,
-               f"  width {width:.1f}, least prediction {least:.1f}, RMSE {cmapss.rmse(bench, test):.2f}")  # fmt: skip
+               f"  width {width:.1f}, least prediction {least:.1f}")  # fmt: skip
 
 
 def alarm_shares(bench: Bench, train: str, test: str) -> list[float]:

@@ -4,7 +4,7 @@ from harness import Bench
 
 
 def readings(bench: Bench) -> str:
-    """Loads (person, ts, activity, x, y, z) once. The file has no times, so they are 20 Hz apart."""
+    """Loads (person, ts, activity, x, y, z) once. The file has no times; they are at 20 Hz."""
     if "wisdm_readings" not in bench.loaded:
         bench.sql(
             "CREATE TEMP TABLE raw (n serial, person int, activity text, x real, y real, z real)"
@@ -25,7 +25,8 @@ def windows(bench: Bench) -> str:
     if "wisdm_examples" not in bench.loaded:
         bench.sql(
             f"""CREATE TABLE wisdm_examples AS
-            SELECT row_number() OVER (ORDER BY start_time) AS id, person, w.series, activity AS label
+            SELECT row_number() OVER (ORDER BY start_time) AS id, person, w.series,
+                   activity AS label
             FROM (SELECT person, activity, mts_agg(ts, x, y, z) AS s FROM {readings(bench)}
                   GROUP BY 1, 2) r, mts_windows(s, 100) w"""
         )

@@ -32,6 +32,8 @@ static const Recipe recipes[] = {
     {&classification_task, {"scale", TEXT_VALUE("series")}, 200},
     {&regression_task, {"head", TEXT_VALUE("ridge")}, 30, true},
     {&regression_task, {"head", TEXT_VALUE("knn")}, 6},
+    {&classification_task, {"head", TEXT_VALUE("trees")}, 6},
+    {&regression_task, {"head", TEXT_VALUE("blend")}, 100},
     {&features_task, {"seed", NUMBER_VALUE(1)}, 9},
 };
 

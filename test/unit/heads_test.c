@@ -9,6 +9,7 @@
 #include "heads/head.h"
 #include "heads/ridge_forms.h"
 #include "heads/rounded.h"
+#include "methods/features/statistics.h"
 
 static size_t
 no_scratch(const Extractor *self, int32_t length)
@@ -372,6 +373,120 @@ a_sample_keeps_a_rare_class(void **state)
 	assert_int_equal(rows[99], 990);
 }
 
+/* The target is a product, of which a linear head can explain nothing. */
+static Table *
+make_saddle(int32_t n, int32_t n_labels)
+{
+	Table *table = make_table(n, 5, n_labels);
+
+	for (int32_t i = 0; i < n; i++)
+	{
+		float *x = (float *) table->set.rows[i].values;
+
+		if (n_labels == 0)
+			((double *) table->set.targets)[i] = 12 * (x[3] - 0.5) * (x[4] - 0.5);
+	}
+	return table;
+}
+
+static void
+trees_bend_where_a_ridge_cannot(void **state)
+{
+	Table *table = make_saddle(600, 0);
+	const Table *unseen = make_saddle(200, 0);
+	double squares = 0;
+
+	fit_head(table, &blend_head, 1);
+	assert_true(option_real(&table->facts, "share_of_trees") > 0.9);
+	for (int32_t i = 0; i < unseen->set.n_rows; i++)
+	{
+		double value;
+
+		blend_head.decide(table->head, unseen->set.rows[i].values, &value);
+		squares += pow(value - unseen->set.targets[i], 2) / unseen->set.n_rows;
+	}
+	assert_true(squares < 0.05);
+
+	Table *linear = make_table(600, 5, 0);
+
+	fit_head(linear, &blend_head, 1);
+	assert_true(option_real(&linear->facts, "share_of_trees") < 0.5);
+}
+
+/* Contributions and a constant, the expected margin, add up to the margin. */
+static void
+the_contributions_of_trees_add_up(void **state)
+{
+	for (int32_t n_labels = 0; n_labels <= 3; n_labels += 1 + (n_labels == 0))
+	{
+		Table *table = make_saddle(90, n_labels);
+		const int32_t rival = n_labels - 1;
+		double constant = 0;
+
+		fit_head(table, &trees_head, 1);
+		for (int32_t i = 0; i < table->set.n_rows; i += 7)
+		{
+			double outputs[3];
+			double contributions[5];
+
+			trees_head.decide(table->head, table->set.rows[i].values, outputs);
+			trees_head.attribute(table->head, table->set.rows[i].values, 0, rival, contributions);
+
+			double rest = outputs[0] - (rival < 0 ? 0 : outputs[rival]);
+
+			for (int32_t j = 0; j < 5; j++)
+				rest -= contributions[j];
+			constant = i == 0 ? rest : constant;
+			assert_close(rest, constant, 1e-5);
+		}
+	}
+}
+
+/* Against the definitions, on lengths that end within a vector and span several pieces. */
+static void
+statistics_equal_their_formulas(void **state)
+{
+	const Schema schema = {.channels = {2}};
+	const Extractor extractor = {.schema = &schema, .n_features = 28};
+
+	for (int32_t n = 1; n < 20000; n = 7 * n + 2)
+	{
+		const float *x = make_table(1, 2 * n, 0)->set.rows[0].values;
+		double sums[8] = {0};
+		double means[2] = {0};
+		double greatest = x[0];
+		float features[28];
+
+		statistics_method.transform(&extractor, &(Sample){x, n}, NULL, features);
+		for (int32_t i = 0; i < 2 * n; i++)
+			means[i / n] += (double) x[i] / n;
+		for (int32_t i = 0; i < n; i++)
+		{
+			const double d = x[i] - means[0];
+			const double t = (2 * i - (n - 1.0)) / GREATER(n - 1, 1);
+
+			greatest = GREATER(greatest, x[i]);
+			sums[0] += d * d / n;
+			sums[1] += d * d * d / n;
+			sums[2] += d * t;
+			sums[3] += t * t;
+			sums[4] += d * (x[n + i] - means[1]) / n;
+			sums[5] += pow(x[n + i] - means[1], 2) / n;
+			sums[6] += i >= 4 ? fabsf(x[i] - x[i - 4]) / (n - 4.0) : 0;
+		}
+
+		const double spread = sqrt(sums[0]) + 1e-4;
+
+		assert_close(features[0], means[0], 1e-6);
+		assert_close(features[1], sqrt(sums[0]), 1e-5);
+		assert_close(features[3], greatest, 0);
+		assert_close(features[4], n > 1 ? sums[2] / sums[3] : 0, 1e-5);
+		assert_close(features[8], sums[1] / pow(spread, 3), 1e-4);
+		assert_close(features[9], sums[4] / spread / (sqrt(sums[5]) + 1e-4), 1e-4);
+		assert_close(features[12], sums[6] / spread, 1e-4);
+	}
+}
+
 static void
 a_useless_block_gets_little_weight(void **state)
 {
@@ -494,6 +609,9 @@ main(void)
 	    cmocka_unit_test(leave_one_out_scores_equal_refits),
 	    cmocka_unit_test(extra_folds_equal_refits),
 	    cmocka_unit_test(a_sample_keeps_a_rare_class),
+	    cmocka_unit_test(trees_bend_where_a_ridge_cannot),
+	    cmocka_unit_test(the_contributions_of_trees_add_up),
+	    cmocka_unit_test(statistics_equal_their_formulas),
 	    cmocka_unit_test(a_useless_block_gets_little_weight),
 	    cmocka_unit_test(svm_agrees_with_gradient_descent),
 	    cmocka_unit_test(knn_gives_the_nearest_rows_class),

@@ -13,6 +13,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "methods/auto/parts.h"
+#include "methods/features/statistics.h"
 
 #define DEFAULT_FEATURES 20000
 #define MIN_FEATURES 200
@@ -27,6 +28,8 @@ static const OptionSpec options[] = {
      MIN_FEATURES, MAX_AUTO_FEATURES},
     {NULL},
 };
+
+static const Setting defaults[] = {{"head", TEXT_VALUE("blend")}, {NULL}};
 
 static void
 auto_fit(Fit *fit)
@@ -54,6 +57,11 @@ auto_load(Extractor *self, Reader *in)
 			reader_fail(in, "it has too many blocks of features");
 		for (int32_t b = 0; b < part->n_blocks; b++)
 			self->blocks[self->n_blocks++] = part->blocks[b];
+		if (part->method == &statistics_method)
+		{
+			self->tabular = part;
+			self->first_tabular = self->n_features;
+		}
 		self->n_features += part->n_features;
 	}
 }
@@ -103,6 +111,7 @@ auto_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 const Method auto_method = {
     .name = "auto",
     .options = options,
+    .defaults = defaults,
     .fleet_method = "grucm",
     .fit = auto_fit,
     .load = auto_load,

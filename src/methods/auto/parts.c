@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "methods/features/quantiles.h"
 #include "methods/features/spectrum.h"
+#include "methods/features/statistics.h"
 #include "methods/features/thresholds.h"
 #include "methods/features/trends.h"
 
@@ -22,12 +23,15 @@ typedef struct Part
 	double share;     /* of the features, divided by how many each unit of the size option gives */
 	int32_t halvings; /* of its weight in a classifier; a few rows can flatter a small block */
 	int32_t min_rows; /* on fewer, it would find rules that hold by luck */
-	bool optional; /* it writes nothing for rows that do not suit it; the later parts share the rest
-	                */
+
+	/* It writes nothing for rows that do not suit it.  If it does write, later parts share the
+	 * rest. */
+	bool optional;
 } Part;
 
 static const Part parts[] = {
     {"spectrum", "features", 0.05, .optional = true},
+    {"statistics", "features", 0.1, 3, .optional = true},
     {"rocket", "features", 0.475, 0},
     {"sjs", "shapelets", 0.075, 1},
     {"quantiles", "features", 0.1, 2},
@@ -41,8 +45,8 @@ static const Part parts[] = {
 static const Method *
 part_method(const Method *const *table, const Part *part)
 {
-	static const Method *const own[] = {&quantiles_method, &trends_method, &thresholds_method,
-	                                    &spectrum_method, NULL};
+	static const Method *const own[] = {&quantiles_method,  &trends_method,   &thresholds_method,
+	                                    &statistics_method, &spectrum_method, NULL};
 	const Method *method = method_named(own, part->method);
 
 	return method != NULL ? method : method_named(table, part->method);

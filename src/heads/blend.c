@@ -1,0 +1,152 @@
+/*
+ * blend.c
+ *	  A ridge, blended with boosted trees where held-out rows show that they add to it.
+ *
+ * With scores r from the ridge and t from the trees, the blend is r + w (t - r).  The share w has
+ *the least squared error on the rows that both held out.
+ */
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "heads/trees.h"
+
+/* The trees are kept if they lower the squared error by this share. */
+#define MIN_GAIN 0.01
+
+typedef struct Blend
+{
+	int32_t n_outputs;
+	int32_t n_features;
+	const void *ridge;
+	double share;
+	const void *trees; /* NULL if their share is 0 */
+} Blend;
+
+static double
+share_of_trees(const HeldOut *ridge, const HeldOut *trees)
+{
+	const TrainingSet *set = &ridge->set;
+	const int64_t n_outputs = schema_n_outputs(set->schema);
+	double errors = 0;
+	double products = 0;
+	double differences = 0;
+
+	for (int64_t i = 0; i < ridge->count; i++)
+		for (int64_t k = 0; k < n_outputs; k++)
+		{
+			const int32_t row = ridge->rows[i];
+			const double target =
+			    set->targets != NULL ? set->targets[row] : (set->classes[row] == k) - 0.5;
+			const double error = target - ridge->scores[i * n_outputs + k];
+			const double difference =
+			    trees->scores[i * n_outputs + k] - ridge->scores[i * n_outputs + k];
+
+			errors += error * error;
+			products += error * difference;
+			differences += difference * difference;
+		}
+
+	const double share = differences > 0 ? CLAMP(products / differences, 0, 1) : 0;
+
+	return share * (2 * products - share * differences) > MIN_GAIN * errors ? share : 0;
+}
+
+static void
+mix(double *values, const double *others, int64_t count, double share)
+{
+	for (int64_t i = 0; i < count; i++)
+		values[i] += share * (others[i] - values[i]);
+}
+
+/* Stored: the ridge, the share of the trees, and unless that is 0 the trees. */
+static void
+blend_fit(Fit *fit, const Extractor *extractor, Writer *out)
+{
+	const TrainingSet *set = &fit->head_rows;
+
+	ridge_head.fit(fit, extractor, out);
+	if (!trees_have_enough_rows(set))
+	{
+		write_double(out, 0);
+		return;
+	}
+
+	TreeProblem problem = trees_pose(set, extractor, fit->seed);
+	const HeldOut held_out = trees_validate(&problem, fit->held_out.rows, fit->held_out.count);
+	const double share = share_of_trees(&fit->held_out, &held_out);
+
+	write_double(out, share);
+	write_setting(fit->facts, "share_of_trees", (SettingValue) NUMBER_VALUE(share));
+	if (share == 0)
+		return;
+	mix(fit->held_out.scores, held_out.scores,
+	    (int64_t) held_out.count * schema_n_outputs(set->schema), share);
+	trees_write(&problem, out, fit->facts);
+}
+
+static const void *
+blend_load(const Extractor *extractor, Reader *in)
+{
+	Blend *blend = NEW(Blend);
+
+	blend->n_outputs = schema_n_outputs(extractor->schema);
+	blend->n_features = extractor->n_features;
+	blend->ridge = ridge_head.load(extractor, in);
+	blend->share = read_double(in);
+	if (blend->share < 0 || blend->share > 1)
+		reader_fail(in, "the share of its trees is out of range");
+	if (blend->share > 0)
+		blend->trees = trees_head.load(extractor, in);
+	return blend;
+}
+
+static void
+blend_decide(const void *state, const float *features, double *outputs)
+{
+	const Blend *blend = state;
+	double others[MAX_LABELS];
+
+	ridge_head.decide(blend->ridge, features, outputs);
+	if (blend->trees == NULL)
+		return;
+	trees_head.decide(blend->trees, features, others);
+	mix(outputs, others, blend->n_outputs, blend->share);
+}
+
+static void
+blend_attribute(const void *state, const float *features, int32_t output, int32_t rival,
+                double *contributions)
+{
+	const Blend *blend = state;
+
+	ridge_head.attribute(blend->ridge, features, output, rival, contributions);
+	if (blend->trees == NULL)
+		return;
+
+	double *others = NEW_ARRAY(blend->n_features, double);
+
+	trees_head.attribute(blend->trees, features, output, rival, others);
+	mix(contributions, others, blend->n_features, blend->share);
+}
+
+/* The trees speak for the features that they were given. */
+static FeatureWeight
+blend_weigh(const void *state, int32_t feature)
+{
+	const Blend *blend = state;
+	const FeatureWeight bent =
+	    blend->trees != NULL ? trees_head.weigh(blend->trees, feature) : (FeatureWeight){0};
+	FeatureWeight result = bent.weight != 0 ? bent : ridge_head.weigh(blend->ridge, feature);
+
+	result.weight *= bent.weight != 0 ? blend->share : 1 - blend->share;
+	return result;
+}
+
+const HeadType blend_head = {
+    .name = "blend",
+    .fit = blend_fit,
+    .load = blend_load,
+    .decide = blend_decide,
+    .attribute = blend_attribute,
+    .weigh = blend_weigh,
+    .additive = true,
+};

@@ -1,0 +1,36 @@
+/*
+ * statistics_kernels.h
+ *	  The sums from which a channel's statistics follow.
+ */
+#ifndef MTS_STATISTICS_KERNELS_H
+#define MTS_STATISTICS_KERNELS_H
+
+#include <stdint.h>
+
+#include "base/simd.h"
+
+/* Over values d = x - centre at times t that rise by one from first_time. */
+typedef struct ChannelSums
+{
+	double squares;
+	double cubes;
+	double moment; /* of d t */
+	float least;   /* of x */
+	float greatest;
+} ChannelSums;
+
+typedef struct StatisticsKernels
+{
+	double (*sum)(const float *x, int32_t count);
+	void (*add_sums)(const float *x, int32_t count, float centre, float first_time,
+	                 ChannelSums *sums);
+
+	/* The sums of |x - y|, and of (x - x_centre) (y - y_centre). */
+	double (*sum_of_distances)(const float *x, const float *y, int32_t count);
+	double (*sum_of_products)(const float *x, float x_centre, const float *y, float y_centre,
+	                          int32_t count);
+} StatisticsKernels;
+
+DECLARE_KERNELS(StatisticsKernels, statistics_kernels);
+
+#endif
