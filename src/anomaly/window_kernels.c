@@ -122,7 +122,7 @@ least_key(const References *references, int32_t block, const VShort *negated, in
 		{
 			int32_t pair;
 
-			memcpy(&pair, values + 2 * (r * n_pairs + p), sizeof(pair));
+			memcpy(&pair, values + (int64_t) 2 * (r * n_pairs + p), sizeof(pair));
 			keys[r] = vi_add_pair_products(keys[r], negated[p], (VShort) vi_splat(pair));
 		}
 

@@ -26,9 +26,11 @@ brute_nearest(const References *references, const Queries *queries, int32_t lane
 			double squares = 0;
 
 			for (int32_t i = 0; i < references->width; i++)
-				squares += pow(references->values[r * references->width + i] -
-				                   queries->pairs[i / 2][lane][i % 2],
-				               2);
+			{
+				const int16_t value = queries->pairs[i / 2][lane][i % 2];
+
+				squares += pow(references->values[r * references->width + i] - value, 2);
+			}
 			best = fmin(best, sqrt(squares));
 		}
 		insert_ascending(least, count++, (float) best);
