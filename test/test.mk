@@ -42,6 +42,7 @@ lint: tidy
 	ruff format --quiet --check test
 	python3 test/check_examples.py
 	python3 test/check_includes.py
+	python3 test/check_source.py
 	@if grep -n no_plan test/tap/*.sql; then \
 		echo "State plan(N), or a check over no rows can vanish unseen."; exit 1; fi
 
