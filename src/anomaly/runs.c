@@ -19,12 +19,12 @@
 /* The score grows no further, so that it depends only on the steps nearby. */
 #define MAX_RUN_SCORE 3
 
-typedef struct Run
+typedef struct AlarmRun
 {
 	RunKind kind;
 	int32_t end;
 	int32_t count; /* the steps that are evidence for it */
-} Run;
+} AlarmRun;
 
 static bool
 is_any_read(const Stretch *stretch, int32_t n_channels, int32_t step)
@@ -36,11 +36,11 @@ is_any_read(const Stretch *stretch, int32_t n_channels, int32_t step)
 }
 
 /* A frozen run goes on over single lost readings. */
-static Run
+static AlarmRun
 run_from(const Stretch *stretch, int32_t n_channels, int32_t channel, int32_t first)
 {
 	const Track *track = &stretch->tracks[channel];
-	Run run = {track_is_read(track, first) ? RUN_FROZEN : RUN_SILENT, first};
+	AlarmRun run = {track_is_read(track, first) ? RUN_FROZEN : RUN_SILENT, first};
 
 	for (int32_t step = first; step < stretch->length; step++)
 	{
@@ -71,7 +71,7 @@ runs_fit(const Recording *recording, int32_t channel)
 
 		for (int32_t first = 0; first < stretch->length;)
 		{
-			const Run run = run_from(stretch, recording->n_channels, channel, first);
+			const AlarmRun run = run_from(stretch, recording->n_channels, channel, first);
 
 			/* Nobody knows how long a run lasted that fills its stretch. */
 			const bool is_endless = run.count == stretch->length && run.count >= MIN_RUN_LIMIT;
@@ -102,7 +102,7 @@ runs_curve(const RunLimits *limits, const Stretch *stretch, int32_t n_channels, 
 
 	for (int32_t first = 0; first < stretch->length;)
 	{
-		const Run run = run_from(stretch, n_channels, channel, first);
+		const AlarmRun run = run_from(stretch, n_channels, channel, first);
 		const int32_t limit = limits->steps[run.kind];
 
 		if (limit > 0 && run.count > limit)

@@ -3,7 +3,7 @@
  *	  A ridge, blended with boosted trees where held-out rows show that they add to it.
  *
  * With scores r from the ridge and t from the trees, the blend is r + w (t - r).  The share w has
- *the least squared error on the rows that both held out.
+ * the least squared error on the rows that both held out.
  */
 #include "base/memory.h"
 #include "base/numbers.h"

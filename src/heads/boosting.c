@@ -2,11 +2,11 @@
  * boosting.c
  *	  Gradient boosting of randomised trees, by least squares (Friedman, 2001).
  *
- * Each tree is fitted to what the trees before it left unexplained, on a fresh sample of the rows,
- *and adds a small share of its fit.  A split is the best of a few random features, each at one
- *random threshold, as in extremely randomised trees (Geurts, Ernst and Wehenkel, 2006).  That needs
- *no sorting or binning, and gives a smoother fit to noisy readings than the best threshold would.
- * One tree serves all columns of the target.
+ * Each tree is fitted to what the trees before it left unexplained, on a fresh sample of the
+ * rows, and adds a small share of its fit.  A split is the best of a few random features, each at
+ * one random threshold, as in extremely randomised trees (Geurts, Ernst and Wehenkel, 2006).
+ * That needs no sorting or binning, and gives a smoother fit to noisy readings than the best
+ * threshold would.  One tree serves all columns of the target.
  */
 #include "heads/boosting.h"
 

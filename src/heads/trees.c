@@ -3,8 +3,8 @@
  *	  The head of boosted trees, which can bend where a linear head cannot.
  *
  * The trees fit the same targets as the ridge does, so the scores of the two can be blended.  An
- *answer is explained by its path through each tree: a split's feature is credited with the change
- *that it makes to the expected score (Saabas, 2014).
+ * answer is explained by its path through each tree: a split's feature is credited with the
+ * change that it makes to the expected score (Saabas, 2014).
  */
 #include "heads/trees.h"
 

@@ -41,7 +41,7 @@ typedef struct Estimate
 } Estimate;
 
 Levels
-levels_of(const Track *track)
+levels_of(const SegmentTrack *track)
 {
 	const int64_t width = 2 * (int64_t) track->n_channels;
 	double *sums = NEW_ZEROS((track->length + 1) * width, double);

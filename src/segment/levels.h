@@ -13,7 +13,7 @@
 
 typedef struct Levels
 {
-	const Track *track;
+	const SegmentTrack *track;
 	double *sums; /* for each step and channel, of the values before it and of their squares */
 	double threshold;
 } Levels;
@@ -24,7 +24,7 @@ typedef struct Moments
 	double variance;
 } Moments;
 
-extern Levels levels_of(const Track *track);
+extern Levels levels_of(const SegmentTrack *track);
 
 static inline Moments
 levels_moments(const Levels *levels, int32_t channel, int64_t first, int64_t end)

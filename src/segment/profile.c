@@ -179,8 +179,8 @@ find_neighbours(const NeighbourSearch *search, int32_t column, ScoreProfile *pro
 }
 
 static void
-vote_with_size(const Track *track, int64_t first, int64_t length, int64_t size, RunningSums *sums,
-               int32_t column, ScoreProfile *profile)
+vote_with_size(const SegmentTrack *track, int64_t first, int64_t length, int64_t size,
+               RunningSums *sums, int32_t column, ScoreProfile *profile)
 {
 	const ProfileWindows queries = {size, (profile->stride - size) / 2, profile->stride};
 	const ProfileWindows references = {size, 0, GREATER(size / REFERENCES_PER_WINDOW, 1)};
@@ -210,8 +210,8 @@ vote_with_size(const Track *track, int64_t first, int64_t length, int64_t size, 
 }
 
 void
-score_profile(const Track *track, int64_t first, int64_t end, int64_t window, int32_t max_queries,
-              ScoreProfile *profile)
+score_profile(const SegmentTrack *track, int64_t first, int64_t end, int64_t window,
+              int32_t max_queries, ScoreProfile *profile)
 {
 	const int64_t length = end - first;
 	const int64_t sizes[] = {GREATER(window / 2, 4), window, 2 * window};

@@ -20,7 +20,7 @@ typedef struct ScoreProfile
 } ScoreProfile;
 
 /* For the steps from first to before end, which must be at least four windows. */
-extern void score_profile(const Track *track, int64_t first, int64_t end, int64_t window,
+extern void score_profile(const SegmentTrack *track, int64_t first, int64_t end, int64_t window,
                           int32_t max_queries, ScoreProfile *profile);
 
 /* The score that the two sides of a split have within themselves, at their middles. */

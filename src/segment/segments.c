@@ -3,9 +3,9 @@
  *	  Segmentation: where a series changes its level, its variance or its shape.
  *
  * track.c prepares the values.  level_search.c finds the plain shifts, which it can place to the
- *step. shapes.c then looks between those for changes of pattern, with the scores of profile.c. Both
- * thin their candidates by changes.c.  This file joins them, meets a given number of segments, and
- * groups the segments into states.
+ * step. shapes.c then looks between those for changes of pattern, with the scores of profile.c.
+ * Both thin their candidates by changes.c.  This file joins them, meets a given number of
+ * segments, and groups the segments into states.
  */
 #include "segment/segments.h"
 
@@ -143,7 +143,7 @@ are_alike(const Shapes *shapes, const int64_t first[2], const int64_t count[2], 
 		starts[side] = first[side] + (count[side] - counts[side]) / 2;
 	}
 
-	const Track joined = track_join(shapes->track, starts, counts);
+	const SegmentTrack joined = track_join(shapes->track, starts, counts);
 	const Levels levels = levels_of(&joined);
 	const Shapes both = {&joined, shapes->window};
 	const bool alike = (distance < ALIKE_LEVELS ||
@@ -206,7 +206,7 @@ segments_find(const Series *series, int64_t k, int64_t window)
 {
 	check_arguments(series, k, window);
 
-	const Track track = track_of(series);
+	const SegmentTrack track = track_of(series);
 
 	if (track.n_channels == 0)
 	{

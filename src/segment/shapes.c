@@ -72,7 +72,7 @@ atypicality(const double *values, int64_t length, int64_t size, double range)
 
 /* This is SuSS, from the paper on ClaSP, averaged over the channels. */
 int64_t
-shapes_window(const Track *track)
+shapes_window(const SegmentTrack *track)
 {
 	int64_t total = 0;
 

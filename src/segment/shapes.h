@@ -10,12 +10,12 @@
 
 typedef struct Shapes
 {
-	const Track *track;
+	const SegmentTrack *track;
 	int64_t window;
 } Shapes;
 
 /* A window that is just long enough to be typical of the track. */
-extern int64_t shapes_window(const Track *track);
+extern int64_t shapes_window(const SegmentTrack *track);
 
 /* Tests a change at one step, on the steps from first to before end. */
 extern Change shapes_test(const Shapes *shapes, int64_t first, int64_t step, int64_t end);

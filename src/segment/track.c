@@ -110,11 +110,11 @@ fill_holes(double *values, int64_t length)
 		values[i] = values[i + LESSER(start, length - start)];
 }
 
-Track
+SegmentTrack
 track_of(const Series *series)
 {
-	Track track = {.steps = NEW_ARRAY(series->length, int64_t),
-	               .floors = NEW_ARRAY(series->channels.count, double)};
+	SegmentTrack track = {.steps = NEW_ARRAY(series->length, int64_t),
+	                      .floors = NEW_ARRAY(series->channels.count, double)};
 
 	track.length = list_steps(series, track.steps);
 	track.values = NEW_ARRAY(series->channels.count * track.length, double);
@@ -138,10 +138,10 @@ track_of(const Series *series)
 	return track;
 }
 
-Track
-track_join(const Track *track, const int64_t first[2], const int64_t count[2])
+SegmentTrack
+track_join(const SegmentTrack *track, const int64_t first[2], const int64_t count[2])
 {
-	Track joined = {track->n_channels, count[0] + count[1], .floors = track->floors};
+	SegmentTrack joined = {track->n_channels, count[0] + count[1], .floors = track->floors};
 
 	joined.values = NEW_ARRAY(joined.n_channels * joined.length, double);
 	for (int32_t channel = 0; channel < track->n_channels; channel++)

@@ -2,9 +2,10 @@
  * curve_kernels.h
  *	  Follows a curve along evenly spaced positions, a vector of them at a time.
  *
- * Each kernel starts at the position numbered first, and goes on for as long as the readings around
- * a whole vector of positions fit in two vectors.  It returns the number of the next position,
- *which the caller then does with the functions of curve.h, whose very bits the kernels give.
+ * Each kernel starts at the position numbered first, and goes on for as long as the readings
+ * around a whole vector of positions fit in two vectors.  It returns the number of the next
+ * position, which the caller then does with the functions of curve.h, whose very bits the kernels
+ * give.
  **reading is any reading not after the position's cell, before and after the call.
  */
 #ifndef MTS_CURVE_KERNELS_H

@@ -22,7 +22,7 @@
 /* The rate is compared between blocks of this many readings. */
 #define RATE_BLOCK 32
 
-typedef struct Subject
+typedef struct InspectedChannel
 {
 	const Series *series;
 	PlaceName place_name;
@@ -30,8 +30,8 @@ typedef struct Subject
 	const double *values; /* of the readings */
 	double code;          /* the likely code for a missing value, or NaN */
 	double covered;       /* the time outside gaps */
-	Inspection *result;
-} Subject;
+	ChannelReport *result;
+} InspectedChannel;
 
 /* How each reading differs from the one before.  Codes for missing values are passed over. */
 typedef struct ReadingChanges
@@ -47,14 +47,14 @@ typedef struct ReadingChanges
 } ReadingChanges;
 
 static void
-add_note(const Subject *subject, const char *note)
+add_note(const InspectedChannel *subject, const char *note)
 {
 	ASSERT(subject->result->n_notes < MAX_NOTES);
 	subject->result->notes[subject->result->n_notes++] = note;
 }
 
 static Place
-place_of_reading(const Subject *subject, int64_t reading)
+place_of_reading(const InspectedChannel *subject, int64_t reading)
 {
 	const int64_t *steps = subject->rhythm.steps;
 
@@ -62,7 +62,7 @@ place_of_reading(const Subject *subject, int64_t reading)
 }
 
 static const char *
-name_reading(const Subject *subject, int64_t reading)
+name_reading(const InspectedChannel *subject, int64_t reading)
 {
 	return subject->place_name(subject->series->axis.kind, place_of_reading(subject, reading));
 }
@@ -79,7 +79,7 @@ is_customary_code(double value)
 
 /* Notes an extreme that stands well apart from all other values, and is round or customary. */
 static void
-note_code(Subject *subject, double extreme)
+note_code(InspectedChannel *subject, double extreme)
 {
 	double low = INFINITY, high = -INFINITY;
 	int64_t count = 0;
@@ -113,7 +113,7 @@ note_code(Subject *subject, double extreme)
 
 /* Notes the longest run of one value if it dwarfs the others.  Zeros are more often just "off". */
 static void
-note_frozen(const Subject *subject)
+note_frozen(const InspectedChannel *subject)
 {
 	const double *values = subject->values;
 	int64_t longest = 0, start = 0;
@@ -144,7 +144,7 @@ note_frozen(const Subject *subject)
 }
 
 static ReadingChanges
-count_changes(const Subject *subject)
+count_changes(const InspectedChannel *subject)
 {
 	ReadingChanges changes = {.low = INFINITY, .high = -INFINITY};
 	double before = NAN;
@@ -190,7 +190,7 @@ looks_counted(const ReadingChanges *changes)
  * one before that, so that a regular log would have repeats.
  */
 static bool
-looks_held(const Subject *subject, const ReadingChanges *changes)
+looks_held(const InspectedChannel *subject, const ReadingChanges *changes)
 {
 	const double *values = subject->values, *at = subject->rhythm.at;
 	int64_t returns = 0;
@@ -208,16 +208,16 @@ looks_held(const Subject *subject, const ReadingChanges *changes)
 }
 
 static void
-note_kind(const Subject *subject, ChannelKind kind, const char *looks, const char *label)
+note_kind(const InspectedChannel *subject, ChannelKind kind, const char *looks, const char *label)
 {
 	add_note(subject, format_text("%s: resample with kinds => '{\"%s\": \"%s\"}'", looks, label,
 	                              channel_kind_name(kind)));
 }
 
 static void
-note_values(Subject *subject, const char *label)
+note_values(InspectedChannel *subject, const char *label)
 {
-	const Inspection *result = subject->result;
+	const ChannelReport *result = subject->result;
 
 	if (result->min == result->max)
 	{
@@ -241,7 +241,7 @@ note_values(Subject *subject, const char *label)
 }
 
 static void
-note_gaps(const Subject *subject)
+note_gaps(const InspectedChannel *subject)
 {
 	const ChannelRhythm *rhythm = &subject->rhythm;
 	int64_t after = 0;
@@ -265,7 +265,7 @@ note_gaps(const Subject *subject)
 
 /* Whether an hour is missing before a reading in the small hours of a Sunday. */
 static bool
-follows_clock_change(const Subject *subject, int64_t reading)
+follows_clock_change(const InspectedChannel *subject, int64_t reading)
 {
 	const double *at = subject->rhythm.at;
 
@@ -282,7 +282,7 @@ follows_clock_change(const Subject *subject, int64_t reading)
 
 /* Notes the spacings of several steps that are no gaps. */
 static void
-note_lost_rows(const Subject *subject)
+note_lost_rows(const InspectedChannel *subject)
 {
 	const ChannelRhythm *rhythm = &subject->rhythm;
 	const double lacking = rint(subject->covered / rhythm->step) - (double) rhythm->count;
@@ -305,7 +305,7 @@ note_lost_rows(const Subject *subject)
 
 /* Notes a rate that differs by the spacings of regular blocks of readings. */
 static bool
-note_rate_change(const Subject *subject)
+note_rate_change(const InspectedChannel *subject)
 {
 	const ChannelRhythm *rhythm = &subject->rhythm;
 	double fastest = INFINITY, slowest = 0;
@@ -335,7 +335,7 @@ note_rate_change(const Subject *subject)
 }
 
 static void
-note_jitter(const Subject *subject)
+note_jitter(const InspectedChannel *subject)
 {
 	const ChannelRhythm *rhythm = &subject->rhythm;
 	int64_t uneven = 0;
@@ -352,7 +352,7 @@ note_jitter(const Subject *subject)
 }
 
 static void
-note_times(const Subject *subject)
+note_times(const InspectedChannel *subject)
 {
 	note_gaps(subject);
 	if (subject->rhythm.step == 0)
@@ -366,7 +366,7 @@ note_times(const Subject *subject)
 
 /* Each piece between gaps covers one step more than it spans. */
 static void
-measure_coverage(Subject *subject)
+measure_coverage(InspectedChannel *subject)
 {
 	const ChannelRhythm *rhythm = &subject->rhythm;
 	const Axis *axis = &subject->series->axis;
@@ -382,10 +382,10 @@ measure_coverage(Subject *subject)
 	subject->result->coverage = fmin(subject->covered / (span + rhythm->step), 1);
 }
 
-Inspection
+ChannelReport
 inspect_channel(const Series *series, int32_t channel, PlaceName place_name)
 {
-	Inspection result = {.min = NAN, .max = NAN};
+	ChannelReport result = {.min = NAN, .max = NAN};
 	Series placed = *series;
 
 	/* Without an axis, steps are placed at their numbers. */
@@ -393,8 +393,8 @@ inspect_channel(const Series *series, int32_t channel, PlaceName place_name)
 		placed.axis = axis_of_numbers(1, 1);
 
 	double *buffer = NEW_ARRAY(series->length, double);
-	Subject subject = {&placed, place_name, rhythm_of_channel(&placed, channel, NO_HINTS),
-	                   .code = NAN, .result = &result};
+	InspectedChannel subject = {&placed, place_name, rhythm_of_channel(&placed, channel, NO_HINTS),
+	                            .code = NAN, .result = &result};
 
 	subject.values = curve_values(&placed, channel, &subject.rhythm, buffer);
 	result.readings = subject.rhythm.count;

@@ -11,7 +11,7 @@
 
 #define MAX_NOTES 12
 
-typedef struct Inspection
+typedef struct ChannelReport
 {
 	int64_t readings;
 	double step; /* in the unit of the axis; 0 if there is none */
@@ -21,11 +21,11 @@ typedef struct Inspection
 	double max;
 	int32_t n_notes;
 	const char *notes[MAX_NOTES];
-} Inspection;
+} ChannelReport;
 
 /* Writes a place of an axis as the user would. */
 typedef const char *(*PlaceName)(AxisKind kind, Place place);
 
-extern Inspection inspect_channel(const Series *series, int32_t channel, PlaceName place_name);
+extern ChannelReport inspect_channel(const Series *series, int32_t channel, PlaceName place_name);
 
 #endif

@@ -23,9 +23,9 @@ by_group_and_start(const Example *a, const Example *b)
 
 /* Appends a stretch, or joins it to the last if no more than max_gap lies between them. */
 static void
-extend(Coverage *coverage, Stretch next, double max_gap)
+extend(Coverage *coverage, CoveredSpan next, double max_gap)
 {
-	Stretch *last = coverage->count > 0 ? &coverage->stretches[coverage->count - 1] : NULL;
+	CoveredSpan *last = coverage->count > 0 ? &coverage->stretches[coverage->count - 1] : NULL;
 
 	if (last != NULL && last->group == next.group && next.first - last->last <= max_gap)
 		last->last = GREATER(last->last, next.last);
@@ -48,7 +48,7 @@ coverage_of(const Examples *examples, const bool *chosen, bool by_group)
 	}
 
 	int32_t *order = examples_sorted(&spanned, by_group ? by_group_and_start : by_start);
-	Coverage coverage = {.stretches = NEW_ARRAY(spanned.count, Stretch)};
+	Coverage coverage = {.stretches = NEW_ARRAY(spanned.count, CoveredSpan)};
 
 	for (int32_t i = 0; i < spanned.count; i++)
 	{
@@ -56,7 +56,7 @@ coverage_of(const Examples *examples, const bool *chosen, bool by_group)
 
 		check_cancel_at(i);
 		extend(&coverage,
-		       (Stretch){by_group ? example->group : ANY_GROUP, example->first, example->last},
+		       (CoveredSpan){by_group ? example->group : ANY_GROUP, example->first, example->last},
 		       shortest);
 	}
 	mem_free(order);
@@ -68,7 +68,7 @@ void
 coverage_coarsen(Coverage *coverage, int32_t max_count)
 {
 	const int32_t count = coverage->count;
-	const Stretch *stretches = coverage->stretches;
+	const CoveredSpan *stretches = coverage->stretches;
 
 	if (count <= max_count)
 		return;
@@ -99,7 +99,7 @@ coverage_meets(const Coverage *coverage, uint64_t group, const Example *example)
 	while (low < high)
 	{
 		const int32_t middle = low + (high - low) / 2;
-		const Stretch *stretch = &coverage->stretches[middle];
+		const CoveredSpan *stretch = &coverage->stretches[middle];
 
 		if (stretch->group != group ? stretch->group < group : stretch->last < example->first)
 			low = middle + 1;

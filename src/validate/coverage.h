@@ -10,18 +10,18 @@
 /* In place of a group: every group. */
 #define ANY_GROUP 0
 
-typedef struct Stretch
+typedef struct CoveredSpan
 {
 	uint64_t group;
 	double first;
 	double last;
-} Stretch;
+} CoveredSpan;
 
 /* The stretches are disjoint, and ordered by group and then by place. */
 typedef struct Coverage
 {
 	int32_t count;
-	Stretch *stretches;
+	CoveredSpan *stretches;
 } Coverage;
 
 /*

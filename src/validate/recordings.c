@@ -47,13 +47,13 @@ typedef struct LinkSearch
 } LinkSearch;
 
 /* What is known of the tree under a root, in steps from the root's start. */
-typedef struct Recording
+typedef struct ChainedRecording
 {
 	int32_t rows;
 	double first;
 	double last;
 	double origin; /* of the root, on the axis that all recordings share */
-} Recording;
+} ChainedRecording;
 
 /* A hash of all channels at each of the first count steps. */
 static uint64_t *
@@ -204,15 +204,15 @@ link_to_roots(Link *links, const int32_t *order, int32_t count)
 }
 
 /* Lays the recordings end to end, each as far from the last as it is long. */
-static Recording *
+static ChainedRecording *
 measure_recordings(const Examples *examples, const int32_t *order, const Link *links)
 {
-	Recording *recordings = NEW_ZEROS(examples->count, Recording);
+	ChainedRecording *recordings = NEW_ZEROS(examples->count, ChainedRecording);
 	double end = 0;
 
 	for (int32_t i = 0; i < examples->count; i++)
 	{
-		Recording *recording = &recordings[links[i].next];
+		ChainedRecording *recording = &recordings[links[i].next];
 
 		check_cancel_at(i);
 		recording->rows++;
@@ -222,7 +222,7 @@ measure_recordings(const Examples *examples, const int32_t *order, const Link *l
 	}
 	for (int32_t i = 0; i < examples->count; i++)
 	{
-		Recording *recording = &recordings[order[i]];
+		ChainedRecording *recording = &recordings[order[i]];
 
 		recording->origin = end + recording->last - 2 * recording->first;
 		end = recording->origin + recording->last;
@@ -238,11 +238,11 @@ place_examples(const Examples *examples, const SeriesStore *store, Example *plac
 
 	link_to_roots(links, order, examples->count);
 
-	const Recording *recordings = measure_recordings(examples, order, links);
+	const ChainedRecording *recordings = measure_recordings(examples, order, links);
 
 	for (int32_t i = 0; i < examples->count; i++)
 	{
-		const Recording *recording = &recordings[links[i].next];
+		const ChainedRecording *recording = &recordings[links[i].next];
 		const uint64_t name = examples->items[links[i].next].content;
 		const double place = (double) -links[i].shift;
 		const double share = (double) recording->rows / examples->count;

@@ -73,7 +73,7 @@ write_coverage(Coverage coverage, Writer *out)
 {
 	coverage_coarsen(&coverage, MAX_STRETCHES);
 	write_int(out, coverage.count);
-	write_bytes(out, coverage.stretches, coverage.count * sizeof(Stretch));
+	write_bytes(out, coverage.stretches, coverage.count * sizeof(CoveredSpan));
 	mem_free(coverage.stretches);
 }
 
@@ -81,10 +81,10 @@ write_coverage(Coverage coverage, Writer *out)
 static Coverage
 read_coverage(Reader *in)
 {
-	const int32_t count = read_count(in, 0, INT32_MAX, sizeof(Stretch));
+	const int32_t count = read_count(in, 0, INT32_MAX, sizeof(CoveredSpan));
 
-	return (Coverage){count,
-	                  mem_copy(read_bytes(in, count * sizeof(Stretch)), count, sizeof(Stretch))};
+	return (Coverage){
+	    count, mem_copy(read_bytes(in, count * sizeof(CoveredSpan)), count, sizeof(CoveredSpan))};
 }
 
 void

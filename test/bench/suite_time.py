@@ -34,7 +34,8 @@ def uneven_predictions(bench: Bench, rows: int = STEPS // 200) -> None:
             SELECT mod(i / 100, 3)::text AS label,
                    mts_agg(to_timestamp(i + (2 * random() - 1) * {jitter}),
                            random(), random(), random()) AS series
-            FROM generate_series(0, {100 * rows - 1}) i WHERE random() >= {lost} GROUP BY i / 100""")
+            FROM generate_series(0, {100 * rows - 1}) i WHERE random() >= {lost}
+            GROUP BY i / 100""")
         if kind == "even":
             bench.fit("rocket", "(TABLE examples LIMIT 100) few")
         seconds = best_seconds(lambda: bench.score("examples"))

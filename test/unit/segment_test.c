@@ -72,7 +72,7 @@ profile_counts_the_votes(void **state)
 {
 	Random random = random_start(2, 0);
 	const Series series = series_of(noise(&random, 600), 2, 300);
-	const Track track = track_of(&series);
+	const SegmentTrack track = track_of(&series);
 	ScoreProfile profile;
 
 	score_profile(&track, 7, 300, 10, 100, &profile);

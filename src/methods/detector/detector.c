@@ -1,10 +1,10 @@
 /*
  * detector.c
  *	  detector: learns normal behaviour from healthy series, and scores how far others depart from
- *it.
+ * it.
  *
  * The algorithm is in anomaly/, since it also runs without a model.  stored.c has the bytes.  The
- *one feature of a series is the highest score of its steps.
+ * one feature of a series is the highest score of its steps.
  */
 #include "methods/detector/detector.h"
 

@@ -40,11 +40,11 @@ static const OptionSpec options[] = {
     {NULL},
 };
 
-typedef struct Bands
+typedef struct FrequencyBands
 {
 	Welch welch;
 	int32_t count; /* in each spectrum */
-} Bands;
+} FrequencyBands;
 
 typedef struct BandWork
 {
@@ -68,7 +68,7 @@ lay_out_work(const Welch *welch, Arena *arena)
 
 /* The bands share out the bins above 0. */
 static int64_t
-first_bin(const Bands *bands, int32_t band)
+first_bin(const FrequencyBands *bands, int32_t band)
 {
 	return 1 + (bands->welch.n_bins - 1) * band / bands->count;
 }
@@ -88,7 +88,8 @@ mean_of(const float *x, int32_t length)
  * a segment is continued at its mean.
  */
 static void
-measure_channel(const Bands *bands, const float *x, int32_t length, BandWork work, float *features)
+measure_channel(const FrequencyBands *bands, const float *x, int32_t length, BandWork work,
+                float *features)
 {
 	const Welch *welch = &bands->welch;
 	const double mean = mean_of(x, length);
@@ -172,10 +173,10 @@ spectrum_load(Extractor *self, Reader *in)
 	const int32_t segment = 1 << read_int(in, ilogb(MIN_SEGMENT), ilogb(MAX_SEGMENT));
 	const int32_t n_bands = read_int(
 	    in, 1, LESSER(segment / 2, MAX_FEATURES / N_SPECTRA / self->schema->channels.count));
-	Bands *bands = NEW(Bands);
+	FrequencyBands *bands = NEW(FrequencyBands);
 
 	fft_prepare(FFT_REPRODUCIBLE, segment);
-	*bands = (Bands){welch_create(segment, 1), n_bands};
+	*bands = (FrequencyBands){welch_create(segment, 1), n_bands};
 	self->state = bands;
 	self->n_features = self->schema->channels.count * N_SPECTRA * n_bands;
 
@@ -187,7 +188,7 @@ spectrum_load(Extractor *self, Reader *in)
 static size_t
 spectrum_scratch_size(const Extractor *self, int32_t length)
 {
-	const Bands *bands = self->state;
+	const FrequencyBands *bands = self->state;
 	Arena arena = {0};
 
 	lay_out_work(&bands->welch, &arena);
@@ -199,7 +200,7 @@ spectrum_transform(const Extractor *self, const Sample *sample, void *scratch, f
 {
 	ASSERT(scratch != NULL);
 
-	const Bands *bands = self->state;
+	const FrequencyBands *bands = self->state;
 	const BandWork work = lay_out_work(&bands->welch, &(Arena){scratch});
 
 	for (int64_t c = 0; c < self->schema->channels.count; c++)
@@ -217,7 +218,7 @@ channel_of_feature(const Extractor *self, int32_t feature)
 static const char *
 band_text(const Extractor *self, int32_t feature)
 {
-	const Bands *bands = self->state;
+	const FrequencyBands *bands = self->state;
 	const Schema *schema = self->schema;
 	const bool in_time = axis_is_time(schema->axis_kind), placed = schema->axis_kind != AXIS_NONE;
 	const double rate = placed ? (in_time ? 1e6 : 1) / schema->sampling_step : 1;

@@ -39,7 +39,7 @@ name_place(AxisKind kind, Place place)
 static void
 put_inspection(FunctionCallInfo fcinfo, const Series *series, int32_t channel)
 {
-	const Inspection found = inspect_channel(series, channel, name_place);
+	const ChannelReport found = inspect_channel(series, channel, name_place);
 	Interval step = {.time = axis_is_time(series->axis.kind) ? (int64) Min(found.step, 0x1p62) : 0};
 	Datum notes[MAX_NOTES];
 

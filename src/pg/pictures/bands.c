@@ -36,7 +36,7 @@ typedef struct Palette
 } Palette;
 
 static const char *
-colour_of(Palette *palette, const Band *band)
+colour_of(Palette *palette, const SpanBand *band)
 {
 	const char *label = band->label != NULL ? band->label : "";
 
@@ -77,7 +77,7 @@ draw_labelled_bar(StringInfo out, double x, int y, double width, const char *col
 }
 
 static double
-width_of(BandScale scale, const Band *band)
+width_of(BandScale scale, const SpanBand *band)
 {
 	return Max(x_of(scale, band->last) - x_of(scale, band->first), LEAST_WIDTH);
 }
@@ -91,7 +91,7 @@ bands_draw_key(StringInfo out, const Bands *bands, BandScale scale, int y)
 
 	for (int32 i = 0; i < bands->count; i++)
 	{
-		const Band *band = &bands->items[i];
+		const SpanBand *band = &bands->items[i];
 		const int known = palette.count;
 		const char *colour = colour_of(&palette, band);
 

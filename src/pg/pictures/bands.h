@@ -10,16 +10,16 @@
 
 #include "series/series.h"
 
-typedef struct Band
+typedef struct SpanBand
 {
 	int64 first; /* steps of the series, both included */
 	int64 last;
 	const char *label; /* or NULL */
-} Band;
+} SpanBand;
 
 typedef struct Bands
 {
-	Band *items;
+	SpanBand *items;
 	int32 count;
 } Bands;
 

@@ -102,8 +102,8 @@ add_band(Bands *bands, JsonbContainer *object, const Series *series, int32 numbe
 	if (start == NULL || end == NULL)
 		return;
 
-	Band band = {steps_before(series, by_axis, start, false),
-	             steps_before(series, by_axis, end, true) - 1};
+	SpanBand band = {steps_before(series, by_axis, start, false),
+	                 steps_before(series, by_axis, end, true) - 1};
 
 	for (int i = 0; i < COUNT_OF(label_keys) && band.label == NULL; i++)
 		band.label = field_text(object, label_keys[i]);
@@ -120,7 +120,7 @@ bands_from_jsonb(Jsonb *spans, const Series *series)
 		raise_error(ERROR_LIMIT, "Mark the spans of a slice of the series.",
 		            "a picture marks at most %d spans, but %d were given", MAX_BANDS, count);
 
-	Bands bands = {palloc(count * sizeof(Band))};
+	Bands bands = {palloc(count * sizeof(SpanBand))};
 
 	for (int32 i = 0; i < count; i++)
 	{
