@@ -106,14 +106,18 @@ static const char *
 build_query(FunctionCallInfo fcinfo, const SourceRelation *relation, const SourceColumns *columns,
             Collector *collector)
 {
-	const bool regression = collector->source->task->supervision == SUPERVISION_TARGET;
+	const Supervision supervision = collector->source->task->supervision;
+	const bool regression = supervision == SUPERVISION_TARGET;
 	StringInfo query = makeStringInfo();
 
 	appendStringInfoString(query, "SELECT ");
 	select_column(query, relation, columns->series, "series");
 	appendStringInfo(query, "::%s, ", extension_object(fcinfo, "mts"));
-	select_column(query, relation, regression ? columns->target : columns->label,
-	              regression ? "target" : "label");
+	if (supervision == SUPERVISION_NONE)
+		appendStringInfoString(query, "NULL");
+	else
+		select_column(query, relation, regression ? columns->target : columns->label,
+		              regression ? "target" : "label");
 	appendStringInfo(query, "::pg_catalog.%s, ", regression ? "float8" : "text");
 	if (columns->order_by != NULL)
 		select_order(query, relation, columns->order_by, collector);
@@ -186,12 +190,14 @@ collect_row(TupleTableSlot *row, DestReceiver *receiver)
 	Collector *collector = (Collector *) receiver;
 	Source *source = collector->source;
 	const bool regression = source->task->supervision == SUPERVISION_TARGET;
+	const bool has_label = source->task->supervision == SUPERVISION_LABEL;
 
 	slot_getallattrs(row);
 
 	const Datum answer = row->tts_values[COLUMN_ANSWER];
 
-	if (row->tts_isnull[COLUMN_SERIES] || row->tts_isnull[COLUMN_ANSWER] ||
+	if (row->tts_isnull[COLUMN_SERIES] ||
+	    ((has_label || regression) && row->tts_isnull[COLUMN_ANSWER]) ||
 	    (regression && isnan(DatumGetFloat8(answer))))
 		return true;
 
@@ -205,7 +211,7 @@ collect_row(TupleTableSlot *row, DestReceiver *receiver)
 	example.order = source->examples.ordered ? order_of_row(row, collector->order_type) : 0;
 	example.group = group_of_row(row, collector->group_types);
 	tuplestore_putvalues(source->series, source->series_row, &value, &is_null);
-	append_example(collector, example, regression ? NULL : TextDatumGetCString(answer));
+	append_example(collector, example, has_label ? TextDatumGetCString(answer) : NULL);
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(collector->row_context);
 	return true;
@@ -265,8 +271,10 @@ source_read(FunctionCallInfo fcinfo, const SourceRelation *relation, const Task 
 	if (source.examples.count == 0)
 		raise_error(ERROR_DATA,
 		            "Check its filters and its row security, and that not all are NULL.",
-		            "%s has no row with both a series and a %s", source.name,
-		            task->supervision == SUPERVISION_TARGET ? "target" : "label");
+		            "%s has no row with %s", source.name,
+		            task->supervision == SUPERVISION_TARGET  ? "both a series and a target"
+		            : task->supervision == SUPERVISION_LABEL ? "both a series and a label"
+		                                                     : "a series");
 	source_settle_labels(&source);
 	examples_forget_relative_spans(&source.examples);
 	return source;

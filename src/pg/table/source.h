@@ -13,11 +13,11 @@
 #include "readings/window_sample.h"
 #include "tasks/task.h"
 
-/* Column names as the user wrote them.  The last three may be NULL. */
+/* Column names as the user wrote them.  All but the first may be NULL. */
 typedef struct SourceColumns
 {
 	const char *series;
-	const char *label; /* unused if there is a target */
+	const char *label; /* NULL unless the task needs one, as is the target */
 	const char *target;
 	const char *group_by;
 	const char *order_by;

@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "model/table.h"
 #include "pg/common/aggregate.h"
 #include "pg/common/call.h"
 #include "pg/common/compat.h"
@@ -19,6 +20,9 @@
 #include "validate/evaluation.h"
 
 #define REFIT_OPTION "refit"
+
+/* As in the definitions of both functions. */
+#define DEFAULT_LABEL "label"
 
 /* The arguments of both functions, counted from the source. */
 enum
@@ -155,6 +159,26 @@ metrics_json(const Job *job, const Settings *scores)
 	                                          JsonbPGetDatum(job->source.report)));
 }
 
+/* A method may serve only one task.  Otherwise it is the arguments that tell. */
+static const Task *
+task_of_call(const Method *method, const char *label, const char *target)
+{
+	if (method->task == NULL)
+		return target != NULL ? &regression_task : &classification_task;
+
+	const Task *task = task_named(method->task);
+
+	if (task->criterion == NULL)
+		raise_error(ERROR_UNSUPPORTED, format_text("Use mts_fit_%s.", method->name),
+		            "%s cannot be validated", task->noun);
+	if (target != NULL || (label != NULL && strcmp(label, DEFAULT_LABEL) != 0))
+		raise_error(
+		    ERROR_PARAMETER,
+		    "Leave the argument out. If that column has numbers, list the others in channels.",
+		    "method \"%s\" takes no %s", method->name, target != NULL ? "target" : "label");
+	return task;
+}
+
 /* Checks the arguments, of which the source is at first, connects to SPI and reads the rows. */
 static Job
 start_job(FunctionCallInfo fcinfo, int first)
@@ -163,15 +187,16 @@ start_job(FunctionCallInfo fcinfo, int first)
 	Jsonb *options =
 	    PG_ARGISNULL(first + ARG_OPTIONS) ? NULL : PG_GETARG_JSONB_P(first + ARG_OPTIONS);
 	const char *target = optional_text(fcinfo, first + ARG_TARGET);
+	const Task *task = task_of_call(method, optional_text(fcinfo, first + ARG_LABEL), target);
+	const bool has_label = task->supervision == SUPERVISION_LABEL;
 	Job job = {fcinfo,
 	           {required_text(fcinfo, first + ARG_SERIES, "series"),
-	            target == NULL ? required_text(fcinfo, first + ARG_LABEL, "label") : NULL, target,
+	            has_label ? required_text(fcinfo, first + ARG_LABEL, "label") : NULL, target,
 	            optional_text(fcinfo, first + ARG_GROUP_BY),
 	            optional_text(fcinfo, first + ARG_ORDER_BY)}};
 
-	job.request =
-	    (FitRequest){method, target != NULL ? &regression_task : &classification_task,
-	                 options_from_jsonb(method, NULL, take_refit_option(options, &job.refit))};
+	job.request = (FitRequest){
+	    method, task, options_from_jsonb(method, NULL, take_refit_option(options, &job.refit))};
 	job.request.caller_reports_skipped = true;
 	model_check_request(&job.request);
 	job.metric =

@@ -40,7 +40,7 @@ add_row(int32 example, const Series *series, void *arg)
 {
 	Fitting *fitting = arg;
 	const Examples *examples = &fitting->source->examples;
-	const TrainingRow row = training_row_of(series);
+	const TrainingRow row = training_row_for(&fitting->request->method->input, series);
 
 	MemoryContextSwitchTo(fitting->context);
 	row_store_add(&fitting->rows, row,
