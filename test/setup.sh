@@ -51,7 +51,8 @@ if [ "${1:-}" != --tests ]; then
 fi
 
 install_missing "postgresql-$major-pgtap" "postgresql-$major-cron" libcmocka-dev clang-format \
-	libtap-parser-sourcehandler-pgtap-perl clang-tidy shellcheck python3
+	libtap-parser-sourcehandler-pgtap-perl clang-tidy shellcheck python3 python3-psycopg \
+	python3-pandas
 
 # Debian does not package ruff.
 if ! command -v ruff >/dev/null && [ ! -x build/tools/bin/ruff ]; then

@@ -312,6 +312,10 @@ sample_prepare(const InputRules *rules, const Schema *schema, const Series *give
 	int32_t *sources;
 	Problem problem = match_channels(rules, schema, &given->channels, &sources);
 
+	if (problem.message != NULL && given->channels.names == NULL &&
+	    given->length == schema->channels.count)
+		problem.hint = "The array looks transposed. Its first dimension must be the channels and "
+		               "its last the steps: in NumPy, pass x.T.";
 	if (problem.message == NULL)
 		problem = put_on_grid(rules, schema, given, &sources, grid);
 	if (problem.message == NULL && rules->as_read)

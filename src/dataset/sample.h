@@ -12,7 +12,7 @@
  * Matches the channels, puts the series on the model's grid, fills missing values and scales.  The
  * sample has the steps of grid.
  */
-extern Problem sample_prepare(const InputRules *rules, const Schema *schema, const Series *series,
+extern Problem sample_prepare(const InputRules *rules, const Schema *schema, const Series *given,
                               Sample *sample, EvenGrid *grid);
 
 /* Centres and scales the values by their own mean and deviation; flat ones become 0. */

@@ -35,7 +35,11 @@ lex_token(JsonLexContext *lex)
 {
 	const JsonParseErrorType result = json_lex(lex);
 
-	if (result != JSON_SUCCESS)
+	/* Python writes a missing value as NaN, although JSON has no such word. */
+	if (result == JSON_INVALID_TOKEN && lex->token_terminator - lex->token_start == 3 &&
+	    strncmp(lex->token_start, "NaN", 3) == 0)
+		lex->token_type = JSON_TOKEN_NULL;
+	else if (result != JSON_SUCCESS)
 		raise_error(ERROR_BAD_TEXT,
 		            "Write it as JSON, with null for a missing value and a digit before a point.",
 		            "invalid series: %s", json_errdetail(result, lex));

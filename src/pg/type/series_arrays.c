@@ -12,11 +12,9 @@
 #include "pg/common/scalars.h"
 #include "pg/type/series_datum.h"
 
-PG_FUNCTION_INFO_V1(mts_from_array);
 Datum
-mts_from_array(PG_FUNCTION_ARGS)
+series_datum_of_array(ArrayType *array)
 {
-	ArrayType *array = PG_GETARG_ARRAYTYPE_P(0);
 	const int n_dims = ARR_NDIM(array);
 	const int64_t length = n_dims == 0 ? 0 : ARR_DIMS(array)[n_dims - 1];
 	const Channels channels = channels_of_shape(ARR_DIMS(array), Max(n_dims - 1, 0));
@@ -30,7 +28,14 @@ mts_from_array(PG_FUNCTION_ARGS)
 	const ElementType element = element_type_of(get_array_type(ARR_ELEMTYPE(array)));
 
 	values_from_array(array, &element, values);
-	PG_RETURN_SERIES(&series);
+	return series_to_datum(&series);
+}
+
+PG_FUNCTION_INFO_V1(mts_from_array);
+Datum
+mts_from_array(PG_FUNCTION_ARGS)
+{
+	return series_datum_of_array(PG_GETARG_ARRAYTYPE_P(0));
 }
 
 static void

@@ -7,6 +7,8 @@
 
 #include "fmgr.h"
 
+#include "utils/array.h"
+
 #include "pg/common/compat.h"
 #include "series/packing.h"
 #include "series/series.h"
@@ -55,5 +57,8 @@ extern Series stored_series_select(const StoredSeries *stored, const int32_t *po
 
 #define PG_RETURN_SERIES(series) PG_RETURN_DATUM(series_to_datum(series))
 #define PG_GETARG_SERIES(n) series_from_datum(PG_GETARG_DATUM(n))
+
+/* Time is the last dimension of the array. */
+extern Datum series_datum_of_array(ArrayType *array);
 
 #endif

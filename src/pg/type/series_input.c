@@ -1,10 +1,12 @@
 /*
  * series_input.c
- *	  Reads a series from JSON, from packed text or from jsonb.
+ *	  Reads a series from JSON, from an array's text, from packed text or from jsonb.
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
+#include "utils/fmgroids.h"
 
 #include "base/error.h"
 #include "pg/common/json_tokens.h"
@@ -220,9 +222,11 @@ parse_series(char *json)
 		convert_names(&series.channels, pg_any_to_server, PACKED_TEXT_ENCODING);
 		return series_to_datum(&series);
 	}
+
+	/* Drivers write a list as an array, whose braces hold no key as those of JSON do. */
 	if (json[strspn(json, " \t\r\n")] == '{' && strchr(json, '"') == NULL)
-		raise_error(ERROR_BAD_TEXT, "Write [1,2,3], or cast an array: '{1,2,3}'::float8[]::mts.",
-		            "invalid series: its values go in square brackets, not in braces");
+		return series_datum_of_array(
+		    DatumGetArrayTypeP(OidInputFunctionCall(F_ARRAY_IN, json, FLOAT8OID, -1)));
 	return series_from_tokens(json_tokens_of_text(json));
 }
 
