@@ -36,8 +36,11 @@ compress_outlier(double scaled)
 double
 unscaled_value(const Schema *schema, int32_t channel, double scaled)
 {
-	if (schema->compressed[channel] && fabs(scaled) > LINEAR_DEVIATIONS)
+	if ((schema->compressed[channel] || schema->regimes != NULL) &&
+	    fabs(scaled) > LINEAR_DEVIATIONS)
 		scaled = copysign(LINEAR_DEVIATIONS + expm1(fabs(scaled) - LINEAR_DEVIATIONS), scaled);
+	if (schema->regimes != NULL)
+		return scaled;
 	return schema->centers[channel] + schema->spreads[channel] * scaled;
 }
 

@@ -21,7 +21,7 @@ extern void normalize_channel(float *values, int32_t length);
 /* A scaled value as it is up to 8 deviations, and growing only with its logarithm beyond. */
 extern float compress_outlier(double scaled);
 
-/* The reading that a scaled value stands for. */
+/* The reading that a scaled value stands for; with regimes, its deviations within its own. */
 extern double unscaled_value(const Schema *schema, int32_t channel, double scaled);
 
 #endif

@@ -64,6 +64,9 @@ typedef struct Schema
 	/* The share of grid steps at which each channel was read in training; NULL if unknown. */
 	const double *coverages;
 
+	/* If not NULL, scaled values are scaled again, within the regime of each reading. */
+	const struct Regimes *regimes;
+
 	/* Derived by schema_finish(). */
 	const double *gains; /* 1 / spread, or 0 */
 	bool is_linear;      /* centers and gains are all there is to scaling */
@@ -86,11 +89,37 @@ typedef struct Sample
 	const struct EvenGrid *grid;
 } Sample;
 
+static inline bool
+sample_has_channel(const Sample *sample, int32_t channel)
+{
+	return sample->present == NULL || sample->present[channel];
+}
+
+/* The values of one of the schema's channels, or NULL if it is absent. */
+static inline const float *
+sample_channel(const Sample *sample, int32_t channel)
+{
+	int64_t position = channel;
+
+	for (int32_t c = 0; sample->present != NULL && c < channel; c++)
+		position -= !sample->present[c];
+	return sample_has_channel(sample, channel) ? sample->values + position * sample->length : NULL;
+}
+
 /* How many numbers a head gives: a score for each label, or one value. */
 static inline int32_t
 schema_n_outputs(const Schema *schema)
 {
 	return schema->supervision == SUPERVISION_TARGET ? 1 : schema->n_labels;
+}
+
+/* What follows a value in a description, if that cannot be in the unit of the readings. */
+static inline const char *
+schema_unit_text(const Schema *schema)
+{
+	if (schema->regimes != NULL)
+		return " deviations within its regime";
+	return schema->scaling == SCALE_SERIES ? " deviations" : "";
 }
 
 /* The position of a label, or -1. */

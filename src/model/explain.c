@@ -207,19 +207,40 @@ draw_witnesses(const Model *model, const Answer *answer, const double *contribut
 	return count;
 }
 
+/* The readings themselves would show the changes of regime, which the model does not see. */
+static const char *
+deviations_in_words(const Model *model, const Sample *sample, const Evidence *reason)
+{
+	const float *scaled = sample->values + (int64_t) reason->channels[0] * sample->length;
+	double *deviations = NEW_ARRAY(sample->length, double);
+	const Series series = series_of(deviations, 1, sample->length);
+
+	ASSERT(sample->present == NULL);
+	for (int32_t step = 0; step < sample->length; step++)
+		deviations[step] = unscaled_value(&model->schema, reason->channels[0], scaled[step]);
+
+	const char *words = stretch_in_words(&series, 0, reason->first, reason->last);
+
+	mem_free(deviations);
+	return format_text("%s%s", words, schema_unit_text(&model->schema));
+}
+
 /* What the main channel of a reason does in its stretch.  Failing that, its strongest feature. */
 static const char *
-reason_in_words(const Model *model, const Series *series, const Evidence *reason)
+reason_in_words(const Model *model, const Answer *answer, const Evidence *reason)
 {
 	if (reason->first < 0 || reason->n_channels == 0)
 		return reason->description;
 
+	const Series *series = &answer->grid.series;
 	const char *const *names = model->schema.channels.names;
 	const int32_t channel = names != NULL && series->channels.names != NULL
 	                            ? channel_named(&series->channels, names[reason->channels[0]])
 	                            : reason->channels[0];
 	const char *words =
-	    channel >= 0 ? stretch_in_words(series, channel, reason->first, reason->last) : NULL;
+	    model->schema.regimes != NULL ? deviations_in_words(model, &answer->sample, reason)
+	    : channel >= 0 ? stretch_in_words(series, channel, reason->first, reason->last)
+	                   : NULL;
 	const Channels *named = names != NULL ? &model->schema.channels : &series->channels;
 
 	if (reason->beyond_values)
@@ -254,8 +275,7 @@ list_reasons(const Model *model, const Answer *answer, const double *contributio
 	for (int32_t i = 0; i < out->count; i++)
 	{
 		out->evidence[i] = reasons[order[i]];
-		out->evidence[i].description =
-		    reason_in_words(model, &answer->grid.series, &reasons[order[i]]);
+		out->evidence[i].description = reason_in_words(model, answer, &reasons[order[i]]);
 	}
 	return total;
 }

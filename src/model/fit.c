@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "dataset/assemble.h"
+#include "model/choose_regimes.h"
 #include "model/format.h"
 #include "model/table.h"
 
@@ -48,6 +49,12 @@ resolve_options(const FitRequest *request, const Method *method)
 	return options;
 }
 
+static bool
+wants_regimes(const Settings *options)
+{
+	return settings_find(options, "regimes") != NULL && option_bool(options, "regimes");
+}
+
 void
 model_check_request(const FitRequest *request)
 {
@@ -71,6 +78,9 @@ model_check_request(const FitRequest *request)
 	if (prior != NULL && option_scaling(&options) != prior->schema.scaling)
 		raise_error(ERROR_PARAMETER, "Fit afresh to change it.",
 		            "a refit of \"%s\" keeps the model's option \"scale\"", method->name);
+	if (prior != NULL && prior->schema.regimes != NULL && !wants_regimes(&options))
+		raise_error(ERROR_PARAMETER, "Fit afresh to do without them.",
+		            "a refit of \"%s\" keeps the model's regimes", method->name);
 }
 
 /* Those of the given options that the method has, in its own order and form. */
@@ -159,6 +169,27 @@ write_durations(const FitRequest *request, const Schema *schema, Writer *out)
 	}
 }
 
+/* A fit that builds on a model keeps its regimes, or its lack of them, as it keeps its scale. */
+static void
+settle_regimes(const Settings *options, const Model *prior, TrainingSet *set, Writer *out)
+{
+	const Regimes *regimes = prior != NULL ? prior->schema.regimes
+	                         : wants_regimes(options)
+	                             ? choose_regimes(set, option_int(options, "seed"))
+	                             : NULL;
+
+	if (regimes == NULL)
+		return;
+
+	Schema *schema = mem_copy(set->schema, 1, sizeof(Schema));
+
+	schema->regimes = regimes;
+	set->schema = schema;
+	for (int32_t i = 0; i < set->n_rows; i++)
+		regimes_scale(regimes, &set->rows[i], (float *) set->rows[i].values);
+	regimes_write(regimes, out);
+}
+
 void
 model_fit(const FitRequest *request, RowStore *rows, Writer *out)
 {
@@ -168,9 +199,12 @@ model_fit(const FitRequest *request, RowStore *rows, Writer *out)
 	const Model *tuned = method->refit == REFIT_FINE_TUNE ? prior : NULL;
 	const Settings options = resolve_options(request, method);
 	const Settings given = canonical_given(&request->given, &options);
-	const TrainingSet set = assemble_training_set(
-	    rows, &method->input, request->task->supervision, option_scaling(&options),
-	    prior != NULL ? &prior->schema : NULL, tuned != NULL);
+	TrainingSet set = assemble_training_set(rows, &method->input, request->task->supervision,
+	                                        option_scaling(&options),
+	                                        prior != NULL ? &prior->schema : NULL, tuned != NULL);
+
+	settle_regimes(&options, prior, &set, &sections[SECTION_REGIMES]);
+
 	Fit fit = {.table = method_table,
 	           .set = &set,
 	           .options = &options,

@@ -8,15 +8,17 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "dataset/regimes.h"
 #include "model/table.h"
 
 static const char *const tags[N_SECTION_KINDS] = {
-    [SECTION_IDENTITY] = "identity",       [SECTION_SCHEMA] = "schema",
-    [SECTION_COVERAGE] = "coverage",       [SECTION_GIVEN] = "given",
-    [SECTION_OPTIONS] = "options",         [SECTION_FACTS] = "facts",
-    [SECTION_FEATURES] = "features",       [SECTION_HEAD] = "head",
-    [SECTION_CALIBRATION] = "calibration", [SECTION_NOVELTY] = "novelty",
-    [SECTION_RECIPE] = "recipe",           [SECTION_DURATIONS] = "durations",
+    [SECTION_IDENTITY] = "identity",   [SECTION_SCHEMA] = "schema",
+    [SECTION_COVERAGE] = "coverage",   [SECTION_REGIMES] = "regimes",
+    [SECTION_GIVEN] = "given",         [SECTION_OPTIONS] = "options",
+    [SECTION_FACTS] = "facts",         [SECTION_FEATURES] = "features",
+    [SECTION_HEAD] = "head",           [SECTION_CALIBRATION] = "calibration",
+    [SECTION_NOVELTY] = "novelty",     [SECTION_RECIPE] = "recipe",
+    [SECTION_DURATIONS] = "durations",
 };
 
 Writer *
@@ -110,6 +112,8 @@ model_load(Reader *in)
 	if (is_present(&sections[SECTION_COVERAGE]))
 		model->schema.coverages =
 		    read_doubles(&sections[SECTION_COVERAGE], model->schema.channels.count);
+	if (is_present(&sections[SECTION_REGIMES]))
+		model->schema.regimes = regimes_load(&model->schema, &sections[SECTION_REGIMES]);
 	if (model->task == NULL || model->task->supervision != model->schema.supervision ||
 	    !method_suits_task(method, model->task))
 		reader_fail(identity, "its task is unknown, or does not suit its method");

@@ -13,6 +13,7 @@ typedef enum SectionKind
 	SECTION_IDENTITY, /* the method asked for, the one that did the fit, the task and the rows */
 	SECTION_SCHEMA,
 	SECTION_COVERAGE, /* absent in a model from format 1 */
+	SECTION_REGIMES,  /* only if readings are scaled within operating regimes */
 	SECTION_GIVEN,    /* the options that the user set */
 	SECTION_OPTIONS,  /* all of them, as resolved */
 	SECTION_FACTS,

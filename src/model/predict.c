@@ -5,6 +5,7 @@
 #include "model/predict.h"
 
 #include "base/memory.h"
+#include "dataset/regimes.h"
 
 static void
 require_answer(const Model *model, bool given, const Task *usual)
@@ -40,6 +41,8 @@ model_prepare(const Model *model, const Series *series)
 
 	answer.problem = sample_prepare(&model->extractor.method->input, &model->schema, series,
 	                                &answer.sample, &answer.grid);
+	if (answer.problem.message == NULL && model->schema.regimes != NULL)
+		regimes_scale(model->schema.regimes, &answer.sample, (float *) answer.sample.values);
 	return answer;
 }
 

@@ -91,7 +91,8 @@ def engines(bench: Bench) -> None:
     compare(bench, "C-MAPSS, RMSE", "engines", arguments, view, RMSE)
 
 
-def air_quality(bench: Bench) -> None:
+def air_quality_windows(bench: Bench) -> str:
+    """Loads the table "airs", and gives the query for its windows."""
     columns = ["co", "s1", "nmhc", "benzene", "s2", "nox", "s3", "no2", "s4", "s5", "t", "rh", "ah"]
     channels = ["s1", "s2", "s3", "s4", "s5", "t", "rh", "ah"]
     bench.sql(
@@ -107,8 +108,12 @@ def air_quality(bench: Bench) -> None:
     )
     bench.sql(f"""CREATE TABLE airs AS SELECT ts, {numbers}, ts >= '2005-01-01' AS new FROM air,
                   to_timestamp(day || hour, 'DD/MM/YYYYHH24.MI.SS') ts WHERE day IS NOT NULL""")
+    return wide_view("airs", "0::int", channels, "benzene", "'6 h', 1")
+
+
+def air_quality(bench: Bench) -> None:
     arguments = "order_by => 'ts', target => 'benzene', length => '6 h'"
-    view = wide_view("airs", "0::int", channels, "benzene", "'6 h', 1")
+    view = air_quality_windows(bench)
     compare(bench, "Air quality, RMSE", "airs", arguments, view, RMSE)
 
 

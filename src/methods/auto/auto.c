@@ -26,6 +26,8 @@ static const OptionSpec options[] = {
     {"features", OPTION_INTEGER, AUTO_VALUE,
      "The most features over all blocks; by default 20,000, and fewer for very many rows.",
      MIN_FEATURES, MAX_AUTO_FEATURES},
+    {"regimes", OPTION_BOOLEAN, BOOLEAN_VALUE(true),
+     "Scales readings within operating regimes, if there are any and that helps."},
     {NULL},
 };
 

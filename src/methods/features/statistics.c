@@ -7,12 +7,15 @@
 #include "methods/features/statistics.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/numbers.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "heads/trees.h"
 #include "methods/features/statistics_kernels.h"
+
+#define DEFAULT_FEATURES 1000
 
 /* Ratios to a smaller spread than this would measure only rounding. */
 #define FLAT_SPREAD 1e-4
@@ -60,7 +63,8 @@ static const char *const words[N_STATISTICS][3] = {
 };
 
 static const OptionSpec options[] = {
-    {"features", OPTION_INTEGER, NUMBER_VALUE(1000), "The most features.", 1, MAX_FEATURES},
+    {"features", OPTION_INTEGER, NUMBER_VALUE(DEFAULT_FEATURES), "The most features.", 1,
+     MAX_FEATURES},
     {NULL},
 };
 
@@ -77,6 +81,15 @@ static void
 statistics_load(Extractor *self, Reader *in)
 {
 	self->n_features = N_STATISTICS * read_int(in, 1, self->schema->channels.count);
+}
+
+Extractor
+statistics_extractor(const Schema *schema)
+{
+	const int32_t n_channels = LESSER(DEFAULT_FEATURES / N_STATISTICS, schema->channels.count);
+
+	return (Extractor){&statistics_method, .schema = schema,
+	                   .n_features = N_STATISTICS * n_channels};
 }
 
 static size_t
@@ -150,17 +163,24 @@ statistics_transform(const Extractor *self, const Sample *sample, void *scratch,
 {
 	const int64_t length = sample->length;
 
+	memset(features, 0, self->n_features * sizeof(float));
 	for (int32_t first = 0; first < self->n_features; first += N_STATISTICS)
-		measure_channel(sample->values + channel_of(self, first) * length, sample->length,
-		                features + first);
+	{
+		const float *x = sample_channel(sample, channel_of(self, first));
+
+		if (x != NULL)
+			measure_channel(x, sample->length, features + first);
+	}
 	for (int32_t first = 0; first < self->n_features; first += N_STATISTICS)
 	{
 		const int32_t next = (first + N_STATISTICS) % self->n_features;
-		const float *x = sample->values + channel_of(self, first) * length;
-		const float *y = sample->values + channel_of(self, next) * length;
+		const float *x = sample_channel(sample, channel_of(self, first));
+		const float *y = sample_channel(sample, channel_of(self, next));
 		double products = 0;
 
-		for (int32_t step = 0; step < length && next != first; step += PIECE)
+		if (x == NULL || y == NULL || next == first)
+			continue;
+		for (int32_t step = 0; step < length; step += PIECE)
 			products += statistics_kernels()->sum_of_products(
 			    x + step, features[first + MEAN], y + step, features[next + MEAN],
 			    (int32_t) LESSER(PIECE, length - step));

@@ -9,4 +9,7 @@
 
 extern const Method statistics_method;
 
+/* As a fit with the default options would give it.  The features of an absent channel are 0. */
+extern Extractor statistics_extractor(const Schema *schema);
+
 #endif

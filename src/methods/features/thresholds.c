@@ -260,7 +260,7 @@ rule_text(const ThresholdRule *rule, const Schema *schema, const char *relation)
 
 	return format_text("%s %s %.6g%s", names[rule->statistic], relation,
 	                   unscaled_value(schema, rule->channel, rule->threshold),
-	                   schema->scaling == SCALE_SERIES ? " deviations" : "");
+	                   schema_unit_text(schema));
 }
 
 static FeatureNote

@@ -126,8 +126,9 @@ start_occluder(const Predictor *predictor, const Sample *sample, int32_t n_prese
 
 /* Puts what a stretch of scaled readings looks like into words. */
 static const char *
-describe_stretch(const char *sensor, const float *readings, int32_t count)
+describe_stretch(const Schema *schema, const char *sensor, const float *readings, int32_t count)
 {
+	const char *where = schema->regimes != NULL ? " within its regime" : "";
 	double mean = 0;
 	double squares = 0;
 
@@ -136,9 +137,9 @@ describe_stretch(const char *sensor, const float *readings, int32_t count)
 	for (int32_t i = 0; i < count; i++)
 		squares += (readings[i] - mean) * (readings[i] - mean) / count;
 	if (sqrt(squares) > fabs(mean))
-		return format_text("%s varies by %.1f standard deviations", sensor, sqrt(squares));
-	return format_text("%s is %.1f standard deviations %s its mean", sensor, fabs(mean),
-	                   mean < 0 ? "below" : "above");
+		return format_text("%s varies by %.1f standard deviations%s", sensor, sqrt(squares), where);
+	return format_text("%s is %.1f standard deviations %s its mean%s", sensor, fabs(mean),
+	                   mean < 0 ? "below" : "above", where);
 }
 
 int32_t
@@ -171,15 +172,15 @@ grucm_explain(const Extractor *self, const Sample *sample, int32_t output, Evide
 		const char *name =
 		    self->schema->channels.names != NULL ? sensor : format_text("channel %s", sensor);
 
-		candidates[i] =
-		    (Evidence){.feature = -1,
-		               .description = describe_stretch(
-		                   name, sample->values + rank * sample->length + first_step, n_steps),
-		               .n_channels = 1,
-		               .channels = {set.sensors[rank]},
-		               .first = first_step,
-		               .last = first_step + n_steps - 1,
-		               .contribution = contribution(&occluder, rank, stretch, stretch + 1)};
+		candidates[i] = (Evidence){
+		    .feature = -1,
+		    .description = describe_stretch(
+		        self->schema, name, sample->values + rank * sample->length + first_step, n_steps),
+		    .n_channels = 1,
+		    .channels = {set.sensors[rank]},
+		    .first = first_step,
+		    .last = first_step + n_steps - 1,
+		    .contribution = contribution(&occluder, rank, stretch, stretch + 1)};
 		strengths[i] = candidates[i].contribution;
 		if (self->schema->supervision == SUPERVISION_TARGET)
 			strengths[i] = fabs(strengths[i]);

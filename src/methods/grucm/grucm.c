@@ -57,10 +57,13 @@ static const OptionSpec options[] = {
      "Share of each layer's outputs that is dropped in training.", 0, 0.9},
     {"label_smoothing", OPTION_REAL, NUMBER_VALUE(0.05),
      "Share of each training label that is spread over all labels.", 0, 0.5},
+    {"regimes", OPTION_BOOLEAN, BOOLEAN_VALUE(true),
+     "Scales readings within operating regimes, if there are any and that helps."},
     {NULL},
 };
 
 static const Setting paper_preset[] = {
+    {"regimes", BOOLEAN_VALUE(false)},
     {"layers", NUMBER_VALUE(3)},
     {"hidden", NUMBER_VALUE(128)},
     {"stride", NUMBER_VALUE(1)},

@@ -42,7 +42,10 @@ stream_text(const EventStream *stream, const Schema *schema)
 		return stream->scale > 1 ? format_text("%d steps each", stream->scale) : NULL;
 	for (int32_t c = 0; c < stream->n_channels; c++)
 		sizes = format_text("%s%s%.2g", c > 0 ? sizes : "", c > 0 ? "/" : "",
-		                    stream->deltas[c] * schema->spreads[stream->first_channel + c]);
+		                    stream->deltas[c] * (schema->regimes != NULL
+		                                             ? 1
+		                                             : schema->spreads[stream->first_channel + c]));
+	sizes = format_text("%s%s", sizes, schema->regimes != NULL ? schema_unit_text(schema) : "");
 	return stream->scale > 1 ? format_text("%d steps each, moves over %s", stream->scale, sizes)
 	                         : format_text("moves over %s", sizes);
 }

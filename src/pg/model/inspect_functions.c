@@ -9,6 +9,7 @@
 #include "utils/builtins.h"
 
 #include "base/host.h"
+#include "dataset/regimes.h"
 #include "pg/common/call.h"
 #include "pg/common/compat.h"
 #include "pg/common/json_builder.h"
@@ -32,6 +33,26 @@ add_input(JsonBuilder *json, const Schema *schema)
 		                schema->axis_kind == AXIS_NUMBER ? schema->sampling_step : NAN);
 }
 
+/* For each regime, its share of the training readings and each channel's level in it. */
+static void
+add_regimes(JsonBuilder *json, const Schema *schema)
+{
+	const Regimes *regimes = schema->regimes;
+
+	json_open_array(json, "regimes");
+	for (int32 r = 0; r < regimes->count; r++)
+	{
+		json_open_object(json, NULL);
+		json_add_number(json, "share", regimes->shares[r]);
+		json_open_object(json, "levels");
+		for (int32 c = 0; c < regimes->n_channels; c++)
+			json_add_number(json, channel_label(&schema->channels, c), regime_level(schema, r, c));
+		json_close_object(json);
+		json_close_object(json);
+	}
+	json_close_array(json);
+}
+
 PG_FUNCTION_INFO_V1(mts_describe);
 Datum
 mts_describe(PG_FUNCTION_ARGS)
@@ -48,6 +69,8 @@ mts_describe(PG_FUNCTION_ARGS)
 	json_add_number(&json, "rows", model->n_rows);
 	json_add_number(&json, "features", model->extractor.n_features);
 	add_input(&json, &model->schema);
+	if (model->schema.regimes != NULL)
+		add_regimes(&json, &model->schema);
 	json_add_settings(&json, "options", &model->options);
 	json_add_settings(&json, "details", &model->facts);
 	json_close_object(&json);
