@@ -41,6 +41,20 @@ softmax(double *values, int32_t count)
 		values[k] /= total;
 }
 
+/*
+ * Held-out rows say nothing of a series unlike them.  Its probabilities are mixed with even ones,
+ * which keeps their order: an eighth of the trust is left at twice the threshold of an anomaly.
+ */
+void
+softmax_with_doubt(double *values, int32_t count, double anomaly)
+{
+	const double trust = anomaly > 1 ? 1 / (anomaly * anomaly * anomaly) : 1;
+
+	softmax(values, count);
+	for (int32_t k = 0; k < count; k++)
+		values[k] = trust * values[k] + (1 - trust) / count;
+}
+
 /* The sum of the scores, each weighted by its target probability. */
 static double
 target_score(const double *scores, const int32_t *classes, int32_t n_rows, int32_t n_classes,

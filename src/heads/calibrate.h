@@ -29,4 +29,7 @@ extern double log_sum_exp(const double *values, int32_t count);
 /* Replaces logits by probabilities. */
 extern void softmax(double *values, int32_t count);
 
+/* The same for a series with that anomaly score, which above 1 makes them more even. */
+extern void softmax_with_doubt(double *values, int32_t count, double anomaly);
+
 #endif

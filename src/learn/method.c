@@ -12,7 +12,7 @@
 
 #define ROWS_PER_TASK 4
 
-static const char *const scale_choices[] = {
+const char *const scale_choices[] = {
     [SCALE_CHANNEL] = "channel", [SCALE_SHARED] = "shared", [SCALE_SERIES] = "series", NULL};
 static const char *const head_choices[] = {"ridge", "svm", "knn", "trees", "blend", NULL};
 static const char *const weight_choices[] = {"none", "balanced", NULL};

@@ -154,6 +154,9 @@ struct Method
 
 	FeatureNote (*describe_feature)(const Extractor *self, int32_t feature);
 
+	/* If set, mts_features lists the labels by this instead, with their shares of the rows. */
+	FeatureNote (*describe_label)(const Extractor *self, int32_t label, double *share);
+
 	/* Says what and where evidence->feature is in this sample.  It may allocate. */
 	void (*locate)(const Extractor *self, const Sample *sample, Evidence *evidence);
 
@@ -177,6 +180,9 @@ extern Settings method_resolve_options(const Method *method, const Settings *giv
 
 /* An integer option's value; if that is "auto", then choice, which is recorded. */
 extern int32_t fit_choose_int(const Fit *fit, const char *name, int32_t choice);
+
+/* The values of the option "scale", in the order of Scaling, and then NULL. */
+extern const char *const scale_choices[];
 
 extern Scaling option_scaling(const Settings *options);
 

@@ -196,20 +196,13 @@ best_label(const void *state, const double *scores)
 	return index_of_max(logits, calibration->n_labels);
 }
 
-/*
- * Held-out rows say nothing of a series unlike them.  Its probabilities are mixed with even ones,
- * which keeps their order: an eighth of the trust is left at twice the threshold of an anomaly.
- */
 static void
 label_probabilities(const void *state, const double *scores, double anomaly, double *probabilities)
 {
 	const LabelCalibration *calibration = state;
-	const double trust = anomaly > 1 ? 1 / (anomaly * anomaly * anomaly) : 1;
 
 	compute_logits(calibration, scores, probabilities);
-	softmax(probabilities, calibration->n_labels);
-	for (int32_t k = 0; k < calibration->n_labels; k++)
-		probabilities[k] = trust * probabilities[k] + (1 - trust) / calibration->n_labels;
+	softmax_with_doubt(probabilities, calibration->n_labels, anomaly);
 }
 
 const Task classification_task = {

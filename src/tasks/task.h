@@ -34,6 +34,14 @@ typedef struct Task
 	void (*decide)(double anomaly, double *scores);
 
 	/*
+	 * For a task whose method finds the classes, in fit->held_out: a label for each.  prior is the
+	 * calibration of the model that this one replaces, or NULL.  prior_scores has that model's
+	 * scores for the same rows, NaN where it has none.  The bytes come before those of calibrate().
+	 */
+	const char *const *(*invent_labels)(const Fit *fit, const void *prior,
+	                                    const double *prior_scores, Writer *out);
+
+	/*
 	 * The calibration stage, from fit->held_out.  Both are NULL if the task has no head.  prior is
 	 * the calibration of the model that is being fine-tuned, or NULL.
 	 */
@@ -52,6 +60,9 @@ typedef struct Task
 	ValueRange (*interval)(const void *calibration, const double *scores, double anomaly,
 	                       double coverage);
 
+	/* How clear an answer is, for a criterion that has no true answers to go by; or NULL. */
+	double (*clarity)(const void *calibration, const double *scores);
+
 	const Criterion *criterion; /* NULL if mts_train cannot judge such models */
 } Task;
 
@@ -67,5 +78,6 @@ extern const Task classification_task;
 extern const Task regression_task;
 extern const Task features_task;
 extern const Task detection_task;
+extern const Task clustering_task;
 
 #endif
