@@ -117,7 +117,7 @@ coverage_is_a_share(void **state)
 	for (int32_t trial = 0; trial < 1000; trial++)
 	{
 		const Series series = wild_series(&random, trial);
-		const Inspection found = inspect_channel(&series, trial % 2, name_any_place);
+		const ChannelReport found = inspect_channel(&series, trial % 2, name_any_place);
 
 		assert_true(found.coverage >= 0 && found.coverage <= 1);
 	}
