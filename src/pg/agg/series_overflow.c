@@ -9,15 +9,18 @@
  * memory context share the file, and each block links to the one before it of the same group.
  *
  * A LogicalTape for each group would do the linking, but it holds a buffer of 8 kB, so that only a
- * sixth as many groups would fit into work_mem.
+ * sixth as many groups would fit into work_mem.  A BufFile would do the buffering, but it reads
+ * 8 kB for each small block, which makes a statement with interleaved groups half again as slow.
  */
 #include "postgres.h"
 
+#include "commands/tablespace.h"
 #include "executor/nodeHash.h"
 #include "lib/ilist.h"
 #include "miscadmin.h"
-#include "storage/buffile.h"
+#include "storage/fd.h"
 #include "utils/memutils.h"
+#include "utils/wait_event.h"
 
 #include "base/memory.h"
 #include "pg/agg/series_overflow.h"
@@ -28,21 +31,23 @@
 /* A block is not lengthened past this size, since it is read whole. */
 #define MAX_BLOCK_SIZE ((size_t) 256 * 1024)
 
+#define WRITE_SIZE Min((size_t) 64 * 1024, get_hash_memory_limit() / 16)
+
 typedef struct OverflowFile
 {
 	dlist_node link;
 	MemoryContext context; /* of its groups */
 	MemoryContextCallback on_reset;
-	BufFile *file;               /* positioned at its end between calls */
-	const Overflow *last_writer; /* whose block ends the file */
+	File file;
+	off_t written;
+	StringInfoData pending; /* what follows the written bytes */
 } OverflowFile;
 
 /* Where a block lies.  It holds the Block of the one before it, and then rows. */
 typedef struct Block
 {
 	off_t offset;
-	int segment;
-	int n_rows; /* 0 if there is no block */
+	int64_t n_rows; /* 0 if there is no block */
 } Block;
 
 struct Overflow
@@ -64,7 +69,7 @@ forget_file(void *file)
 static void
 close_file(Datum file)
 {
-	BufFileClose(((OverflowFile *) DatumGetPointer(file))->file);
+	FileClose(((OverflowFile *) DatumGetPointer(file))->file);
 }
 
 /* The file lasts as long as the groups do.  After an error, its resource owner closes it. */
@@ -82,7 +87,9 @@ file_of_groups(FunctionCallInfo fcinfo)
 	OverflowFile *file = NEW(OverflowFile);
 
 	file->context = CurrentMemoryContext;
-	file->file = BufFileCreateTemp(false);
+	PrepareTempTablespaces();
+	file->file = OpenTemporaryFile(false);
+	initStringInfo(&file->pending);
 	AggRegisterCallback(fcinfo, close_file, PointerGetDatum(file));
 	file->on_reset = (MemoryContextCallback){.func = forget_file, .arg = file};
 	MemoryContextRegisterResetCallback(file->context, &file->on_reset);
@@ -91,24 +98,45 @@ file_of_groups(FunctionCallInfo fcinfo)
 }
 
 static void
+flush(OverflowFile *file)
+{
+	StringInfo pending = &file->pending;
+
+	errno = ENOSPC; /* the cause of a short write */
+	if (pending->len > 0 && FileWrite(file->file, pending->data, pending->len, file->written,
+	                                  WAIT_EVENT_BUFFILE_WRITE) != pending->len)
+		ereport(ERROR, errcode_for_file_access(),
+		        errmsg("could not write to file \"%s\": %m", FilePathName(file->file)));
+	file->written += pending->len;
+	resetStringInfo(pending);
+}
+
+static size_t
+block_size(const Overflow *overflow, Block block)
+{
+	return sizeof(Block) + block.n_rows * overflow->row_size;
+}
+
+static void
 write_rows(void *arg, const void *rows, int64_t first, int64_t count)
 {
 	Overflow *overflow = arg;
-	BufFile *file = overflow->file->file;
+	OverflowFile *file = overflow->file;
+	const size_t last_size = block_size(overflow, overflow->last);
+	const off_t end = file->written + file->pending.len;
+
+	if (file->pending.len + sizeof(Block) + count * overflow->row_size >= WRITE_SIZE)
+		flush(file);
 
 	/* Rows that arrive group by group lengthen one block, which is then one read. */
-	if (overflow->file->last_writer != overflow ||
-	    overflow->last.n_rows * overflow->row_size > MAX_BLOCK_SIZE)
+	if (overflow->last.n_rows == 0 || overflow->last.offset + (off_t) last_size != end ||
+	    last_size > MAX_BLOCK_SIZE)
 	{
-		Block block = {0};
-
-		BufFileTell(file, &block.segment, &block.offset);
-		BufFileWrite(file, &overflow->last, sizeof(Block));
-		overflow->last = block;
-		overflow->file->last_writer = overflow;
+		appendBinaryStringInfoNT(&file->pending, (const char *) &overflow->last, sizeof(Block));
+		overflow->last = (Block){end};
 	}
-	BufFileWrite(file, unconstify(void *, rows), count * overflow->row_size);
-	overflow->last.n_rows += (int) count;
+	appendBinaryStringInfoNT(&file->pending, rows, (int) (count * overflow->row_size));
+	overflow->last.n_rows += count;
 }
 
 /*
@@ -151,39 +179,30 @@ overflow_row_count(const Overflow *overflow)
 	return overflow != NULL ? overflow->n_rows : 0;
 }
 
-/* Reads size bytes at the start of a block. */
-static void
-read_at(BufFile *file, Block block, void *bytes, size_t size)
-{
-	if (BufFileSeek(file, block.segment, block.offset, SEEK_SET) != 0 ||
-	    BufFileRead(file, bytes, size) != size)
-		ereport(ERROR, errcode_for_file_access(),
-		        errmsg("could not read the rows of a series from a temporary file"));
-}
-
 void
 overflow_visit(const Overflow *overflow, RowVisitor visit, void *arg)
 {
 	if (overflow == NULL)
 		return;
 
-	BufFile *file = overflow->file->file;
+	const File file = overflow->file->file;
 	int64_t first = overflow->n_rows;
-	Block end = {0};
 
-	BufFileTell(file, &end.segment, &end.offset);
+	flush(overflow->file);
 	for (Block block = overflow->last; block.n_rows > 0;)
 	{
-		const size_t size = sizeof(Block) + block.n_rows * overflow->row_size;
+		const int size = (int) block_size(overflow, block);
 		Block *before = palloc(size);
 
 		CHECK_FOR_INTERRUPTS();
-		read_at(file, block, before, size);
+		errno = EIO; /* the cause of a short read */
+		if (FileRead(file, (char *) before, size, block.offset, WAIT_EVENT_BUFFILE_READ) != size)
+			ereport(ERROR, errcode_for_file_access(),
+			        errmsg("could not read file \"%s\": %m", FilePathName(file)));
 		first -= block.n_rows;
 		visit(arg, before + 1, first, block.n_rows);
 		block = *before;
 		pfree(before);
 	}
 	ASSERT(first == 0);
-	read_at(file, end, NULL, 0);
 }
