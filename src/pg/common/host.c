@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "lib/ilist.h"
@@ -23,6 +24,8 @@
 /* Adding up the memory visits every fit, so it is done once per this many new bytes for each fit.
  */
 #define UNCHECKED_BYTES ((size_t) 8 * 1024)
+
+#define HUGE_PAGE_SIZE ((size_t) 2 << 20)
 
 int fit_memory_kb;
 int thread_setting;
@@ -122,11 +125,30 @@ host_require(size_t size, const char *purpose)
 	count_allocation(CurrentMemoryContext, size, purpose);
 }
 
+/*
+ * Faulting in a fresh array 4 kB at a time takes longer than most passes over it.  This is only
+ * advice, which the system may refuse, and it covers no memory outside the block.
+ */
+static void
+advise_huge_pages(char *block, size_t size)
+{
+#ifdef MADV_HUGEPAGE
+	const size_t lead = -(uintptr_t) block % HUGE_PAGE_SIZE;
+
+	if (size >= lead + HUGE_PAGE_SIZE)
+		(void) madvise(block + lead, TYPEALIGN_DOWN(HUGE_PAGE_SIZE, size - lead), MADV_HUGEPAGE);
+#endif
+}
+
 void *
 host_alloc(size_t size)
 {
 	host_require(size, "the next step");
-	return MemoryContextAllocHuge(CurrentMemoryContext, size);
+
+	char *block = MemoryContextAllocHuge(CurrentMemoryContext, size);
+
+	advise_huge_pages(block, size);
+	return block;
 }
 
 void *

@@ -54,7 +54,7 @@ typedef struct QueryCache
 /* The first two arguments of a search, each on its grid. */
 typedef struct SearchArguments
 {
-	struct varlena *packed[2];
+	const struct varlena *packed[2];
 	Series series[2];
 	EvenGrid grids[2];
 } SearchArguments;
@@ -64,7 +64,7 @@ read_search_arguments(FunctionCallInfo fcinfo, SearchArguments *arguments)
 {
 	for (int i = 0; i < 2; i++)
 	{
-		arguments->packed[i] = PG_GETARG_VARLENA_P(i);
+		arguments->packed[i] = (const struct varlena *) packed_from_datum(PG_GETARG_DATUM(i));
 		arguments->series[i] = series_from_datum(PointerGetDatum(arguments->packed[i]));
 	}
 	align_grids(&arguments->series[0], &arguments->series[1], arguments->grids);

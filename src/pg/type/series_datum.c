@@ -6,6 +6,8 @@
 
 #include "access/detoast.h"
 #include "access/heaptoast.h"
+#include "access/table.h"
+#include "access/tableam.h"
 #include "miscadmin.h"
 
 #include "base/memory.h"
@@ -18,12 +20,6 @@
 
 /* The most bytes that are fetched between two checks for a cancel. */
 #define FETCH_PIECE ((size_t) 16 << 20)
-
-Series
-series_from_datum(Datum datum)
-{
-	return series_unpack((const PackedHeader *) PG_DETOAST_DATUM(datum));
-}
 
 Datum
 packed_to_datum(PackedHeader *packed)
@@ -79,26 +75,58 @@ is_worth_slicing(Datum datum)
 	return !VARATT_EXTERNAL_IS_COMPRESSED(pointer) && (size_t) pointer.va_rawsize > 2 * FETCH_COST;
 }
 
-/* Aligned bytes of the packed form.  TOAST holds all but the length word. */
-static const char *
-stored_bytes(const StoredSeries *stored, size_t offset, size_t size)
+/*
+ * Aligned bytes of a packed form that is_worth_slicing().  TOAST holds all but the length word.
+ * PG_DETOAST_DATUM_SLICE() would allocate the bytes itself, unaligned and without huge pages.
+ */
+static char *
+fetch_bytes(Datum datum, size_t offset, size_t size)
 {
-	if (stored->whole != NULL)
-		return stored->whole + offset;
+	char *bytes = (char *) mem_alloc(MAXALIGN(VARHDRSZ) + size, 1) + MAXALIGN(VARHDRSZ);
+	struct varatt_external pointer;
 
-	char *bytes = mem_alloc(size, 1);
+	VARATT_EXTERNAL_GET_POINTER(pointer, DatumGetPointer(datum));
+	if (offset + size > (size_t) pointer.va_rawsize)
+		ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED), errmsg("a stored series is cut short"));
+
+	Relation toast = table_open(pointer.va_toastrelid, AccessShareLock);
 
 	for (size_t done = offset == 0 ? VARHDRSZ : 0; done < size; done += FETCH_PIECE)
 	{
-		const size_t piece = Min(size - done, FETCH_PIECE);
-		struct varlena *slice =
-		    PG_DETOAST_DATUM_SLICE(stored->datum, offset + done - VARHDRSZ, piece);
-
-		memcpy(bytes + done, VARDATA(slice), piece);
-		pfree(slice);
+		table_relation_fetch_toast_slice(toast, pointer.va_valueid, pointer.va_rawsize - VARHDRSZ,
+		                                 (int32) (offset + done - VARHDRSZ),
+		                                 (int32) Min(size - done, FETCH_PIECE),
+		                                 (struct varlena *) (bytes + done - VARHDRSZ));
 		CHECK_FOR_INTERRUPTS();
 	}
+	table_close(toast, AccessShareLock);
 	return bytes;
+}
+
+const PackedHeader *
+packed_from_datum(Datum datum)
+{
+	if (!is_worth_slicing(datum))
+		return (const PackedHeader *) PG_DETOAST_DATUM(datum);
+
+	const size_t size = toast_raw_datum_size(datum);
+	char *bytes = fetch_bytes(datum, 0, size);
+
+	SET_VARSIZE(bytes, size);
+	return (const PackedHeader *) bytes;
+}
+
+Series
+series_from_datum(Datum datum)
+{
+	return series_unpack(packed_from_datum(datum));
+}
+
+static const char *
+stored_bytes(const StoredSeries *stored, size_t offset, size_t size)
+{
+	return stored->whole != NULL ? stored->whole + offset
+	                             : fetch_bytes(stored->datum, offset, size);
 }
 
 StoredSeries

@@ -16,6 +16,9 @@
 /* A view of the value, which is detoasted into the current memory context if need be. */
 extern Series series_from_datum(Datum datum);
 
+/* As PG_DETOAST_DATUM(), but it can be cancelled, and the result must not be freed. */
+extern const PackedHeader *packed_from_datum(Datum datum);
+
 /* Packs a series into its smallest form, and refuses one that could not be dumped. */
 extern Datum series_to_datum(const Series *series);
 
