@@ -95,6 +95,13 @@ add_piece(BinWalk *walk, int64_t bin, double from, double to, double share)
 	const double step = lines->held ? 0 : step_in_bin(walk, last_in_bin);
 	int64_t last_in_mean = last_in_bin;
 
+	if (share == 1 && !lines->held && to - from >= LEAST_STEPS_IN_MEAN * step &&
+	    curve_kernels()->bin_mean(&times, walk->reading, last_in_bin, from, to - step, step, lines,
+	                              bin))
+	{
+		walk->reading = last_in_bin;
+		return;
+	}
 	while (last_in_mean > walk->reading && times.at[last_in_mean] > to - step)
 		last_in_mean--;
 

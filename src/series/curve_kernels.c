@@ -209,4 +209,65 @@ sample(const Curve *given, const EvenPositions *even, int64_t first, int64_t *re
 	return first;
 }
 
-DEFINE_KERNELS(CurveKernels, curve_kernels) = {fill_cells, count_before_cells, sample};
+/*
+ * The mean is linear in the values, so all lines share the weights of each spacing: its mass, for
+ * the value at its start, and its moment, for the rise over it.  Summing differences from the first
+ * value keeps a flat stretch flat.
+ */
+static bool
+bin_mean(const Curve *curve, int64_t first, int64_t last, double a, double b, double h,
+         const BinnedLines *lines, int64_t bin)
+{
+	if (last + OCTET >= curve->count)
+		return false;
+	a = GREATER(a, curve->at[first]);
+
+	const double per_length = 1 / (b + h - a);
+	const VDouble from = vd_splat(a), to = vd_splat(b), zero = vd_splat(0);
+	const VDouble end_mass = vd_splat(h / 2 * per_length);
+	bool finite = isnormal(per_length) && a <= b;
+
+	for (int64_t reading = first; reading <= last; reading += OCTET)
+	{
+		Octet masses, moments;
+
+		EACH_PART(p)
+		{
+			const VDouble left = octet_part(curve->at + reading, p);
+			const VDouble right = octet_part(curve->at + reading + 1, p);
+			const VDouble start = vd_max(left, from), end = vd_min(right, to);
+			const VDouble inside = vd_max(end - start, zero) * per_length;
+			const VDouble at_a = vd_select((left <= from) & (from < right), end_mass, zero);
+			const VDouble at_b = vd_select((left <= to) & (to < right), end_mass, zero);
+
+			masses.parts[p] = inside + at_a + at_b;
+			moments.parts[p] =
+			    ((inside / 2 + at_a) * (start - left) + (inside / 2 + at_b) * (end - left)) /
+			    (right - left);
+		}
+		for (int32_t line = 0; line < lines->count; line++)
+		{
+			const double *values = lines->values[line];
+			double *mean = &lines->means[line][bin];
+			Octet terms;
+
+			EACH_PART(p)
+			{
+				const VDouble left = octet_part(values + reading, p);
+
+				terms.parts[p] = masses.parts[p] * (left - values[first]) +
+				                 moments.parts[p] * (octet_part(values + reading + 1, p) - left);
+			}
+			*mean = (reading == first ? 0 : *mean) + octet_sum(terms);
+		}
+		check_cancel_in_strides(reading, OCTET);
+	}
+	for (int32_t line = 0; line < lines->count; line++)
+	{
+		lines->means[line][bin] += lines->values[line][first];
+		finite &= isfinite(lines->means[line][bin]);
+	}
+	return finite;
+}
+
+DEFINE_KERNELS(CurveKernels, curve_kernels) = {fill_cells, count_before_cells, sample, bin_mean};

@@ -5,8 +5,7 @@
  * Each kernel starts at the position numbered first, and goes on for as long as the readings
  * around a whole vector of positions fit in two vectors.  It returns the number of the next
  * position, which the caller then does with the functions of curve.h, whose very bits the kernels
- * give.
- **reading is any reading not after the position's cell, before and after the call.
+ * give.  Before and after the call, reading points to any one not after the position's cell.
  */
 #ifndef MTS_CURVE_KERNELS_H
 #define MTS_CURVE_KERNELS_H
@@ -42,6 +41,15 @@ typedef struct CurveKernels
 	 */
 	int64_t (*sample)(const Curve *curve, const EvenPositions *positions, int64_t first,
 	                  int64_t *reading, const BinnedLines *lines, int64_t offset);
+
+	/*
+	 * Unlike the others, this one takes a single bin, and rounds in its own way.  It sets the bin
+	 * of each line to the mean of bin_means.c from a to b + h.  The curve needs no values, and has
+	 * that range within the spacings that follow the readings first to last.  Returns false if
+	 * those are too near its end, or if something overflows.
+	 */
+	bool (*bin_mean)(const Curve *curve, int64_t first, int64_t last, double a, double b, double h,
+	                 const BinnedLines *lines, int64_t bin);
 } CurveKernels;
 
 DECLARE_KERNELS(CurveKernels, curve_kernels);
