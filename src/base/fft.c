@@ -26,7 +26,7 @@ typedef struct CachedPlan
 
 typedef struct PlanCache
 {
-	CachedPlan powers_of_two[MAX_FFT_ORDER + 1];
+	CachedPlan powers_of_two[MAX_SMOOTH_FFT_ORDER + 1];
 	CachedPlan recent[N_RECENT_SIZES];
 	int32_t oldest;
 } PlanCache;
@@ -35,10 +35,17 @@ typedef struct PlanCache
 static const unsigned plan_flags[N_FFT_MODES] = {
     [FFT_FAST] = FFTW_ESTIMATE, [FFT_REPRODUCIBLE] = FFTW_ESTIMATE | FFTW_NO_SIMD};
 
-static bool
-is_power_of_two(int64_t size)
+bool
+fft_takes_size(int64_t size)
 {
-	return (size & (size - 1)) == 0;
+	if (size <= MAX_FFT_SIZE)
+		return true;
+	if (size > INT64_C(1) << MAX_SMOOTH_FFT_ORDER)
+		return false;
+	for (int64_t factor = 2; factor <= 7; factor++)
+		while (size % factor == 0)
+			size /= factor;
+	return size == 1;
 }
 
 /*
@@ -70,7 +77,7 @@ plan_for(FftMode mode, Direction direction, int64_t size, double *values, fftw_c
 {
 	static PlanCache caches[N_FFT_MODES][N_DIRECTIONS];
 
-	ASSERT(size >= 1 && size <= MAX_FFT_SIZE);
+	ASSERT(size >= 1 && fft_takes_size(size));
 
 	CachedPlan *entry = cache_entry(&caches[mode][direction], size);
 

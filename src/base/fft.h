@@ -1,6 +1,6 @@
 /*
  * fft.h
- *	  Real Fourier transforms of any size up to MAX_FFT_SIZE, by FFTW.
+ *	  Real Fourier transforms of any size up to MAX_FFT_SIZE, and of some larger ones, by FFTW.
  *
  * A spectrum is size / 2 + 1 complex numbers, real part first.  All arrays are aligned for vectors.
  * They are for the main thread only, except as fft_prepare() says.
@@ -8,6 +8,7 @@
 #ifndef MTS_FFT_H
 #define MTS_FFT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/numbers.h"
@@ -17,11 +18,22 @@
 #define MAX_FFT_ORDER 18
 #define MAX_FFT_SIZE (INT64_C(1) << MAX_FFT_ORDER)
 
+/* A size without a prime factor above 7 takes several times less work, so it may be larger. */
+#define MAX_SMOOTH_FFT_ORDER 20
+
+extern bool fft_takes_size(int64_t size);
+
 /* The doubles that a spectrum takes, padded to whole vectors. */
 static inline int64_t
 spectrum_size(int64_t size)
 {
 	return round_up(size + 2, MAX_LANES);
+}
+
+static inline bool
+is_power_of_two(int64_t size)
+{
+	return (size & (size - 1)) == 0;
 }
 
 /* FFTW's vector code is some three times faster, but its last bits depend on the CPU. */

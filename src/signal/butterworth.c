@@ -99,9 +99,13 @@ run_sections(const Butterworth *filter, int32_t n_sections, FilterPass *pass, co
 		for (int32_t s = 0; s < n_sections; s++)
 		{
 			const Biquad *q = &own.sections[s];
-			const double y = q->b1 * state.past[s][0] + q->b2 * state.past[s][1] -
-			                 q->a2 * state.past[s + 1][1] + q->b0 * x -
-			                 q->a1 * state.past[s + 1][0];
+
+			/* Only a band has so many sections, and in them b1 is 0 and b2 is -b0. */
+			const double fed =
+			    n_sections == MAX_SECTIONS
+			        ? q->b0 * (x - state.past[s][1])
+			        : q->b1 * state.past[s][0] + q->b2 * state.past[s][1] + q->b0 * x;
+			const double y = fed - q->a2 * state.past[s + 1][1] - q->a1 * state.past[s + 1][0];
 
 			state.past[s][1] = state.past[s][0];
 			state.past[s][0] = x;

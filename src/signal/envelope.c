@@ -3,11 +3,12 @@
  *	  The envelope is sqrt(x^2 + H(x)^2), where the Hilbert transform H delays every frequency by a
  *	  quarter of a cycle.
  *
- * A run is taken to be one period of a periodic signal.  If it is too long for one transform, the
+ * A run is taken to be one period of a periodic signal.  If one transform cannot take it, the
  * same result comes from a convolution with H's impulse response, done in blocks.
  */
 #include "signal/envelope.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/parallel.h"
@@ -44,13 +45,36 @@ impulse_response(int64_t lag, int64_t count)
 	return nearest % 2 == 0 ? -tan(angle / 2) / n : 1 / (n * tan(angle / 2));
 }
 
+/*
+ * The spectra of H's response from a block to the one that comes 0, 1, 2 and so on blocks later.
+ * Each covers two blocks of lags, and shares one of them with the next.
+ */
+static const double *
+response_spectra(int64_t count, int64_t n_blocks, FftWork work)
+{
+	const int64_t size = spectrum_size(2 * BLOCK);
+	double *spectra = NEW_SCRATCH(n_blocks * size, double);
+
+	for (int64_t later = -1; later < n_blocks; later++)
+	{
+		if (later >= 0)
+			memcpy(work.values, work.values + BLOCK, BLOCK * sizeof(double));
+		for (int64_t i = 0; i < BLOCK; i++)
+			work.values[BLOCK + i] = impulse_response(later * BLOCK + i, count) / MAX_FFT_SIZE;
+		if (later >= 0)
+			fft_forward(FFT_REPRODUCIBLE, 2 * BLOCK, work.values, spectra + later * size);
+		check_cancel();
+	}
+	return spectra;
+}
+
 /* Overlap-save: each block of results sums every block of values, filtered by its own lags. */
 static void
 envelope_by_blocks(const double *values, int64_t count, FftWork work, double *results)
 {
 	const int64_t n_blocks = ceil_div(count, BLOCK), size = spectrum_size(2 * BLOCK);
+	const double *responses = response_spectra(count, n_blocks, work);
 	double *blocks = NEW_SCRATCH(n_blocks * size, double);
-	double *responses = NEW_SCRATCH((2 * n_blocks - 1) * size, double);
 
 	for (int64_t b = 0; b < n_blocks; b++)
 	{
@@ -59,24 +83,20 @@ envelope_by_blocks(const double *values, int64_t count, FftWork work, double *re
 		fft_forward(FFT_REPRODUCIBLE, 2 * BLOCK, work.values, blocks + b * size);
 		check_cancel();
 	}
-	for (int64_t r = 0; r < 2 * n_blocks - 1; r++)
-	{
-		for (int64_t i = 0; i < 2 * BLOCK; i++)
-			work.values[i] = impulse_response((r - n_blocks) * BLOCK + i, count) / MAX_FFT_SIZE;
-		fft_forward(FFT_REPRODUCIBLE, 2 * BLOCK, work.values, responses + r * size);
-		check_cancel();
-	}
 	for (int64_t out = 0; out < n_blocks; out++)
 	{
 		memset(work.spectrum, 0, size * sizeof(double));
 		for (int64_t in = 0; in < n_blocks; in++)
 		{
-			const double *x = blocks + in * size, *h = responses + (out - in + n_blocks - 1) * size;
+			const double *x = blocks + in * size, *h = responses + llabs(out - in) * size;
+
+			/* The response is odd, so towards an earlier block its real part changes sign. */
+			const double sign = out >= in ? 1 : -1;
 
 			for (int64_t k = 0; k <= 2 * BLOCK; k += 2)
 			{
-				work.spectrum[k] += x[k] * h[k] - x[k + 1] * h[k + 1];
-				work.spectrum[k + 1] += x[k] * h[k + 1] + x[k + 1] * h[k];
+				work.spectrum[k] += x[k] * (sign * h[k]) - x[k + 1] * h[k + 1];
+				work.spectrum[k + 1] += x[k] * h[k + 1] + x[k + 1] * (sign * h[k]);
 			}
 			check_cancel();
 		}
@@ -96,7 +116,7 @@ envelope_of_run(const void *arg, const double *values, int64_t count, double *re
 
 	MemoryScope *scope = scope_enter();
 
-	if (count <= MAX_FFT_SIZE)
+	if (fft_takes_size(count))
 		envelope_by_transform(values, count, fft_work_create(count), results);
 	else
 		envelope_by_blocks(values, count, fft_work_create(2 * BLOCK), results);

@@ -10,7 +10,7 @@
 /* The most steps without a gap.  Beyond one transform, the time grows with their square. */
 #define MAX_ENVELOPE_RUN 10000000
 
-/* For up to MAX_FFT_SIZE values, which results may replace.  It does not allocate. */
+/* For a count that fft_takes_size().  results may replace values.  It does not allocate. */
 extern void envelope_by_transform(const double *values, int64_t count, FftWork work,
                                   double *results);
 

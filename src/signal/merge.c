@@ -103,7 +103,7 @@ reaches_place(const void *arg, int64_t step)
 
 /*
  * Writes the readings of a piece into values, which have the steps of whole, from the step first
- * on. If counts is not NULL, it holds how many readings each value is the mean of.
+ * on.  If counts is not NULL, it holds how many readings each value is the mean of.
  */
 static void
 place_piece(const Series *piece, const Series *whole, int64_t first, double *values,

@@ -13,6 +13,9 @@
 #include "series/curve.h"
 #include "signal/signal.h"
 
+/* The step of jittered readings is only an estimate. */
+#define NEARLY_WHOLE_STEPS 0.05
+
 /* A binary heap of readings, with the least sign * value on top. */
 typedef struct Heap
 {
@@ -32,6 +35,7 @@ typedef struct MovingWindow
 	int64_t split;
 	double *sums_to_split;
 	double sum_from_split;
+	int64_t flat_from; /* all readings from this one to the end are equal */
 
 	/* For the median.  The lower half has as many readings as the upper, or one more. */
 	Heap lower;
@@ -107,6 +111,8 @@ window_take_next(MovingWindow *window)
 	if (window->how == SMOOTH_MEAN)
 	{
 		window->sum_from_split += value;
+		if (value != window->values[window->flat_from])
+			window->flat_from = reading;
 		return;
 	}
 
@@ -149,6 +155,10 @@ window_result(const MovingWindow *window)
 	const int64_t count = window->end - window->first;
 
 	ASSERT(count > 0);
+
+	/* A sum would round, and mts_scale() would then blow a flat stretch up into noise. */
+	if (window->how == SMOOTH_MEAN && window->flat_from <= window->first)
+		return window->values[window->first];
 	if (window->how == SMOOTH_MEAN)
 		return (window->sums_to_split[window->first] + window->sum_from_split) / (double) count;
 
@@ -186,12 +196,27 @@ reading_offset(const ChannelRhythm *own, WindowExtent length, int64_t from, int6
 	           : (double) (signal_step_of_reading(own, to) - signal_step_of_reading(own, from));
 }
 
+/*
+ * If a window's edges fall where readings are due, jitter would decide which of those are inside.
+ * Half a step earlier, it holds the same readings as on an even axis.
+ */
+static double
+lead_of_window(const ChannelRhythm *own, WindowExtent length)
+{
+	const double steps = length.amount / 2 / own->step;
+
+	return length.elapsed && steps > 0.5 && fabs(steps - rint(steps)) < NEARLY_WHOLE_STEPS
+	           ? own->step / 2
+	           : 0;
+}
+
 static void
 smooth_channel(const Series *series, int32_t channel, WindowExtent length, Smoothing how,
                double *results)
 {
 	const ChannelRhythm own = signal_channel_rhythm(series, channel);
 	const double *values = curve_values(series, channel, &own, NEW_ARRAY(series->length, double));
+	const double lead = series->axis.places != NULL ? lead_of_window(&own, length) : 0;
 	MovingWindow window = window_create(how, values, own.count);
 
 	for (int64_t piece = 0, reading = 0; piece <= own.n_gaps; piece++)
@@ -204,10 +229,10 @@ smooth_channel(const Series *series, int32_t channel, WindowExtent length, Smoot
 
 			check_cancel_at(reading);
 			while (window.first < first ||
-			       reading_offset(&own, length, window.first, reading) > length.amount / 2)
+			       reading_offset(&own, length, window.first, reading) > length.amount / 2 + lead)
 				window_drop_first(&window);
 			while (window.end < end &&
-			       reading_offset(&own, length, reading, window.end) < length.amount / 2)
+			       reading_offset(&own, length, reading, window.end) < length.amount / 2 - lead)
 				window_take_next(&window);
 			*result = window_result(&window);
 			signal_check_overflow(result, 1);

@@ -145,9 +145,10 @@ signal_runs(const Signal *signal, int32_t channel)
 	const bool complete = signal_count_readings(even, channel) == even->length;
 
 	/* A grid with values of its own has already filled in all but the gaps. */
-	ChannelRuns found = {complete || signal->grid.filled != NULL
-	                         ? signal_channel_values(even, channel)
-	                         : signal_bridged_values(even, channel)};
+	const bool bridged = !complete && signal->grid.filled == NULL;
+	ChannelRuns found = {bridged ? signal_bridged_values(even, channel)
+	                             : signal_channel_values(even, channel),
+	                     bridged};
 
 	find_runs(&signal->grid, complete, &found);
 	found.runs = NEW_ARRAY(found.n_runs, Run);
@@ -165,13 +166,21 @@ set_missing(double *values, int64_t count)
 	}
 }
 
-Series
-signal_blank_series(const Series *like, Channels channels, double **values)
+static Series
+unfilled_series(const Series *like, Channels channels, double **values)
 {
 	check_series_size(channels.count, like->length);
 	*values = NEW_ARRAY(channels.count * like->length, double);
-	set_missing(*values, channels.count * like->length);
 	return (Series){channels, like->length, false, *values, like->length, like->axis};
+}
+
+Series
+signal_blank_series(const Series *like, Channels channels, double **values)
+{
+	const Series series = unfilled_series(like, channels, values);
+
+	set_missing(*values, channels.count * like->length);
+	return series;
 }
 
 void
@@ -238,14 +247,17 @@ signal_map_runs(const Signal *signal, RunFunction function, const void *arg)
 	const Series *source = signal->source;
 	const bool regridded = signal->grid.filled != NULL;
 	double *values;
-	const Series mapped = signal_blank_series(source, source->channels, &values);
+	const Series mapped = unfilled_series(source, source->channels, &values);
 
 	for (int32_t c = 0; c < source->channels.count; c++, values += source->length)
 	{
 		MemoryScope *scope = scope_enter();
 		const ChannelRuns found = signal_runs(signal, c);
+		const bool complete = !regridded && found.longest == source->length;
 		double *on_grid = values;
 
+		if (!complete)
+			set_missing(values, source->length);
 		if (regridded)
 			signal_blank_series(&signal->grid.series, channels_of_shape(NULL, 0), &on_grid);
 		for (const Run *run = found.runs; run < found.runs + found.n_runs; run++)
@@ -256,7 +268,7 @@ signal_map_runs(const Signal *signal, RunFunction function, const void *arg)
 		}
 		if (regridded)
 			read_off_grid(signal, c, on_grid, values);
-		else if (signal_count_readings(source, c) < source->length)
+		else if (found.bridged)
 			for (int64_t step = 0; step < source->length; step++)
 			{
 				check_cancel_at(step);

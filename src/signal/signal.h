@@ -27,6 +27,7 @@ typedef struct Run
 typedef struct ChannelRuns
 {
 	const double *values; /* at every grid step; NaN outside the runs */
+	bool bridged;         /* the grid itself has missing values */
 	int64_t n_runs;
 	Run *runs;
 	int64_t longest;

@@ -7,6 +7,7 @@
 #include "signal/stats.h"
 
 #include "base/parallel.h"
+#include "base/random.h"
 #include "signal/signal_kernels.h"
 #include "signal/welch.h"
 
@@ -15,6 +16,8 @@
 
 /* Values are summed in pieces, which bounds the rounding error and lets a cancel in. */
 #define PIECE 8192
+
+#define MEDIAN_SAMPLE INT64_C(4096)
 
 typedef struct ChannelValues
 {
@@ -92,24 +95,71 @@ signal_moments(const Series *series, int32_t channel)
 	return moments_of(readings_of(series, channel));
 }
 
+/* Bounds that nearly always enclose the median: four standard errors around that of a sample. */
+static void
+bracket_median(ChannelValues x, double *low, double *high)
+{
+	const int64_t reach = 2 * (int64_t) sqrt(MEDIAN_SAMPLE);
+	double sample[MEDIAN_SAMPLE];
+	Random random = random_start(0, 0);
+
+	for (int64_t i = 0; i < MEDIAN_SAMPLE; i++)
+		sample[i] = x.values[random_below(&random, x.count)];
+	*low = select_double(sample, MEDIAN_SAMPLE, MEDIAN_SAMPLE / 2 - reach);
+	*high = select_double(sample, MEDIAN_SAMPLE, MEDIAN_SAMPLE / 2 + reach);
+}
+
+/* Selects among the values from low to high.  Gives NaN if the middle ones are not among them. */
+static double
+median_between(ChannelValues x, double low, double high, double *kept)
+{
+	int64_t n_kept = 0, n_below = 0;
+
+	for (int64_t at = 0; at < x.count; at += PIECE)
+	{
+		check_cancel();
+		for (int64_t i = at; i < LESSER(at + PIECE, x.count); i++)
+		{
+			const double value = x.values[i];
+
+			kept[n_kept] = value;
+			n_kept += (value >= low) & (value <= high);
+			n_below += value < low;
+		}
+	}
+
+	const int64_t lower = (x.count - 1) / 2 - n_below, upper = x.count / 2 - n_below;
+
+	if (lower < 0 || upper >= n_kept)
+		return NAN;
+
+	const double second = select_double(kept, n_kept, upper);
+	double least = INFINITY, first = lower == upper ? second : -INFINITY;
+
+	/* The selection has left the lesser values in front. */
+	for (int64_t at = 0; at < upper; at += PIECE)
+	{
+		check_cancel();
+		signal_kernels()->extend_range(kept + at, LESSER(upper - at, PIECE), &least, &first);
+	}
+	return value_between(first, second, 0.5);
+}
+
 static double
 median_of(ChannelValues x)
 {
-	double *copy = NEW_ARRAY(x.count, double);
+	double *kept = NEW_ARRAY(x.count, double);
+	double low, high, median = NAN;
 
-	mem_copy_to(copy, x.values, x.count * sizeof(double));
-
-	const double high = select_double(copy, x.count, x.count / 2);
-	double least = INFINITY, low = x.count % 2 == 1 ? high : -INFINITY;
-
-	/* The selection has left the lower half in front. */
-	for (int64_t at = 0; at < x.count / 2; at += PIECE)
+	if (x.count >= 8 * MEDIAN_SAMPLE)
 	{
-		check_cancel();
-		signal_kernels()->extend_range(copy + at, LESSER(x.count / 2 - at, PIECE), &least, &low);
+		bracket_median(x, &low, &high);
+		median = median_between(x, low, high, kept);
 	}
-	mem_free(copy);
-	return value_between(low, high, 0.5);
+	if (isnan(median))
+		median = median_between(x, -INFINITY, INFINITY, kept);
+	mem_free(kept);
+	return median;
 }
 
 /* The sum of products of two arrays' scaled departures from their means. */
@@ -129,10 +179,34 @@ centered_products(const double *x, const ScaledMoments *of_x, const double *y,
 	return sum;
 }
 
+/* The slope for each step of evenly spaced values, whose times need not be listed. */
+static double
+even_slope(ChannelValues x, const ScaledMoments *moments)
+{
+	const double n = (double) x.count;
+	double *ramp = NEW_ARRAY(LESSER(x.count, PIECE), double);
+	double sum = 0;
+
+	for (int64_t i = 0; i < LESSER(x.count, PIECE); i++)
+		ramp[i] = (double) i;
+	for (int64_t at = 0; at < x.count; at += PIECE)
+	{
+		check_cancel();
+		sum += signal_kernels()->centered_products(x.values + at, moments->gain, moments->mean,
+		                                           ramp, 1, (n - 1) / 2 - (double) at,
+		                                           LESSER(x.count - at, PIECE));
+	}
+	mem_free(ramp);
+	return sum / (n * (n * n - 1) / 12);
+}
+
 /* By least squares, in units of the channel for each unit of time that the rate counts in. */
 static double
 slope_of(const Signal *signal, int32_t channel, ChannelValues x, const ScaledMoments *moments)
 {
+	if (signal->source->axis.places == NULL && x.count == signal->source->length)
+		return even_slope(x, moments) * signal->rate / moments->gain;
+
 	ChannelRhythm own = signal_channel_rhythm(signal->source, channel);
 	const ScaledMoments times = moments_of((ChannelValues){own.at, own.count});
 	const double covariance =

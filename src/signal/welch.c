@@ -12,6 +12,10 @@
 #include "base/parallel.h"
 #include "signal/signal_kernels.h"
 
+/* So many steps repay the start of a thread. */
+#define STEPS_IN_PART 65536
+#define MAX_PARTS 16
+
 Welch
 welch_create(int64_t segment, double gain)
 {
@@ -50,27 +54,78 @@ welch_finish(const Welch *welch, int64_t n_segments, double rate, double *powers
 		powers[k] *= k == 0 || 2 * k == welch->segment ? scale : 2 * scale;
 }
 
+/* The segments of a channel, shared out in order among parts that each have their own sums. */
+typedef struct WelchParts
+{
+	const Welch *welch;
+	const ChannelRuns *found;
+	int64_t n_segments;
+	int64_t count;
+	FftWork work[MAX_PARTS]; /* for each worker */
+	double *powers[MAX_PARTS];
+} WelchParts;
+
+static int64_t
+segments_in(const Welch *welch, const Run *run)
+{
+	return run->count < welch->segment ? 0 : (run->count - welch->segment) / welch_hop(welch) + 1;
+}
+
+static void
+add_part(void *arg, int64_t part, int32_t worker)
+{
+	const WelchParts *parts = arg;
+	const Welch *welch = parts->welch;
+	int64_t first = parts->n_segments * part / parts->count;
+	int64_t end = parts->n_segments * (part + 1) / parts->count;
+
+	memset(parts->powers[part], 0, welch->n_bins * sizeof(double));
+	for (const Run *run = parts->found->runs; end > 0; run++)
+	{
+		const int64_t count = segments_in(welch, run);
+
+		for (int64_t s = GREATER(first, 0); s < LESSER(end, count); s++)
+		{
+			check_cancel();
+			welch_add_segment(welch, parts->found->values + run->first + s * welch_hop(welch),
+			                  parts->work[worker], parts->powers[part]);
+		}
+		first -= count;
+		end -= count;
+	}
+}
+
 int64_t
 welch_density(const Welch *welch, const ChannelRuns *found, double rate, double *density)
 {
 	if (found->longest < welch->segment)
 		return 0;
 
-	const FftWork work = fft_work_create(welch->segment);
-	int64_t n_segments = 0, n_steps = 0;
+	WelchParts parts = {welch, found, .count = 1, .powers = {density}};
+	int64_t n_steps = 0;
 
-	memset(density, 0, welch->n_bins * sizeof(double));
 	for (const Run *run = found->runs; run < found->runs + found->n_runs; run++)
 	{
-		for (int64_t at = 0; at + welch->segment <= run->count; at += welch_hop(welch))
-		{
-			check_cancel();
-			welch_add_segment(welch, found->values + run->first + at, work, density);
-			n_segments++;
-		}
+		parts.n_segments += segments_in(welch, run);
 		n_steps += run->count >= welch->segment ? run->count : 0;
 	}
-	welch_finish(welch, n_segments, rate, density);
+	if (is_power_of_two(welch->segment))
+		parts.count = CLAMP(n_steps / GREATER(STEPS_IN_PART, welch->segment), 1, MAX_PARTS);
+	for (int32_t worker = 0; worker < parallel_workers(parts.count); worker++)
+		parts.work[worker] = fft_work_create(welch->segment);
+	for (int64_t part = 1; part < parts.count; part++)
+		parts.powers[part] = NEW_ARRAY(welch->n_bins, double);
+	if (parts.count == 1)
+		add_part(&parts, 0, 0);
+	else
+	{
+		fft_prepare(FFT_REPRODUCIBLE, welch->segment);
+		parallel_for(NULL, parts.count, add_part, &parts);
+	}
+	for (int64_t part = 1; part < parts.count; part++)
+		for (int64_t k = 0; k < welch->n_bins; k++)
+			density[k] += parts.powers[part][k];
+	welch_finish(welch, parts.n_segments, rate, density);
 	return n_steps;
 }
 

@@ -21,7 +21,8 @@ typedef struct Recipe
 	const Task *task;
 	Setting option; /* which a method that lacks it ignores */
 	int32_t n_rows;
-	bool dressed; /* with names, a shape, an axis and a glitch */
+	bool dressed;   /* with names, a shape, an axis and a glitch */
+	bool vibrating; /* auto gets rows of so many cycles that it takes their spectrum */
 } Recipe;
 
 static const Recipe recipes[] = {
@@ -35,6 +36,7 @@ static const Recipe recipes[] = {
     {&classification_task, {"head", TEXT_VALUE("trees")}, 6},
     {&regression_task, {"head", TEXT_VALUE("blend")}, 100},
     {&features_task, {"seed", NUMBER_VALUE(1)}, 9},
+    {&classification_task, {"seed", NUMBER_VALUE(1)}, 6, .vibrating = true},
 };
 
 /* The smaller a model, the more of its bytes are counts and indexes, and the faster it runs. */
@@ -68,7 +70,9 @@ model_seed(const char *name, int32_t number)
 	const Recipe *recipe = &recipes[number];
 	const Task *task =
 	    recipe->task == &features_task && !method->unsupervised ? &regression_task : recipe->task;
-	const Fleet fleet = {recipe->n_rows, 3, recipe->dressed ? 4 : 1 + number % 2, 12};
+	const bool vibrating = recipe->vibrating && strcmp(name, "auto") == 0;
+	const Fleet fleet = {recipe->n_rows, 3, recipe->dressed ? 4 : 1 + number % 2,
+	                     vibrating ? 320 : 12};
 	Settings options = tiny_options();
 	RowStore rows = {0};
 
@@ -86,7 +90,13 @@ model_seed(const char *name, int32_t number)
 		              task == &regression_task ? row % 3 : 0});
 	}
 	if (!recipe->dressed)
-		return fit_rows(method, task, options, rows);
+	{
+		const Writer fitted = fit_rows(method, task, options, rows);
+
+		if (vibrating)
+			assert_string_equal(load_written(&fitted)->extractor.blocks[0].name, "spectrum");
+		return fitted;
+	}
 
 	Series series = fleet_series(&fleet, 0);
 	Writer bytes = writer_start();
