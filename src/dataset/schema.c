@@ -121,9 +121,9 @@ read_schema(Reader *in)
 
 	schema.channels = read_channels(in);
 
-	const Dictionary labels = schema.supervision == SUPERVISION_LABEL
-	                              ? read_distinct_texts(in, 2, MAX_LABELS)
-	                              : read_distinct_texts(in, 0, 0);
+	const Dictionary labels =
+	    read_distinct_texts(in, schema.supervision == SUPERVISION_LABEL ? 2 : 0,
+	                        schema.supervision == SUPERVISION_TARGET ? 0 : MAX_LABELS);
 
 	schema.n_labels = labels.count;
 	schema.labels = labels.words;

@@ -47,7 +47,7 @@ typedef struct Schema
 	Supervision supervision;
 	Channels channels;
 	int32_t n_labels;          /* 0 if the model gives no labels */
-	const char *const *labels; /* in byte order */
+	const char *const *labels; /* in byte order, unless the task invented them */
 	int32_t min_length;        /* of the training rows; half of it is still accepted */
 	int32_t max_length;
 	AxisKind axis_kind;   /* AXIS_NONE if the sampling step is unknown */

@@ -5,9 +5,11 @@
 #include "model/model.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "dataset/assemble.h"
 #include "model/choose_regimes.h"
+#include "dataset/unscale.h"
 #include "model/format.h"
 #include "model/table.h"
 
@@ -190,6 +192,47 @@ settle_regimes(const Settings *options, const Model *prior, TrainingSet *set, Wr
 	regimes_write(regimes, out);
 }
 
+/* The earlier model has channels and a scale of its own, so it is given the rows as series. */
+static const double *
+scores_by_prior(const Model *prior, const HeldOut *held_out)
+{
+	const int32_t n_labels = prior->schema.n_labels;
+	double *scores = NEW_ARRAY((size_t) held_out->count * n_labels, double);
+
+	for (int64_t i = 0; i < held_out->count; i++)
+	{
+		MemoryScope *scope = scope_enter();
+		const Series series =
+		    unscaled_series(held_out->set.schema, &held_out->set.rows[held_out->rows[i]]);
+		const Answer answer = model_answer(prior, &series);
+
+		for (int32_t k = 0; k < n_labels; k++)
+			scores[i * n_labels + k] = answer.problem.message == NULL ? answer.scores[k] : NAN;
+		scope_leave(scope);
+		check_cancel();
+	}
+	return scores;
+}
+
+/* The schema of the rows, with the labels of the classes that the method has found, if it has. */
+static const Schema *
+schema_after_fit(const FitRequest *request, const Fit *fit, Writer *calibration)
+{
+	const Model *prior = request->prior;
+
+	if (request->task->invent_labels == NULL)
+		return fit->set->schema;
+
+	Schema *schema = mem_copy(fit->set->schema, 1, sizeof(Schema));
+
+	ASSERT(prior == NULL || prior->task == request->task);
+	schema->n_labels = fit->held_out.set.n_classes;
+	schema->labels = request->task->invent_labels(
+	    fit, prior != NULL ? prior->calibration : NULL,
+	    prior != NULL ? scores_by_prior(prior, &fit->held_out) : NULL, calibration);
+	return schema;
+}
+
 void
 model_fit(const FitRequest *request, RowStore *rows, Writer *out)
 {
@@ -220,16 +263,17 @@ model_fit(const FitRequest *request, RowStore *rows, Writer *out)
 	write_text(&sections[SECTION_IDENTITY], method->name);
 	write_text(&sections[SECTION_IDENTITY], request->task->name);
 	write_int(&sections[SECTION_IDENTITY], set.n_rows);
-	write_schema(&sections[SECTION_SCHEMA], set.schema);
 	write_doubles(&sections[SECTION_COVERAGE], set.schema->coverages, set.schema->channels.count);
 	write_settings(&sections[SECTION_GIVEN], &given);
 	write_settings(fit.chosen, &options);
 	report_skipped_rows(request, rows, fit.facts);
 	method->fit(&fit);
 
+	const Schema *schema = schema_after_fit(request, &fit, &sections[SECTION_CALIBRATION]);
 	Reader in = reader_of(fit.out);
-	const Extractor extractor = extractor_load(method_table, method, set.schema, &in);
+	const Extractor extractor = extractor_load(method_table, method, schema, &in);
 
+	write_schema(&sections[SECTION_SCHEMA], schema);
 	if (request->task->calibrate != NULL)
 	{
 		fit_head(&fit, &extractor, &sections[SECTION_HEAD]);
@@ -243,6 +287,6 @@ model_fit(const FitRequest *request, RowStore *rows, Writer *out)
 		            &sections[SECTION_NOVELTY]);
 	if (request->recipe != NULL)
 		recipe_write(&sections[SECTION_RECIPE], request->recipe);
-	write_durations(request, set.schema, &sections[SECTION_DURATIONS]);
+	write_durations(request, schema, &sections[SECTION_DURATIONS]);
 	sections_write(sections, out);
 }

@@ -117,6 +117,9 @@ model_load(Reader *in)
 	if (model->task == NULL || model->task->supervision != model->schema.supervision ||
 	    !method_suits_task(method, model->task))
 		reader_fail(identity, "its task is unknown, or does not suit its method");
+	if (model->task->supervision == SUPERVISION_NONE && model->task->invent_labels == NULL &&
+	    model->schema.n_labels > 0)
+		reader_fail(identity, "its task has no labels to store");
 	if (model->task->labels != NULL)
 	{
 		model->schema.labels = model->task->labels;

@@ -177,5 +177,4 @@ const Task clustering_task = {
     .label = nearest_cluster,
     .probabilities = cluster_probabilities,
     .clarity = silhouette,
-    .criterion = &silhouette_criterion,
 };

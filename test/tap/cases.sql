@@ -3,7 +3,7 @@
 SET client_min_messages = warning;
 SELECT plan(431);
 
-CREATE TABLE methods AS SELECT method FROM mts_options() WHERE option = 'scale';
+CREATE TABLE methods AS SELECT method FROM mts_options() WHERE option = 'class_weight';
 CREATE TABLE waves AS SELECT i AS id, wave(i % 2, i, 12) AS series, i % 2 AS kind FROM generate_series(1, 12) i;
 
 -- Search: flat, small, offset, spiked, huge, incomplete and short series, against exact arithmetic.

@@ -1,7 +1,7 @@
 -- What must hold for every method.
 SELECT plan(117);
 
-CREATE TABLE methods AS SELECT method FROM mts_options() WHERE option = 'scale' ORDER BY 1;
+CREATE TABLE methods AS SELECT method FROM mts_options() WHERE option = 'class_weight' ORDER BY 1;
 CREATE TABLE waves AS
 SELECT i AS id, wave(i % 3, i) AS series, chr(97 + i % 3) AS label, i % 3 AS kind
 FROM generate_series(1, 30) i;

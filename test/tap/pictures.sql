@@ -111,7 +111,7 @@ FROM generate_series(1, 10) seed, unnest('{1,-1}'::int[]) sign;
 CREATE TABLE sample AS SELECT s FROM bumps WHERE seed = 1 AND sign = 1;
 CREATE TABLE fitted AS
 SELECT method, mts_fit(method, mts_rename(s, '{"a, b",b}'), label) AS model
-FROM bumps, (SELECT method FROM mts_options() WHERE option = 'scale') methods GROUP BY method;
+FROM bumps, (SELECT method FROM mts_options() WHERE option = 'class_weight') methods GROUP BY method;
 
 SELECT alike((found(svg, '/s:svg/s:title'))[1], 'Predicted: <up> & away (probability %', method || ' is captioned')
 FROM fitted, sample, mts_svg(s, model) svg;

@@ -1,6 +1,7 @@
 /*
  * fit_aggregates.c
- *	  mts_fit, mts_fit_regressor, mts_fit_features, mts_fit_detector and mts_refit.
+ *	  mts_fit, mts_fit_regressor, mts_fit_features, mts_fit_detector, mts_fit_clusters and
+ *	  mts_refit.
  *
  * They only collect rows; the final function fits.  It scales the rows where they lie and then
  * frees them, so the aggregates are declared as modifying their state.  Even so, a rescan of
@@ -14,12 +15,14 @@
 #include "utils/memutils.h"
 
 #include "base/memory.h"
+#include "methods/clusters/clusters.h"
 #include "methods/detector/detector.h"
 #include "model/table.h"
 #include "pg/common/aggregate.h"
 #include "pg/common/call.h"
 #include "pg/common/compat.h"
 #include "pg/common/host.h"
+#include "pg/common/json_builder.h"
 #include "pg/common/label.h"
 #include "pg/model/model_cache.h"
 #include "pg/model/model_datum.h"
@@ -238,6 +241,27 @@ mts_fit_detector_transition(PG_FUNCTION_ARGS)
 	                  options_argument(fcinfo, ARG_SOURCE + 1));
 }
 
+/* The argument k becomes the option of that name, so that a refit has it too. */
+PG_FUNCTION_INFO_V1(mts_fit_clusters_transition);
+Datum
+mts_fit_clusters_transition(PG_FUNCTION_ARGS)
+{
+	const int k_position = ARG_SOURCE + 1;
+	const struct varlena *options = options_argument(fcinfo, k_position + 1);
+
+	if (PG_NARGS() > k_position && !PG_ARGISNULL(k_position) &&
+	    (options == NULL || JB_ROOT_IS_OBJECT((const Jsonb *) options)))
+	{
+		Setting k = {"k", NUMBER_VALUE((double) PG_GETARG_INT64(k_position))};
+		const Datum own = JsonbPGetDatum(json_from_settings(&(Settings){1, &k}));
+
+		options = PG_DETOAST_DATUM(
+		    options == NULL ? own
+		                    : DirectFunctionCall2(jsonb_concat, PointerGetDatum(options), own));
+	}
+	return accumulate(fcinfo, &clustering_task, &clusters_method, NULL, options);
+}
+
 PG_FUNCTION_INFO_V1(mts_refit_transition);
 Datum
 mts_refit_transition(PG_FUNCTION_ARGS)
@@ -250,6 +274,10 @@ mts_refit_transition(PG_FUNCTION_ARGS)
 	FitCallSite *site = call_site_cache(fcinfo, sizeof(FitCallSite));
 	const CachedModel *prior = model_argument(fcinfo, ARG_SOURCE, &site->prior);
 
+	if (PG_NARGS() <= ARG_LABEL && prior->model->task->supervision != SUPERVISION_NONE)
+		raise_error(ERROR_PARAMETER, "Give each row's label or target after its series.",
+		            "the model is %s, so it cannot be refitted to series alone",
+		            prior->model->task->noun);
 	return accumulate(fcinfo, prior->model->task, NULL, prior,
 	                  refit_options(fcinfo, prior->model->task, site));
 }

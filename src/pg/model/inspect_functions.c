@@ -84,14 +84,18 @@ mts_features(PG_FUNCTION_ARGS)
 	start_result_rows(fcinfo);
 
 	const Model *model = model_of_call(fcinfo);
+	const Extractor *extractor = &model->extractor;
+	const bool by_label = extractor->method->describe_label != NULL;
+	const int32 count = by_label ? model->schema.n_labels : extractor->n_features;
 
-	for (int32 feature = 0; feature < model->extractor.n_features; feature++)
+	for (int32 feature = 0; feature < count; feature++)
 	{
 		MemoryScope *scope = scope_enter();
+		FeatureWeight weight = {feature};
 		const FeatureNote note =
-		    model->extractor.method->describe_feature(&model->extractor, feature);
-		FeatureWeight weight = {0};
-		const bool has_weight = model_weigh(model, feature, &weight);
+		    by_label ? extractor->method->describe_label(extractor, feature, &weight.weight)
+		             : extractor->method->describe_feature(extractor, feature);
+		const bool has_weight = by_label || model_weigh(model, feature, &weight);
 		const bool has_label = has_weight && model->schema.n_labels > 0;
 		const bool has_pattern = note.pattern.length > 0;
 		Datum values[] = {

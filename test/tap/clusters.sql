@@ -1,0 +1,67 @@
+-- Clusters of series whose kinds are known.
+SET client_min_messages = warning;
+SELECT plan(26);
+SELECT setseed(0.4);
+
+CREATE FUNCTION shape(kind text, steps int DEFAULT 48) RETURNS mts LANGUAGE sql
+RETURN (SELECT array_agg(20 + random() / 3 + CASE kind WHEN 'slow' THEN sin(t / 6.0) WHEN 'fast' THEN sin(t)
+                         WHEN 'ramp' THEN t / 24.0 - 1 WHEN 'bump' THEN 3 * exp((t - 24) ^ 2 / -9)
+                         WHEN 'dip' THEN -3 * exp((t - 12) ^ 2 / -9) END ORDER BY t)::mts
+        FROM generate_series(1, steps) t);
+CREATE TABLE shapes AS
+SELECT kind, i, shape(kind) AS series
+FROM (VALUES ('slow', 90), ('fast', 60), ('ramp', 40), ('bump', 120), ('dip', 30)) k (kind, n), generate_series(1, n) i;
+CREATE VIEW three AS SELECT * FROM shapes WHERE kind IN ('slow', 'fast', 'ramp');
+CREATE TABLE fitted AS SELECT mts_fit_clusters(series) AS model FROM three;
+
+-- The clusters that the rows of some kinds get.
+CREATE FUNCTION numbers(model bytea, VARIADIC kinds text[]) RETURNS text LANGUAGE sql
+RETURN (SELECT string_agg(DISTINCT kind || mts_predict(model, series), ' ') FROM shapes WHERE kind = ANY (kinds));
+
+SELECT is(numbers(model, 'slow', 'fast', 'ramp'), 'fast2 ramp3 slow1', 'k is found, and numbers go by size') FROM fitted;
+SELECT is(mts_predict(model, shape('fast', 50)), '2', 'a new series is assigned') FROM fitted;
+SELECT ok((mts_predict_proba(model, shape('ramp')) ->> '3')::float8 > 0.9, 'with a probability') FROM fitted;
+SELECT ok(mts_anomaly(model, shape('fast') * 9) > 1, 'another kind is an anomaly') FROM fitted;
+SELECT ok(count(*) > 0, 'an answer is explained') FROM fitted, mts_explain(model, shape('ramp'));
+SELECT results_eq(
+    $$SELECT label, round(weight * 190)::int, mts_predict(model, pattern) FROM fitted, mts_features(model)$$,
+    $$VALUES ('1', 90, '1'), ('2', 60, '2'), ('3', 40, '3')$$, 'mts_features has a row for each cluster');
+SELECT is(count(*), 3::bigint, 'a pattern is a training row, in its own units')
+FROM fitted, mts_features(model), three
+WHERE (SELECT max(abs(a - b)) FROM unnest(pattern::float8[], series::float8[]) u (a, b)) < 1e-5;
+
+SELECT is(mts_fit_clusters(series, NULL ORDER BY i DESC), (TABLE fitted), 'the order of the rows does not matter') FROM three;
+SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0; SET min_parallel_table_scan_size = 0;
+SELECT is(mts_fit_clusters(series), (TABLE fitted), 'nor does the plan') FROM three;
+RESET parallel_setup_cost; RESET parallel_tuple_cost; RESET min_parallel_table_scan_size;
+SELECT is(mts_fit_clusters(series, 4), mts_fit_clusters(series, NULL, '{"k": 4}'), 'k is an option too') FROM three;
+SELECT is(mts_describe(mts_fit_clusters(series, 11)) -> 'labels', '["1","2","3","4","5","6","7","8","9","10","11"]',
+          'a given k is kept') FROM three;
+SELECT is(numbers(mts_fit_clusters(series), 'slow', 'fast', 'ramp'), 'fast2 ramp3 slow1', 'many rows, each repeated')
+FROM three, generate_series(1, 20);
+SELECT is(mts_describe(mts_fit_clusters(array_fill(i % 3 * 10, '{20}')::mts)) #>> '{options,k}', '3', 'flat series differ by level')
+FROM generate_series(1, 90) i;
+SELECT is(count(*), 2::bigint, 'two rows make two clusters')
+FROM mts_features((SELECT mts_fit_clusters(s) FROM unnest('{"[1,2,3]","[3,1,1]"}'::mts[]) s));
+
+SELECT is(numbers(mts_refit(model, series), 'slow', 'fast', 'ramp'), 'fast2 ramp3 slow1', 'a refit keeps numbers when sizes change')
+FROM fitted, three WHERE kind <> 'slow' OR i <= 20;
+CREATE TABLE later AS
+SELECT mts_refit(model, series) AS model FROM fitted, shapes WHERE kind IN ('slow', 'fast', 'bump');
+SELECT is(numbers(model, 'slow', 'fast', 'bump'), 'bump4 fast2 slow1', 'a new kind does not take the number of a lost one') FROM later;
+SELECT is(numbers(mts_refit(model, series), 'slow', 'bump', 'dip'), 'bump4 dip5 slow1', 'nor one from before that')
+FROM later, shapes WHERE kind IN ('slow', 'bump', 'dip');
+
+SELECT throws_ok('SELECT mts_fit_clusters(series, 1) FROM three', '22023');
+SELECT throws_ok('SELECT mts_fit_clusters(series, 101) FROM three', '22023');
+SELECT throws_ok($$SELECT mts_fit_clusters(series, 2, '[]') FROM three$$, '22023');
+SELECT throws_ok('SELECT mts_fit_clusters(series, i % 2 + 2) FROM three', '22023', 'the options differ between the rows of one fit');
+SELECT throws_ok($$SELECT mts_fit_clusters('[1,2,3]')$$, '22000', 'cannot make 2 clusters from 1 row');
+SELECT throws_ok($$SELECT mts_fit_clusters('[1,2,3]') FROM three$$, '22000',
+                 'cannot make 2 clusters from 190 rows, because too few of them differ');
+SELECT throws_ok($$SELECT mts_fit('clusters', series, kind) FROM three$$, '0A000');
+SELECT throws_ok($$SELECT mts_refit((SELECT mts_fit('rocket', series, kind) FROM three WHERE i < 4), series) FROM three$$,
+                 '22023', 'the model is a classifier, so it cannot be refitted to series alone');
+SELECT is(mts_fit_clusters(series), NULL, 'no rows give no model') FROM three WHERE false;
+
+SELECT * FROM finish();
