@@ -16,7 +16,7 @@ KERNEL_FLAGS = -O3 -fno-math-errno -fno-trapping-math
 
 # These give the same bits at every level, so they may not fuse multiplications and additions.
 UNFUSED_KERNELS = src/signal/signal_kernels.c \
-	src/search/moments_kernels.c src/search/search_kernels.c \
+	src/search/dtw_kernels.c src/search/moments_kernels.c src/search/search_kernels.c \
 	src/series/axis_kernels.c src/series/curve_kernels.c
 
 SOURCES = $(sort $(wildcard src/*/*.c src/*/*/*.c))

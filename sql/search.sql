@@ -20,6 +20,13 @@ SELECT start_time, round((w.series <-> '[9,9,9,0,0,0]')::numeric, 2) AS distance
 FROM pump, mts_windows(pump.series, '1 day') w
 ORDER BY w.series <-> '[9,9,9,0,0,0]' LIMIT 1;
 
+SELECT name, round((series <-> '[0,1,4,9,4,1,0]')::numeric, 1) AS sliding,
+       round(mts_dtw(series, '[0,1,4,9,4,1,0]')::numeric, 1) AS whole
+FROM (VALUES ('slower peak', '[0,0,1,4,8,9,4,2,1,0]'::mts), ('stub', '[0,1,4]')) v (name, series);
+
+SELECT first, last, distance
+FROM mts_matches('[0,2,2,8,8,4,4,0]', '[5,5,0,2,8,4,0,5,5,0,2,2,2,8,8,8,4,4,0,5]', 2, false, warp => 0.6);
+
 SELECT mts_distance_profile('[1,2,3]', '[1,2,3,null,5,6,7]');
 
 SELECT start_time, neighbor_time, round(distance::numeric, 1) AS distance

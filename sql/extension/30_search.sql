@@ -36,7 +36,7 @@ COMMENT ON FUNCTION @extschema@.mts_distance_profile(
 
 CREATE FUNCTION @extschema@.mts_matches(
     query @extschema@.mts, series @extschema@.mts,
-    k bigint DEFAULT 3, znorm boolean DEFAULT true
+    k bigint DEFAULT 3, znorm boolean DEFAULT true, warp pg_catalog.float8 DEFAULT 0
 )
 RETURNS TABLE (
     rank integer, first bigint, last bigint, start_time pg_catalog.timestamptz,
@@ -45,8 +45,25 @@ RETURNS TABLE (
 )
 AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 1000 ROWS 3;
 COMMENT ON FUNCTION @extschema@.mts_matches(
-    @extschema@.mts, @extschema@.mts, bigint, boolean
+    @extschema@.mts, @extschema@.mts, bigint, boolean, pg_catalog.float8
 ) IS 'the best matches of a query in a series, which do not overlap';
+
+CREATE FUNCTION @extschema@.mts_dtw(
+    a @extschema@.mts, b @extschema@.mts,
+    warp pg_catalog.float8 DEFAULT 0.1, znorm boolean DEFAULT true
+)
+RETURNS pg_catalog.float8
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION @extschema@.mts_dtw(
+    @extschema@.mts, @extschema@.mts, pg_catalog.float8, boolean
+) IS 'the distance between two whole series under dynamic time warping';
+
+CREATE FUNCTION @extschema@.mts_embed(series @extschema@.mts, dims integer DEFAULT 32)
+RETURNS real[]
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 200;
+COMMENT ON FUNCTION @extschema@.mts_embed(
+    @extschema@.mts, integer
+) IS 'a short vector to index, whose distances never exceed those between the shapes';
 
 -- A length is a number or an interval. The forms that take text are for bare literals.
 

@@ -48,7 +48,7 @@ pick_windows(const MatrixProfile *profile, int64_t n_compared, int64_t length, i
 
 		const int64_t neighbour = profile->neighbours != NULL ? profile->neighbours[window] : -1;
 
-		picks.items[picks.count++] = (Pick){window, neighbour, profile->distances[window]};
+		picks.items[picks.count++] = (Pick){window, length, neighbour, profile->distances[window]};
 		picker_exclude(&picker, window);
 		if (neighbour >= 0 && !greatest)
 			picker_exclude(&picker, neighbour);

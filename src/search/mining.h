@@ -11,6 +11,7 @@
 typedef struct Pick
 {
 	int64_t window;
+	int64_t length;
 	int64_t neighbour; /* -1 for a match */
 	double distance;
 } Pick;
@@ -20,7 +21,7 @@ typedef struct Picks
 {
 	int64_t count;
 	Pick *items;
-	int64_t length;
+	int64_t length; /* of the windows that are counted here */
 	int64_t n_windows;
 	int64_t n_compared;  /* the windows that have a distance */
 	int64_t n_shapeless; /* those that have none because they cannot be motifs */

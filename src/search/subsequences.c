@@ -113,6 +113,37 @@ read_subsequence(const Series *series, int32_t channel, int64_t first, int64_t c
 }
 
 void
+check_whole_size(const Series *series)
+{
+	if (series->length * series->channels.count > MAX_SUBSEQUENCE)
+		raise_error(ERROR_LIMIT, "Use a longer step; see mts_resample().",
+		            "a series that is compared as a whole may have at most %d values, not %lld",
+		            MAX_SUBSEQUENCE, (long long) series->length * series->channels.count);
+}
+
+bool
+read_whole_channel(const Series *series, int32_t channel, bool znorm, double *values)
+{
+	double offset;
+	double energy;
+
+	check_cancel();
+	read_subsequence(series, channel, 0, series->length, channel_gain(series, channel, znorm),
+	                 values);
+	moment_kernels()->slide(values, 1, series->length, &offset, &energy);
+	if (znorm)
+	{
+		const double origin = values[0];
+		const double scale = energy > 0 ? sqrt((double) series->length / energy) : 0;
+
+		check_cancel();
+		for (int64_t i = 0; i < series->length; i++)
+			values[i] = (values[i] - origin - offset) * scale;
+	}
+	return !isnan(energy);
+}
+
+void
 blank_gaps(const EvenGrid *grid, int64_t first, int64_t count, int64_t length, double *windows)
 {
 	int64_t next = 0;

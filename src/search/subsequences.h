@@ -29,6 +29,15 @@ extern double channel_gain(const Series *series, int32_t channel, bool znorm);
 extern void read_subsequence(const Series *series, int32_t channel, int64_t first, int64_t count,
                              double gain, double *values);
 
+/* Raises an error if a series has too many values to be compared as a whole. */
+extern void check_whole_size(const Series *series);
+
+/*
+ * Copies a channel of a series that is not empty, with mean 0 and deviation 1 if znorm; a flat one
+ * is then all 0.  Returns false if a value is missing.
+ */
+extern bool read_whole_channel(const Series *series, int32_t channel, bool znorm, double *values);
+
 /* Sets to NaN those of count windows, from the step first, that bridge a gap. */
 extern void blank_gaps(const EvenGrid *grid, int64_t first, int64_t count, int64_t length,
                        double *windows);

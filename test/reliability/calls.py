@@ -49,6 +49,10 @@ ON_ANY_SERIES = [
     "mts_distance_profile(mts_tail(series, mts_length(series) / 2), series)",
     "mts_distance_profile(mts_tail(series, least(mts_length(series), 500)), series, false)",
     "(SELECT count(*) FROM mts_matches(mts_tail(series, 4), series, 100000))",
+    "(SELECT count(*) FROM mts_matches(mts_tail(series, 4), series, 1000, warp => 0.5))",
+    "mts_dtw(series, series, 0)",
+    "mts_dtw(series, mts_tail(series, 100), 1)",
+    "mts_embed(series, 16000)",
     "(SELECT count(*) FROM mts_matrix_profile(series, 8, mts_tail(series, 10)))",
     "(SELECT count(*) FROM mts_matrix_profile(mts_tail(series, 10), 8, series))",
     "(SELECT count(*) FROM mts_windows(series, mts_length(series) / 2))",
@@ -155,6 +159,11 @@ def segments(session: Session, scale: float) -> Iterator[str]:
 def joins(session: Session, scale: float) -> Iterator[str]:
     steps = scaled(100_000, scale**0.5)
     store(session, "one", f"SELECT noisy_wave(1, {steps}, 0.1, 0)::mts AS series")
+    yield "SELECT mts_dtw(series, series, 0.3) FROM one"
+    yield (
+        f"SELECT count(*) FROM one, mts_slice(series, 1, {steps // 8}) part,"
+        f" mts_matches(mts_tail(series, {min(steps // 10, 10_000)}), part, warp => 0.1)"
+    )
     for length in 8, steps // 3:
         yield f"SELECT count(*) FROM one, mts_matrix_profile(series, {length})"
         yield f"SELECT count(*) FROM one, mts_motifs(series, {length}, 100000)"

@@ -73,6 +73,10 @@ CASES = [
     Case(f"mts_matrix_profile({wave(50_001, 8)}, 3)", "50000 50001"),
     Case("mts_distance('[1,2,3]', '[1e200,2,3]', false)", "1e+200", OUT_OF_RANGE),
     Case("mts_distance('[1,2,3]', '[1e200,1e-200,3]')", "1e+200 1e-200", OUT_OF_RANGE),
+    Case(f"mts_matches({wave(1, 10_001)}, {wave(1, 10_001)}, warp => 0.1)", "10000 10001"),
+    Case(f"mts_dtw({wave(1, 800_000)}, {wave(1, 800_000)}, 1)", "5e+11 6.4e+11"),
+    Case(f"mts_embed({stretched(10_000_001)})", "10000000 10000001", megabytes=400),
+    Case("mts_embed('[1,2,3]', 16001)", "16000 16001", BAD_PARAMETER),
     # Segments
     Case(f"mts_segments({wave(101, 8)})", "100 101"),
     Case("mts_segments('[1,2,3]', 1001)", "1000 1001"),

@@ -1,6 +1,6 @@
 /*
  * search.c
- *	  Distances, matches, matrix profiles, motifs and discords in SQL.
+ *	  Distances, embeddings, matches, matrix profiles, motifs and discords in SQL.
  */
 #include "postgres.h"
 
@@ -17,9 +17,12 @@
 #include "pg/functions/grid_columns.h"
 #include "pg/type/series_datum.h"
 #include "search/alignment.h"
+#include "search/dtw.h"
+#include "search/embedding.h"
 #include "search/mining.h"
 #include "search/search.h"
 #include "search/subsequences.h"
+#include "search/warped.h"
 
 /* The columns of a match; motifs and discords have them all. */
 enum
@@ -212,7 +215,7 @@ return_picks(FunctionCallInfo fcinfo, const Series *series, const EvenGrid *grid
 		bool nulls[PICK_COLUMNS] = {0};
 
 		values[PICK_RANK] = Int32GetDatum((int32) i + 1);
-		grid_span_columns(series, grid, pick->window, pick->window + picks.length - 1,
+		grid_span_columns(series, grid, pick->window, pick->window + pick->length - 1,
 		                  &values[PICK_SPAN], &nulls[PICK_SPAN]);
 		values[PICK_DISTANCE] = Float8GetDatum(pick->distance);
 		if (pick->neighbour >= 0)
@@ -229,18 +232,62 @@ return_picks(FunctionCallInfo fcinfo, const Series *series, const EvenGrid *grid
 	return (Datum) 0;
 }
 
-/* The arguments are query, series, k and znorm. */
+/* The arguments are query, series, k, znorm and warp. */
 PG_FUNCTION_INFO_V1(mts_matches);
 Datum
 mts_matches(PG_FUNCTION_ARGS)
 {
 	const int64_t k = count_argument(fcinfo, 2);
+	const bool znorm = PG_GETARG_BOOL(3);
+	const double warp = PG_GETARG_FLOAT8(4);
 	SearchArguments arguments = {0};
-	Search *search = start_search(fcinfo, &arguments, PG_GETARG_BOOL(3), FFT_FAST);
+
+	dtw_check_warp(warp);
+
+	Search *search = start_search(fcinfo, &arguments, znorm, FFT_FAST);
+	const Series *query = &arguments.grids[0].series;
 	const EvenGrid *grid = &arguments.grids[1];
 
 	return return_picks(fcinfo, &arguments.series[1], grid,
-	                    find_matches(search, grid, arguments.grids[0].series.length, k));
+	                    warp > 0 ? find_warped_matches(search, query, grid, k, warp, znorm)
+	                             : find_matches(search, grid, query->length, k));
+}
+
+/* The arguments are a, b, warp and znorm. */
+PG_FUNCTION_INFO_V1(mts_dtw);
+Datum
+mts_dtw(PG_FUNCTION_ARGS)
+{
+	const double warp = PG_GETARG_FLOAT8(2);
+	SearchArguments arguments = {0};
+	const EvenGrid *grids = arguments.grids;
+
+	dtw_check_warp(warp);
+	read_search_arguments(fcinfo, &arguments);
+
+	const double distance =
+	    dtw_distance(&grids[0].series, &grids[1].series, warp, PG_GETARG_BOOL(3));
+
+	if (isnan(distance) || grids[0].n_gaps > 0 || grids[1].n_gaps > 0)
+		PG_RETURN_NULL();
+	PG_RETURN_FLOAT8(distance);
+}
+
+PG_FUNCTION_INFO_V1(mts_embed);
+Datum
+mts_embed(PG_FUNCTION_ARGS)
+{
+	const Series series = PG_GETARG_SERIES(0);
+	const int dims = PG_GETARG_INT32(1);
+
+	embedding_check_dims(dims, series.channels.count);
+
+	const EvenGrid grid = grid_of(&series);
+	ArrayType *array = number_array_create(FLOAT4OID, 1, &dims);
+
+	if (grid.n_gaps > 0 || !embed_series(&grid.series, dims, (float *) ARR_DATA_PTR(array)))
+		PG_RETURN_NULL();
+	PG_RETURN_ARRAYTYPE_P(array);
 }
 
 /* The arguments are a, length, b and znorm, of which b may be NULL. */
