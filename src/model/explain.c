@@ -293,6 +293,18 @@ list_own_reasons(const Model *model, const Answer *answer, int32_t output, Expla
 	return total;
 }
 
+/* Rare labels have a gain and a bias of their own, so scores need not rank as probabilities do. */
+int32_t
+answer_rival(const Model *model, const Answer *answer, int32_t label)
+{
+	double *ranks = mem_copy(answer->scores, model->schema.n_labels, sizeof(double));
+
+	if (model->task->probabilities != NULL)
+		model->task->probabilities(model->calibration, answer->scores, 0, ranks);
+	ranks[label] = -INFINITY;
+	return index_of_max(ranks, model->schema.n_labels);
+}
+
 Explanation
 model_explain(const Model *model, const Answer *answer, const char *label, bool merged)
 {
@@ -306,11 +318,8 @@ model_explain(const Model *model, const Answer *answer, const char *label, bool 
 	{
 		model_require_labels(model);
 
-		double *others = mem_copy(answer->scores, schema->n_labels, sizeof(double));
-
 		output = label != NULL ? find_label(schema, label) : answer_label(model, answer);
-		others[output] = -INFINITY;
-		rival = index_of_max(others, schema->n_labels);
+		rival = answer_rival(model, answer, output);
 		explanation.label = schema->labels[output];
 	}
 	if (model->extractor.method->explain != NULL)

@@ -19,4 +19,7 @@ require_finite(double value)
 	return value;
 }
 
+/* The likeliest label but one, against which an explanation weighs that one. */
+extern int32_t answer_rival(const Model *model, const Answer *answer, int32_t label);
+
 #endif
