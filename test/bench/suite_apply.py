@@ -162,3 +162,30 @@ def apply_speed(bench: Bench) -> None:
     ):
         report_floor(what, bench.sql_seconds(f"SELECT count(*) FROM {call}"), "mts_apply", whole)
     bench.sql("SELECT mts_drop('m')")
+
+
+@suite
+def apply_last_hour(bench: Bench) -> None:
+    """Ten devices at 1 Hz, stored by time. APPLY_HOURS=2778 makes 100 million rows."""
+    hours = int(os.environ.get("APPLY_HOURS", "200"))
+    since = "timestamptz '2027-01-01Z'"
+    bench.sql(f"""CREATE TABLE readings AS
+                  SELECT device, {since} + i * interval '1 s' AS ts, state,
+                         sin(i * 0.2 * state) + random() AS x, random() AS y, random() AS z
+                  FROM (SELECT generate_series(36000 * (1 - {hours}), 35999) AS n) r,
+                       LATERAL (SELECT floor(n / 10.0::float8)::int, (n % 10 + 10) % 10) p (i, device),
+                       LATERAL (SELECT 1 + abs(i / 300 + device) % 3) s (state);
+                  CREATE INDEX ON readings (ts);
+                  CREATE TABLE hour AS SELECT * FROM readings WHERE ts >= {since};
+                  ANALYZE readings, hour;
+                  SELECT mts_train('m', 'hour', order_by => 'ts', group_by => 'device',
+                                   length => '1 min', stride => '1 min', label => 'state')""")
+    call = f"SELECT count(label) FROM mts_apply('m', '{{}}', since => {since})"
+    assert bench.number(call.format("readings")) == bench.number(call.format("hour")) == 600
+    report_floor(
+        f"the last of {hours} hours",
+        bench.sql_seconds(call.format("readings")),
+        "that hour alone",
+        bench.sql_seconds(call.format("hour")),
+    )
+    bench.sql("SELECT mts_drop('m')")
