@@ -2,7 +2,7 @@
  * evaluation.c
  *	  Measures a way of fitting: chooses the folds, pools their predictions, and scores them.
  *
- * One held-out fifth is usually enough.  The other fifths follow, at the cost of a fit each, if the
+ * One held-out fifth is usually enough.  The other folds follow, at the cost of a fit each, if the
  * groups are few, while the score rests on a handful of runs, or if one of them has a label that
  * has not been tested yet.
  */
@@ -53,13 +53,10 @@ tests_another_label(const Evaluation *evaluation, const Split *split)
 }
 
 static bool
-is_worth_a_fit(const Evaluation *evaluation, const Split *split)
+can_be_fitted(const Examples *examples, const Split *split)
 {
-	const Examples *examples = &evaluation->placed;
-
 	return split->n_held_out > 0 && split->n_trained > 0 &&
-	       examples_sole_label(examples, split->trained) == NULL &&
-	       (evaluation->needs_more || tests_another_label(evaluation, split));
+	       examples_sole_label(examples, split->trained) == NULL;
 }
 
 static bool
@@ -74,33 +71,51 @@ rests_on_too_little(const Examples *examples, SplitKind kind, const bool *scored
 	return too_little;
 }
 
+/* Fold 0, unless the other rows have only one label: then the next that leaves several. */
+static Split
+first_split(Evaluation *evaluation)
+{
+	const Examples *examples = &evaluation->placed;
+	const Split usual = split_for_fold(examples, evaluation->folds, 0);
+
+	split_require_training_rows(examples, &usual);
+	for (; evaluation->first_fold < HELD_OUT_PART; evaluation->first_fold++)
+	{
+		const Split split =
+		    evaluation->first_fold == 0
+		        ? usual
+		        : split_for_fold(examples, evaluation->folds, evaluation->first_fold);
+
+		if (can_be_fitted(examples, &split))
+			return split;
+	}
+	raise_error(ERROR_DATA,
+	            "Collect more rows of the other labels, or choose group_by or order_by so that "
+	            "they fall on both sides.",
+	            "after the split by %s, all %d training rows have the label \"%s\"",
+	            split_kind_name(usual.kind), usual.n_trained,
+	            examples_sole_label(examples, usual.trained));
+}
+
 bool
 evaluation_next_split(Evaluation *evaluation, Split *split)
 {
 	const Examples *examples = &evaluation->placed;
 
-	if (evaluation->next_fold == 0)
+	if (evaluation->n_tried == 0)
 	{
 		evaluation->folds = split_into_fifths(examples);
 		evaluation->candidate.predictions = predictions_start(examples->count);
-		*split = split_for_fold(examples, evaluation->folds, evaluation->next_fold++);
-		split_require_training_rows(examples, split);
-
-		const char *sole_label = examples_sole_label(examples, split->trained);
-
-		if (sole_label != NULL)
-			raise_error(
-			    ERROR_DATA,
-			    "Collect more rows of the other labels, or choose group_by or order_by so that "
-			    "they fall on both sides.",
-			    "after the split by %s, all %d training rows have the label \"%s\"",
-			    split_kind_name(split->kind), split->n_trained, sole_label);
+		evaluation->n_tried = 1;
+		*split = first_split(evaluation);
 		return true;
 	}
-	while (evaluation->next_fold < HELD_OUT_PART)
+	while (evaluation->n_tried < HELD_OUT_PART)
 	{
-		*split = split_for_fold(examples, evaluation->folds, evaluation->next_fold++);
-		if (is_worth_a_fit(evaluation, split))
+		*split = split_for_fold(examples, evaluation->folds,
+		                        (evaluation->first_fold + evaluation->n_tried++) % HELD_OUT_PART);
+		if (can_be_fitted(examples, split) &&
+		    (evaluation->needs_more || tests_another_label(evaluation, split)))
 			return true;
 		mem_free(split->trained);
 		mem_free(split->held_out);

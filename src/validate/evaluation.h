@@ -23,7 +23,8 @@ typedef struct Evaluation
 	Candidate candidate;
 
 	const int32_t *folds;
-	int32_t next_fold;
+	int32_t first_fold;
+	int32_t n_tried; /* folds, in a circle from that one */
 	int32_t n_fits;
 	bool needs_more; /* groups or runs */
 

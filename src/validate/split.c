@@ -19,6 +19,12 @@
 #include "dataset/schema.h"
 #include "validate/coverage.h"
 
+/*
+ * Groups are all tested, for a fit each fold.  From so many on, three fifths of them teach nearly
+ * as much as four, so the later fifths are held out in pairs.
+ */
+#define GROUPS_FOR_PAIRED_FIFTHS 10
+
 typedef struct Units
 {
 	SplitKind kind;
@@ -201,6 +207,8 @@ draw_by_label(const Units *units, int32_t *folds)
 {
 	const Example *summaries = units->summaries.items;
 	const int32_t *order = examples_sorted(&units->summaries, by_label);
+	const bool paired = units->kind == SPLIT_BY_GROUP && units->count >= GROUPS_FOR_PAIRED_FIFTHS;
+	const int32_t n_others = (HELD_OUT_PART - 1) / (paired ? 2 : 1);
 	int32_t n_dealt = 0;
 
 	for (int32_t start = 0, end = 0; start < units->count; start = end)
@@ -212,7 +220,7 @@ draw_by_label(const Units *units, int32_t *folds)
 		    GREATER(end - start > 1, (end - start + HELD_OUT_PART / 2) / HELD_OUT_PART);
 
 		for (int32_t i = start; i < end; i++)
-			folds[order[i]] = i < start + n_first ? 0 : 1 + n_dealt++ % (HELD_OUT_PART - 1);
+			folds[order[i]] = i < start + n_first ? 0 : 1 + n_dealt++ % n_others;
 	}
 	if (n_dealt == units->count)
 		folds[order[units->count - 1]] = 0;

@@ -34,7 +34,10 @@ typedef struct Split
 extern const char *split_kind_name(SplitKind kind);
 extern SplitRule split_rule_from_name(const char *name);
 
-/* A fold below HELD_OUT_PART for each example.  Fold 0 is the one to hold out, and is not empty. */
+/*
+ * A fold below HELD_OUT_PART for each example.  Fold 0 is the fifth to hold out, and is not empty.
+ * Others may be, or may have two fifths.
+ */
 extern int32_t *split_into_fifths(const Examples *examples);
 
 /* A fold from 0 to n_folds - 1 for each example.  None is empty. */

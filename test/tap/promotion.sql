@@ -67,7 +67,7 @@ SELECT ok(abs((:'metrics'::jsonb ->> 'accuracy')::float8 - 2 * sqrt(11 * var_pop
               - (:'metrics'::jsonb #>> '{range,low}')::float8) < 1e-9)
 FROM (SELECT avg((mts_predict('noisy', series) = label)::int) AS accuracy
       FROM generate_series(0, 11) d JOIN noisy ON device <> d AND i > 240 GROUP BY d) parts;
-SELECT is((metrics -> 'folds', metrics #> '{range,groups}', metrics #>> '{range,metric}')::text, '(5,12,macro_f1)')
+SELECT is((metrics -> 'folds', metrics #> '{range,groups}', metrics #>> '{range,metric}')::text, '(3,12,macro_f1)')
 FROM mts_train('noisy', 'noisy', group_by => 'device', order_by => 'i', split => 'group');
 
 -- The arguments split and metric
