@@ -17,9 +17,6 @@
 #include "series/rhythm.h"
 #include "series/usual_step.h"
 
-/* A reading at the edge of a stretch may be early or late by this share of its spacing. */
-#define JITTER_AT_EDGE 0.1
-
 /* Even readings may run this much faster or slower than the step, as a model's series may. */
 #define RATE_TOLERANCE 0.02
 
@@ -106,6 +103,7 @@ cutter_start(const TableRecipe *recipe, WindowRange range, WindowVisitor visit, 
 	{
 		if (recipe_kind(recipe, c) != KIND_HELD)
 			cutter.pace = fmin(cutter.pace, recipe_spacing(recipe, c));
+		cutter.has_slow |= recipe_is_slow(recipe, c);
 		cutter.takes_readings &= recipe_kind(recipe, c) == KIND_LINEAR &&
 		                         is_one_step(recipe_spacing(recipe, c), recipe->step);
 	}
@@ -153,13 +151,30 @@ first_window_ending_after(const TableRecipe *recipe, double position)
 	return (int64_t) CLAMP(number, -0x1p62, 0x1p62);
 }
 
+Series
+batch_window(const WindowBatch *batch, int32_t window)
+{
+	const CutWindow *cut = &batch->windows[window];
+	const Series slice = series_slice(&batch->stretch, cut->offset, batch->window_steps);
+
+	return batch->tracks == NULL
+	           ? slice
+	           : without_later_readings(batch->recipe, batch->tracks, &slice,
+	                                    position_of_place(slice.axis.kind, cut->last_place));
+}
+
 static void
 show_batch(PieceWalk *walk)
 {
 	const Cutter *cutter = walk->cutter;
 	const Series *steps = &walk->piece->steps;
-	WindowBatch batch = {cutter->key_number, cutter->key, .window_steps = walk->window_steps,
-	                     .count = walk->count, .windows = walk->windows};
+	WindowBatch batch = {cutter->key_number,
+	                     cutter->key,
+	                     .window_steps = walk->window_steps,
+	                     .count = walk->count,
+	                     .windows = walk->windows,
+	                     .tracks = cutter->has_slow ? walk->piece->tracks : NULL,
+	                     .recipe = cutter->recipe};
 
 	if (walk->count == 0)
 		return;
@@ -266,7 +281,7 @@ find_rhythm(PieceWalk *walk)
 	const Series *steps = &walk->piece->steps;
 	const RhythmHints hints = {holds_all(cutter) ? MAX_HELD_LENGTHS * cutter->recipe->length : 0,
 	                           fmax(cutter->pace, cutter->recipe->step), holds_all(cutter)};
-	bool needs_tracks = steps->values == NULL || cutter->n_held > 0;
+	bool needs_tracks = steps->values == NULL || cutter->n_held > 0 || cutter->has_slow;
 
 	walk->has_rhythm = true;
 	walk->rhythm = rhythm_of_channel(steps, EVERY_STEP, hints);

@@ -13,6 +13,9 @@
 #include "readings/piece.h"
 #include "readings/recipe.h"
 
+/* A reading at the edge of a stretch may be early or late by this share of its spacing. */
+#define JITTER_AT_EDGE 0.1
+
 typedef enum WindowFault
 {
 	WINDOW_SOUND,
@@ -55,17 +58,17 @@ typedef struct WindowBatch
 	int64_t window_steps;
 	int32_t count; /* at least 1 */
 	const CutWindow *windows;
+
+	/* Each channel's readings, if the stretch interpolates any slow ones; or NULL. */
+	const Series *tracks;
+	const TableRecipe *recipe;
 } WindowBatch;
 
 /* It runs in a scope that ends soon after, as does the batch. */
 typedef void (*WindowVisitor)(void *arg, const WindowBatch *batch);
 
-/* The values of a sound window.  Nothing is copied. */
-static inline Series
-batch_window(const WindowBatch *batch, int32_t window)
-{
-	return series_slice(&batch->stretch, batch->windows[window].offset, batch->window_steps);
-}
+/* The values of a sound window.  They are copied only if a channel is slow. */
+extern Series batch_window(const WindowBatch *batch, int32_t window);
 
 /* Completes "the window ...", as in "has a gap". */
 extern const char *window_fault_text(WindowFault fault);
@@ -92,6 +95,7 @@ typedef struct Cutter
 	double context;
 	double pace; /* the least spacing of a channel */
 	int32_t n_held;
+	bool has_slow;
 	bool takes_readings; /* even readings can stand for the grid */
 
 	/* The current key. */

@@ -29,11 +29,18 @@ place_of_position(AxisKind kind, double position)
 	return (Place){.time = (int64_t) position + UNIX_EPOCH};
 }
 
+typedef enum CellType
+{
+	CELL_DOUBLE,
+	CELL_FLOAT,
+	CELL_INT32 /* the least value stands for NaN, and is itself stored as the next */
+} CellType;
+
 /* Where a row keeps a number.  NaN is missing. */
 typedef struct RowCell
 {
 	int32_t offset;
-	bool is_float; /* or else a double */
+	CellType type;
 } RowCell;
 
 static inline double
@@ -41,7 +48,9 @@ cell_value(const ReadingRow *row, RowCell cell)
 {
 	const void *at = (const char *) row + cell.offset;
 
-	return cell.is_float ? *(const float *) at : *(const double *) at;
+	if (cell.type == CELL_INT32)
+		return *(const int32_t *) at == INT32_MIN ? NAN : (double) *(const int32_t *) at;
+	return cell.type == CELL_FLOAT ? *(const float *) at : *(const double *) at;
 }
 
 static inline void
@@ -49,7 +58,9 @@ cell_store(ReadingRow *row, RowCell cell, double value)
 {
 	void *at = (char *) row + cell.offset;
 
-	if (cell.is_float)
+	if (cell.type == CELL_INT32)
+		*(int32_t *) at = isnan(value) ? INT32_MIN : (int32_t) value + (value == INT32_MIN);
+	else if (cell.type == CELL_FLOAT)
 		*(float *) at = (float) value;
 	else
 		*(double *) at = value;

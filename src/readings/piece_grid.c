@@ -10,24 +10,29 @@
 
 typedef struct PositionSearch
 {
-	const Axis *axis;
+	const Series *series;
 	double position;
 } PositionSearch;
+
+static double
+position_of_step(const Series *series, int64_t step)
+{
+	return position_of_place(series->axis.kind, axis_place(&series->axis, step));
+}
 
 static bool
 has_reached_position(const void *arg, int64_t step)
 {
 	const PositionSearch *search = arg;
 
-	return position_of_place(search->axis->kind, axis_place(search->axis, step)) >=
-	       search->position;
+	return position_of_step(search->series, step) >= search->position;
 }
 
 static int64_t
 first_step_from(const Series *series, double position)
 {
 	return first_step_where(0, series->length, has_reached_position,
-	                        &(PositionSearch){&series->axis, position});
+	                        &(PositionSearch){series, position});
 }
 
 static Series
@@ -80,9 +85,7 @@ fill_channels(const TableRecipe *recipe, const Series *readings, int32_t first_c
 	{
 		check_cancel_at(step);
 		if (step == 0 || bins.axis.places != NULL)
-			bin = llrint(position_of_place(bins.axis.kind, axis_place(&bins.axis, step)) /
-			             recipe->step) -
-			      first_bin;
+			bin = llrint(position_of_step(&bins, step) / recipe->step) - first_bin;
 		for (int32_t c = 0; bin >= 0 && bin < n_bins && c < bins.channels.count; c++)
 			grid[(first_channel + c) * n_bins + bin] = series_value(&bins, c, step);
 	}
@@ -113,4 +116,53 @@ piece_on_grid(const TableRecipe *recipe, const Piece *piece, int64_t first_bin, 
 	return (Series){
 	    *channels, n_bins, false,
 	    grid,      n_bins, bin_axis(piece->steps.axis.kind, recipe_step_place(recipe), first_bin)};
+}
+
+/* What a channel's bins hold after one of its readings, as long as the next is unknown. */
+static double
+value_after(const TableRecipe *recipe, const Series *track, int32_t channel, int64_t reading)
+{
+	if (recipe_kind(recipe, channel) != KIND_COUNTER)
+		return series_value(track, 0, reading);
+	if (reading == 0)
+		return NAN;
+
+	/* A counter goes on at its latest rate. */
+	const double before = series_value(track, 0, reading - 1),
+	             after = series_value(track, 0, reading);
+	const double increase = fmax(counter_was_reset(before, after) ? after : after - before, 0);
+
+	return increase * recipe->step /
+	       (position_of_step(track, reading) - position_of_step(track, reading - 1));
+}
+
+Series
+without_later_readings(const TableRecipe *recipe, const Series *tracks, const Series *window,
+                       double last)
+{
+	const int64_t length = window->length;
+	const double start = position_of_step(window, 0);
+	double *values = NEW_ARRAY(window->channels.count * length, double);
+
+	for (int32_t c = 0; c < window->channels.count; c++)
+	{
+		double *bins = values + c * length;
+
+		series_read(window, c, bins);
+		if (!recipe_is_slow(recipe, c))
+			continue;
+
+		const int64_t reading = first_step_from(&tracks[c], nextafter(last, INFINITY)) - 1;
+		const double known = reading >= 0 ? position_of_step(&tracks[c], reading) : -INFINITY;
+		const double value = reading >= 0 ? value_after(recipe, &tracks[c], c, reading) : NAN;
+
+		for (int64_t bin = 0; bin < length; bin++)
+		{
+			const double age = start + (double) bin * recipe->step - known;
+
+			if (age + recipe->step > 0)
+				bins[bin] = age < recipe_reach(recipe, c) ? value : NAN;
+		}
+	}
+	return (Series){window->channels, length, false, values, length, window->axis};
 }

@@ -15,6 +15,14 @@
 extern Series piece_on_grid(const TableRecipe *recipe, const Piece *piece, int64_t first_bin,
                             int64_t n_bins);
 
+/*
+ * A copy of some of those bins, in which each slow channel keeps its newest value up to the
+ * position last.  Heading for its next reading would show a window the future, which scoring does
+ * not have.
+ */
+extern Series without_later_readings(const TableRecipe *recipe, const Series *tracks,
+                                     const Series *window, double last);
+
 /* The recipe's step as the spacing of an axis. */
 static inline Place
 recipe_step_place(const TableRecipe *recipe)

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "dataset/schema.h"
 #include "series/rhythm.h"
+#include "series/usual_step.h"
 
 /* A little more than the silence that makes a gap, so that one is seen from both of its sides. */
 #define CONTEXT_SPACINGS 12
@@ -27,6 +28,19 @@ recipe_count_kind(const TableRecipe *recipe, ChannelKind kind)
 	return count;
 }
 
+bool
+recipe_is_slow(const TableRecipe *recipe, int32_t channel)
+{
+	return recipe_kind(recipe, channel) != KIND_HELD &&
+	       recipe_spacing(recipe, channel) > LONGEST_STEP * recipe->step;
+}
+
+double
+recipe_reach(const TableRecipe *recipe, int32_t channel)
+{
+	return CONTEXT_SPACINGS * recipe_spacing(recipe, channel);
+}
+
 double
 recipe_context(const TableRecipe *recipe)
 {
@@ -34,7 +48,7 @@ recipe_context(const TableRecipe *recipe)
 
 	for (int32_t c = 0; c < recipe->channels.count; c++)
 		if (recipe_kind(recipe, c) != KIND_HELD)
-			context = fmax(context, CONTEXT_SPACINGS * recipe_spacing(recipe, c));
+			context = fmax(context, recipe_reach(recipe, c));
 	return context;
 }
 

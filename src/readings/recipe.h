@@ -57,6 +57,12 @@ recipe_spacing(const TableRecipe *recipe, int32_t channel)
 
 extern int32_t recipe_count_kind(const TableRecipe *recipe, ChannelKind kind);
 
+/* Whether a channel is interpolated because it is read less often than once a step. */
+extern bool recipe_is_slow(const TableRecipe *recipe, int32_t channel);
+
+/* How far the readings of a channel bear on the grid, unless it is held. */
+extern double recipe_reach(const TableRecipe *recipe, int32_t channel);
+
 /* How far the readings that bear on a window reach beyond it, held channels aside. */
 extern double recipe_context(const TableRecipe *recipe);
 

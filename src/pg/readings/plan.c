@@ -16,8 +16,12 @@
 #include "pg/type/kinds_argument.h"
 #include "readings/survey.h"
 
-/* Without a stride, windows overlap until there are about so many. */
+/* Without a stride, training windows overlap until there are about so many. */
 #define ENOUGH_WINDOWS 4000
+
+/* A target is news at every reading.  A label lasts, and windows that share more repeat each other.
+ */
+#define MOST_PARTS_FOR_LABELS 4
 
 /* How often held channels change says little of the step, so a window then has at least so many. */
 #define LEAST_HELD_STEPS 16
@@ -194,9 +198,10 @@ step_of_survey(const ReadingPlan *plan, const ChannelSurvey *survey, WindowExten
 
 /* The length, or else the longest whole part of it that gives enough windows. */
 static double
-default_stride(const TableRecipe *recipe, const SortedTable *table)
+default_stride(const TableRecipe *recipe, const SortedTable *table, bool has_labels)
 {
 	const int64 n_steps = recipe_window_steps(recipe);
+	const int64 most_parts = has_labels ? Min(n_steps, MOST_PARTS_FOR_LABELS) : n_steps;
 	double rate = 0; /* rows for each unit of the axis */
 	int64 parts = 1;
 
@@ -206,7 +211,7 @@ default_stride(const TableRecipe *recipe, const SortedTable *table)
 
 	const double n_windows = (double) table->n_rows / rate / recipe->length;
 
-	while (parts < n_steps && n_windows * (double) parts < ENOUGH_WINDOWS)
+	while (parts < most_parts && n_windows * (double) parts < ENOUGH_WINDOWS)
 		parts++;
 
 	/* A stride that divides the length keeps windows on round times, if one is near. */
@@ -301,7 +306,8 @@ plan_readings(const SourceRelation *relation, const ReadingArguments *given)
 	recipe->length = elapsed_length(length, recipe->step);
 	recipe->stride = elapsed_length(stride, recipe->step);
 	require_sound(recipe);
+	plan.kept = *recipe;
 	if (given->stride == NULL)
-		recipe->stride = default_stride(recipe, &plan.scan->table);
+		recipe->stride = default_stride(recipe, &plan.scan->table, columns.label != NULL);
 	return plan;
 }

@@ -30,6 +30,7 @@ typedef struct ReadingPlan
 {
 	ReadingScan *scan; /* ready for scan_cut() */
 	TableRecipe recipe;
+	TableRecipe kept; /* by the model: the same, but windows overlap only if the user asked */
 	int32 n_ignored;
 	const char **ignored; /* the numeric columns that were taken for keys or row counters */
 } ReadingPlan;

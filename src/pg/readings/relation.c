@@ -119,9 +119,8 @@ relation_argument(FunctionCallInfo fcinfo, int argument)
 	return source;
 }
 
-/* The column of that name, else the only one that differs from it just in case, else NULL. */
-static Form_pg_attribute
-find_column(const SourceRelation *relation, const char *name)
+Form_pg_attribute
+relation_find_column(const SourceRelation *relation, const char *name)
 {
 	Form_pg_attribute similar = NULL;
 	int n_similar = 0;
@@ -171,7 +170,7 @@ refuse_column(const SourceRelation *relation, const char *name, const char *argu
 List *
 relation_columns(const SourceRelation *relation, const char *typed, const char *argument)
 {
-	Form_pg_attribute whole = find_column(relation, typed);
+	Form_pg_attribute whole = relation_find_column(relation, typed);
 	List *columns = NIL;
 	List *names;
 	ListCell *cell;
@@ -182,7 +181,7 @@ relation_columns(const SourceRelation *relation, const char *typed, const char *
 		refuse_column(relation, typed, argument);
 	foreach (cell, names)
 	{
-		Form_pg_attribute column = find_column(relation, lfirst(cell));
+		Form_pg_attribute column = relation_find_column(relation, lfirst(cell));
 
 		if (column == NULL)
 			refuse_column(relation, lfirst(cell), argument);

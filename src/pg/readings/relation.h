@@ -39,4 +39,7 @@ extern Form_pg_attribute relation_column(const SourceRelation *relation, const c
 extern void relation_run(const SourceRelation *relation, const char *query,
                          ParamListInfo parameters, DestReceiver *receiver);
 
+/* The column of that name, else the only one that differs from it just in case, else NULL. */
+extern Form_pg_attribute relation_find_column(const SourceRelation *relation, const char *name);
+
 #endif

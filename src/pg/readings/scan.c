@@ -257,7 +257,15 @@ number_type(Form_pg_attribute column)
 	return type;
 }
 
-/* Doubles come before floats, so that all are aligned. */
+static CellType
+cell_type_of(Oid type)
+{
+	if (type == FLOAT4OID || type == INT2OID || type == BOOLOID)
+		return CELL_FLOAT;
+	return type == INT4OID ? CELL_INT32 : CELL_DOUBLE;
+}
+
+/* Doubles come before the cells of four bytes, so that all are aligned. */
 static void
 lay_out_row(RowPacker *packer, const List *numbers)
 {
@@ -267,20 +275,20 @@ lay_out_row(RowPacker *packer, const List *numbers)
 
 	packer->n_numbers = list_length(numbers);
 	packer->numbers = palloc(packer->n_numbers * sizeof(NumberColumn));
-	for (int floats = 0; floats < 2; floats++)
+	for (int small = 0; small < 2; small++)
 		for (int n = 0; n < packer->n_numbers; n++)
 		{
 			const Oid type = number_type(list_nth(numbers, n));
 
-			if (floats != (type == FLOAT4OID || type == INT2OID || type == BOOLOID))
+			if (small != (cell_type_of(type) != CELL_DOUBLE))
 				continue;
-			cells[n] = (RowCell){size, floats};
+			cells[n] = (RowCell){size, cell_type_of(type)};
 			packer->numbers[n] = (NumberColumn){type, cells[n]};
-			size += floats ? sizeof(float) : sizeof(double);
+			size += small ? sizeof(float) : sizeof(double);
 		}
 	if (packer->columns->sensor != NULL)
 	{
-		layout->sensor = (RowCell){size, true};
+		layout->sensor = (RowCell){size, CELL_FLOAT};
 		size += sizeof(float);
 	}
 	if (packer->columns->target != NULL)

@@ -192,17 +192,21 @@ due_place(const TableRecipe *recipe, const CutWindow *window)
 }
 
 /*
- * A window ends with its last reading, but not before its last step is due.  So one that was still
- * filling at a job's until belongs to the next job, whatever becomes of it.
+ * A window ends with its last reading, but not before that is due.  So one that was still filling
+ * at a job's until belongs to the next job, whatever becomes of it.  Readings need not fall on the
+ * grid's ticks: those that are lacking are due at whole steps after the last that came.
  */
 bool
 scoring_ends_after(const ScoringCall *call, const CutWindow *window, Place bound)
 {
 	const AxisKind kind = call->recipe.axis_kind;
+	const double step = call->recipe.step, last = position_of_place(kind, window->last_place);
+	const double n_lacking =
+	    floor((position_of_place(kind, window->end) - last) / step - JITTER_AT_EDGE);
 
 	if (kind == AXIS_NUMBER)
-		bound.at += ROUNDING * call->recipe.step;
-	return place_compare(kind, window->last_place, bound) > 0 ||
+		bound.at += ROUNDING * step;
+	return last + fmax(n_lacking, 0) * step > position_of_place(kind, bound) ||
 	       place_compare(kind, due_place(&call->recipe, window), bound) > 0;
 }
 

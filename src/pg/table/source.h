@@ -35,6 +35,7 @@ typedef struct Source
 	/* Only for a table of readings, whose windows take the place of those series. */
 	const WindowSample *windows;
 	const TableRecipe *recipe;
+	SourceRelation relation;
 	Jsonb *report; /* an object to add to the metrics */
 } Source;
 

@@ -14,6 +14,7 @@
 #include "pg/common/host.h"
 #include "pg/model/model_cache.h"
 #include "pg/model/model_datum.h"
+#include "pg/table/live_windows.h"
 #include "pg/table/trial.h"
 #include "validate/fit_groups.h"
 #include "validate/seen.h"
@@ -150,6 +151,23 @@ rows_new_to_live(const Examples *examples, const bool *held_out, NullableDatum s
 	return flags;
 }
 
+/* As trial_predict(), on the windows that the model itself would cut. */
+static Predictions
+predict_own_windows(const Source *source, const bool *chosen, const Model *model)
+{
+	Predicting predicting = {model, CurrentMemoryContext,
+	                         predictions_start(source->examples.count)};
+	Predictions *predictions = &predicting.predictions;
+
+	predictions->known_labels = trial_known_labels(model);
+	if (memchr(chosen, true, source->examples.count) == NULL)
+		return *predictions;
+	source_visit_other_windows(source, model->recipe, chosen, predict_row, &predicting);
+	if (predictions->count + predictions->n_unscored == 0)
+		predictions->problem.message = "none of its own windows that end with them is whole";
+	return *predictions;
+}
+
 /* Damage to either column reads as damage to a model, which would be taken for the new one. */
 static void
 blame_live_version(void *arg)
@@ -178,6 +196,8 @@ trial_of_live_version(const Source *source, const bool *held_out, const NamedMod
 	live->has_record = !seen.isnull;
 	live->has_other_task = model->task != source->task;
 	if (!live->has_other_task)
-		live->predictions = trial_predict(source, new_rows, model);
+		live->predictions = source_has_other_windows(source, model->recipe)
+		                        ? predict_own_windows(source, new_rows, model)
+		                        : trial_predict(source, new_rows, model);
 	return live;
 }

@@ -234,7 +234,11 @@ source_of_windows(const SourceRelation *relation, const Task *task, const Readin
 		                                         : "none has a reading");
 	notice_omissions(&sampling);
 
-	Source source = {relation->name, task, .windows = sampling.sample, .recipe = &plan->recipe,
+	Source source = {relation->name,
+	                 task,
+	                 .windows = sampling.sample,
+	                 .recipe = &plan->kept,
+	                 .relation = *relation,
 	                 .report = describe_windows(&sampling)};
 
 	MemoryContextSwitchTo(examples_context);
