@@ -173,7 +173,7 @@ def apply_last_hour(bench: Bench) -> None:
                   SELECT device, {since} + i * interval '1 s' AS ts, state,
                          sin(i * 0.2 * state) + random() AS x, random() AS y, random() AS z
                   FROM (SELECT generate_series(36000 * (1 - {hours}), 35999) AS n) r,
-                       LATERAL (SELECT floor(n / 10.0::float8)::int, (n % 10 + 10) % 10) p (i, device),
+                       LATERAL (SELECT floor(n / 10.0)::int, abs(n % 10)) p (i, device),
                        LATERAL (SELECT 1 + abs(i / 300 + device) % 3) s (state);
                   CREATE INDEX ON readings (ts);
                   CREATE TABLE hour AS SELECT * FROM readings WHERE ts >= {since};
