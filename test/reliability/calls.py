@@ -33,6 +33,8 @@ ON_ANY_SERIES = [
     "mts_spectrum(series, least(mts_length(series) + 2, 262139 / (mts_shape(series))[1] + 2))",
     "mts_filter(series, 0.1, 0.2, 1)",
     "mts_envelope(mts_slice(series, 1, 2000000))",
+    "mts_envelope(mts_slice(series, 1, 1029000))",
+    "mts_stack(series, series)",
     "mts_smooth(series, 1000)",
     "mts_smooth(series, 1000, 'median')",
     "mts_diff(series)",
