@@ -135,5 +135,12 @@ answer_anomaly(const Model *model, const Answer *answer)
 	if (extractor->method->anomaly != NULL)
 		return answer->features != NULL ? answer->features[0]
 		                                : extractor->method->anomaly(extractor, &answer->sample);
-	return model->novelty != NULL ? novelty_score(model->novelty, &answer->sample) : NAN;
+
+	const double novelty =
+	    model->novelty != NULL ? novelty_score(model->novelty, &answer->sample) : NAN;
+
+	if (model->task->remoteness == NULL)
+		return novelty;
+	ASSERT(answer->scores != NULL);
+	return fmax(novelty, model->task->remoteness(model->calibration, answer->scores));
 }

@@ -23,6 +23,10 @@
  */
 #define PERSISTING_SHARE 0.4
 
+/* A cluster reaches this many times as far as all but a few of its members lie from its centre. */
+#define REACH_MARGIN 1.5
+#define REACH_QUANTILE 0.98
+
 /* So far below the greatest integer that no count of clusters can pass that. */
 #define MAX_LAST_NUMBER (INT32_MAX - MAX_LABELS)
 
@@ -32,6 +36,7 @@ typedef struct ClusterCalibration
 	int32_t last_number; /* the greatest that this model or an earlier one has given out */
 	double factor;
 	const double *silhouettes; /* the mean of each cluster's members */
+	const double *reaches;
 } ClusterCalibration;
 
 /*
@@ -99,9 +104,39 @@ number_clusters(const Fit *fit, const void *earlier, const double *prior_scores,
 	return labels;
 }
 
+static double
+distance_of(double score)
+{
+	return sqrt(-2 * score);
+}
+
+/* A small or tight cluster reaches at least as far as one deviation in each direction would. */
+static double
+reach_of(const HeldOut *members, int32_t cluster)
+{
+	const int32_t k = members->set.n_classes;
+	double *distances = NEW_ARRAY(members->count, double);
+	int32_t count = 0;
+	double squares = 0;
+
+	for (int32_t i = 0; i < members->count; i++)
+	{
+		const int32_t own = members->set.classes[i];
+
+		distances[count] = distance_of(members->scores[i * k + own]);
+		squares += distances[count] * distances[count];
+		count += own == cluster;
+	}
+	ASSERT(count > 0);
+
+	const double outer = select_double(distances, count, (int32_t) (REACH_QUANTILE * count));
+
+	return REACH_MARGIN * fmax(outer, sqrt(fmax(squares / members->count, 1)));
+}
+
 /*
- * Stored after that: the factor of the scores, and each cluster's silhouette.  Normal clusters
- * would have a factor of 1.  The members were not held out, so they may only lower it.
+ * Stored after that: the factor of the scores, the clusters' silhouettes and their reaches.  Normal
+ * clusters would have a factor of 1.  The members were not held out, so they may only lower it.
  */
 static void
 calibrate(const Fit *fit, const void *prior, Writer *out)
@@ -117,6 +152,8 @@ calibrate(const Fit *fit, const void *prior, Writer *out)
 	                                            members->count, k, NULL),
 	                         1));
 	write_doubles(out, own, k);
+	for (int32_t c = 0; c < k; c++)
+		write_double(out, reach_of(members, c));
 	write_setting(fit->facts, "silhouettes", (SettingValue) LIST_VALUE(own, k));
 }
 
@@ -129,8 +166,10 @@ load(const Schema *schema, Reader *in)
 	calibration->last_number = read_int(in, schema->n_labels, MAX_LAST_NUMBER);
 	calibration->factor = read_double(in);
 	calibration->silhouettes = read_doubles(in, schema->n_labels);
-	if (calibration->factor < 0 || calibration->factor > 1)
-		reader_fail(in, "its calibration is out of range");
+	calibration->reaches = read_doubles(in, schema->n_labels);
+	for (int32_t c = 0; c < schema->n_labels; c++)
+		if (calibration->factor < 0 || calibration->factor > 1 || calibration->reaches[c] < 1)
+			reader_fail(in, "its calibration is out of range");
 	return calibration;
 }
 
@@ -157,6 +196,18 @@ cluster_probabilities(const void *state, const double *scores, double anomaly,
 	softmax_with_doubt(probabilities, calibration->schema->n_labels, anomaly);
 }
 
+/* Above 1 if no cluster reaches the series. */
+static double
+remoteness(const void *state, const double *scores)
+{
+	const ClusterCalibration *calibration = state;
+	double least = INFINITY;
+
+	for (int32_t c = 0; c < calibration->schema->n_labels; c++)
+		least = fmin(least, distance_of(scores[c]) / calibration->reaches[c]);
+	return least;
+}
+
 static double
 silhouette(const void *state, const double *scores)
 {
@@ -176,5 +227,7 @@ const Task clustering_task = {
     .score_unit = score_unit,
     .label = nearest_cluster,
     .probabilities = cluster_probabilities,
+    .remoteness = remoteness,
     .clarity = silhouette,
+    .criterion = &silhouette_criterion,
 };

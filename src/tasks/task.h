@@ -60,6 +60,9 @@ typedef struct Task
 	ValueRange (*interval)(const void *calibration, const double *scores, double anomaly,
 	                       double coverage);
 
+	/* An anomaly score from the head's scores, which counts beside the model's own; or NULL. */
+	double (*remoteness)(const void *calibration, const double *scores);
+
 	/* How clear an answer is, for a criterion that has no true answers to go by; or NULL. */
 	double (*clarity)(const void *calibration, const double *scores);
 

@@ -1,6 +1,6 @@
 -- Clusters of series whose kinds are known.
 SET client_min_messages = warning;
-SELECT plan(26);
+SELECT plan(34);
 SELECT setseed(0.4);
 
 CREATE FUNCTION shape(kind text, steps int DEFAULT 48) RETURNS mts LANGUAGE sql
@@ -21,7 +21,9 @@ RETURN (SELECT string_agg(DISTINCT kind || mts_predict(model, series), ' ') FROM
 SELECT is(numbers(model, 'slow', 'fast', 'ramp'), 'fast2 ramp3 slow1', 'k is found, and numbers go by size') FROM fitted;
 SELECT is(mts_predict(model, shape('fast', 50)), '2', 'a new series is assigned') FROM fitted;
 SELECT ok((mts_predict_proba(model, shape('ramp')) ->> '3')::float8 > 0.9, 'with a probability') FROM fitted;
-SELECT ok(mts_anomaly(model, shape('fast') * 9) > 1, 'another kind is an anomaly') FROM fitted;
+SELECT is(array_agg(DISTINCT kind) FILTER (WHERE mts_anomaly(model, series) > 1), '{bump,dip}', 'other kinds are anomalies')
+FROM fitted, shapes;
+SELECT ok(min(mts_anomaly(model, series)) > 1, 'in every row') FROM fitted, shapes WHERE kind IN ('bump', 'dip');
 SELECT ok(count(*) > 0, 'an answer is explained') FROM fitted, mts_explain(model, shape('ramp'));
 SELECT results_eq(
     $$SELECT label, round(weight * 190)::int, mts_predict(model, pattern) FROM fitted, mts_features(model)$$,
@@ -51,6 +53,23 @@ SELECT mts_refit(model, series) AS model FROM fitted, shapes WHERE kind IN ('slo
 SELECT is(numbers(model, 'slow', 'fast', 'bump'), 'bump4 fast2 slow1', 'a new kind does not take the number of a lost one') FROM later;
 SELECT is(numbers(mts_refit(model, series), 'slow', 'bump', 'dip'), 'bump4 dip5 slow1', 'nor one from before that')
 FROM later, shapes WHERE kind IN ('slow', 'bump', 'dip');
+
+SELECT ok(deployed AND (metrics ->> 'silhouette')::float8 > 0.5, 'mts_train needs no label')
+FROM mts_train('kinds', 'three', 'clusters');
+SELECT is(numbers(model, 'slow', 'fast', 'ramp'), 'fast2 ramp3 slow1', 'and finds the same clusters') FROM mts_models;
+SELECT ok(deployed AND (live_metrics ->> 'silhouette')::float8 < (metrics ->> 'silhouette')::float8,
+          'a version that knows a new kind replaces one that does not')
+FROM mts_train('kinds', $$SELECT series FROM shapes WHERE kind <> 'dip'$$, 'clusters');
+SELECT is(numbers(model, 'slow', 'fast', 'ramp', 'bump'), 'bump4 fast2 ramp3 slow1', 'and keeps its numbers')
+FROM mts_models WHERE live;
+
+CREATE TABLE log AS
+SELECT to_timestamp(t) AS ts, sin(t / CASE WHEN t / 2400 % 3 = 1 THEN 1.0 ELSE 3.0 END) + random() / 2 AS x
+FROM generate_series(0, 7199) t;
+SELECT ok(deployed, 'a table of readings is clustered')
+FROM mts_train('states', 'log', 'clusters', order_by => 'ts', length => '60 s', options => '{"k": 2}');
+SELECT is(array_agg(label ORDER BY start_time), '{1,2,1}', 'and has episodes') FROM mts_episodes('states', 'log');
+SELECT is(count(DISTINCT label), 2::bigint, 'mts_apply gives each window its cluster') FROM mts_apply('states', 'log');
 
 SELECT throws_ok('SELECT mts_fit_clusters(series, 1) FROM three', '22023');
 SELECT throws_ok('SELECT mts_fit_clusters(series, 101) FROM three', '22023');

@@ -116,7 +116,8 @@ mts_anomaly(PG_FUNCTION_ARGS)
 {
 	const Series series = PG_GETARG_SERIES(1);
 	const Model *model = model_of_call(fcinfo);
-	const Answer answer = model_prepare(model, &series);
+	const Answer answer = model->task->remoteness != NULL ? model_answer(model, &series)
+	                                                      : model_prepare(model, &series);
 
 	raise_if_mistake(answer.problem);
 	if (answer.problem.message != NULL)

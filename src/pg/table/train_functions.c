@@ -375,6 +375,9 @@ mts_train(PG_FUNCTION_ARGS)
 	check_can_store(&named, "mts_train()");
 
 	Job job = start_job(fcinfo, 1);
+
+	job.request.prior = trial_predecessor(job.request.task, &named);
+
 	const SeriesStore store = source_store(&job.source);
 	Evaluation *evaluation =
 	    evaluation_start(&job.source.examples, &store, job.source.task->criterion, job.metric);

@@ -120,6 +120,8 @@ predict_row(int32 example, const Series *series, void *arg)
 		predictions->values[example] = answer_value(model, &answer);
 	else
 		predictions->labels[example] = model->schema.labels[answer_label(model, &answer)];
+	if (model->task->clarity != NULL)
+		predictions->values[example] = model->task->clarity(model->calibration, answer.scores);
 	predictions->made[example] = true;
 	predictions->count++;
 }
@@ -200,4 +202,23 @@ trial_of_live_version(const Source *source, const bool *held_out, const NamedMod
 		                        ? predict_own_windows(source, new_rows, model)
 		                        : trial_predict(source, new_rows, model);
 	return live;
+}
+
+const Model *
+trial_predecessor(const Task *task, const NamedModel *named)
+{
+	if (task->invent_labels == NULL ||
+	    run_on_name(named, "SELECT version, model FROM %s WHERE" OF_NAME "AND live", 0) == 0)
+		return NULL;
+
+	int32 version = DatumGetInt32(first_row_column(1).value);
+	ErrorContextCallback blame = {error_context_stack, blame_live_version, &version};
+
+	error_context_stack = &blame;
+
+	/* Not from the cache, since reading the source may run other models and evict it. */
+	const Model *model = model_from_bytea(DatumGetByteaP(first_row_column(2).value));
+
+	error_context_stack = blame.previous;
+	return model->task == task ? model : NULL;
 }

@@ -32,4 +32,7 @@ extern Predictions trial_predict(const Source *source, const bool *chosen, const
 extern const Incumbent *trial_of_live_version(const Source *source, const bool *held_out,
                                               const NamedModel *named);
 
+/* The live version, if a new one of that task is to take its labels over; otherwise NULL. */
+extern const Model *trial_predecessor(const Task *task, const NamedModel *named);
+
 #endif
