@@ -80,7 +80,8 @@ window_fault_text(WindowFault fault)
 	    [WINDOW_UNFINISHED] = "ends after the last reading",
 	    [WINDOW_GAP] = "has a gap",
 	    [WINDOW_FEW_READINGS] = "has under half of the usual readings",
-	    [WINDOW_REPEATS] = "has differing readings at most of its times",
+	    [WINDOW_REPEATS] =
+	        "has differing readings at most of its times (a coarse clock, or a missing key)",
 	    [WINDOW_CROWDED] = "has far more readings than usual",
 	};
 

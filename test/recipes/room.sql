@@ -1,3 +1,4 @@
+SET DateStyle = 'ISO, YMD';  -- refuses 04/02/2015, which would be read as April
 CREATE TABLE room (n integer, ts timestamp, temperature float8, humidity float8, light float8,
                    co2 float8, humidity_ratio float8, occupied integer);
 
