@@ -112,8 +112,8 @@ def clusters_growth(bench: Bench) -> None:
     """Windows of 128 steps, under the default mtsmine.fit_memory."""
     bench.sql(
         """CREATE TABLE long AS
-        SELECT array_agg(sin(t / (2.0::float8 + t / 10000 %% 4)) + random() / 2 ORDER BY t)::mts AS series
-        FROM generate_series(1, %s) t""",
+        SELECT array_agg(sin(t / (2.0::float8 + t / 10000 %% 4)) + random() / 2 ORDER BY t)::mts
+        AS series FROM generate_series(1, %s) t""",
         max(MANY_ROWS) + 127,
     )
     for count in MANY_ROWS:

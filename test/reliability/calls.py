@@ -158,6 +158,14 @@ def segments(session: Session, scale: float) -> Iterator[str]:
         yield f"SELECT count(*) FROM one, mts_segments(series{arguments})"
 
 
+def clusters(session: Session, scale: float) -> Iterator[str]:
+    steps = scaled(100_000, scale, 300)
+    store(session, "one", f"SELECT noisy_wave(1, {steps}, 0.1, 0)::mts AS series")
+    windows = "FROM one, mts_windows(series, 32, 1) w"
+    for k in "NULL", 100:
+        yield f"SELECT length(mts_fit_clusters(w.series, {k})) {windows}"
+
+
 def joins(session: Session, scale: float) -> Iterator[str]:
     steps = scaled(100_000, scale**0.5)
     store(session, "one", f"SELECT noisy_wave(1, {steps}, 0.1, 0)::mts AS series")
@@ -277,6 +285,7 @@ SUBJECTS: dict[str, Subject] = {
     "forms": forms,
     "joins": joins,
     "segments": segments,
+    "clusters": clusters,
     "aggregates": aggregates,
     "usual_rows": partial(fits, lambda s: (scaled(3000, s, 40), 3, 100, 4)),
     "many_rows": partial(fits, lambda s: (scaled(200_000, s, 40), 1, 16, 4)),
