@@ -21,6 +21,7 @@
 #define KEY_STEPS 4
 #define KEY_RESOLUTION 512
 #define SURVEYED_ROWS 16
+#define N_SURVEYED_CELLS 4096
 
 /* The same reading differs between two rows by rounding alone. */
 #define TOLERANCE 1e-4F
@@ -88,24 +89,40 @@ count_copies(const TrainingSet *set, const int32_t *starts)
 	return copies;
 }
 
-/* The channel that changes most often tells starts apart best. */
+/* The offset keeps round values, such as 0, away from the edges of the grid. */
+static int64_t
+grid_cell(float value)
+{
+	return (int64_t) (value * KEY_RESOLUTION + 0.37F);
+}
+
+/* The channel whose first steps fall into the most cells of the grid tells starts apart best. */
 static int32_t
 liveliest_channel(const TrainingSet *set)
 {
-	double *changes = NEW_ZEROS(set->schema->channels.count, double);
+	double *n_cells = NEW_ZEROS(set->schema->channels.count, double);
 
-	for (int32_t i = 0; i < set->n_rows; i += 1 + set->n_rows / SURVEYED_ROWS)
+	for (int64_t c = 0; c < set->schema->channels.count; c++)
 	{
-		const Sample *row = &set->rows[i];
+		bool seen[N_SURVEYED_CELLS] = {0};
 
-		if (row->present != NULL)
-			return 0;
-		for (int64_t c = 0; c < set->schema->channels.count; c++)
+		for (int32_t i = 0; i < set->n_rows; i += 1 + set->n_rows / SURVEYED_ROWS)
+		{
+			const Sample *row = &set->rows[i];
+
+			if (row->present != NULL)
+				return 0;
 			for (int32_t step = 1; step < LESSER(row->length, KEY_STEPS); step++)
-				changes[c] +=
-				    row->values[c * row->length + step] != row->values[c * row->length + step - 1];
+			{
+				const float *x = row->values + c * row->length + step;
+				bool *cell = &seen[(uint64_t) grid_cell(x[0]) % N_SURVEYED_CELLS];
+
+				n_cells[c] += x[0] != x[-1] && !*cell;
+				*cell |= x[0] != x[-1];
+			}
+		}
 	}
-	return index_of_max(changes, set->schema->channels.count);
+	return index_of_max(n_cells, set->schema->channels.count);
 }
 
 static uint64_t
@@ -115,9 +132,8 @@ key_at(const StartIndex *index, const Sample *row, int32_t step)
 	    row->values + (row->present == NULL ? (int64_t) index->channel * row->length : 0) + step;
 	uint64_t key = 0;
 
-	/* The offset keeps round values, such as 0, away from the edges of the grid. */
 	for (int32_t i = 0; i < KEY_STEPS; i++)
-		key = key * 1000003 + (uint64_t) (int64_t) (x[i] * KEY_RESOLUTION + 0.37F);
+		key = key * 1000003 + (uint64_t) grid_cell(x[i]);
 	return mix_bits(key) & index->mask;
 }
 

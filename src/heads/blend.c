@@ -3,7 +3,8 @@
  *	  A ridge, blended with boosted trees where held-out rows show that they add to it.
  *
  * With scores r from the ridge and t from the trees, the blend is r + w (t - r).  The share w has
- * the least squared error on the rows that both held out.
+ * the least squared error on the rows that both held out.  Few independent rows say little about
+ * it, so it is drawn towards a half as far as its standard error calls for.
  */
 #include "base/memory.h"
 #include "base/numbers.h"
@@ -11,6 +12,9 @@
 
 /* The trees are kept if they lower the squared error by this share. */
 #define MIN_GAIN 0.01
+
+/* Before any rows are seen, the share is taken to be a half, with this deviation. */
+#define PRIOR_DEVIATION 0.2
 
 typedef struct Blend
 {
@@ -46,8 +50,16 @@ share_of_trees(const HeldOut *ridge, const HeldOut *trees)
 		}
 
 	const double share = differences > 0 ? CLAMP(products / differences, 0, 1) : 0;
+	const double gain = share * (2 * products - share * differences);
 
-	return share * (2 * products - share * differences) > MIN_GAIN * errors ? share : 0;
+	if (gain <= MIN_GAIN * errors)
+		return 0;
+
+	const double n_independent =
+	    (double) ridge->count * training_set_count_groups(set) / set->n_rows;
+	const double variance = GREATER(errors - gain, 0) / differences / n_independent;
+
+	return share + (0.5 - share) * variance / (variance + PRIOR_DEVIATION * PRIOR_DEVIATION);
 }
 
 static void

@@ -26,15 +26,19 @@
 /* A node tries this many splits for each root of the number of features. */
 #define SPLITS_PER_ROOT 4
 
-/* A leaf's value is shrunk as if it had this many more rows with no residual. */
-#define PRIOR_ROWS 4.0
+/*
+ * A leaf's value is shrunk as if it had more rows with no residual: this share of the tree's, and
+ * at least a few.  Many rows are often windows of few recordings, and a small leaf learns only one.
+ */
+#define PRIOR_SHARE (1.0 / 48)
+#define MIN_PRIOR_ROWS 4.0
 
 /* A tree sees half of the rows, but no more than this. */
 #define MAX_TREE_ROWS 2048
 
 /* Boosting stops when so many trees have not lowered the held-out error by this share. */
 #define PATIENCE 40
-#define MIN_GAIN 0.002
+#define MIN_GAIN 0.01
 
 typedef struct Grower
 {
@@ -42,6 +46,7 @@ typedef struct Grower
 	Random random;
 	int32_t width;        /* of a row's residuals, with padding */
 	int32_t n_candidates; /* splits that are tried at a node */
+	double prior_rows;
 	const int32_t *varying;
 	int32_t n_varying;
 
@@ -79,7 +84,8 @@ split_merit(const Grower *grower, const float *above, int32_t n_above, int32_t c
 		squares_above += above[k] * above[k];
 		squares_below += (grower->sums[k] - above[k]) * (grower->sums[k] - above[k]);
 	}
-	return squares_above / (n_above + PRIOR_ROWS) + squares_below / (count - n_above + PRIOR_ROWS);
+	return squares_above / (n_above + grower->prior_rows) +
+	       squares_below / (count - n_above + grower->prior_rows);
 }
 
 /* Leaves the node with an endless threshold if no split lowers the error. */
@@ -90,7 +96,7 @@ choose_split(Grower *grower, int32_t node, int32_t first, int32_t count)
 	float *above = grower->sums + grower->width;
 	double best = split_merit(grower, grower->sums, count, count);
 
-	for (int32_t tries = 0; tries < grower->n_candidates && count > PRIOR_ROWS; tries++)
+	for (int32_t tries = 0; tries < grower->n_candidates && count > grower->prior_rows; tries++)
 	{
 		const int32_t feature = grower->varying[random_below(&grower->random, grower->n_varying)];
 		const float *values = feature_values(grower->table, feature);
@@ -153,7 +159,7 @@ grow_node(Grower *grower, int32_t node, int32_t first, int32_t count)
 	{
 		for (int32_t k = 0; k < n_columns; k++)
 			grower->leaves[leaf * n_columns + k] =
-			    (float) (LEARNING_RATE * grower->sums[k] / (count + PRIOR_ROWS));
+			    (float) (LEARNING_RATE * grower->sums[k] / (count + grower->prior_rows));
 		return;
 	}
 	grower->thresholds[node] = FLT_MAX;
@@ -219,6 +225,7 @@ start_grower(const BoostingTable *table, int32_t n_sampled, uint64_t seed)
 	                random_start(seed, 0),
 	                width,
 	                (int32_t) (SPLITS_PER_ROOT * sqrt(n_varying)),
+	                fmax(PRIOR_SHARE * n_sampled, MIN_PRIOR_ROWS),
 	                varying,
 	                n_varying,
 	                NEW_ARRAY(n_sampled, int32_t),

@@ -16,16 +16,16 @@
 
 /* On fewer rows, luck would decide. */
 #define MIN_TRIAL_ROWS 50
-#define MAX_TRIAL_ROWS 1500
+#define MAX_TRIAL_ROWS 3000
 #define MAX_TRIAL_VALUES 4000000
 
-/* The regimes must lower the error by this share, and by about two of its standard errors. */
-#define MIN_GAIN 0.1
+/* The regimes must lower the error by this share, and by about its standard error. */
+#define MIN_GAIN 0.03
 
 static double
 held_out_error(const TrainingSet *set)
 {
-	const Extractor extractor = statistics_extractor(set->schema);
+	const Extractor extractor = statistics_extractor(set);
 	float *features = NEW_ARRAY((size_t) set->n_rows * extractor.n_features, float);
 
 	extractor_transform_rows(&extractor, set->rows, set->n_rows, features);
@@ -51,7 +51,7 @@ regimes_help(const Regimes *regimes, const TrainingSet *set, uint64_t seed)
 	}
 	trial.rows = rows;
 	return plain_error - held_out_error(&trial) >
-	       fmax(MIN_GAIN * plain_error, 2 * sqrt(plain_error / trial.n_rows));
+	       fmax(MIN_GAIN * plain_error, sqrt(plain_error / trial.n_rows));
 }
 
 const Regimes *

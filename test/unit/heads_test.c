@@ -447,15 +447,22 @@ static void
 statistics_equal_their_formulas(void **state)
 {
 	const Schema schema = {.channels = {2}};
-	const Extractor extractor = {.schema = &schema, .n_features = 28};
+	const float weights[] = {0.6F, -0.8F};
+	Writer plan = writer_start();
+
+	write_ints(&plan, (const int32_t[]){2, true, 1}, 3);
+	write_floats(&plan, weights, 2);
+
+	Reader in = reader_of(&plan);
+	const Extractor extractor = extractor_load(NULL, &statistics_method, &schema, &in);
 
 	for (int32_t n = 1; n < 20000; n = 7 * n + 2)
 	{
 		const float *x = make_table(1, 2 * n, 0)->set.rows[0].values;
-		double sums[8] = {0};
+		double sums[12] = {0};
 		double means[2] = {0};
 		double greatest = x[0];
-		float features[28];
+		float features[2 * 26 + 5];
 
 		statistics_method.transform(&extractor, &(Sample){x, n}, NULL, features);
 		for (int32_t i = 0; i < 2 * n; i++)
@@ -473,17 +480,28 @@ statistics_equal_their_formulas(void **state)
 			sums[4] += d * (x[n + i] - means[1]) / n;
 			sums[5] += pow(x[n + i] - means[1], 2) / n;
 			sums[6] += i >= 4 ? fabsf(x[i] - x[i - 4]) / (n - 4.0) : 0;
+			sums[7] += pow(d, 4) / n;
+			sums[8] += i >= 1 ? fabsf(x[i] - x[i - 1]) / (n - 1.0) : 0;
+			sums[9] += i >= 2 ? pow(x[i] - x[i - 1], 2) / (n - 2.0) : 0;
+			sums[10] += i >= 2 ? pow(x[i] - x[i - 1], 3) / (n - 2.0) : 0;
+			sums[11] += i >= 2 ? fabsf(x[i] - 2 * x[i - 1] + x[i - 2]) / (n - 2.0) : 0;
 		}
 
 		const double spread = sqrt(sums[0]) + 1e-4;
 
 		assert_close(features[0], means[0], 1e-6);
-		assert_close(features[1], sqrt(sums[0]), 1e-5);
-		assert_close(features[3], greatest, 0);
-		assert_close(features[4], n > 1 ? sums[2] / sums[3] : 0, 1e-5);
+		assert_close(features[5], sqrt(sums[0]), 1e-5);
+		assert_close(features[7], greatest, 0);
+		assert_close(features[1], n > 1 ? sums[2] / sums[3] : 0, 1e-5);
 		assert_close(features[8], sums[1] / pow(spread, 3), 1e-4);
-		assert_close(features[9], sums[4] / spread / (sqrt(sums[5]) + 1e-4), 1e-4);
-		assert_close(features[12], sums[6] / spread, 1e-4);
+		assert_close(features[10], sums[4] / spread / (sqrt(sums[5]) + 1e-4), 1e-4);
+		assert_close(features[19], sums[6] / spread, 1e-4);
+		assert_close(features[9], sums[7] / pow(spread, 4), 1e-4);
+		assert_close(features[11], sums[8], 1e-4);
+		assert_close(features[12], sums[8] / (sqrt(sums[9]) + 1e-4), 1e-4);
+		assert_close(features[13], sums[10] / pow(sqrt(sums[9]) + 1e-4, 3), 1e-4);
+		assert_close(features[14], sums[11] / (sums[8] + 1e-4), 1e-4);
+		assert_close(features[52], weights[0] * means[0] + weights[1] * means[1], 1e-5);
 	}
 }
 

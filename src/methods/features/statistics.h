@@ -9,7 +9,8 @@
 
 extern const Method statistics_method;
 
-/* As a fit with the default options would give it.  The features of an absent channel are 0. */
-extern Extractor statistics_extractor(const Schema *schema);
+/* The statistics that suit these rows, without mixtures.  The features of an absent channel are 0.
+ */
+extern Extractor statistics_extractor(const TrainingSet *set);
 
 #endif

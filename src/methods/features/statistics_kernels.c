@@ -9,6 +9,9 @@
 #include "base/numbers.h"
 #include "base/vector.h"
 
+/* Fourth powers are summed at this scale, at which the largest values cannot overflow a float. */
+#define FOURTHS_UNIT 0x1p-24F
+
 static double
 sum(const float *x, int32_t count)
 {
@@ -28,6 +31,7 @@ add_sums(const float *x, int32_t count, float centre, float first_time, ChannelS
 {
 	VFloat squares = {0};
 	VFloat cubes = {0};
+	VFloat fourths = {0};
 	VFloat moments = {0};
 	VFloat times = {0};
 	VFloat least = times + sums->least;
@@ -42,13 +46,18 @@ add_sums(const float *x, int32_t count, float centre, float first_time, ChannelS
 
 		squares += d * d;
 		cubes += d * d * d;
+		fourths += (FOURTHS_UNIT * d * d) * (d * d);
 		moments += d * times;
 		least = vf_min(least, vf_load(x + i));
 		greatest = vf_max(greatest, vf_load(x + i));
 	}
 
-	ChannelSums total = {sums->squares + vf_sum(squares), sums->cubes + vf_sum(cubes),
-	                     sums->moment + vf_sum(moments), least[0], greatest[0]};
+	ChannelSums total = {sums->squares + vf_sum(squares),
+	                     sums->cubes + vf_sum(cubes),
+	                     sums->fourths + (double) vf_sum(fourths) / FOURTHS_UNIT,
+	                     sums->moment + vf_sum(moments),
+	                     least[0],
+	                     greatest[0]};
 
 	for (int32_t lane = 1; lane < FLOAT_LANES; lane++)
 	{
@@ -61,11 +70,41 @@ add_sums(const float *x, int32_t count, float centre, float first_time, ChannelS
 
 		total.squares += d * d;
 		total.cubes += d * d * d;
+		total.fourths += d * d * d * d;
 		total.moment += d * (first_time + (float) i);
 		total.least = LESSER(total.least, x[i]);
 		total.greatest = GREATER(total.greatest, x[i]);
 	}
 	*sums = total;
+}
+
+static void
+add_step_sums(const float *x, int32_t count, StepSums *sums)
+{
+	VFloat squares = {0};
+	VFloat cubes = {0};
+	VFloat bends = {0};
+	int32_t i = 0;
+
+	for (; i + FLOAT_LANES <= count; i += FLOAT_LANES)
+	{
+		const VFloat d = vf_load(x + i) - vf_load(x + i - 1);
+
+		squares += d * d;
+		cubes += d * d * d;
+		bends += vf_abs(d - (vf_load(x + i - 1) - vf_load(x + i - 2)));
+	}
+	sums->squares += vf_sum(squares);
+	sums->cubes += vf_sum(cubes);
+	sums->bends += vf_sum(bends);
+	for (; i < count; i++)
+	{
+		const double d = x[i] - x[i - 1];
+
+		sums->squares += d * d;
+		sums->cubes += d * d * d;
+		sums->bends += fabs(d - (x[i - 1] - x[i - 2]));
+	}
 }
 
 static double
@@ -96,5 +135,5 @@ sum_of_products(const float *x, float x_centre, const float *y, float y_centre, 
 	return vf_sum(sums) + rest;
 }
 
-DEFINE_KERNELS(StatisticsKernels, statistics_kernels) = {sum, add_sums, sum_of_distances,
-                                                         sum_of_products};
+DEFINE_KERNELS(StatisticsKernels, statistics_kernels) = {sum, add_sums, add_step_sums,
+                                                         sum_of_distances, sum_of_products};

@@ -14,16 +14,28 @@ typedef struct ChannelSums
 {
 	double squares;
 	double cubes;
+	double fourths;
 	double moment; /* of d t */
 	float least;   /* of x */
 	float greatest;
 } ChannelSums;
+
+/* Over the steps d that end at each value. */
+typedef struct StepSums
+{
+	double squares;
+	double cubes;
+	double bends; /* of the size of d less the step before */
+} StepSums;
 
 typedef struct StatisticsKernels
 {
 	double (*sum)(const float *x, int32_t count);
 	void (*add_sums)(const float *x, int32_t count, float centre, float first_time,
 	                 ChannelSums *sums);
+
+	/* It reads the two values before x too. */
+	void (*add_step_sums)(const float *x, int32_t count, StepSums *sums);
 
 	/* The sums of |x - y|, and of (x - x_centre) (y - y_centre). */
 	double (*sum_of_distances)(const float *x, const float *y, int32_t count);
