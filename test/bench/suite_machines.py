@@ -81,6 +81,6 @@ def air_quality_accuracy(bench: Bench) -> None:
     train, test = "air_windows WHERE NOT new", "air_windows WHERE new"
     cmapss.fit_regressor(bench, "auto", train)
     report("auto air quality, RMSE", cmapss.rmse(bench, test))
-    peer = LGBMRegressor(verbose=-1).fit(*window_statistics(bench, train))
+    peer = LGBMRegressor(n_jobs=1, verbose=-1).fit(*window_statistics(bench, train))
     x, y = window_statistics(bench, test)
     report("    LightGBM on window statistics", np.sqrt(np.mean((peer.predict(x) - y) ** 2)))
