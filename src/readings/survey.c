@@ -11,8 +11,6 @@
 #include "base/random.h"
 #include "series/rhythm.h"
 
-#define SURVEYED_KEYS 64
-
 /* Of all keys together.  But a key is read for at least so many readings of each channel. */
 #define SURVEYED_VALUES 500000
 #define LEAST_READINGS 64
@@ -147,6 +145,16 @@ count_votes(const ChannelVotes *votes)
 	};
 }
 
+int64_t
+survey_rows_of_key(const RowLayout *layout, int32_t n_keys)
+{
+	const int32_t n_channels = layout->channels.count;
+	const int64_t n_readings =
+	    GREATER(SURVEYED_VALUES / GREATER(n_keys, 1) / n_channels, LEAST_READINGS);
+
+	return n_readings * (layout_is_narrow(layout) ? n_channels : 1);
+}
+
 ChannelSurvey *
 survey_table(const SortedTable *table, RepeatCounts *repeats)
 {
@@ -157,9 +165,7 @@ survey_table(const SortedTable *table, RepeatCounts *repeats)
 	ChannelVotes *votes = NEW_ZEROS(n_channels, ChannelVotes);
 	int32_t keys[SURVEYED_KEYS + 1];
 	const int32_t n_keys = choose_keys(table, keys);
-	const int64_t n_readings =
-	    GREATER(SURVEYED_VALUES / GREATER(n_keys, 1) / n_channels, LEAST_READINGS);
-	const int64_t room = n_readings * (layout_is_narrow(layout) ? n_channels : 1);
+	const int64_t room = survey_rows_of_key(layout, n_keys);
 	void *rows = mem_alloc(room, layout->size);
 
 	for (int32_t k = 0; k < n_keys; k++)

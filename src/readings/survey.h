@@ -7,6 +7,9 @@
 
 #include "readings/stream.h"
 
+/* Those of least key_hash() are surveyed. */
+#define SURVEYED_KEYS 64
+
 typedef struct ChannelSurvey
 {
 	double step;      /* of its rhythm; 0 if no key has two readings of it */
@@ -17,6 +20,9 @@ typedef struct ChannelSurvey
 
 /* One for each channel.  The result does not depend on the order in which rows were stored. */
 extern ChannelSurvey *survey_table(const SortedTable *table, RepeatCounts *repeats);
+
+/* How many of a key's first rows it looks at, if it looks at so many keys. */
+extern int64_t survey_rows_of_key(const RowLayout *layout, int32_t n_keys);
 
 /* The same for equal texts in every session; key may be NULL. */
 extern uint64_t key_hash(const char *key);

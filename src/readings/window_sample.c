@@ -54,6 +54,19 @@ struct WindowSample
 	char *slots;
 };
 
+/* Of each label, a sample holds just the windows up to some priority. */
+struct SampleBars
+{
+	int32_t n_labels;
+	const uint64_t *priorities; /* one if there are no labels */
+};
+
+static inline uint64_t
+priority_of(uint64_t group, int64_t number)
+{
+	return mix_bits(group + mix_bits((uint64_t) number));
+}
+
 WindowSample *
 window_sample_start(const TableRecipe *recipe, int32_t capacity, int32_t n_labels)
 {
@@ -137,7 +150,7 @@ window_sample_offer(WindowSample *sample, const WindowBatch *batch, int32_t wind
 	const CutWindow *cut = &batch->windows[window];
 	SlotHeap *shared = &sample->heaps[sample->n_labels];
 	SlotHeap *own = sample->n_labels > 0 ? &sample->heaps[(int32_t) cut->answer] : NULL;
-	const uint64_t priority = mix_bits(group + mix_bits((uint64_t) cut->number));
+	const uint64_t priority = priority_of(group, cut->number);
 
 	ASSERT(cut->fault == WINDOW_SOUND && shared->capacity > 0);
 	if (!would_keep(shared, priority) && (own == NULL || !would_keep(own, priority)))
@@ -181,4 +194,47 @@ window_sample_get(const WindowSample *sample, int32_t number)
 
 	return (SampledWindow){
 	    slot->group, slot->answer, {recipe->channels, length, false, slot + 1, length, axis}};
+}
+
+WindowSample *
+window_sample_like(const WindowSample *sample, const TableRecipe *recipe)
+{
+	return window_sample_start(recipe, sample->capacity, sample->n_labels);
+}
+
+void
+sample_bars_write(const WindowSample *sample, Writer *out)
+{
+	const int32_t count = GREATER(sample->n_labels, 1);
+	uint64_t *priorities = NEW_ZEROS(count, uint64_t);
+
+	for (int32_t k = 0; k <= sample->n_labels; k++)
+		for (int32_t i = 0; i < sample->heaps[k].count; i++)
+		{
+			const RankedSlot item = sample->heaps[k].items[i];
+			const int32_t label =
+			    sample->n_labels > 0 ? (int32_t) slot_at(sample, item.slot)->answer : 0;
+
+			priorities[label] = GREATER(priorities[label], item.priority);
+		}
+	write_bytes(out, priorities, count * sizeof(uint64_t));
+	mem_free(priorities);
+}
+
+const SampleBars *
+sample_bars_read(Reader *in, int32_t n_labels)
+{
+	const int32_t count = GREATER(n_labels, 1);
+	SampleBars *bars = NEW(SampleBars);
+
+	*bars = (SampleBars){
+	    n_labels, mem_copy(read_bytes(in, count * sizeof(uint64_t)), count, sizeof(uint64_t))};
+	return bars;
+}
+
+bool
+sample_bars_admit(const SampleBars *bars, const CutWindow *window, uint64_t group)
+{
+	return priority_of(group, window->number) <=
+	       bars->priorities[bars->n_labels > 0 ? (int32_t) window->answer : 0];
 }

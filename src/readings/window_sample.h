@@ -29,4 +29,14 @@ extern void window_sample_offer(WindowSample *sample, const WindowBatch *batch, 
 extern int32_t window_sample_count(const WindowSample *sample);
 extern SampledWindow window_sample_get(const WindowSample *sample, int32_t number);
 
+/* An empty sample that chooses as this one does, of the windows of another recipe. */
+extern WindowSample *window_sample_like(const WindowSample *sample, const TableRecipe *recipe);
+
+/* Tells which windows a sample holds, to someone who has all that it was offered. */
+typedef struct SampleBars SampleBars;
+
+extern void sample_bars_write(const WindowSample *sample, Writer *out);
+extern const SampleBars *sample_bars_read(Reader *in, int32_t n_labels);
+extern bool sample_bars_admit(const SampleBars *bars, const CutWindow *window, uint64_t group);
+
 #endif

@@ -5,10 +5,10 @@ set -euo pipefail
 cd "$(dirname "$0")"
 
 extensions=$("${PG_CONFIG:-pg_config}" --sharedir)/extension
-declare -A needs=([cron]=pg_cron [cube]=cube [embed]=vector [vector]=vector)
+declare -A needs=([cron]=pg_cron [cube]=cube [embed]=vector [vector]=vector [citus]=citus [timescale]=timescaledb)
 declare -A options=([cron]='-c shared_preload_libraries=pg_cron')
 
-[ $# -gt 0 ] || set -- blas cron cube drivers embed restore shards standby trusted update vector
+[ $# -gt 0 ] || set -- blas citus cron cube drivers embed restore shards standby timescale trusted update vector
 for name; do
 	if [ -n "${needs[$name]:-}" ] && [ ! -f "$extensions/${needs[$name]}.control" ]; then
 		echo "recipe $name ... SKIPPED: the extension \"${needs[$name]}\" is not in $extensions"

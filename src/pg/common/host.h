@@ -8,6 +8,15 @@
 extern int fit_memory_kb;
 extern int thread_setting;
 
+/* Whether a table of readings is worked on key by key, where its rows are. */
+enum
+{
+	PUSHDOWN_OFF,
+	PUSHDOWN_AUTO,
+	PUSHDOWN_ALWAYS
+};
+extern int pushdown_setting;
+
 /*
  * A child of parent whose contents count against mtsmine.fit_memory, together with those of every
  * other such context that is alive.  The core's allocations in it are checked before they are made.

@@ -28,6 +28,15 @@ static const struct config_enum_entry simd_choices[] = {
     {NULL, 0, false},
 };
 
+int pushdown_setting = PUSHDOWN_AUTO;
+
+static const struct config_enum_entry pushdown_choices[] = {
+    {"auto", PUSHDOWN_AUTO, false},
+    {"off", PUSHDOWN_OFF, false},
+    {"always", PUSHDOWN_ALWAYS, false},
+    {NULL, 0, false},
+};
+
 static bool
 check_simd(int *level, void **extra, GucSource source) /* NOLINT(readability-non-const-parameter) */
 {
@@ -64,5 +73,9 @@ _PG_init(void)
 	                        "The most memory that the fits of one statement use.", NULL,
 	                        &fit_memory_kb, 1024 * 1024, 64, MAX_KILOBYTES, PGC_SUSET,
 	                        GUC_UNIT_KB | GUC_ALLOW_IN_PARALLEL, NULL, NULL, NULL);
+	DefineCustomEnumVariable("mtsmine.pushdown",
+	                         "Whether a table of readings is worked on where each key's rows are.",
+	                         NULL, &pushdown_setting, PUSHDOWN_AUTO, pushdown_choices, PGC_USERSET,
+	                         GUC_ALLOW_IN_PARALLEL, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("mtsmine");
 }

@@ -246,6 +246,13 @@ name_columns(TableRecipe *recipe, const ScanColumns *columns)
 	}
 }
 
+static const ChannelSurvey *
+survey_rows(const ReadingPlan *plan, RepeatCounts *repeats)
+{
+	return plan->parted != NULL ? parted_table_survey(plan->parted, repeats)
+	                            : survey_table(&plan->scan->table, repeats);
+}
+
 /* Settles the recipe's channels and their kinds. */
 static const ChannelSurvey *
 survey_channels(ReadingPlan *plan, const ReadingArguments *given)
@@ -255,14 +262,14 @@ survey_channels(ReadingPlan *plan, const ReadingArguments *given)
 	ChannelKind *kinds = given->kinds != NULL ? kinds_from_jsonb(given->kinds, channels)
 	                                          : NEW_ZEROS(channels->count, ChannelKind);
 	RepeatCounts repeats = {0};
-	const ChannelSurvey *survey = survey_table(table, &repeats);
+	const ChannelSurvey *survey = survey_rows(plan, &repeats);
 
 	/* Rows that differed only in a row counter do not differ any more. */
 	if (given->sensor == NULL && given->channels == NULL &&
 	    drop_keys_and_counters(plan, survey, kinds))
 	{
 		repeats = (RepeatCounts){0};
-		survey = survey_table(table, &repeats);
+		survey = survey_rows(plan, &repeats);
 	}
 	scan_check_repeats(plan->scan, &repeats);
 	plan->recipe.channels = *channels;
@@ -284,7 +291,9 @@ plan_readings(const SourceRelation *relation, const ReadingArguments *given)
 	    given->step != NULL ? extent_spacing(*given->step, kind, "step") : (Place){0};
 
 	name_columns(recipe, &columns);
-	plan.scan = scan_readings(relation, &columns, -INFINITY, INFINITY);
+	plan.parted = parted_table_open(relation, &columns);
+	plan.scan = plan.parted != NULL ? plan.parted->scan
+	                                : scan_readings(relation, &columns, -INFINITY, INFINITY);
 	for (int32 s = 0; columns.sensors != NULL && s < columns.sensors->count; s++)
 		if (!plan.scan->sensor_has_rows[s])
 			raise_error(ERROR_DATA, "Check its spelling and its case in channels.",

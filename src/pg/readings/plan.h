@@ -7,7 +7,7 @@
 
 #include "utils/jsonb.h"
 
-#include "pg/readings/scan.h"
+#include "pg/readings/part_survey.h"
 #include "pg/type/span.h"
 
 /* As the user wrote them.  Only the length is never NULL. */
@@ -28,7 +28,8 @@ typedef struct ReadingArguments
 
 typedef struct ReadingPlan
 {
-	ReadingScan *scan; /* ready for scan_cut() */
+	const PartedTable *parted; /* NULL unless the rows stay on other nodes */
+	ReadingScan *scan;         /* ready for scan_cut(), unless they do */
 	TableRecipe recipe;
 	TableRecipe kept; /* by the model: the same, but windows overlap only if the user asked */
 	int32 n_ignored;

@@ -29,7 +29,7 @@ stored_columns(const SourceRelation *relation, const char *const *names, int32 c
 	return columns;
 }
 
-static ScanColumns
+ScanColumns
 columns_of_recipe(const SourceRelation *relation, const TableRecipe *recipe)
 {
 	static const char *const axis_names[] = {[AXIS_TIMESTAMPTZ] = "a timestamp with time zone",
@@ -54,22 +54,32 @@ columns_of_recipe(const SourceRelation *relation, const TableRecipe *recipe)
 	return columns;
 }
 
+/* The value of a held channel may date from any time before. */
+double
+range_first_needed(const TableRecipe *recipe, WindowRange range)
+{
+	if (!range.has_since || recipe_count_kind(recipe, KIND_HELD) > 0)
+		return -INFINITY;
+	return position_of_place(recipe->axis_kind, range.since) - recipe->length -
+	       recipe_context(recipe);
+}
+
+double
+range_last_needed(const TableRecipe *recipe, WindowRange range)
+{
+	return range.has_until
+	           ? position_of_place(recipe->axis_kind, range.until) + recipe_context(recipe)
+	           : INFINITY;
+}
+
 ReadingCounts
 read_windows(const SourceRelation *relation, const TableRecipe *recipe, WindowRange range,
              WindowVisitor visit, void *arg)
 {
 	MemoryScope *scope = scope_enter();
 	const ScanColumns columns = columns_of_recipe(relation, recipe);
-	const double context = recipe_context(recipe);
-
-	/* The value of a held channel may date from any time before. */
-	const double from =
-	    range.has_since && recipe_count_kind(recipe, KIND_HELD) == 0
-	        ? position_of_place(recipe->axis_kind, range.since) - recipe->length - context
-	        : -INFINITY;
-	const double to =
-	    range.has_until ? position_of_place(recipe->axis_kind, range.until) + context : INFINITY;
-	ReadingScan *scan = scan_readings(relation, &columns, from, to);
+	ReadingScan *scan = scan_readings(relation, &columns, range_first_needed(recipe, range),
+	                                  range_last_needed(recipe, range));
 
 	scan->table.layout.channels = recipe->channels;
 	scan_cut(scan, recipe, range, visit, arg);

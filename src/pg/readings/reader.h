@@ -29,6 +29,10 @@ typedef struct ReadingCounts
 extern ReadingCounts read_windows(const SourceRelation *relation, const TableRecipe *recipe,
                                   WindowRange range, WindowVisitor visit, void *arg);
 
+/* The positions of the first and the last reading that it needs, which may be infinite. */
+extern double range_first_needed(const TableRecipe *recipe, WindowRange range);
+extern double range_last_needed(const TableRecipe *recipe, WindowRange range);
+
 /* Names a place of a key for a message, as in: key "7" at 2027-01-01T00:00:00Z. */
 extern char *key_and_place_text(const char *key, AxisKind kind, Place place);
 

@@ -116,6 +116,7 @@ relation_argument(FunctionCallInfo fcinfo, int argument)
 	else
 		source = relation_of_query(text);
 	source.read_only = func_volatile(fcinfo->flinfo->fn_oid) != PROVOLATILE_VOLATILE;
+	source.extension_schema = get_func_namespace(fcinfo->flinfo->fn_oid);
 	return source;
 }
 
@@ -206,6 +207,10 @@ void
 relation_run(const SourceRelation *relation, const char *query, ParamListInfo parameters,
              DestReceiver *receiver)
 {
+	/* Citus crashes on a list that is empty but not NULL. */
+	if (parameters != NULL && parameters->numParams == 0)
+		parameters = NULL;
+
 	const int result = SPI_execute_extended(
 	    query,
 	    &(SPIExecuteOptions){parameters, .read_only = relation->read_only, .dest = receiver});

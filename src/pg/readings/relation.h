@@ -11,6 +11,8 @@
 #include "nodes/pg_list.h"
 #include "tcop/dest.h"
 
+#include "base/bytes.h"
+
 typedef struct SourceRelation
 {
 	const char *name;       /* for messages and records: qualified and quoted, or the query */
@@ -19,6 +21,10 @@ typedef struct SourceRelation
 	Oid id;                 /* InvalidOid for a query */
 	TupleDesc columns;
 	bool read_only; /* the function is not volatile, so its queries keep the caller's snapshot */
+	Oid extension_schema;
+
+	/* Only the rows of one key have this.  Their repeated times are noted here, and not judged. */
+	Writer *part_repeats;
 } SourceRelation;
 
 /* Reads an argument of type regclass or text.  Needs a connection to SPI. */

@@ -23,9 +23,6 @@
 #define MIN_SORT_BYTES ((size_t) 16 << 20)
 #define MAX_SORT_BYTES ((size_t) 256 << 20)
 
-/* Fewer repeated times than this may be chance, whatever their share. */
-#define FEW_TIMES 10
-
 /* A column of the query that goes to a cell of the row. */
 typedef struct NumberColumn
 {
@@ -74,6 +71,22 @@ read_spill(void *arg, int64_t offset, void *data, size_t size)
 	if (FileRead(scan->file, data, (int) size, offset, WAIT_EVENT_BUFFILE_READ) != (int) size)
 		ereport(ERROR, errcode_for_file_access(),
 		        errmsg("could not read from file \"%s\": %m", FilePathName(scan->file)));
+}
+
+void
+scan_start_sort(ReadingScan *scan)
+{
+	scan->table.rows = row_sort_start(
+	    scan->table.layout.size, Min(Max((size_t) work_mem * 1024, MIN_SORT_BYTES), MAX_SORT_BYTES),
+	    (SpillFile){write_spill, read_spill, scan});
+}
+
+void
+scan_close(ReadingScan *scan)
+{
+	if (scan->file >= 0)
+		FileClose(scan->file);
+	scan->file = -1;
 }
 
 AxisKind
@@ -146,8 +159,7 @@ sensor_of_row(RowPacker *packer, const TupleTableSlot *row)
 	const int32 sensor = coder_number(packer->sensors, row);
 
 	if (sensor >= MAX_SENSORS)
-		raise_error(ERROR_LIMIT, "Check the argument sensor, or choose some with channels =>.",
-		            "%s has more than %d sensors", packer->scan->relation->short_name, MAX_SENSORS);
+		scan_check_sensors(packer->scan, sensor + 1);
 	return sensor;
 }
 
@@ -157,9 +169,7 @@ label_of_row(RowPacker *packer, const TupleTableSlot *row)
 	const int32 label = coder_number(packer->labels, row);
 
 	if (label >= MAX_LABELS)
-		row_store_check_labels(
-		    &(RowStore){*coder_words(packer->labels),
-		                .n_rows = (int32) Min(packer->scan->counts.rows, PG_INT32_MAX)});
+		scan_check_labels(packer->scan, coder_words(packer->labels));
 	return label;
 }
 
@@ -297,37 +307,6 @@ lay_out_row(RowPacker *packer, const List *numbers)
 	layout->size = TYPEALIGN(sizeof(double), size);
 }
 
-/* The bound has a type that the column's index can be searched by. */
-static void
-add_bound(StringInfo query, ParamListInfo parameters, const RowPacker *packer, const char *operator,
-          double position)
-{
-	const Oid type = packer->time_type;
-	ParamExternData bound = {Float8GetDatum(position), false, PARAM_FLAG_CONST, FLOAT8OID};
-
-	if (!(fabs(position) < 0x1p57))
-		return;
-	if (axis_is_time(packer->scan->table.layout.axis_kind))
-	{
-		bound.value = TimestampGetDatum(place_of_position(AXIS_TIMESTAMP, position).time);
-		bound.ptype = type == DATEOID ? TIMESTAMPOID : type;
-	}
-	else if (type == NUMERICOID)
-	{
-		bound.value = DirectFunctionCall1(float8_numeric, bound.value);
-		bound.ptype = NUMERICOID;
-	}
-	else if (type != FLOAT4OID && type != FLOAT8OID)
-	{
-		bound.value = Int64GetDatum(llrint(position));
-		bound.ptype = INT8OID;
-	}
-	parameters->params[parameters->numParams++] = bound;
-	appendStringInfo(
-	    query, " %s %s OPERATOR(pg_catalog.%s) $%d", parameters->numParams == 1 ? "WHERE" : "AND",
-	    quote_identifier(NameStr(packer->columns->time->attname)), operator, parameters->numParams);
-}
-
 static void
 run_query(RowPacker *packer, const List *numbers, double from, double to)
 {
@@ -346,9 +325,7 @@ run_query(RowPacker *packer, const List *numbers, double from, double to)
 		appendStringInfo(query, ", %s",
 		                 quote_identifier(NameStr(((Form_pg_attribute) lfirst(cell))->attname)));
 	appendStringInfo(query, " FROM %s", packer->scan->relation->from);
-	parameters->numParams = 0;
-	add_bound(query, parameters, packer, ">=", from);
-	add_bound(query, parameters, packer, "<=", to);
+	scan_add_bounds(query, parameters, columns->time, from, to);
 	relation_run(packer->scan->relation, query->data, parameters, &packer->receiver);
 }
 
@@ -408,9 +385,7 @@ scan_readings(const SourceRelation *relation, const ScanColumns *columns, double
 	if (columns->sensors != NULL)
 		scan->sensor_has_rows = NEW_ZEROS(columns->sensors->count, bool);
 	lay_out_row(&packer, numbers);
-	scan->table.rows = row_sort_start(
-	    scan->table.layout.size, Min(Max((size_t) work_mem * 1024, MIN_SORT_BYTES), MAX_SORT_BYTES),
-	    (SpillFile){write_spill, read_spill, scan});
+	scan_start_sort(scan);
 	run_query(&packer, numbers, from, to);
 	MemoryContextSwitchTo(packer.context);
 	MemoryContextDelete(packer.row_context);
@@ -423,24 +398,6 @@ scan_readings(const SourceRelation *relation, const ScanColumns *columns, double
 }
 
 void
-scan_check_repeats(const ReadingScan *scan, const RepeatCounts *repeats)
-{
-	const AxisKind kind = scan->table.layout.axis_kind;
-
-	if (repeats->conflicting_times >= FEW_TIMES &&
-	    4 * repeats->conflicting_times > 3 * repeats->times)
-		raise_error(
-		    ERROR_DATA,
-		    "Either group_by lacks a column that tells devices or recordings apart, or the "
-		    "clock is too coarse for the readings: then order by a finer time or a counter.",
-		    "%.0f%% of the times in %s have several rows that differ, as has %s",
-		    100.0 * (double) repeats->conflicting_times / (double) repeats->times,
-		    scan->relation->short_name,
-		    key_and_place_text(scan->table.keys[repeats->key], kind,
-		                       place_of_position(kind, repeats->position)));
-}
-
-void
 scan_cut(ReadingScan *scan, const TableRecipe *recipe, WindowRange range, WindowVisitor visit,
          void *arg)
 {
@@ -448,9 +405,7 @@ scan_cut(ReadingScan *scan, const TableRecipe *recipe, WindowRange range, Window
 	const RepeatCounts repeats =
 	    stream_windows(&scan->table, &cutter, PIECE_BYTES, &scan->counts.rows_without_time);
 
-	if (scan->file >= 0)
-		FileClose(scan->file);
-	scan->file = -1;
+	scan_close(scan);
 	scan_check_repeats(scan, &repeats);
 	scan->counts.repeated_rows = repeats.repeated_rows;
 	memcpy(scan->counts.windows, cutter.counts, sizeof(cutter.counts));

@@ -5,6 +5,7 @@
 #ifndef MTS_SCAN_H
 #define MTS_SCAN_H
 
+#include "lib/stringinfo.h"
 #include "storage/fd.h"
 
 #include "base/dictionary.h"
@@ -36,6 +37,9 @@ typedef struct ReadingScan
 	File file; /* or -1 */
 } ReadingScan;
 
+/* Without a label or a target. */
+extern ScanColumns columns_of_recipe(const SourceRelation *relation, const TableRecipe *recipe);
+
 /* The axis that a column of times makes, or an error. */
 extern AxisKind scan_axis_kind(Form_pg_attribute time);
 
@@ -49,5 +53,21 @@ extern void scan_check_repeats(const ReadingScan *scan, const RepeatCounts *repe
 /* Cuts the windows, completes the counts, and deletes the temporary file. */
 extern void scan_cut(ReadingScan *scan, const TableRecipe *recipe, WindowRange range,
                      WindowVisitor visit, void *arg);
+
+/* The rest is shared with the reading of a table in parts. */
+
+/* Appends a WHERE clause for the finite positions, and sets the first parameters to them. */
+extern void scan_add_bounds(StringInfo query, ParamListInfo parameters, Form_pg_attribute time,
+                            double from, double to);
+
+/* The first starts the table's sort, and the second deletes its temporary file. */
+extern void scan_start_sort(ReadingScan *scan);
+extern void scan_close(ReadingScan *scan);
+
+/* These raise an error if there are too many.  first_conflict names a key and a time. */
+extern void scan_check_sensors(const ReadingScan *scan, int32 count);
+extern void scan_check_labels(const ReadingScan *scan, const Dictionary *labels);
+extern void scan_refuse_repeats(const SourceRelation *relation, const RepeatCounts *repeats,
+                                const char *first_conflict);
 
 #endif

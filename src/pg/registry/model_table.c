@@ -13,9 +13,11 @@
 #include "tcop/utility.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
+#include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
+#include "utils/timestamp.h"
 
 #include "pg/common/call.h"
 #include "pg/common/compat.h"
@@ -24,6 +26,7 @@
 
 #define TABLE_NAME "mts_models"
 #define MAX_NAME_BYTES 1000
+#define NESTED_READS "citus.allow_nested_distributed_execution"
 
 /* Names share so many locks, so that one transaction cannot fill the server's lock table. */
 #define N_NAME_LOCKS 4096
@@ -60,14 +63,20 @@ check_can_store(const NamedModel *named, const char *function)
 }
 
 static SPIPlanPtr
-prepare(const NamedModel *named, const char *statement, int n_parameters)
+prepare_typed(const NamedModel *named, const char *statement, int n_parameters, Oid *types)
 {
-	SPIPlanPtr plan = SPI_prepare_cursor(psprintf(statement, named->table), n_parameters,
-	                                     parameter_types, CURSOR_OPT_GENERIC_PLAN);
+	SPIPlanPtr plan = SPI_prepare_cursor(psprintf(statement, named->table), n_parameters, types,
+	                                     CURSOR_OPT_GENERIC_PLAN);
 
 	if (plan == NULL)
 		elog(ERROR, "SPI_prepare_cursor failed: %s", SPI_result_code_string(SPI_result));
 	return plan;
+}
+
+static SPIPlanPtr
+prepare(const NamedModel *named, const char *statement, int n_parameters)
+{
+	return prepare_typed(named, statement, n_parameters, parameter_types);
 }
 
 static uint64
@@ -78,12 +87,24 @@ rows_processed(int result)
 	return SPI_processed;
 }
 
+/*
+ * Citus forbids a function that runs on a shard to query its tables, since it might see only a part
+ * of one.  A reference table is whole on every node, and so Citus has a setting for such a read.
+ */
 static uint64
 read_rows(const NamedModel *named, SPIPlanPtr plan, int32 number)
 {
 	Datum values[] = {CStringGetTextDatum(named->name), Int32GetDatum(number)};
+	const int level = NewGUCNestLevel();
 
-	return rows_processed(SPI_execute_plan(plan, values, NULL, true, 0));
+	if (GetConfigOption(NESTED_READS, true, false) != NULL)
+		set_config_option(NESTED_READS, "on", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0,
+		                  false);
+
+	const int result = SPI_execute_plan(plan, values, NULL, true, 0);
+
+	AtEOXact_GUC(true, level);
+	return rows_processed(result);
 }
 
 /*
@@ -232,10 +253,16 @@ insert_version(const NamedModel *named, const NewVersion *version)
 void
 deploy_version(const NamedModel *named, int32 version)
 {
+	/* The time is a parameter, so that all copies of a replicated table get the same. */
+	Oid types[] = {TEXTOID, INT4OID, TIMESTAMPTZOID};
+	Datum values[] = {CStringGetTextDatum(named->name), Int32GetDatum(version),
+	                  TimestampTzGetDatum(GetCurrentTimestamp())};
+
 	run_on_name(named, "UPDATE %s SET live = false WHERE" OF_NAME "AND live", 0);
-	if (run_on_name(named,
-	                "UPDATE %s SET live = true, deployed_at = pg_catalog.clock_timestamp() "
-	                "WHERE" OF_NAME "AND" OF_VERSION,
-	                version) == 0)
+	if (run_locked(prepare_typed(named,
+	                             "UPDATE %s SET live = true, deployed_at = $3 WHERE" OF_NAME
+	                             "AND" OF_VERSION,
+	                             lengthof(types), types),
+	               values, NULL) == 0)
 		refuse_missing_version(named, version);
 }

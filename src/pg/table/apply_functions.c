@@ -4,14 +4,13 @@
  */
 #include "postgres.h"
 
-#include "access/xact.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 #include "utils/timestamp.h"
 
 #include "base/host.h"
 #include "pg/common/compat.h"
-#include "pg/table/scoring_call.h"
+#include "pg/table/part_scoring.h"
 
 #define SERIES_STRIDE_ARGUMENT 2
 #define TABLE_STRIDE_ARGUMENT 4
@@ -136,9 +135,9 @@ keep_newest(void *arg, const WindowBatch *batch)
 }
 
 static void
-put_latest_windows(const ScoringCall *call)
+put_latest_windows(ScoringCall *call)
 {
-	const Datum now = TimestampTzGetDatum(GetCurrentStatementStartTimestamp());
+	const Datum now = TimestampTzGetDatum(call->now);
 	Newest newest = {.call = call,
 	                 .now.time =
 	                     DatumGetTimestamp(call->recipe.axis_kind == AXIS_TIMESTAMP
@@ -152,19 +151,30 @@ put_latest_windows(const ScoringCall *call)
 	put_newest(&newest);
 }
 
+void
+scoring_put_windows(ScoringCall *call, ScoringOutput output)
+{
+	call->text_columns = 1 << LABEL | 1 << PROBLEM;
+	if (output == SCORING_LATEST_WINDOWS)
+		put_latest_windows(call);
+	else
+		scoring_read(call, put_each_window, call);
+}
+
 PG_FUNCTION_INFO_V1(mts_apply_to_table);
 Datum
 mts_apply_to_table(PG_FUNCTION_ARGS)
 {
+	const ScoringOutput output = !PG_ARGISNULL(LATEST_ARGUMENT) && PG_GETARG_BOOL(LATEST_ARGUMENT)
+	                                 ? SCORING_LATEST_WINDOWS
+	                                 : SCORING_EACH_WINDOW;
 	ScoringCall call;
 
 	if (!scoring_start(fcinfo, true, &call))
 		return (Datum) 0;
 	scoring_set_stride(&call, TABLE_STRIDE_ARGUMENT);
-	if (!PG_ARGISNULL(LATEST_ARGUMENT) && PG_GETARG_BOOL(LATEST_ARGUMENT))
-		put_latest_windows(&call);
-	else
-		scoring_read(&call, put_each_window, &call);
+	if (!parts_score(&call, output))
+		scoring_put_windows(&call, output);
 	return (Datum) 0;
 }
 

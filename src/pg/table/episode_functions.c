@@ -10,7 +10,7 @@
 #include "pg/common/compat.h"
 #include "model/episodes.h"
 #include "pg/common/notice.h"
-#include "pg/table/scoring_call.h"
+#include "pg/table/part_scoring.h"
 
 enum
 {
@@ -23,10 +23,8 @@ enum
 
 typedef struct EpisodeCall
 {
-	ScoringCall call;
+	ScoringCall *call;
 	EpisodeFinder *finder;
-	int64 n_windows;
-	int64 n_problems;
 } EpisodeCall;
 
 static void
@@ -47,16 +45,16 @@ add_windows(void *arg, const WindowBatch *batch)
 
 	for (int32 i = 0; i < batch->count; i++)
 	{
-		if (!scoring_in_range(&state->call, &batch->windows[i]) ||
-		    scoring_is_overhang(&state->call, &batch->windows[i]))
+		if (!scoring_in_range(state->call, &batch->windows[i]) ||
+		    scoring_is_overhang(state->call, &batch->windows[i]))
 			continue;
 
 		MemoryScope *scope = scope_enter();
-		const Verdict verdict = verdict_of(state->call.model, batch, i);
+		const Verdict verdict = verdict_of(state->call->model, batch, i);
 
-		state->n_windows++;
+		state->call->n_windows++;
 		if (verdict.problem != NULL)
-			state->n_problems++;
+			state->call->n_problems++;
 		else
 			episodes_add(state->finder, batch, i, &verdict);
 		scope_leave(scope);
@@ -64,21 +62,30 @@ add_windows(void *arg, const WindowBatch *batch)
 	}
 }
 
+void
+scoring_put_episodes(ScoringCall *call)
+{
+	EpisodeCall state = {call, episodes_start(call->model, &call->recipe, put_episode, call)};
+
+	call->text_columns = 1 << LABEL | 1 << DESCRIPTION;
+	scoring_read(call, add_windows, &state);
+	episodes_finish(state.finder);
+}
+
 static Datum
 put_episodes(FunctionCallInfo fcinfo, bool on_table)
 {
 	static TimestampTz last_notice;
-	EpisodeCall state = {0};
+	ScoringCall call;
 
-	if (!scoring_start(fcinfo, on_table, &state.call))
+	if (!scoring_start(fcinfo, on_table, &call))
 		return (Datum) 0;
-	state.finder = episodes_start(state.call.model, &state.call.recipe, put_episode, &state.call);
-	scoring_read(&state.call, add_windows, &state);
-	episodes_finish(state.finder);
-	if (is_much_of_input(state.n_problems, state.n_windows) && is_first_in_statement(&last_notice))
+	if (!parts_score(&call, SCORING_EPISODES))
+		scoring_put_episodes(&call);
+	if (is_much_of_input(call.n_problems, call.n_windows) && is_first_in_statement(&last_notice))
 		ereport(NOTICE,
 		        errmsg("%lld of %lld windows could not be scored, and are in no episode",
-		               (long long) state.n_problems, (long long) state.n_windows),
+		               (long long) call.n_problems, (long long) call.n_windows),
 		        errhint("The column \"problem\" of mts_apply says why."));
 	return (Datum) 0;
 }

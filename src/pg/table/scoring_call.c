@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "access/xact.h"
 #include "executor/spi.h"
 #include "utils/builtins.h"
 #include "utils/date.h"
@@ -15,18 +16,8 @@
 #include "pg/model/model_datum.h"
 #include "pg/readings/reader.h"
 #include "pg/registry/model_lookup.h"
-#include "pg/table/scoring_call.h"
+#include "pg/table/part_scoring.h"
 #include "pg/type/series_datum.h"
-
-enum
-{
-	MODEL_ARGUMENT,
-	SOURCE_ARGUMENT,
-	SINCE_ARGUMENT,
-	UNTIL_ARGUMENT
-};
-
-#define MAX_COLUMNS 16
 
 /* Of a step: 0.1 * 3 lies after 0.3. */
 #define ROUNDING 1e-6
@@ -93,7 +84,8 @@ start_on_table(ScoringCall *call)
 	const StoredVersion *live = require_live_version(fcinfo, name);
 
 	call->version = live->version;
-	call->model = model_from_bytea(DatumGetByteaP(live->model));
+	call->bytes = DatumGetByteaPCopy(live->model);
+	call->model = model_from_bytea(call->bytes);
 	if (call->model->recipe == NULL)
 		raise_error(ERROR_PARAMETER,
 		            "Train it with the argument \"length\" of mts_train, or pass a series in place "
@@ -113,7 +105,8 @@ start_on_table(ScoringCall *call)
 bool
 scoring_start(FunctionCallInfo fcinfo, bool on_table, ScoringCall *call)
 {
-	*call = (ScoringCall){.fcinfo = fcinfo, .on_table = on_table};
+	*call = (ScoringCall){
+	    .fcinfo = fcinfo, .on_table = on_table, .now = GetCurrentStatementStartTimestamp()};
 	start_result_rows(fcinfo);
 	if (PG_ARGISNULL(MODEL_ARGUMENT) || PG_ARGISNULL(SOURCE_ARGUMENT))
 		return false;
@@ -141,8 +134,8 @@ scoring_set_stride(ScoringCall *call, int argument)
 	recipe->stride = stride.elapsed ? stride.amount : stride.amount * recipe->step;
 }
 
-static void
-report_bad_rows(const ReadingCounts *counts)
+void
+scoring_report_bad_rows(const ReadingCounts *counts)
 {
 	if (counts->rows_without_time + counts->infinite_values + counts->repeated_rows > 0)
 		ereport(NOTICE,
@@ -152,11 +145,25 @@ report_bad_rows(const ReadingCounts *counts)
 		               (long long) counts->repeated_rows, (long long) counts->infinite_values));
 }
 
-void
-scoring_read(const ScoringCall *call, WindowVisitor visit, void *arg)
+WindowRange
+scoring_reader_range(const ScoringCall *call)
 {
 	const TableRecipe *recipe = &call->recipe;
 	WindowRange range = call->range;
+
+	/* The reader goes by a window's edge, which is up to a step after its end. */
+	if (axis_is_time(recipe->axis_kind))
+		range.until.time =
+		    Min(range.until.time, END_OF_TIME - 1 - (int64) recipe->step) + (int64) recipe->step;
+	else
+		range.until.at += recipe->step * (1 + 2 * ROUNDING);
+	return range;
+}
+
+void
+scoring_read(ScoringCall *call, WindowVisitor visit, void *arg)
+{
+	const TableRecipe *recipe = &call->recipe;
 
 	if (recipe_fault(recipe) != NULL)
 		raise_error(ERROR_PARAMETER, "mts_describe shows the model's windows.", "%s",
@@ -167,19 +174,19 @@ scoring_read(const ScoringCall *call, WindowVisitor visit, void *arg)
 		return;
 	}
 
-	/* The reader goes by a window's edge, which is up to a step after its end. */
-	if (axis_is_time(recipe->axis_kind))
-		range.until.time =
-		    Min(range.until.time, END_OF_TIME - 1 - (int64) recipe->step) + (int64) recipe->step;
-	else
-		range.until.at += recipe->step * (1 + 2 * ROUNDING);
+	if (call->part != NULL)
+	{
+		call->counts = read_windows(call->part, recipe, scoring_reader_range(call), visit, arg);
+		return;
+	}
 	SPI_connect();
 
 	const SourceRelation relation = relation_argument(call->fcinfo, SOURCE_ARGUMENT);
-	const ReadingCounts counts = read_windows(&relation, recipe, range, visit, arg);
+	const ReadingCounts counts =
+	    read_windows(&relation, recipe, scoring_reader_range(call), visit, arg);
 
 	SPI_finish();
-	report_bad_rows(&counts);
+	scoring_report_bad_rows(&counts);
 }
 
 /* When the last step of a window is due. */
@@ -246,10 +253,10 @@ scoring_put_row(const ScoringCall *call, const char *key, const CutWindow *span,
 	const Place ends[] = {is_sound ? span->first_place : span->start,
 	                      is_sound ? span->last_place : due_place(&call->recipe, span)};
 	const AxisKind kind = call->on_table ? call->recipe.axis_kind : call->series.axis.kind;
-	Datum values[MAX_COLUMNS];
-	bool nulls[MAX_COLUMNS];
+	Datum values[MAX_SCORING_COLUMNS];
+	bool nulls[MAX_SCORING_COLUMNS];
 
-	Assert(n_columns <= MAX_COLUMNS);
+	Assert(n_columns <= MAX_SCORING_COLUMNS);
 	columns[0] = text_column(key);
 	for (int c = 0; c < n_columns; c++)
 	{
@@ -262,5 +269,8 @@ scoring_put_row(const ScoringCall *call, const char *key, const CutWindow *span,
 	values[1] = Int64GetDatum(span->first_step + 1);
 	values[2] = Int64GetDatum(span->last_step + 1);
 	nulls[1] = nulls[2] = call->range.has_since;
-	put_result_row(call->fcinfo, values + !call->on_table, nulls + !call->on_table);
+	if (call->part != NULL)
+		part_write_row(call, values, nulls, n_columns);
+	else
+		put_result_row(call->fcinfo, values + !call->on_table, nulls + !call->on_table);
 }

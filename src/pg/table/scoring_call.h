@@ -5,13 +5,33 @@
 #ifndef MTS_SCORING_CALL_H
 #define MTS_SCORING_CALL_H
 
+#include "datatype/timestamp.h"
 #include "fmgr.h"
 
 #include "model/verdict.h"
+#include "pg/readings/reader.h"
 #include "pg/type/span.h"
 
 /* The key, and then the span. */
 #define PLACE_COLUMNS (1 + SPAN_COLUMNS)
+
+#define MAX_SCORING_COLUMNS 16
+
+enum
+{
+	MODEL_ARGUMENT,
+	SOURCE_ARGUMENT,
+	SINCE_ARGUMENT,
+	UNTIL_ARGUMENT
+};
+
+typedef enum ScoringOutput
+{
+	SCORING_EACH_WINDOW,
+	SCORING_LATEST_WINDOWS,
+	SCORING_EPISODES,
+	N_SCORING_OUTPUTS
+} ScoringOutput;
 
 typedef struct ScoringCall
 {
@@ -19,9 +39,21 @@ typedef struct ScoringCall
 	const Model *model;
 	TableRecipe recipe;
 	bool on_table;
-	Series series;     /* if not on a table */
-	int32 version;     /* if on a table */
-	WindowRange range; /* as the user gave it */
+	Series series;      /* if not on a table */
+	int32 version;      /* if on a table */
+	WindowRange range;  /* as the user gave it */
+	const bytea *bytes; /* of the model, if on a table */
+	TimestampTz now;
+
+	/* For the notices.  Only episodes count windows. */
+	ReadingCounts counts;
+	int64 n_windows;
+	int64 n_problems;
+
+	/* A call on a part of a distributed table has these in place of fcinfo. */
+	const SourceRelation *part;
+	Writer *part_rows;
+	uint32 text_columns; /* a bit for each but the key */
 } ScoringCall;
 
 /*
@@ -34,7 +66,16 @@ extern bool scoring_start(FunctionCallInfo fcinfo, bool on_table, ScoringCall *c
 extern void scoring_set_stride(ScoringCall *call, int argument);
 
 /* Shows the visitor the windows in the range, and some around it. */
-extern void scoring_read(const ScoringCall *call, WindowVisitor visit, void *arg);
+extern void scoring_read(ScoringCall *call, WindowVisitor visit, void *arg);
+
+/* The range that scoring_read() asks of the reader. */
+extern WindowRange scoring_reader_range(const ScoringCall *call);
+
+extern void scoring_report_bad_rows(const ReadingCounts *counts);
+
+/* What mts_apply and mts_episodes do with the windows that they read here. */
+extern void scoring_put_windows(ScoringCall *call, ScoringOutput output);
+extern void scoring_put_episodes(ScoringCall *call);
 
 extern bool scoring_ends_after(const ScoringCall *call, const CutWindow *window, Place bound);
 extern bool scoring_in_range(const ScoringCall *call, const CutWindow *window);

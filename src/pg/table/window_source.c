@@ -13,6 +13,7 @@
 #include "pg/common/host.h"
 #include "pg/common/json_builder.h"
 #include "pg/common/notice.h"
+#include "pg/table/part_windows.h"
 #include "pg/table/window_source.h"
 #include "readings/survey.h"
 
@@ -224,7 +225,10 @@ source_of_windows(const SourceRelation *relation, const Task *task, const Readin
 	sampling.sample = window_sample_start(&plan->recipe, sample_capacity(&plan->recipe),
 	                                      plan->scan->labels.count);
 	MemoryContextSwitchTo(sampling.context);
-	scan_cut(plan->scan, &plan->recipe, (WindowRange){0}, sample_batch, &sampling);
+	if (plan->parted != NULL)
+		parts_sample_windows(plan, &sampling.sample, sample_batch, &sampling);
+	else
+		scan_cut(plan->scan, &plan->recipe, (WindowRange){0}, sample_batch, &sampling);
 	if (sampling.n_usable == 0)
 		raise_error(ERROR_DATA, "Check length and step against how the readings are spaced.",
 		            "%s has no usable window of %s at a step of %s: %s", relation->short_name,

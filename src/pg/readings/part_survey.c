@@ -1,0 +1,272 @@
+/*
+ * part_survey.c
+ *	  Takes a census of all parts, and then fetches the first rows of the keys that a survey reads.
+ */
+#include "postgres.h"
+
+#include "base/memory.h"
+#include "dataset/row_store.h"
+#include "pg/readings/part_survey.h"
+
+typedef struct Census
+{
+	PartedTable *table;
+	MemoryContext context;
+	Dictionary sensors; /* that have rows */
+} Census;
+
+/* The first rows of some keys, as a table of their own. */
+typedef struct FirstRows
+{
+	ReadingScan scan;
+	MemoryContext context;
+	const char *keys[SURVEYED_KEYS];
+} FirstRows;
+
+static void
+write_column(Writer *out, const FormData_pg_attribute *column)
+{
+	write_optional_text(out, column != NULL ? NameStr(column->attname) : NULL);
+}
+
+static void
+write_column_list(Writer *out, const List *columns)
+{
+	ListCell *cell;
+
+	write_int(out, list_length(columns));
+	foreach (cell, columns)
+		write_text(out, NameStr(((Form_pg_attribute) lfirst(cell))->attname));
+}
+
+static Writer
+arguments_of_columns(const ScanColumns *columns)
+{
+	Writer out = writer_start();
+	const Channels sensors = columns->sensors != NULL ? *columns->sensors : (Channels){0};
+
+	write_text(&out, NameStr(columns->time->attname));
+	write_column_list(&out, columns->keys);
+	write_column(&out, columns->sensor);
+	write_column_list(&out, columns->values);
+	write_column(&out, columns->label);
+	write_column(&out, columns->target);
+	write_words(&out, sensors.names, sensors.count);
+	return out;
+}
+
+static Form_pg_attribute
+read_column(const SourceRelation *part, Reader *in)
+{
+	const char *name = read_optional_text(in);
+
+	return name != NULL ? relation_column(part, name, NULL) : NULL;
+}
+
+static List *
+read_column_list(const SourceRelation *part, Reader *in, int32 most)
+{
+	List *columns = NIL;
+
+	for (int32 left = read_int(in, 1, most); left > 0; left--)
+		columns = lappend(columns, relation_column(part, read_text(in), NULL));
+	return columns;
+}
+
+static const Channels *
+channels_of_words(Dictionary words)
+{
+	return mem_copy(&(Channels){words.count, 1, {words.count}, words.words}, 1, sizeof(Channels));
+}
+
+/* Reads the columns that arguments_of_columns() names. */
+static ReadingScan *
+scan_part(const SourceRelation *part, Reader *in)
+{
+	ScanColumns columns = {relation_column(part, read_text(in), NULL)};
+	Dictionary sensors = {0};
+
+	columns.keys = read_column_list(part, in, MAX_KEY_COLUMNS);
+	columns.sensor = read_column(part, in);
+	columns.values = read_column_list(part, in, columns.sensor != NULL ? 1 : part->columns->natts);
+	columns.label = read_column(part, in);
+	columns.target = read_column(part, in);
+	read_words(in, &sensors, CurrentMemoryContext);
+	if (columns.sensor != NULL && sensors.count > 0)
+		columns.sensors = channels_of_words(sensors);
+	return scan_readings(part, &columns, -INFINITY, INFINITY);
+}
+
+void
+part_census(const SourceRelation *part, Reader *arguments, Writer *reply)
+{
+	ReadingScan *scan = scan_part(part, arguments);
+	const RowLayout *layout = &scan->table.layout;
+	Dictionary sensors = {0};
+
+	for (int32 c = 0; layout_is_narrow(layout) && c < layout->channels.count; c++)
+		if (scan->sensor_has_rows == NULL || scan->sensor_has_rows[c])
+			dictionary_append(&sensors, layout->channels.names[c]);
+	write_counts(reply, &scan->counts);
+	write_words(reply, scan->labels.words, scan->labels.count);
+	write_words(reply, sensors.words, sensors.count);
+	for (int32 key = 0; key < scan->table.n_keys; key++)
+	{
+		const uint64 hash = key_hash(scan->table.keys[key]);
+
+		WRITE_FIELD(reply, hash);
+	}
+	scan_close(scan);
+}
+
+static void
+add_census(void *arg, Reader *reply)
+{
+	Census *census = arg;
+	PartedTable *table = census->table;
+	ReadingScan *scan = table->scan;
+
+	read_counts(reply, &scan->counts);
+	read_words(reply, &scan->labels, census->context);
+	read_words(reply, &census->sensors, census->context);
+	scan_check_sensors(scan, census->sensors.count);
+	scan_check_labels(scan, &scan->labels);
+	while (reply->at < reply->size)
+	{
+		int32 at = table->n_surveyed;
+		uint64 hash;
+
+		READ_FIELD(reply, hash);
+		for (; at > 0 && table->surveyed[at - 1] > hash; at--)
+			table->surveyed[at] = table->surveyed[at - 1];
+		table->surveyed[at] = hash;
+		table->n_surveyed = Min(table->n_surveyed + 1, SURVEYED_KEYS);
+	}
+}
+
+/* Checks the types of the columns and lays out their rows, without reading any. */
+static ReadingScan *
+scan_nothing(const SourceRelation *relation, const ScanColumns *columns)
+{
+	SourceRelation empty = *relation;
+
+	empty.from = psprintf("%s LIMIT 0", relation->from);
+
+	ReadingScan *scan = scan_readings(&empty, columns, -INFINITY, INFINITY);
+
+	scan->relation = relation;
+	return scan;
+}
+
+PartedTable *
+parted_table_open(const SourceRelation *relation, const ScanColumns *columns)
+{
+	const PartQuery *query = parts_plan(relation, columns, -INFINITY, INFINITY);
+
+	if (query == NULL)
+		return NULL;
+
+	PartedTable *table = NEW(PartedTable);
+	Census census = {table, CurrentMemoryContext};
+	const Writer arguments = arguments_of_columns(columns);
+
+	*table = (PartedTable){query, *columns, scan_nothing(relation, columns)};
+	parts_run(query, PART_CENSUS, &arguments, add_census, &census);
+
+	const ReadingCounts counts = table->scan->counts;
+	const Dictionary labels = table->scan->labels;
+
+	/* From here on, every part must give a sensor the same number. */
+	if (columns->sensors == NULL && census.sensors.count > 0)
+	{
+		table->columns.sensors = channels_of_words(dictionary_sorted(&census.sensors));
+		table->scan = scan_nothing(relation, &table->columns);
+	}
+	for (int32 s = 0; table->columns.sensors != NULL && s < table->columns.sensors->count; s++)
+		table->scan->sensor_has_rows[s] =
+		    dictionary_find(&census.sensors, table->columns.sensors->names[s]) >= 0;
+	table->scan->counts = counts;
+	table->scan->labels = labels;
+	table->scan->table.n_rows = counts.rows - counts.rows_without_time;
+	return table;
+}
+
+void
+part_first_rows(const SourceRelation *part, Reader *arguments, Writer *reply)
+{
+	ReadingScan *scan = scan_part(part, arguments);
+	const SortedTable *table = &scan->table;
+	const int32 wanted = read_int(arguments, 1, PG_INT32_MAX);
+	const int64 room = Min(wanted, table->n_rows);
+	uint64 greatest_hash;
+
+	READ_FIELD(arguments, greatest_hash);
+	for (int32 key = 0; key < table->n_keys; key++)
+		if (key_hash(table->keys[key]) <= greatest_hash)
+		{
+			void *rows = mem_alloc(room, table->layout.size);
+
+			row_sort_seek(table->rows, key);
+
+			const int64 count = row_sort_read(table->rows, key, rows, room);
+
+			write_optional_text(reply, table->keys[key]);
+			write_int(reply, (int32) count);
+			write_bytes(reply, rows, count * table->layout.size);
+			mem_free(rows);
+		}
+	scan_close(scan);
+}
+
+/* Keys that have come since the census may be too many. */
+static void
+add_first_rows(void *arg, Reader *reply)
+{
+	FirstRows *first = arg;
+	SortedTable *table = &first->scan.table;
+	const size_t size = table->layout.size;
+
+	while (reply->at < reply->size)
+	{
+		const char *key = read_optional_text(reply);
+		const int32 count = read_count(reply, 1, PG_INT32_MAX, size);
+		const uint8 *rows = read_bytes(reply, count * size);
+
+		if (table->n_keys == SURVEYED_KEYS)
+			continue;
+
+		MemoryContext caller = MemoryContextSwitchTo(first->context);
+
+		for (int32 i = 0; i < count; i++)
+		{
+			ReadingRow *row = memcpy(row_sort_add(table->rows), rows + i * size, size);
+
+			row->key = table->n_keys;
+		}
+		first->keys[table->n_keys++] = key != NULL ? pstrdup(key) : NULL;
+		table->n_rows += count;
+		MemoryContextSwitchTo(caller);
+	}
+}
+
+ChannelSurvey *
+parted_table_survey(const PartedTable *table, RepeatCounts *repeats)
+{
+	const RowLayout *layout = &table->scan->table.layout;
+	FirstRows *first = NEW(FirstRows);
+	Writer arguments = arguments_of_columns(&table->columns);
+
+	*first = (FirstRows){{table->scan->relation, {*layout, .keys = first->keys}, .file = -1},
+	                     CurrentMemoryContext};
+	write_int(&arguments, (int32) survey_rows_of_key(layout, table->n_surveyed));
+	WRITE_FIELD(&arguments, table->surveyed[table->n_surveyed - 1]);
+	scan_start_sort(&first->scan);
+	parts_run(table->query, PART_FIRST_ROWS, &arguments, add_first_rows, first);
+	row_sort_finish(first->scan.table.rows);
+
+	ChannelSurvey *survey = survey_table(&first->scan.table, repeats);
+
+	scan_close(&first->scan);
+	table->scan->table.keys = first->keys; /* which the repeats refer to */
+	return survey;
+}
