@@ -62,6 +62,19 @@ share_of_trees(const HeldOut *ridge, const HeldOut *trees)
 	return share + (0.5 - share) * variance / (variance + PRIOR_DEVIATION * PRIOR_DEVIATION);
 }
 
+/* Trees cannot show a gain in answers where the ridge gets every held-out label right. */
+static bool
+leaves_room_for_trees(const HeldOut *ridge)
+{
+	const int32_t n_labels = ridge->set.schema->n_labels;
+
+	for (int64_t i = 0; i < ridge->count && n_labels > 0; i++)
+		if (index_of_max(ridge->scores + i * n_labels, n_labels) !=
+		    ridge->set.classes[ridge->rows[i]])
+			return true;
+	return n_labels == 0;
+}
+
 static void
 mix(double *values, const double *others, int64_t count, double share)
 {
@@ -76,7 +89,7 @@ blend_fit(Fit *fit, const Extractor *extractor, Writer *out)
 	const TrainingSet *set = &fit->head_rows;
 
 	ridge_head.fit(fit, extractor, out);
-	if (!trees_have_enough_rows(set))
+	if (!trees_have_enough_rows(set) || !leaves_room_for_trees(&fit->held_out))
 	{
 		write_double(out, 0);
 		return;

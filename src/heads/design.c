@@ -6,6 +6,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/array_kernels.h"
 #include "base/memory.h"
@@ -124,6 +125,27 @@ design_create(const TrainingSet *set, const Extractor *extractor, const float *f
 	for (int32_t b = 0, first = 0; b < extractor->n_blocks; first += extractor->blocks[b++].count)
 		set_block_gains(&extractor->blocks[b], design.deviations + first, design.gains + first);
 	return design;
+}
+
+void
+design_keep_blocks(Design *design, const bool *kept, const Extractor *narrow)
+{
+	const Extractor *whole = design->extractor;
+	const float *from = design->features;
+	float *to = (float *) design->features;
+
+	for (int32_t i = 0; i < design->set->n_rows; i++)
+	{
+		for (int32_t b = 0; b < whole->n_blocks; from += whole->blocks[b++].count)
+			if (kept[b])
+			{
+				memmove(to, from, whole->blocks[b].count * sizeof(float));
+				to += whole->blocks[b].count;
+			}
+		check_cancel();
+	}
+	ASSERT(to == design->features + (int64_t) design->set->n_rows * narrow->n_features);
+	*design = design_create(design->set, narrow, design->features);
 }
 
 void

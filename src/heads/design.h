@@ -34,6 +34,9 @@ extern float *design_extract(const TrainingSet *set, const Extractor *extractor)
 extern Design design_create(const TrainingSet *set, const Extractor *extractor,
                             const float *features);
 
+/* Leaves only the flagged blocks, which are those of narrow. */
+extern void design_keep_blocks(Design *design, const bool *kept, const Extractor *narrow);
+
 /* Frees the features.  From now on the rows are those of set, and are transformed as needed. */
 extern void design_stream(Design *design, const TrainingSet *set);
 

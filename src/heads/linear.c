@@ -64,6 +64,30 @@ linear_squared_error(const Design *design, const LinearFit *fit)
 	return squares / GREATER(fit->n_checked, 1);
 }
 
+double
+linear_balanced_error(const Design *design, const LinearFit *fit)
+{
+	double squares[MAX_LABELS] = {0};
+	int32_t counts[MAX_LABELS] = {0};
+	double targets[MAX_LABELS];
+	int32_t n_present = 0;
+	double sum = 0;
+
+	for (int64_t i = 0; i < fit->n_checked; i++)
+	{
+		const int32_t class = design->set->classes[fit->checked[i]];
+		const double *scores = fit->scores + i * design->n_columns;
+
+		design_read_targets(design, fit->checked + i, 1, targets);
+		for (int32_t k = 0; k < design->n_columns; k++)
+			squares[class] += (scores[k] - targets[k]) * (scores[k] - targets[k]);
+		n_present += counts[class]++ == 0;
+	}
+	for (int32_t class = 0; class < design->set->n_classes; class ++)
+		sum += squares[class] / GREATER(counts[class], 1);
+	return sum / GREATER(n_present, 1);
+}
+
 /* The fields: means, deviations, the weights of each column, intercepts. */
 HeldOut
 linear_write(const Design *design, const LinearFit *fit, Writer *out)

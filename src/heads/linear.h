@@ -17,11 +17,16 @@ typedef struct LinearFit
 	int32_t n_checked;
 	const int32_t *checked;
 	double *scores;
+
+	int32_t n_sampled; /* the rows that it learned from, if those were not all; otherwise 0 */
 } LinearFit;
 
 /* The share of the checked rows that are classified wrongly, and their mean squared error. */
 extern double linear_error_rate(const Design *design, const LinearFit *fit);
 extern double linear_squared_error(const Design *design, const LinearFit *fit);
+
+/* The mean over the classes of their mean squared errors, in which a rare one counts in full. */
+extern double linear_balanced_error(const Design *design, const LinearFit *fit);
 
 /* Writes the head, and returns the scores of the checked rows. */
 extern HeldOut linear_write(const Design *design, const LinearFit *fit, Writer *out);

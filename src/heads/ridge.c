@@ -2,7 +2,7 @@
  * ridge.c
  *	  The ridge head: minimise |Z w + b - y|^2 + alpha |w|^2 over standardised features Z.
  *
- * This file decides which rows judge the penalty, and what weight each block of features gets.
+ * This file decides which rows judge the penalty.  ridge_blocks.c weighs the blocks of features,
  * ridge_dual.c or ridge_primal.c builds the smaller of the two Gram matrices, ridge_penalty.c
  * chooses alpha on it, and ridge_solve.c solves for one alpha.
  */
@@ -14,10 +14,13 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "heads/ridge_forms.h"
+#include "heads/ridge_blocks.h"
 
 /* Enough rows to weigh blocks by, unless they are related. */
 #define WEIGHING_ROWS 512
+
+/* From so many rows, computing the pilot's features twice costs less than dropped blocks save. */
+#define MANY_ROWS (4 * PILOT_ROWS)
 
 /* Calibration wants held-out scores of so many rows of each rare label, and of so many groups. */
 #define ENOUGH_RARE_ROWS 50
@@ -76,47 +79,33 @@ order_rows(const TrainingSet *set, int32_t system_order, int32_t n_scored_folds,
 	return order;
 }
 
-/*
- * Gives each block a share of the variance in proportion to the inverse fourth power of its own
- * error on unseen rows.  Returns Z Z' of the weighted blocks over the given rows.
- */
-static double *
-weigh_blocks(Design *design, const RowOrder *order, Writer *facts)
+/* Whether the features of all rows are kept in memory, rather than computed as they are needed. */
+static bool
+holds_features(int64_t n_rows, int64_t n_features)
 {
-	const Extractor *extractor = design->extractor;
-	const int64_t size = (int64_t) order->count * order->count;
-	double *total = NEW_ZEROS(size, double);
-	double weights[MAX_FEATURE_BLOCKS];
-	double weight_sum = 0;
+	return n_rows <= n_features || n_rows * n_features <= MAX_HELD_FEATURES;
+}
 
-	for (int32_t b = 0, first = 0; b < extractor->n_blocks; first += extractor->blocks[b++].count)
-	{
-		MemoryScope *scope = scope_enter();
-		const double *gram = row_gram(design, order, first, extractor->blocks[b].count);
-		LinearFit fit;
+/* Records the weights, and takes the dropped blocks out of the model and out of the design. */
+static void
+settle_blocks(Fit *request, const BlockWeights *weights, Design *design)
+{
+	const Extractor *whole = design->extractor;
 
-		solve_for_rows(design, order, gram, &fit);
+	for (int32_t b = 0; b < whole->n_blocks; b++)
+		write_setting(request->facts, format_text("weight_of_%s", whole->blocks[b].name),
+		              (SettingValue) NUMBER_VALUE(weights->shares[b]));
+	if (weights->n_kept == whole->n_blocks)
+		return;
 
-		const double error = linear_squared_error(design, &fit) + 1e-4;
+	Extractor *narrow = NEW(Extractor);
 
-		weight_sum += weights[b] = ldexp(pow(error, -4), -extractor->blocks[b].halvings);
-		for (int64_t i = 0; i < order->count; i++)
-			for (int64_t at = i * order->count; at <= i * order->count + i; at++)
-				total[at] += weights[b] * gram[at];
-		scope_leave(scope);
-	}
-	for (int64_t at = 0; at < size; at++)
-		total[at] /= weight_sum;
-	for (int32_t b = 0, j = 0; b < extractor->n_blocks; b++)
-	{
-		const double share = weights[b] / weight_sum;
+	whole->method->keep_blocks(whole, weights->kept, request->out);
 
-		write_setting(facts, format_text("weight_of_%s", extractor->blocks[b].name),
-		              (SettingValue) NUMBER_VALUE(share));
-		for (const int32_t end = j + extractor->blocks[b].count; j < end; j++)
-			design->gains[j] *= (float) sqrt(share);
-	}
-	return total;
+	Reader in = reader_of(request->out);
+
+	*narrow = extractor_load(whole->table, whole->method, whole->schema, &in);
+	design_keep_blocks(design, weights->kept, narrow);
 }
 
 static void
@@ -125,34 +114,44 @@ ridge_fit(Fit *request, const Extractor *extractor, Writer *out)
 	const TrainingSet *set = &request->head_rows;
 	const int32_t n = set->n_rows;
 	const int32_t p = extractor->n_features;
-	const bool held = n <= p || (int64_t) n * p <= MAX_HELD_FEATURES;
+	const bool weighs = extractor->n_blocks > 1;
+	const bool piloted = !holds_features(n, p) || (weighs && n > MANY_ROWS);
+	const bool all_weigh =
+	    weighs && n <= p && n <= (set->groups != NULL ? PILOT_ROWS : MAX_EIGEN_ORDER);
 
-	ridge_require_memory(n, p, held ? n : PILOT_ROWS);
+	ridge_require_memory(n, p, holds_features(n, p) ? n : PILOT_ROWS);
 	linalg_load();
 
-	const TrainingSet pilot = held ? *set : training_set_sample(set, PILOT_ROWS, request->seed);
-	const RowOrder order = order_rows(set, LESSER(n, p), folds_wanted(set), request->seed);
-	const bool all_weigh = n <= p && n <= (set->groups != NULL ? PILOT_ROWS : MAX_EIGEN_ORDER);
+	const TrainingSet pilot = piloted ? training_set_sample(set, PILOT_ROWS, request->seed) : *set;
 	Design design = design_create(&pilot, extractor, design_extract(&pilot, extractor));
-	const double *gram = NULL;
-	LinearFit fit;
+	const RowOrder order = order_rows(set, LESSER(n, p), folds_wanted(set), request->seed);
+	BlockWeights weights = {.kept = {true}, .n_kept = 1, .shares = {1}};
+	LinearFit fit = {0};
 
-	if (extractor->n_blocks > 1)
+	if (weighs)
 	{
 		const RowOrder weighing =
 		    all_weigh ? order
 		              : row_order_sample(&pilot, order_rows(&pilot, 0, 1, request->seed),
 		                                 set->groups != NULL ? PILOT_ROWS : WEIGHING_ROWS);
 
-		gram = weigh_blocks(&design, &weighing, request->facts);
+		weights = ridge_weigh_blocks(&design, &weighing);
+		settle_blocks(request, &weights, &design);
 	}
-	if (!held)
+	if (piloted)
 		design_stream(&design, set);
+	if (piloted && holds_features(n, p))
+		design = design_create(set, design.extractor, design_extract(set, design.extractor));
+	ridge_apply_weights(&weights, &design);
 
-	const double alpha = n > p ? ridge_fit_primal(&design, &order, &fit)
-	                           : ridge_fit_dual(&design, &order, all_weigh ? gram : NULL, &fit);
+	const double alpha =
+	    n > design.n_features && !all_weigh
+	        ? ridge_fit_primal(&design, &order, &fit)
+	        : ridge_fit_dual(&design, &order, all_weigh ? weights.gram : NULL, &fit);
 
 	write_setting(request->facts, "ridge_penalty", (SettingValue) NUMBER_VALUE(alpha));
+	if (fit.n_sampled > 0)
+		write_setting(request->facts, "ridge_rows", (SettingValue) NUMBER_VALUE(fit.n_sampled));
 	request->held_out = linear_write(&design, &fit, out);
 }
 

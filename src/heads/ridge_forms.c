@@ -17,6 +17,23 @@
 #include "base/text.h"
 #include "heads/rounded.h"
 
+/* More features or rows must lower the squared error by this share. */
+#define MIN_GAIN 0.01
+
+/*
+ * A wrong label costs a squared error of about 1 in each column that it touches, which is one of
+ * them for two labels and otherwise two.  So this much is worth one answer in a thousand.
+ */
+#define MIN_GAIN_PER_COLUMN 0.001
+
+bool
+ridge_gain_repays(const Design *design, double without, double with)
+{
+	const int32_t n_touched = design->set->schema->n_labels > 0 ? LESSER(design->n_columns, 2) : 0;
+
+	return without - with > MIN_GAIN * with + MIN_GAIN_PER_COLUMN * n_touched;
+}
+
 RowOrder
 row_order_sample(const TrainingSet *set, RowOrder order, int32_t at_most)
 {

@@ -42,6 +42,9 @@ extern double *row_gram(const Design *design, const RowOrder *order, int32_t fir
 extern RidgeChoice solve_for_rows(const Design *design, const RowOrder *order, const double *gram,
                                   LinearFit *fit);
 
+/* Whether a fall in the mean squared error of unseen rows is worth more features or more rows. */
+extern bool ridge_gain_repays(const Design *design, double without, double with);
+
 /* Refuses at the start a fit to n rows of p features, n_held of them held, that is too large. */
 extern void ridge_require_memory(int64_t n, int64_t p, int64_t n_held);
 

@@ -2,7 +2,8 @@
  * ridge_primal.c
  *	  The ridge for more rows than features: w = (Z'Z + alpha I)^-1 Z'y.
  *
- * Z'Z is summed over tiles of rows, whose features may be computed and then dropped.
+ * Z'Z is summed over tiles of rows, whose features may be computed and then dropped.  Very many
+ * rows are added in doublings, until one no longer lowers the error on the rows held out.
  */
 #include "heads/ridge_forms.h"
 
@@ -15,6 +16,11 @@
 #include "heads/rounded.h"
 
 #define TILE_ROWS MAX_ROUNDED_ROWS
+
+/* The doublings start from at least so many rows.  On fewer, judging them costs more than it saves.
+ */
+#define FIRST_ROWS 8000
+#define FIRST_ROWS_PER_FEATURE 8
 
 /* The sum over rows of v v', where v is a row's features, then its targets, then 1. */
 typedef struct FeatureSums
@@ -29,6 +35,7 @@ read_rows(const Design *design, const int32_t *rows, int32_t count, Tile out)
 {
 	double rest[MAX_LABELS + 1];
 
+	ASSERT(out.floats != NULL || out.doubles != NULL);
 	design_read(design, rows, count, 0, design->n_features, out);
 	rest[design->n_columns] = 1;
 	for (int64_t i = 0; i < count; i++)
@@ -143,6 +150,79 @@ score_fold(const Design *design, const FeatureSums *total, const double *means, 
 	scope_leave(scope);
 }
 
+/* Adds the listed rows at first, first + step and so on. */
+static void
+add_spaced_rows(const Design *design, RowOrder rows, int32_t first, int32_t step,
+                const FeatureSums *sums)
+{
+	int32_t *spaced = NEW_ARRAY(rows.count / step + 1, int32_t);
+	int32_t count = 0;
+
+	for (int64_t i = first; i < rows.count; i += step)
+		spaced[count++] = rows.rows[i];
+	add_rows(design, spaced, count, sums);
+	mem_free(spaced);
+}
+
+/* The error on the checked rows of a fit to the rows summed so far. */
+static double
+held_out_error(const Design *design, const FeatureSums *sums, const double *means, RowOrder checked)
+{
+	MemoryScope *scope = scope_enter();
+	const RidgeSystem system = feature_system(design, sums, means, checked.rows, checked.count);
+	const LinearFit fit = {.n_checked = checked.count,
+	                       .checked = checked.rows,
+	                       .scores = ridge_choose_by_hold_out(&system).scores};
+
+	ridge_shift_rows(fit.scores, checked.count, design->n_columns, 1, means);
+
+	const double error = linear_balanced_error(design, &fit);
+
+	scope_leave(scope);
+	return error;
+}
+
+/*
+ * The step between the rows that are added first, a power of 2.  It takes two trials to see no
+ * gain, so a step of 2 would save nothing.  A rare label needs all of its rows, and so do folds
+ * that are scored in turn.
+ */
+static int32_t
+first_step(const Design *design, const RowOrder *order)
+{
+	const TrainingSet *set = design->set;
+	const int32_t *starts = training_set_class_starts(set);
+	const int64_t enough = GREATER(FIRST_ROWS_PER_FEATURE * design->n_features, FIRST_ROWS);
+	int32_t step = 1;
+
+	for (int32_t k = 0; k < set->schema->n_labels; k++)
+		if (class_is_rare(starts[k + 1] - starts[k], set->n_rows, set->n_classes))
+			return 1;
+	while (enough * 2 * step <= order->count - order->n_held_out)
+		step *= 2;
+	return step > 2 && order->n_held_out > 0 && order->n_extra_folds == 0 ? step : 1;
+}
+
+/* Returns whether all of the rows were added.  They lie class by class, so each keeps its share. */
+static bool
+add_rows_that_repay(const Design *design, RowOrder rows, int32_t step, const double *means,
+                    RowOrder checked, const FeatureSums *sums)
+{
+	double before = INFINITY;
+
+	add_spaced_rows(design, rows, 0, step, sums);
+	for (; step > 1; step /= 2)
+	{
+		const double error = held_out_error(design, sums, means, checked);
+
+		if (!ridge_gain_repays(design, before, error))
+			return false;
+		before = error;
+		add_spaced_rows(design, rows, step / 2, step, sums);
+	}
+	return true;
+}
+
 static RowOrder
 extra_fold(const RowOrder *order, int32_t fold)
 {
@@ -166,8 +246,10 @@ ridge_fit_primal(const Design *design, const RowOrder *order, LinearFit *fit)
 
 	for (int32_t fold = 0; fold < order->n_extra_folds; fold++)
 		add_rows(design, extra_fold(order, fold).rows, extra_fold(order, fold).count, &sums);
-	add_rows(design, order->rows + n_extra, n_kept - n_extra, &sums);
 
+	const bool wants_all =
+	    add_rows_that_repay(design, (RowOrder){n_kept - n_extra, 0, order->rows + n_extra},
+	                        first_step(design, order), means, checked, &sums);
 	RidgeSystem system = feature_system(design, &sums, means, checked.rows, checked.count);
 
 	if (order->n_held_out == 0)
@@ -176,7 +258,8 @@ ridge_fit_primal(const Design *design, const RowOrder *order, LinearFit *fit)
 	{
 		choice = ridge_choose_by_hold_out(&system);
 		mem_free((void *) system.basis);
-		add_rows(design, held_out.rows, held_out.count, &sums);
+		if (wants_all)
+			add_rows(design, held_out.rows, held_out.count, &sums);
 	}
 	ridge_shift_rows(choice.scores, checked.count, design->n_columns, 1, means);
 	*fit = (LinearFit){choice.solution, means, checked.count, checked.rows, choice.scores};
@@ -190,9 +273,13 @@ ridge_fit_primal(const Design *design, const RowOrder *order, LinearFit *fit)
 	}
 
 	/* The factor may have taken the place of the features' products, but not of the totals. */
+	const double *totals = totals_of(&sums);
 	double *feature_means = NEW_ZEROS(design->n_features, double);
 
-	ridge_shift_rows(feature_means, 1, design->n_features, 1.0 / n, totals_of(&sums));
+	ridge_shift_rows(feature_means, 1, design->n_features, 1 / totals[width - 1], totals);
+	for (int32_t k = 0; k < design->n_columns && !wants_all; k++)
+		fit->intercepts[k] = totals[design->n_features + k] / totals[width - 1];
+	fit->n_sampled = wants_all ? 0 : (int32_t) lround(totals[width - 1]);
 	ridge_center_intercepts(design, feature_means, fit);
 	return choice.alpha;
 }

@@ -98,6 +98,7 @@ typedef struct Evidence
 	int32_t channels[MAX_EVIDENCE_CHANNELS];
 	bool below_usual;   /* for locate(): the feature is lower than its mean in training */
 	bool telling;       /* for locate(): of many places prefer one that stands out, or give none */
+	bool place_only;    /* for locate(): the description will not be read, and may be left out */
 	bool beyond_values; /* the description says what the values in the stretch would not show */
 } Evidence;
 
@@ -135,10 +136,16 @@ struct Method
 	/* The head that fit() trains along with the features; NULL if the option "head" picks one. */
 	const struct HeadType *head;
 
+	bool drops_blocks; /* the ridge may drop those that add nothing, through keep_blocks() */
+
 	void (*fit)(Fit *fit);
 
 	/* Whatever it accepts must be safe to run: it checks every count and index. */
 	void (*load)(Extractor *self, Reader *in);
+
+	/* Rewrites the bytes that self was loaded from with only the flagged blocks, if it has several.
+	 */
+	void (*keep_blocks)(const Extractor *self, const bool *kept, Writer *bytes);
 
 	/*
 	 * transform() works on a sample of any length, and gives finite features.  It is a parallel

@@ -111,20 +111,17 @@ rank_features(const Model *model, const double *contributions, bool opaque, int3
 	return count;
 }
 
+/* request has the feature, its contribution, and what is asked of locate(). */
 static Evidence
-locate_feature(const Model *model, const Answer *answer, int32_t feature, double contribution,
-               bool telling)
+locate_feature(const Model *model, const Answer *answer, Evidence request)
 {
-	Evidence evidence = {.feature = feature,
-	                     .first = -1,
-	                     .last = -1,
-	                     .contribution = contribution,
-	                     .telling = telling,
-	                     .below_usual = answer->features[feature] <
-	                                    model->head_type->weigh(model->head, feature).mean};
+	const int32_t feature = request.feature;
 
-	model->extractor.method->locate(&model->extractor, &answer->sample, &evidence);
-	return evidence;
+	request.first = request.last = -1;
+	request.below_usual =
+	    answer->features[feature] < model->head_type->weigh(model->head, feature).mean;
+	model->extractor.method->locate(&model->extractor, &answer->sample, &request);
+	return request;
 }
 
 /*
@@ -147,13 +144,24 @@ list_features(const Model *model, const Answer *answer, const double *contributi
 		{
 			const int32_t j = strongest[i];
 
-			out->evidence[out->count] = locate_feature(model, answer, j, contributions[j], false);
+			out->evidence[out->count] = locate_feature(
+			    model, answer, (Evidence){.feature = j, .contribution = contributions[j]});
 			out->count += kinds[k].unplaced || out->evidence[out->count].first >= 0;
 		}
 	}
 	for (int32_t j = 0; j < model->extractor.n_features; j++)
 		total += GREATER(strength_of(model, contributions[j]), 0);
 	return total;
+}
+
+static Witness
+call_witness(const Model *model, const Answer *answer, int32_t feature, double contribution,
+             double weight)
+{
+	const Evidence request = {
+	    .feature = feature, .contribution = contribution, .telling = true, .place_only = true};
+
+	return (Witness){locate_feature(model, answer, request), weight};
 }
 
 /*
@@ -179,7 +187,7 @@ draw_witnesses(const Model *model, const Answer *answer, const double *contribut
 	{
 		const int32_t j = strongest[count];
 
-		witnesses[count] = (Witness){locate_feature(model, answer, j, rest[j], true), rest[j]};
+		witnesses[count] = call_witness(model, answer, j, rest[j], rest[j]);
 		rest[j] = 0;
 	}
 	for (int32_t j = 0; j < n_features; j++)
@@ -201,8 +209,7 @@ draw_witnesses(const Model *model, const Answer *answer, const double *contribut
 			*sum -= weight;
 		}
 		if (weight > 0)
-			witnesses[count++] = (Witness){locate_feature(model, answer, j, rest[j], true),
-			                               copysign(weight, rest[j])};
+			witnesses[count++] = call_witness(model, answer, j, rest[j], copysign(weight, rest[j]));
 	}
 	return count;
 }
@@ -225,12 +232,19 @@ deviations_in_words(const Model *model, const Sample *sample, const Evidence *re
 	return format_text("%s%s", words, schema_unit_text(&model->schema));
 }
 
+static const char *
+feature_in_words(const Model *model, const Answer *answer, int32_t feature)
+{
+	return locate_feature(model, answer, (Evidence){.feature = feature, .telling = true})
+	    .description;
+}
+
 /* What the main channel of a reason does in its stretch.  Failing that, its strongest feature. */
 static const char *
 reason_in_words(const Model *model, const Answer *answer, const Evidence *reason)
 {
 	if (reason->first < 0 || reason->n_channels == 0)
-		return reason->description;
+		return feature_in_words(model, answer, reason->feature);
 
 	const Series *series = &answer->grid.series;
 	const char *const *names = model->schema.channels.names;
@@ -244,11 +258,11 @@ reason_in_words(const Model *model, const Answer *answer, const Evidence *reason
 	const Channels *named = names != NULL ? &model->schema.channels : &series->channels;
 
 	if (reason->beyond_values)
-		return format_text("%s on %s%s", reason->description,
+		return format_text("%s on %s%s", feature_in_words(model, answer, reason->feature),
 		                   named->names != NULL ? "" : "channel ",
 		                   channel_label(named, reason->channels[0]));
 	if (words == NULL)
-		return reason->description;
+		return feature_in_words(model, answer, reason->feature);
 	return format_text("%s%s %s", named->names != NULL ? "" : "channel ",
 	                   channel_label(named, reason->channels[0]), words);
 }

@@ -10,6 +10,9 @@
  */
 #include "model/merge_evidence.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "base/memory.h"
 #include "base/numbers.h"
 
@@ -23,6 +26,10 @@ typedef struct Span
 	int32_t channel; /* -1 if it has none */
 	int32_t first;
 	int32_t last;
+
+	/* In sorted order, it covers the first steps of the spans from one place to before another. */
+	int32_t covers_from;
+	int32_t covers_to;
 	double cover; /* the weight of the unmerged witnesses that cover its first step */
 } Span;
 
@@ -30,19 +37,42 @@ typedef struct Merger
 {
 	const Witness *witnesses;
 	bool *merged;
-	Span *spans;
+	Span *spans; /* sorted by channel and first step; merged ones are dropped */
 	int32_t n_spans;
+	double *changes;         /* of the cover, from each place in the sorted order to the next */
 	const Witness **members; /* of the reason in hand */
 	int32_t n_members;
 } Merger;
 
-static void
-add_cover(const Merger *merger, const Span *span, double weight)
+static int
+by_channel_and_start(const void *a, const void *b)
 {
-	for (Span *other = merger->spans; other < merger->spans + merger->n_spans; other++)
-		if (other->channel == span->channel && other->first >= span->first &&
-		    other->first <= span->last)
-			other->cover += weight;
+	const Span *x = a;
+	const Span *y = b;
+
+	if (x->channel != y->channel)
+		return x->channel - y->channel;
+	return x->first != y->first ? (x->first > y->first) - (x->first < y->first)
+	                            : x->witness - y->witness;
+}
+
+/* How many spans start on an earlier channel, or on this one no later than the step. */
+static int32_t
+count_started(const Merger *merger, int32_t channel, int32_t step)
+{
+	int32_t low = 0;
+
+	for (int32_t high = merger->n_spans; low < high;)
+	{
+		const int32_t middle = (low + high) / 2;
+		const Span *span = &merger->spans[middle];
+
+		if (span->channel < channel || (span->channel == channel && span->first <= step))
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
 }
 
 static Merger
@@ -62,24 +92,39 @@ start_merger(const Witness *witnesses, int32_t count)
 			    (Span){w, evidence->n_channels > 0 ? evidence->channels[c] : -1, evidence->first,
 			           evidence->first < 0 ? INT32_MAX : evidence->last};
 	}
-	for (const Span *span = merger.spans; span < merger.spans + merger.n_spans; span++)
-		add_cover(&merger, span, witnesses[span->witness].weight);
+	qsort(merger.spans, merger.n_spans, sizeof(Span), by_channel_and_start);
+	for (Span *span = merger.spans; span < merger.spans + merger.n_spans; span++)
+	{
+		span->covers_from = count_started(&merger, span->channel, span->first - 1);
+		span->covers_to = count_started(&merger, span->channel, span->last);
+	}
+	merger.changes = NEW_ARRAY(merger.n_spans + 1, double);
 	return merger;
 }
 
-/* Drops the spans of the merged witnesses. */
+/* Drops the spans of the merged witnesses, and finds the cover of the others by a running sum. */
 static void
-drop_merged(Merger *merger)
+update_covers(Merger *merger, int32_t n_places)
 {
+	double *changes = memset(merger->changes, 0, (n_places + 1) * sizeof(double));
 	int32_t n_kept = 0;
+	int32_t place = 0;
+	double cover = 0;
 
 	for (const Span *span = merger->spans; span < merger->spans + merger->n_spans; span++)
-		if (merger->merged[span->witness])
-			add_cover(merger, span, -merger->witnesses[span->witness].weight);
-	for (int32_t s = 0; s < merger->n_spans; s++)
-		if (!merger->merged[merger->spans[s].witness])
-			merger->spans[n_kept++] = merger->spans[s];
+		if (!merger->merged[span->witness])
+		{
+			changes[span->covers_from] += merger->witnesses[span->witness].weight;
+			changes[span->covers_to] -= merger->witnesses[span->witness].weight;
+			merger->spans[n_kept++] = *span;
+		}
 	merger->n_spans = n_kept;
+	for (Span *span = merger->spans; span < merger->spans + n_kept; span++)
+	{
+		while (place <= span->covers_from)
+			cover += changes[place++];
+		span->cover = cover;
+	}
 }
 
 /* The span whose first step has the strongest cover, or NULL if none has any. */
@@ -180,7 +225,6 @@ merge_at(Merger *merger, const Span *point)
 			strongest = &merger->members[m]->evidence;
 	}
 	reason.feature = strongest->feature;
-	reason.description = strongest->description;
 	reason.beyond_values = strongest->beyond_values;
 	if (point->channel >= 0)
 		evidence_add_channel(&reason, point->channel);
@@ -196,14 +240,16 @@ int32_t
 merge_evidence(const Witness *witnesses, int32_t count, bool either_way, Evidence *reasons)
 {
 	Merger merger = start_merger(witnesses, count);
+	const int32_t n_places = merger.n_spans;
 	int32_t n_reasons = 0;
 
+	update_covers(&merger, n_places);
 	for (const Span *point; (point = heaviest_point(&merger, either_way)) != NULL;)
 	{
 		ASSERT(n_reasons < count);
 		reasons[n_reasons] = merge_at(&merger, point);
 		n_reasons += evidence_strength(reasons[n_reasons].contribution, either_way) > 0;
-		drop_merged(&merger);
+		update_covers(&merger, n_places);
 	}
 	return n_reasons;
 }

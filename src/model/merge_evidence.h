@@ -25,7 +25,7 @@ typedef struct Witness
 
 /*
  * Fills reasons, which has room for count, and returns their number.  Each has a positive strength,
- * its main channel first, and the feature and the description of its strongest member.
+ * its main channel first, and the feature of its strongest member, but no description.
  */
 extern int32_t merge_evidence(const Witness *witnesses, int32_t count, bool either_way,
                               Evidence *reasons);

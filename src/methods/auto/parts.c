@@ -113,6 +113,32 @@ read_parts(const Method *const *table, const Schema *schema, Reader *in)
 	return extractors;
 }
 
+void
+keep_parts(const Extractor *self, const bool *kept, Writer *bytes)
+{
+	Reader in = reader_of(bytes);
+	Writer out = writer_start();
+
+	for (const Extractor *part = self->state; part->method != NULL; kept += part++->n_blocks)
+	{
+		const char *name = read_text(&in);
+		const Reader section = read_section(&in);
+		Writer own = writer_start();
+		int32_t n_kept = 0;
+
+		for (int32_t b = 0; b < part->n_blocks; b++)
+			n_kept += kept[b];
+		if (n_kept == 0)
+			continue;
+		write_bytes(&own, section.data + section.at, section.size - section.at);
+		if (n_kept < part->n_blocks)
+			part->method->keep_blocks(part, kept, &own);
+		write_text(&out, name);
+		write_section(&out, &own);
+	}
+	*bytes = out;
+}
+
 const Extractor *
 find_part(const Extractor *part, int32_t *feature)
 {

@@ -13,6 +13,9 @@ extern void write_parts(const Fit *fit, int32_t n_features);
 /* The parts, and then one with no method. */
 extern const Extractor *read_parts(const Method *const *table, const Schema *schema, Reader *in);
 
+/* Rewrites the parts' bytes with only the flagged blocks. */
+extern void keep_parts(const Extractor *self, const bool *kept, Writer *bytes);
+
 /* The part that has a feature, which becomes its position in that part. */
 extern const Extractor *find_part(const Extractor *part, int32_t *feature);
 

@@ -6,8 +6,10 @@
 
 #include <math.h>
 
+#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "methods/rocket/rocket_kernels.h"
 
 #define MAX_LOCATED_OUTPUTS 4096
 
@@ -65,6 +67,36 @@ rocket_describe_feature(const Extractor *self, int32_t feature)
 	                 channels_text(channels, found.bank->channels, found.bank->n_channels))};
 }
 
+/* The step at which the kernel's output, times sign, is highest. */
+static int32_t
+strongest_step(const Extractor *self, const KernelFeature *feature, const Sample *sample,
+               OutputRange range, float sign)
+{
+	const RocketLayer *layer = self->state;
+	MemoryScope *scope = scope_enter();
+	float *signal = rocket_pad_signal(layer, sample->length,
+	                                  NEW_SCRATCH(rocket_scratch_size(self, sample->length), char));
+	float taps[N_TAPS];
+	float strongest = -INFINITY;
+	int32_t best = 0;
+
+	rocket_kernels()->signal(feature->bank, sample, signal);
+	for (int32_t tap = 0; tap < N_TAPS; tap++)
+		taps[tap] = sign * layer->weights[feature->bank->kind][tap][feature->kernel];
+	for (int32_t i = 0; i < range.count; i += 1 + range.count / MAX_LOCATED_OUTPUTS)
+	{
+		const float *x = signal + range.first + (int64_t) i * range.stride;
+		float output = 0;
+
+		for (int64_t tap = 0; tap < N_TAPS; tap++)
+			output += taps[tap] * x[(tap - N_TAPS / 2) * range.dilation];
+		best = output > strongest ? i : best;
+		strongest = GREATER(output, strongest);
+	}
+	scope_leave(scope);
+	return range.first + best * range.stride;
+}
+
 /*
  * A share of outputs has no single place.  The span is that of the highest output or, if the share
  * is lower than usual, of the lowest.
@@ -77,25 +109,14 @@ rocket_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 	const KernelBank *bank = feature.bank;
 	const OutputRange range = bank_output_range(bank, sample);
 	const int32_t margin = N_TAPS / 2 * range.dilation;
-	double strongest = -INFINITY;
+	const int32_t step =
+	    strongest_step(self, &feature, sample, range, evidence->below_usual ? -1 : 1);
 
-	for (int32_t i = 0; i < range.count; i += 1 + range.count / MAX_LOCATED_OUTPUTS)
-	{
-		const int32_t step = range.first + i * range.stride;
-		double level;
-		const double output =
-		    bank_output(bank, layer->weights[bank->kind], feature.kernel, sample, step, &level);
-		const double strength = evidence->below_usual ? -output : output;
-
-		if (strength > strongest)
-		{
-			strongest = strength;
-			evidence->first = GREATER(step - margin, 0);
-			evidence->last = LESSER(step + margin + bank->differences, sample->length - 1);
-		}
-	}
+	evidence->first = GREATER(step - margin, 0);
+	evidence->last = LESSER(step + margin + bank->differences, sample->length - 1);
 	for (int32_t c = 0; c < bank->n_channels; c++)
 		evidence_add_channel(evidence, bank->channels[c]);
-	evidence->description =
-	    feature_text(layer, &feature, ", ", evidence->below_usual ? "seldom" : "often");
+	if (!evidence->place_only)
+		evidence->description =
+		    feature_text(layer, &feature, ", ", evidence->below_usual ? "seldom" : "often");
 }

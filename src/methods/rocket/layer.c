@@ -24,6 +24,19 @@ rocket_scratch_size(const Extractor *self, int32_t length)
 	return (length + 2 * padding(self->state, length)) * sizeof(float);
 }
 
+/* The last step is zeroed too, since differences are one step shorter. */
+float *
+rocket_pad_signal(const RocketLayer *layer, int32_t length, void *scratch)
+{
+	const size_t n_zeros = padding(layer, length);
+	float *signal = (float *) scratch + n_zeros;
+
+	memset(scratch, 0, n_zeros * sizeof(float));
+	check_cancel();
+	memset(signal + length - 1, 0, (n_zeros + 1) * sizeof(float));
+	return signal;
+}
+
 static bool
 same_signal(const KernelBank *a, const KernelBank *b)
 {
@@ -36,12 +49,8 @@ rocket_transform(const Extractor *self, const Sample *sample, void *scratch, flo
 {
 	const RocketLayer *layer = self->state;
 	const RocketKernels *kernels = rocket_kernels();
-	const size_t n_zeros = padding(layer, sample->length);
-	float *signal = (float *) scratch + n_zeros;
+	float *signal = rocket_pad_signal(layer, sample->length, scratch);
 
-	memset(scratch, 0, n_zeros * sizeof(float));
-	check_cancel();
-	memset(signal + sample->length, 0, n_zeros * sizeof(float));
 	for (int32_t b = 0; b < layer->n_banks; b++)
 	{
 		const KernelBank *bank = &layer->banks[b];
@@ -75,6 +84,21 @@ write_layer(Writer *out, const RocketLayer *layer)
 		write_int(out, bank->n_biases);
 		write_floats(out, bank->biases, (int64_t) bank->n_biases * BANK_KERNELS);
 	}
+}
+
+/* The two blocks are the banks on values and those on differences. */
+void
+rocket_keep_blocks(const Extractor *self, const bool *kept, Writer *bytes)
+{
+	const RocketLayer *layer = self->state;
+	RocketLayer narrow = {0, NEW_ARRAY(layer->n_banks, KernelBank)};
+
+	ASSERT(self->n_blocks == 2);
+	for (const KernelBank *bank = layer->banks; bank < layer->banks + layer->n_banks; bank++)
+		if (kept[bank->differences])
+			narrow.banks[narrow.n_banks++] = *bank;
+	*bytes = writer_start();
+	write_layer(bytes, &narrow);
 }
 
 RocketLayer

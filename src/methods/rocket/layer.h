@@ -23,7 +23,11 @@ extern size_t rocket_scratch_size(const Extractor *self, int32_t length);
 extern void rocket_transform(const Extractor *self, const Sample *sample, void *scratch,
                              float *features);
 
+/* Writes the zeros around a signal into scratch, and returns where the signal goes. */
+extern float *rocket_pad_signal(const RocketLayer *layer, int32_t length, void *scratch);
+
 extern void write_layer(Writer *out, const RocketLayer *layer);
+extern void rocket_keep_blocks(const Extractor *self, const bool *kept, Writer *bytes);
 extern RocketLayer read_layer(Reader *in, const Schema *schema);
 
 /* In draw.c. */

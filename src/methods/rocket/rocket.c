@@ -60,6 +60,7 @@ const Method rocket_method = {
     .paper_preset = paper_preset,
     .fit = rocket_fit,
     .load = rocket_load,
+    .keep_blocks = rocket_keep_blocks,
     .scratch_size = rocket_scratch_size,
     .transform = rocket_transform,
     .describe_feature = rocket_describe_feature,
