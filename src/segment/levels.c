@@ -121,6 +121,15 @@ welch(Estimate a, Estimate b)
 	return freedom * log1p((a.mean - b.mean) * (a.mean - b.mean) / error / freedom);
 }
 
+/* The estimate of a positive mean's logarithm, by the delta method. */
+static Estimate
+logarithm(Estimate estimate)
+{
+	estimate.error /= estimate.mean * estimate.mean;
+	estimate.mean = log(estimate.mean);
+	return estimate;
+}
+
 /* The statistic for a shift of mean or variance, on the scale of chi-squared. */
 static double
 shift_statistic(const Levels *levels, int32_t channel, int64_t first, int64_t step, int64_t end)
@@ -141,6 +150,10 @@ shift_statistic(const Levels *levels, int32_t channel, int64_t first, int64_t st
 		const Estimate b = estimate_mean(values + step, end - step, right.mean, spread, floor);
 
 		robust = fmax(robust, welch(a, b));
+
+		/* A spread's error grows with it, so logarithms show a change sooner, if neither is 0. */
+		if (spread && a.mean > 0 && b.mean > 0)
+			robust = fmax(robust, welch(logarithm(a), logarithm(b)));
 		correlation = fmax(correlation, share * a.correlation + (1 - share) * b.correlation);
 	}
 	correlation = least_correlation(correlation, n);
