@@ -15,7 +15,7 @@
 #define SURVEYED_VALUES 500000
 #define LEAST_READINGS 64
 
-/* A row counter rises at all but one in so many rows, which arrived late. */
+/* A row counter rises at all but one in so many rows, which came late or after a restart. */
 #define ROWS_PER_LATE_ROW 10
 
 typedef struct ChannelVotes
@@ -28,7 +28,7 @@ typedef struct ChannelVotes
 	int64_t n_rises;
 	int64_t n_others;
 	bool has_fraction;
-	bool comes_back; /* a key has more readings than whole numbers in their range */
+	bool comes_back; /* a key has clearly more readings than whole numbers in their range */
 	bool varies_within_key;
 	bool varies_between_keys;
 	bool has_value;
@@ -107,7 +107,8 @@ vote_on_values(const Series *track, bool has_means, ChannelVotes *votes)
 		greatest = GREATER(greatest, values[i]);
 	}
 	votes->has_fraction |= !has_means && values[0] != rint(values[0]);
-	votes->comes_back |= greatest - least + 1 < (double) track->length;
+	votes->comes_back |=
+	    greatest - least + 1 < (double) track->length * (1 - 1.0 / ROWS_PER_LATE_ROW);
 	votes->varies_within_key |= least < greatest;
 	votes->varies_between_keys |= votes->has_value && votes->value != values[0];
 	votes->has_value = true;

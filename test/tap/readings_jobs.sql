@@ -1,7 +1,7 @@
 -- Retraining and scoring a table of readings again and again: strides, rivals, late and slow readings.
 SET client_min_messages = warning;
 SET TimeZone = 'UTC';
-SELECT plan(12);
+SELECT plan(13);
 
 CREATE FUNCTION at(second float8) RETURNS timestamptz RETURN timestamptz '2020-01-01Z' + second * interval '1 s';
 CREATE FUNCTION noise(seed integer) RETURNS float8 RETURN hashint4(seed) / 2 ^ 31;
@@ -59,4 +59,6 @@ SELECT is(mts_load('integer'), mts_load('float8'), 'integers give the model that
 
 SELECT is((metrics -> 'folds', metrics -> 'rows', metrics #> '{range,groups}')::text, '(3,120,12)', 'three fits test each of 12 groups once')
 FROM train('groups', 'SELECT device * 10 + i / 100 AS device, ts, clear, label FROM log', 10, 'clear');
+SELECT is(metrics #> '{readings,ignored_columns}', '["record"]', 'a row counter that was restarted early is no channel')
+FROM train('logger', 'SELECT device, ts, CASE WHEN i < 3 THEN i ELSE i - 3 END AS record, i % 24 AS hour, clear, label FROM log', 10, NULL);
 SELECT * FROM finish();
