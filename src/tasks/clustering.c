@@ -110,7 +110,7 @@ distance_of(double score)
 	return sqrt(-2 * score);
 }
 
-/* A small or tight cluster reaches at least as far as one deviation in each direction would. */
+/* The reach of a small or tight cluster goes by the usual distance in all clusters, at least 1. */
 static double
 reach_of(const HeldOut *members, int32_t cluster)
 {

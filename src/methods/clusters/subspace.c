@@ -33,7 +33,6 @@ subspace_random(int32_t order, int32_t width, Random *random)
 	return basis;
 }
 
-/* Rotates basis by the eigenvectors of basis' image, and returns the eigenvalues, descending. */
 double *
 subspace_diagonalize(const Subspace *basis, const Subspace *image)
 {
