@@ -17,3 +17,10 @@ FROM health,
      (SELECT mts_agg(ts, 'vibration', vibration, 'flow', flow) AS series
       FROM pump WHERE ts >= '2027-01-04Z') today,
      mts_anomalies(model, series);
+
+SELECT deployed
+FROM mts_train('pump', $$SELECT * FROM pump WHERE ts < '2027-01-04Z'$$, 'detector',
+               order_by => 'ts', length => '10 min');
+
+SELECT end_time - start_time AS lasted, windows, description
+FROM mts_episodes('pump', 'pump', since => '2027-01-04Z') WHERE label = 'anomaly';

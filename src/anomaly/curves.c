@@ -166,6 +166,26 @@ curves_score(const Curves *curves, int32_t first, int32_t end, float *scores, in
 		            blamed != NULL ? blamed + first : NULL);
 }
 
+int32_t
+detector_reach(const Detector *detector)
+{
+	int32_t reach = MIN_WINDOW;
+
+	for (int32_t c = 0; c < detector->n_channels; c++)
+	{
+		const ChannelModel *model = &detector->channels[c];
+
+		/* The windows over a step's cell, of which none may have been moved in from an end. */
+		for (int32_t s = 0; s < model->n_sizes; s++)
+			reach = GREATER(reach, model->windows[s].size);
+
+		/* A run may have lost every other reading. */
+		for (RunKind kind = 0; kind < N_RUN_KINDS; kind++)
+			reach = GREATER(reach, 2 * MAX_RUN_SCORE * model->runs.steps[kind]);
+	}
+	return reach;
+}
+
 float *
 detector_profile(const Detector *detector, const Recording *recording)
 {

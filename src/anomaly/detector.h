@@ -53,6 +53,9 @@ extern Detector *detector_fit(const Recording *healthy, double false_alarms, uin
 /* Learns from a recording in order to score it against itself, which it is then marked for. */
 extern Detector *detector_fit_self(Recording *recording);
 
+/* How many steps to either side a score depends on. */
+extern int32_t detector_reach(const Detector *detector);
+
 /* A score for each step; NaN where no channel was read. */
 extern float *detector_profile(const Detector *detector, const Recording *recording);
 

@@ -16,9 +16,6 @@
 #define LIMIT_FACTOR 4
 #define MIN_RUN_LIMIT 12
 
-/* The score grows no further, so that it depends only on the steps nearby. */
-#define MAX_RUN_SCORE 3
-
 typedef struct AlarmRun
 {
 	RunKind kind;

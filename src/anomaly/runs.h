@@ -10,6 +10,9 @@
 /* A channel whose healthy runs would need a longer limit has none. */
 #define MAX_RUN_LIMIT 4096
 
+/* The score grows no further, so that it depends only on the steps nearby. */
+#define MAX_RUN_SCORE 3
+
 typedef enum RunKind
 {
 	RUN_FROZEN,

@@ -117,6 +117,22 @@ typedef enum RefitKind
 	REFIT_FINE_TUNE   /* also the target's scale and the labels, which new rows may add to */
 } RefitKind;
 
+/* How a method scores each step of a sample by the steps around it.  These may allocate. */
+typedef struct StepScorer
+{
+	/* Above 1 is an alarm; NaN where nothing was read. */
+	const float *(*profile)(const Extractor *self, const Sample *sample);
+
+	/* What the alarms are about, the strongest first.  Its contribution is its highest score. */
+	const Evidence *(*anomalies)(const Extractor *self, const Sample *sample, int32_t max_count,
+	                             int32_t *count);
+
+	/* How many steps to either side a score depends on. */
+	int32_t (*reach)(const Extractor *self);
+
+	const char *rate_option; /* the share of healthy steps that may be alarms */
+} StepScorer;
+
 struct Method
 {
 	const char *name;
@@ -158,6 +174,9 @@ struct Method
 	/* A method that scores anomalies has this instead, and that is its one feature.  It may
 	 * allocate. */
 	double (*anomaly)(const Extractor *self, const Sample *sample);
+
+	/* If that is the highest score of the steps, it wants whole stretches rather than windows. */
+	const StepScorer *steps;
 
 	FeatureNote (*describe_feature)(const Extractor *self, int32_t feature);
 

@@ -7,7 +7,8 @@
  * share their weight, so the stride changes only how finely the edges are placed.
  *
  * The states are the model's labels.  A model without labels has two, by whether its input is
- * familiar.
+ * familiar.  A method that scores steps has weighed their surroundings already, and its alarms are
+ * as rare as the user asked, so none is smoothed away.
  */
 #include "model/episodes.h"
 
@@ -51,6 +52,7 @@ typedef struct Undecided
 	int32_t label;
 	double value;
 	size_t description; /* its offset in the texts */
+	bool is_worst;      /* so far in its state, which it therefore describes */
 } Undecided;
 
 struct EpisodeFinder
@@ -72,6 +74,7 @@ struct EpisodeFinder
 	Writer texts; /* the key, if there is one, and then descriptions */
 	bool has_key;
 	int32_t described; /* the state that was last described, or -1 */
+	double described_anomaly;
 
 	/* The episode that the decided windows end in. */
 	Episode open;
@@ -94,8 +97,10 @@ episodes_start(const Model *model, const TableRecipe *recipe, EpisodeVisitor vis
 	{
 		const bool timed = has_labels && model->durations != NULL && model->durations[k] > 0;
 
-		costs[k] = log(fmax(timed ? model->durations[k] : DEFAULT_DURATION, 1)) +
-		           log(GREATER(n_states - 1, 1));
+		costs[k] = model->extractor.method->steps != NULL
+		               ? 0
+		               : log(fmax(timed ? model->durations[k] : DEFAULT_DURATION, 1)) +
+		                     log(GREATER(n_states - 1, 1));
 	}
 	*finder = (EpisodeFinder){.model = model,
 	                          .labels = has_labels ? model->schema.labels : familiarity_labels,
@@ -179,7 +184,7 @@ decide_oldest(EpisodeFinder *finder, int32_t count)
 
 		if (finder->open.n_windows == 0 || states[i] != finder->state)
 			open_episode(finder, next, states[i]);
-		if (finder->description == NO_TEXT && next->label == states[i])
+		if ((finder->description == NO_TEXT || next->is_worst) && next->label == states[i])
 			finder->description = next->description;
 		finder->open.span.last_step = next->window.last_step;
 		finder->open.span.last_place = next->window.last_place;
@@ -249,8 +254,8 @@ window_evidence(const EpisodeFinder *finder, const float *probabilities, int32_t
 static const char *
 strongest_reason(const Model *model, const Verdict *verdict)
 {
-	if (verdict->label < 0)
-		return NULL;
+	if (verdict->label < 0 || model->extractor.method->steps != NULL)
+		return verdict->description;
 
 	const Explanation explanation = model_explain(model, &verdict->answer, NULL, true);
 
@@ -287,8 +292,10 @@ episodes_add(EpisodeFinder *finder, const WindowBatch *batch, int32_t window,
 	    viterbi, window_evidence(finder, probabilities, added->label, verdict->anomaly));
 
 	/* Windows are not kept, so a state is explained by the one with which it takes the lead. */
-	if (leader == added->label && leader != finder->described)
+	added->is_worst = verdict->description != NULL && verdict->anomaly > finder->described_anomaly;
+	if (leader == added->label && (leader != finder->described || added->is_worst))
 	{
+		finder->described_anomaly = verdict->anomaly;
 		added->description = keep_text(finder, strongest_reason(finder->model, verdict));
 		finder->described = leader;
 	}

@@ -78,6 +78,9 @@ typedef struct Answer
 extern Answer model_prepare(const Model *model, const Series *series);
 extern Answer model_answer(const Model *model, const Series *series);
 
+/* The answer of a method that scores anomalies, and so needs no head.  It has no sample. */
+extern Answer answer_of_anomaly(const Model *model, double anomaly);
+
 /* These raise an error unless the model's task gives labels, or values. */
 extern void model_require_labels(const Model *model);
 extern void model_require_values(const Model *model);

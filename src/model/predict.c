@@ -46,17 +46,15 @@ model_prepare(const Model *model, const Series *series)
 	return answer;
 }
 
-/* A method that scores anomalies needs no head. */
-static void
-answer_by_anomaly(const Model *model, Answer *answer)
+Answer
+answer_of_anomaly(const Model *model, double anomaly)
 {
 	float *feature = NEW(float);
 	double *scores = NEW_ARRAY(model->schema.n_labels, double);
 
-	*feature = (float) answer_anomaly(model, answer);
+	*feature = (float) anomaly;
 	model->task->decide(*feature, scores);
-	answer->features = feature;
-	answer->scores = scores;
+	return (Answer){.features = feature, .scores = scores};
 }
 
 Answer
@@ -70,7 +68,10 @@ model_answer(const Model *model, const Series *series)
 		return answer;
 	if (method->anomaly != NULL)
 	{
-		answer_by_anomaly(model, &answer);
+		const Answer decided = answer_of_anomaly(model, answer_anomaly(model, &answer));
+
+		answer.features = decided.features;
+		answer.scores = decided.scores;
 		return answer;
 	}
 

@@ -8,6 +8,9 @@
 
 #define COVERAGE 0.9
 
+/* A method that scores steps looks beyond its windows, which only say how finely it reports. */
+#define WINDOW_OF_SCORED_STEPS 32
+
 Verdict
 verdict_of(const Model *model, const WindowBatch *batch, int32_t window)
 {
@@ -75,7 +78,11 @@ verdict_recipe(const Model *model, const Series *series)
 	if (model->recipe == NULL)
 	{
 		recipe.step = step_for(&model->schema, series, recipe.axis_kind);
-		recipe.length = recipe.stride = recipe.step * model->schema.max_length;
+
+		const int32_t longest =
+		    model->extractor.method->steps != NULL ? WINDOW_OF_SCORED_STEPS : INT32_MAX;
+
+		recipe.length = recipe.stride = recipe.step * fmin(model->schema.max_length, longest);
 	}
 	return recipe;
 }

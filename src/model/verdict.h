@@ -18,6 +18,7 @@ typedef struct Verdict
 	ValueRange range;
 	double anomaly;
 	Answer answer;
+	const char *description; /* see judge_locate_anomalies() */
 } Verdict;
 
 /* Bad data are a problem, and a mistake such as the wrong channels is an error. */

@@ -143,6 +143,14 @@ window_start(const TableRecipe *recipe, int64_t number)
 	return (double) number * recipe->stride - edge_rounding(recipe);
 }
 
+int64_t
+cutter_first_bin(const TableRecipe *recipe, int64_t number)
+{
+	const double end = window_start(recipe, number) + recipe->length;
+
+	return (int64_t) floor(end / recipe->step + 2 * ROUNDING) - recipe_window_steps(recipe);
+}
+
 static int64_t
 first_window_ending_after(const TableRecipe *recipe, double position)
 {
@@ -379,7 +387,7 @@ judge_window(PieceWalk *walk, CutWindow *window)
 	}
 	if (window->fault != WINDOW_SOUND)
 		return BATCH_OF_FAULTS;
-	window->offset = (int64_t) floor(walk->end / recipe->step + 2 * ROUNDING) - walk->window_steps;
+	window->offset = cutter_first_bin(recipe, window->number);
 	return BATCH_OF_BINS;
 }
 

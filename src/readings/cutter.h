@@ -70,6 +70,9 @@ typedef void (*WindowVisitor)(void *arg, const WindowBatch *batch);
 /* The values of a sound window.  They are copied only if a channel is slow. */
 extern Series batch_window(const WindowBatch *batch, int32_t window);
 
+/* The step on the clock's grid at which the values of the window of that number start. */
+extern int64_t cutter_first_bin(const TableRecipe *recipe, int64_t number);
+
 /* Completes "the window ...", as in "has a gap". */
 extern const char *window_fault_text(WindowFault fault);
 

@@ -40,6 +40,7 @@ typedef struct WindowSlot
 	uint64_t group;
 	double answer;
 	Place start;
+	int64_t number;
 } WindowSlot;
 
 struct WindowSample
@@ -52,6 +53,7 @@ struct WindowSample
 	int32_t room;
 	int32_t capacity;
 	char *slots;
+	int32_t run; /* of windows that share a hash */
 };
 
 /* Of each label, a sample holds just the windows up to some priority. */
@@ -59,12 +61,13 @@ struct SampleBars
 {
 	int32_t n_labels;
 	const uint64_t *priorities; /* one if there are no labels */
+	int32_t run;
 };
 
 static inline uint64_t
-priority_of(uint64_t group, int64_t number)
+priority_of(uint64_t group, uint64_t number, uint64_t run)
 {
-	return mix_bits(group + mix_bits((uint64_t) number));
+	return mix_bits(group + mix_bits(number / run)) + number % run;
 }
 
 WindowSample *
@@ -79,11 +82,18 @@ window_sample_start(const TableRecipe *recipe, int32_t capacity, int32_t n_label
 	                         NEW_ARRAY(n_labels + 1, SlotHeap),
 	                         sizeof(WindowSlot) + n_values * sizeof(double),
 	                         .capacity = capacity,
-	                         .slots = NEW(char)};
+	                         .slots = NEW(char),
+	                         .run = 1};
 	for (int32_t k = 0; k <= n_labels; k++)
 		sample->heaps[k] = (SlotHeap){0, k < n_labels ? reserved : capacity - reserved * n_labels,
 		                              NEW(RankedSlot)};
 	return sample;
+}
+
+void
+window_sample_keep_runs(WindowSample *sample, int32_t n_windows)
+{
+	sample->run = n_windows;
 }
 
 /* Adds an item, and returns the one that no longer fits, which has NO_SLOT if all do. */
@@ -150,7 +160,7 @@ window_sample_offer(WindowSample *sample, const WindowBatch *batch, int32_t wind
 	const CutWindow *cut = &batch->windows[window];
 	SlotHeap *shared = &sample->heaps[sample->n_labels];
 	SlotHeap *own = sample->n_labels > 0 ? &sample->heaps[(int32_t) cut->answer] : NULL;
-	const uint64_t priority = priority_of(group, cut->number);
+	const uint64_t priority = priority_of(group, cut->number, sample->run);
 
 	ASSERT(cut->fault == WINDOW_SOUND && shared->capacity > 0);
 	if (!would_keep(shared, priority) && (own == NULL || !would_keep(own, priority)))
@@ -169,7 +179,7 @@ window_sample_offer(WindowSample *sample, const WindowBatch *batch, int32_t wind
 	const Series series = batch_window(batch, window);
 	WindowSlot *slot = slot_at(sample, item.slot);
 
-	*slot = (WindowSlot){group, cut->answer, cut->start};
+	*slot = (WindowSlot){group, cut->answer, cut->start, cut->number};
 	for (int32_t c = 0; c < series.channels.count; c++)
 		series_read(&series, c, (double *) (slot + 1) + c * series.length);
 	if (own != NULL)
@@ -192,14 +202,19 @@ window_sample_get(const WindowSample *sample, int32_t number)
 	const int64_t length = recipe_window_steps(recipe);
 	const Axis axis = {recipe->axis_kind, .start = slot->start, .step = recipe_step_place(recipe)};
 
-	return (SampledWindow){
-	    slot->group, slot->answer, {recipe->channels, length, false, slot + 1, length, axis}};
+	return (SampledWindow){slot->group,
+	                       slot->answer,
+	                       slot->number,
+	                       {recipe->channels, length, false, slot + 1, length, axis}};
 }
 
 WindowSample *
 window_sample_like(const WindowSample *sample, const TableRecipe *recipe)
 {
-	return window_sample_start(recipe, sample->capacity, sample->n_labels);
+	WindowSample *like = window_sample_start(recipe, sample->capacity, sample->n_labels);
+
+	like->run = sample->run;
+	return like;
 }
 
 void
@@ -218,6 +233,7 @@ sample_bars_write(const WindowSample *sample, Writer *out)
 			priorities[label] = GREATER(priorities[label], item.priority);
 		}
 	write_bytes(out, priorities, count * sizeof(uint64_t));
+	write_int(out, sample->run);
 	mem_free(priorities);
 }
 
@@ -229,12 +245,13 @@ sample_bars_read(Reader *in, int32_t n_labels)
 
 	*bars = (SampleBars){
 	    n_labels, mem_copy(read_bytes(in, count * sizeof(uint64_t)), count, sizeof(uint64_t))};
+	bars->run = read_int(in, 1, INT32_MAX);
 	return bars;
 }
 
 bool
 sample_bars_admit(const SampleBars *bars, const CutWindow *window, uint64_t group)
 {
-	return priority_of(group, window->number) <=
+	return priority_of(group, window->number, bars->run) <=
 	       bars->priorities[bars->n_labels > 0 ? (int32_t) window->answer : 0];
 }

@@ -11,7 +11,8 @@ typedef struct SampledWindow
 {
 	uint64_t group; /* the hash of its key */
 	double answer;
-	Series series; /* which starts at the window's edge on the clock */
+	int64_t number; /* as in CutWindow */
+	Series series;  /* which starts at the window's edge on the clock */
 } SampledWindow;
 
 typedef struct WindowSample WindowSample;
@@ -20,6 +21,9 @@ typedef struct WindowSample WindowSample;
  */
 extern WindowSample *window_sample_start(const TableRecipe *recipe, int32_t capacity,
                                          int32_t n_labels);
+
+/* From now on, runs of so many consecutive windows are kept or left out together. */
+extern void window_sample_keep_runs(WindowSample *sample, int32_t n_windows);
 
 /* Offers a sound window, which is copied only if it is among the chosen so far. */
 extern void window_sample_offer(WindowSample *sample, const WindowBatch *batch, int32_t window,

@@ -59,4 +59,5 @@ const Task detection_task = {
     .score_unit = score_unit,
     .label = label,
     .probabilities = probabilities,
+    .criterion = &alarm_criterion,
 };

@@ -147,6 +147,7 @@ evaluation_add(Evaluation *evaluation, const Split *split, const Predictions *pr
 		evaluation->comparable = NEW_ZEROS(examples->count, bool);
 		pooled->problem = predictions->problem;
 		pooled->channels = predictions->channels;
+		pooled->false_alarms = predictions->false_alarms;
 	}
 	pooled->n_unscored += predictions->n_unscored;
 	for (int32_t i = 0; i < examples->count; i++)

@@ -144,6 +144,8 @@ judge_against_live(const Criterion *criterion, const Candidate *candidate, const
 		return (Promotion){
 		    true, format_text("version %d was trained on all held-out rows, so it was not compared",
 		                      live->version)};
+	if (criterion->consult_live != NULL)
+		return criterion->consult_live(candidate, live);
 
 	const Settings live_scores = criterion->score(examples, old->made, old);
 	int32_t n_lost = 0;

@@ -15,11 +15,12 @@ typedef struct Predictions
 	bool *made; /* the example was chosen, and the model could score it */
 	int32_t count;
 	const char **labels;
-	double *values;
+	double *values;  /* from a method that scores steps, the share of them that are alarms */
 	Problem problem; /* with one of the chosen examples that could not be scored */
 	int32_t n_unscored;
 	const Channels *channels; /* that the model reads */
 	Dictionary known_labels;  /* all that the model can give */
+	double false_alarms; /* the share of healthy steps at which it may alarm, if it scores steps */
 } Predictions;
 
 /* Room for the answers to count examples, with none made. */
@@ -68,6 +69,15 @@ typedef struct Baseline
 /* Whether the candidate beats a baseline by more than luck would. */
 extern Promotion promotion_against_baseline(const Candidate *candidate, const Baseline *baseline);
 
+/* The live version, with its answers on the held-out rows that are new to it. */
+typedef struct Incumbent
+{
+	int32_t version;
+	bool has_other_task; /* it then has no answers */
+	bool has_record;     /* of its training rows; without one, all rows count as new */
+	Predictions predictions;
+} Incumbent;
+
 /* How the models of one task are judged. */
 typedef struct Criterion
 {
@@ -78,19 +88,17 @@ typedef struct Criterion
 
 	/* Whether the candidate would deserve to go live if no version were. */
 	Promotion (*qualify)(const Candidate *candidate);
+
+	/*
+	 * Unless it is NULL, this takes the place of comparing the two versions by a metric.  The live
+	 * one has then answered all rows that are new to it, held out or not, and at least one.
+	 */
+	Promotion (*consult_live)(const Candidate *candidate, const Incumbent *live);
 } Criterion;
 
+extern const Criterion alarm_criterion;
 extern const Criterion label_criterion;
 extern const Criterion value_criterion;
-
-/* The live version, with its answers on the held-out rows that are new to it. */
-typedef struct Incumbent
-{
-	int32_t version;
-	bool has_other_task; /* it then has no answers */
-	bool has_record;     /* of its training rows; without one, all rows count as new */
-	Predictions predictions;
-} Incumbent;
 
 /* The metric of that name, or the default for NULL. */
 extern const Metric *criterion_metric(const Criterion *criterion, const char *name);

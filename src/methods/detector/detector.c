@@ -1,7 +1,6 @@
 /*
  * detector.c
- *	  detector: learns normal behaviour from healthy series, and scores how far others depart from
- * it.
+ *	  detector: learns normal behaviour from healthy series, and scores departures from it.
  *
  * The algorithm is in anomaly/, since it also runs without a model.  stored.c has the bytes.  The
  * one feature of a series is the highest score of its steps.
@@ -11,8 +10,10 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
+#define RATE_OPTION "false_alarms"
+
 static const OptionSpec options[] = {
-    {"false_alarms", OPTION_REAL, NUMBER_VALUE(0.001),
+    {RATE_OPTION, OPTION_REAL, NUMBER_VALUE(0.001),
      "The share of healthy steps that may score above 1.", 1e-9, 0.2},
     {NULL},
 };
@@ -26,7 +27,7 @@ fit_detector(Fit *fit)
 	    recording_of_rows(set->rows, set->n_rows, set->schema->channels.count);
 
 	write_detector(fit->out,
-	               detector_fit(&healthy, option_real(fit->options, "false_alarms"), fit->seed));
+	               detector_fit(&healthy, option_real(fit->options, RATE_OPTION), fit->seed));
 	write_setting(fit->facts, "steps", (SettingValue) NUMBER_VALUE((double) healthy.length));
 	scope_leave(scope);
 }
@@ -45,12 +46,25 @@ detector_inspection(const Extractor *self, const Sample *sample)
 	                    recording_of_sample(sample, self->schema->channels.count)};
 }
 
+static const float *
+score_steps(const Extractor *self, const Sample *sample)
+{
+	const Inspection inspection = detector_inspection(self, sample);
+
+	return detector_profile(inspection.detector, &inspection.recording);
+}
+
+static int32_t
+reach_of_scores(const Extractor *self)
+{
+	return detector_reach(self->state);
+}
+
 static double
 highest_score(const Extractor *self, const Sample *sample)
 {
 	MemoryScope *scope = scope_enter();
-	const Inspection inspection = detector_inspection(self, sample);
-	const float *scores = detector_profile(inspection.detector, &inspection.recording);
+	const float *scores = score_steps(self, sample);
 	float highest = 0;
 
 	for (int32_t step = 0; step < sample->length; step++)
@@ -68,16 +82,12 @@ describe_score(const Extractor *self, int32_t feature)
 	return (FeatureNote){"the highest anomaly score of any step"};
 }
 
-/* Output 0 is the label "anomaly".  Nothing in particular speaks for "normal". */
-static int32_t
-explain_by_anomalies(const Extractor *self, const Sample *sample, int32_t output,
-                     Evidence *evidence)
+static const Evidence *
+find_anomalies(const Extractor *self, const Sample *sample, int32_t max_count, int32_t *count)
 {
-	if (output != 0)
-		return 0;
-
 	const Inspection inspection = detector_inspection(self, sample);
-	const Anomalies anomalies = anomalies_find(&inspection, MAX_EVIDENCE);
+	const Anomalies anomalies = anomalies_find(&inspection, max_count);
+	Evidence *evidence = NEW_ARRAY(anomalies.count, Evidence);
 
 	for (int32_t i = 0; i < anomalies.count; i++)
 	{
@@ -87,8 +97,26 @@ explain_by_anomalies(const Extractor *self, const Sample *sample, int32_t output
 		                         (int32_t) anomaly->last};
 		evidence_add_channel(&evidence[i], anomaly->channel);
 	}
-	return anomalies.count;
+	*count = anomalies.count;
+	return evidence;
 }
+
+/* Output 0 is the label "anomaly".  Nothing in particular speaks for "normal". */
+static int32_t
+explain_by_anomalies(const Extractor *self, const Sample *sample, int32_t output,
+                     Evidence *evidence)
+{
+	if (output != 0)
+		return 0;
+
+	int32_t count;
+	const Evidence *found = find_anomalies(self, sample, MAX_EVIDENCE, &count);
+
+	mem_copy_to(evidence, found, count * sizeof(Evidence));
+	return count;
+}
+
+static const StepScorer step_scorer = {score_steps, find_anomalies, reach_of_scores, RATE_OPTION};
 
 const Method detector_method = {
     .name = "detector",
@@ -98,6 +126,7 @@ const Method detector_method = {
     .fit = fit_detector,
     .load = load_detector,
     .anomaly = highest_score,
+    .steps = &step_scorer,
     .describe_feature = describe_score,
     .explain = explain_by_anomalies,
 };

@@ -61,6 +61,7 @@ static void
 put_each_window(void *arg, const WindowBatch *batch)
 {
 	const ScoringCall *call = arg;
+	const Judge judge = judge_start(call->model, batch, 0, batch->count);
 
 	for (int32 i = 0; i < batch->count; i++)
 	{
@@ -70,7 +71,7 @@ put_each_window(void *arg, const WindowBatch *batch)
 			continue;
 
 		MemoryScope *scope = scope_enter();
-		const Verdict verdict = verdict_of(call->model, batch, i);
+		const Verdict verdict = judge_window(&judge, i);
 		NullableDatum columns[N_COLUMNS] = {0};
 
 		verdict_columns(call, &verdict, columns);
@@ -123,7 +124,8 @@ keep_newest(void *arg, const WindowBatch *batch)
 	if (best < 0)
 		return;
 
-	const Verdict verdict = verdict_of(newest->call->model, batch, best);
+	const Judge judge = judge_start(newest->call->model, batch, best, 1);
+	const Verdict verdict = judge_window(&judge, best);
 	MemoryContext caller = MemoryContextSwitchTo(newest->context);
 
 	MemoryContextReset(newest->context);

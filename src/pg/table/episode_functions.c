@@ -42,7 +42,9 @@ static void
 add_windows(void *arg, const WindowBatch *batch)
 {
 	EpisodeCall *state = arg;
+	Judge judge = judge_start(state->call->model, batch, 0, batch->count);
 
+	judge_locate_anomalies(&judge);
 	for (int32 i = 0; i < batch->count; i++)
 	{
 		if (!scoring_in_range(state->call, &batch->windows[i]) ||
@@ -50,7 +52,7 @@ add_windows(void *arg, const WindowBatch *batch)
 			continue;
 
 		MemoryScope *scope = scope_enter();
-		const Verdict verdict = verdict_of(state->call->model, batch, i);
+		const Verdict verdict = judge_window(&judge, i);
 
 		state->call->n_windows++;
 		if (verdict.problem != NULL)

@@ -10,6 +10,7 @@
 #include "utils/date.h"
 #include "utils/timestamp.h"
 
+#include "base/numbers.h"
 #include "pg/common/call.h"
 #include "pg/common/scalars.h"
 #include "pg/model/model_cache.h"
@@ -18,6 +19,7 @@
 #include "pg/registry/model_lookup.h"
 #include "pg/table/part_scoring.h"
 #include "pg/type/series_datum.h"
+#include "readings/joiner.h"
 
 /* Of a step: 0.1 * 3 lies after 0.3. */
 #define ROUNDING 1e-6
@@ -145,29 +147,41 @@ scoring_report_bad_rows(const ReadingCounts *counts)
 		               (long long) counts->repeated_rows, (long long) counts->infinite_values));
 }
 
+/* A time stops short of the infinities. */
+static Place
+moved_bound(AxisKind kind, Place bound, double distance)
+{
+	if (!axis_is_time(kind))
+		return (Place){.at = bound.at + distance};
+
+	const int64 shift = (int64) CLAMP(distance, -0x1p57, 0x1p57);
+
+	return (Place){
+	    .time = CLAMP(bound.time, MIN_TIMESTAMP + Max(-shift, 0), END_OF_TIME - 1 - Max(shift, 0)) +
+	            shift};
+}
+
 WindowRange
 scoring_reader_range(const ScoringCall *call)
 {
 	const TableRecipe *recipe = &call->recipe;
+	const int32 reach = model_reach(call->model);
+	const double context = reach > 0 ? (reach + 1) * recipe->step + recipe->length : 0;
 	WindowRange range = call->range;
 
 	/* The reader goes by a window's edge, which is up to a step after its end. */
-	if (axis_is_time(recipe->axis_kind))
-		range.until.time =
-		    Min(range.until.time, END_OF_TIME - 1 - (int64) recipe->step) + (int64) recipe->step;
-	else
-		range.until.at += recipe->step * (1 + 2 * ROUNDING);
+	range.since = moved_bound(recipe->axis_kind, range.since, -context);
+	range.until = moved_bound(
+	    recipe->axis_kind, range.until,
+	    context + recipe->step * (axis_is_time(recipe->axis_kind) ? 1 : 1 + 2 * ROUNDING));
 	return range;
 }
 
-void
-scoring_read(ScoringCall *call, WindowVisitor visit, void *arg)
+static void
+read_source(ScoringCall *call, WindowVisitor visit, void *arg)
 {
 	const TableRecipe *recipe = &call->recipe;
 
-	if (recipe_fault(recipe) != NULL)
-		raise_error(ERROR_PARAMETER, "mts_describe shows the model's windows.", "%s",
-		            recipe_fault(recipe));
 	if (!call->on_table)
 	{
 		cut_series(recipe, &call->series, visit, arg);
@@ -187,6 +201,26 @@ scoring_read(ScoringCall *call, WindowVisitor visit, void *arg)
 
 	SPI_finish();
 	scoring_report_bad_rows(&counts);
+}
+
+void
+scoring_read(ScoringCall *call, WindowVisitor visit, void *arg)
+{
+	const TableRecipe *recipe = &call->recipe;
+
+	if (recipe_fault(recipe) != NULL)
+		raise_error(ERROR_PARAMETER, "mts_describe shows the model's windows.", "%s",
+		            recipe_fault(recipe));
+	if (model_reach(call->model) == 0)
+	{
+		read_source(call, visit, arg);
+		return;
+	}
+
+	Joiner *joiner = joiner_start(recipe, model_reach(call->model), visit, arg);
+
+	read_source(call, joiner_add, joiner);
+	joiner_finish(joiner);
 }
 
 /* When the last step of a window is due. */

@@ -8,7 +8,7 @@
 #include "datatype/timestamp.h"
 #include "fmgr.h"
 
-#include "model/verdict.h"
+#include "model/judge.h"
 #include "pg/readings/reader.h"
 #include "pg/type/span.h"
 

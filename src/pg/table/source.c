@@ -21,6 +21,7 @@
 #include "pg/registry/model_table.h"
 #include "pg/table/source.h"
 #include "pg/type/series_datum.h"
+#include "readings/joiner.h"
 
 /* The columns of the query.  Those to group by come last. */
 enum
@@ -328,6 +329,71 @@ void
 source_visit(const Source *source, const bool *chosen, SeriesVisitor visit, void *arg)
 {
 	(source->windows != NULL ? visit_windows : visit_rows)(source, chosen, visit, arg);
+}
+
+typedef struct StretchWalk
+{
+	StretchVisitor visit;
+	void *arg;
+	const int32 *next; /* example to be shown */
+} StretchWalk;
+
+static WindowBatch
+batch_of_one(const Series *series, const CutWindow *window, int32 key_number)
+{
+	return (WindowBatch){key_number, NULL, *series, series->length, 1, window};
+}
+
+static void
+show_row(int32 example, const Series *series, void *arg)
+{
+	const StretchWalk *walk = arg;
+	const CutWindow whole = {0};
+	const WindowBatch batch = batch_of_one(series, &whole, 0);
+
+	walk->visit(&example, &batch, walk->arg);
+}
+
+static void
+show_stretch(void *arg, const WindowBatch *batch)
+{
+	StretchWalk *walk = arg;
+
+	walk->visit(walk->next, batch, walk->arg);
+	walk->next += batch->count;
+}
+
+void
+source_visit_stretches(const Source *source, const bool *chosen, int32 reach, StretchVisitor visit,
+                       void *arg)
+{
+	StretchWalk walk = {visit, arg};
+
+	if (source->windows == NULL)
+	{
+		visit_rows(source, chosen, show_row, &walk);
+		return;
+	}
+
+	MemoryScope *scope = scope_enter();
+	const Timeline timeline = examples_timeline(&source->examples, chosen);
+	const Example *items = source->examples.items;
+	Joiner *joiner = joiner_start(source->recipe, reach, show_stretch, &walk);
+
+	walk.next = timeline.order;
+	for (int32 i = 0, key_number = 0; i < timeline.count; i++)
+	{
+		const SampledWindow window = window_sample_get(source->windows, timeline.order[i]);
+		const CutWindow cut = {window.number};
+
+		key_number += i > 0 && items[timeline.order[i]].group != items[timeline.order[i - 1]].group;
+
+		const WindowBatch batch = batch_of_one(&window.series, &cut, key_number);
+
+		joiner_add(joiner, &batch);
+	}
+	joiner_finish(joiner);
+	scope_leave(scope);
 }
 
 static void

@@ -53,7 +53,16 @@ extern void source_settle_labels(Source *source);
 /* Visits the series of the chosen examples, in a memory context that is reset after each. */
 extern void source_visit(const Source *source, const bool *chosen, SeriesVisitor visit, void *arg);
 
-/* The same, for the core.  The result points to the source. */
+/*
+ * Visits each row, or each stretch that the chosen windows join into, in a scope of its own.  It is
+ * made of batch->count examples, which are listed in the order of batch->windows.  A row is the one
+ * window of its batch.  reach is as for joiner_start().
+ */
+typedef void (*StretchVisitor)(const int32 *examples, const WindowBatch *batch, void *arg);
+extern void source_visit_stretches(const Source *source, const bool *chosen, int32 reach,
+                                   StretchVisitor visit, void *arg);
+
+/* source_visit(), for the core.  The result points to the source. */
 extern SeriesStore source_store(const Source *source);
 
 extern void source_close(const Source *source);

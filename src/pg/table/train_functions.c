@@ -139,7 +139,8 @@ read_source(const Job *job, int first)
 	};
 
 	if (given.length != NULL)
-		return source_of_windows(&relation, job->request.task, &given);
+		return source_of_windows(&relation, job->request.task, job->request.method->steps != NULL,
+		                         &given);
 	for (int argument = ARG_STRIDE; argument <= ARG_KINDS; argument++)
 		if (!PG_ARGISNULL(first + argument))
 			raise_error(ERROR_PARAMETER, "Give the length of a window, as in length => '5 s'.",
@@ -210,8 +211,12 @@ start_job(FunctionCallInfo fcinfo, int first)
 	SPI_connect();
 	job.source = read_source(&job, first);
 	job.request.recipe = job.source.recipe;
+
+	/* What is normal differs from one machine to the next, so a detector must see them all. */
 	job.source.examples.split_rule =
-	    job.split == NULL && job.source.recipe != NULL ? SPLIT_RULE_GROUP_IF_MANY : split_rule;
+	    job.split == NULL && job.source.recipe != NULL && method->steps == NULL
+	        ? SPLIT_RULE_GROUP_IF_MANY
+	        : split_rule;
 	if (job.source.examples.labels.count == 1)
 		raise_error(ERROR_DATA, "A classifier needs rows of at least two labels.",
 		            "all %d rows of %s have the label \"%s\"", job.source.examples.count,

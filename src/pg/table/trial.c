@@ -9,6 +9,7 @@
 
 #include "base/memory.h"
 #include "dataset/assemble.h"
+#include "model/judge.h"
 #include "pg/common/aggregate.h"
 #include "pg/common/compat.h"
 #include "pg/common/host.h"
@@ -42,11 +43,18 @@ add_row(int32 example, const Series *series, void *arg)
 	Fitting *fitting = arg;
 	const Examples *examples = &fitting->source->examples;
 	const TrainingRow row = training_row_for(&fitting->request->method->input, series);
+	MemoryContext caller = MemoryContextSwitchTo(fitting->context);
 
-	MemoryContextSwitchTo(fitting->context);
 	row_store_add(&fitting->rows, row,
 	              (RowTags){examples_label(examples, example), examples->items[example].target,
 	                        fitting->groups[example]});
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+add_stretch(const int32 *examples, const WindowBatch *batch, void *arg)
+{
+	add_row(examples[0], &batch->stretch, arg);
 }
 
 static void
@@ -69,7 +77,10 @@ trial_fit(const Source *source, const bool *chosen, const FitRequest *request)
 
 	INSTR_TIME_SET_CURRENT(start);
 	timed.durations = durations_of(&source->examples);
-	source_visit(source, chosen, add_row, &fitting);
+	if (request->method->steps != NULL)
+		source_visit_stretches(source, chosen, 0, add_stretch, &fitting);
+	else
+		source_visit(source, chosen, add_row, &fitting);
 
 	MemoryContext caller = MemoryContextSwitchTo(fitting.context);
 
@@ -99,21 +110,56 @@ trial_known_labels(const Model *model)
 }
 
 static void
+count_unscored(Predicting *predicting, Problem problem)
+{
+	Predictions *predictions = &predicting->predictions;
+
+	if (predictions->n_unscored++ == 0 ||
+	    (predictions->problem.is_bad_data && !problem.is_bad_data))
+		predictions->problem =
+		    (Problem){problem.code, MemoryContextStrdup(predicting->context, problem.message),
+		              MemoryContextStrdup(predicting->context, problem.hint), problem.is_bad_data};
+}
+
+/* A row may have been put on another grid, and so may the windows, by a live version. */
+static void
+predict_stretch(const int32 *examples, const WindowBatch *batch, void *arg)
+{
+	Predicting *predicting = arg;
+	Predictions *predictions = &predicting->predictions;
+	const StepScores steps = model_score_steps(predicting->model, &batch->stretch);
+
+	for (int32 w = 0; w < batch->count; w++)
+	{
+		if (steps.problem.message != NULL)
+		{
+			count_unscored(predicting, steps.problem);
+			continue;
+		}
+
+		const int64 offset = batch->windows[w].offset;
+		const int64 first = offset * steps.sample.length / batch->stretch.length;
+		const int64 end =
+		    (offset + batch->window_steps) * steps.sample.length / batch->stretch.length;
+		const StepTally tally = steps_tally(&steps, first, end - first);
+
+		predictions->values[examples[w]] = (double) tally.n_alarms / Max(tally.n_scored, 1);
+		predictions->made[examples[w]] = true;
+		predictions->count++;
+	}
+}
+
+static void
 predict_row(int32 example, const Series *series, void *arg)
 {
 	Predicting *predicting = arg;
 	Predictions *predictions = &predicting->predictions;
 	const Model *model = predicting->model;
 	const Answer answer = model_answer(model, series);
-	const Problem problem = answer.problem;
 
-	if (problem.message != NULL)
+	if (answer.problem.message != NULL)
 	{
-		if (predictions->n_unscored++ == 0 ||
-		    (predictions->problem.is_bad_data && !problem.is_bad_data))
-			predictions->problem = (Problem){
-			    problem.code, MemoryContextStrdup(predicting->context, problem.message),
-			    MemoryContextStrdup(predicting->context, problem.hint), problem.is_bad_data};
+		count_unscored(predicting, answer.problem);
 		return;
 	}
 	if (model->task->value != NULL)
@@ -129,12 +175,19 @@ predict_row(int32 example, const Series *series, void *arg)
 Predictions
 trial_predict(const Source *source, const bool *chosen, const Model *model)
 {
+	const StepScorer *scorer = model->extractor.method->steps;
 	Predicting predicting = {model, CurrentMemoryContext,
 	                         predictions_start(source->examples.count)};
 
 	predicting.predictions.channels = &model->schema.channels;
 	predicting.predictions.known_labels = trial_known_labels(model);
-	source_visit(source, chosen, predict_row, &predicting);
+	if (scorer == NULL)
+		source_visit(source, chosen, predict_row, &predicting);
+	else
+	{
+		predicting.predictions.false_alarms = option_real(&model->options, scorer->rate_option);
+		source_visit_stretches(source, chosen, model_reach(model), predict_stretch, &predicting);
+	}
 	return predicting.predictions;
 }
 
@@ -190,6 +243,9 @@ trial_of_live_version(const Source *source, const bool *held_out, const NamedMod
 
 	live->version = DatumGetInt32(first_row_column(1).value);
 	error_context_stack = &blame;
+
+	if (source->task->criterion->consult_live != NULL)
+		held_out = memset(NEW_ARRAY(source->examples.count, bool), true, source->examples.count);
 
 	const Model *model = model_of_value(first_row_column(2).value);
 	const bool *new_rows = rows_new_to_live(&source->examples, held_out, seen);

@@ -28,7 +28,10 @@ extern Dictionary trial_known_labels(const Model *model);
  */
 extern Predictions trial_predict(const Source *source, const bool *chosen, const Model *model);
 
-/* The live version of a locked name, tried on the held-out rows; NULL if there is none. */
+/*
+ * The live version of a locked name, or NULL if there is none.  It is tried on the held-out rows
+ * that are new to it, or on all new ones if the task's criterion consults it.
+ */
 extern const Incumbent *trial_of_live_version(const Source *source, const bool *held_out,
                                               const NamedModel *named);
 

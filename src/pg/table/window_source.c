@@ -15,6 +15,7 @@
 #include "pg/common/notice.h"
 #include "pg/table/part_windows.h"
 #include "pg/table/window_source.h"
+#include "readings/joiner.h"
 #include "readings/survey.h"
 
 /*
@@ -23,6 +24,11 @@
  */
 #define PARTS_OF_FIT_MEMORY 4
 #define BYTES_BESIDE_WINDOW 1024
+
+/* A sample of windows that are to be joined has runs of so many steps, if it has room for enough.
+ */
+#define STEPS_IN_RUN 16384
+#define LEAST_RUNS 64
 
 /* A window that could be learned from but for its label is counted after the faults. */
 #define NO_ANSWER N_WINDOW_FAULTS
@@ -99,6 +105,13 @@ sample_capacity(const TableRecipe *recipe)
 	    1024.0 * fit_memory_kb / PARTS_OF_FIT_MEMORY / (window_bytes + BYTES_BESIDE_WINDOW);
 
 	return (int32) Min(Max(capacity, 2), MAX_TRAINING_ROWS);
+}
+
+static int32
+windows_in_run(const TableRecipe *recipe)
+{
+	return (int32) ceil(Min(STEPS_IN_RUN * recipe->step / recipe->stride,
+	                        (double) sample_capacity(recipe) / LEAST_RUNS));
 }
 
 static const char *
@@ -214,17 +227,27 @@ examples_of_sample(const WindowSample *sample, const ReadingPlan *plan, Supervis
 }
 
 Source
-source_of_windows(const SourceRelation *relation, const Task *task, const ReadingArguments *given)
+source_of_windows(const SourceRelation *relation, const Task *task, bool joins_windows,
+                  const ReadingArguments *given)
 {
+	ReadingArguments arguments = *given;
 	ReadingPlan *plan = NEW(ReadingPlan);
 	Sampling sampling = {task, plan, CurrentMemoryContext};
 	MemoryContext examples_context = fit_context_create(CurrentMemoryContext);
 
-	*plan = plan_readings(relation, given);
+	/* Windows that overlap would add no step to a stretch. */
+	if (joins_windows && given->stride == NULL)
+		arguments.stride = given->length;
+	*plan = plan_readings(relation, &arguments);
 	MemoryContextSwitchTo(examples_context);
 	sampling.sample = window_sample_start(&plan->recipe, sample_capacity(&plan->recipe),
 	                                      plan->scan->labels.count);
 	MemoryContextSwitchTo(sampling.context);
+	if (joins_windows)
+	{
+		joiner_check_recipe(&plan->recipe);
+		window_sample_keep_runs(sampling.sample, windows_in_run(&plan->recipe));
+	}
 	if (plan->parted != NULL)
 		parts_sample_windows(plan, &sampling.sample, sample_batch, &sampling);
 	else

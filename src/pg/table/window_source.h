@@ -9,7 +9,8 @@
 #include "pg/table/source.h"
 
 /* With more windows than fit in memory, it holds a sample.  Needs a connection to SPI. */
+/* joins_windows is for a method that learns from whole stretches. */
 extern Source source_of_windows(const SourceRelation *relation, const Task *task,
-                                const ReadingArguments *given);
+                                bool joins_windows, const ReadingArguments *given);
 
 #endif
