@@ -26,12 +26,11 @@
 /* A node tries this many splits for each root of the number of features. */
 #define SPLITS_PER_ROOT 4
 
-/*
- * A leaf's value is shrunk as if it had more rows with no residual: this share of the tree's, and
- * at least a few.  Many rows are often windows of few recordings, and a small leaf learns only one.
- */
-#define PRIOR_SHARE (1.0 / 48)
-#define MIN_PRIOR_ROWS 4.0
+/* Of those, so many go to the feature of the node's parent, and so many to its own best so far. */
+#define N_RETRIES 3
+
+/* A leaf's value is shrunk as if it had this many more rows with no residual. */
+#define PRIOR_ROWS 4.0
 
 /* A tree sees half of the rows, but no more than this. */
 #define MAX_TREE_ROWS 2048
@@ -46,7 +45,6 @@ typedef struct Grower
 	Random random;
 	int32_t width;        /* of a row's residuals, with padding */
 	int32_t n_candidates; /* splits that are tried at a node */
-	double prior_rows;
 	const int32_t *varying;
 	int32_t n_varying;
 
@@ -84,8 +82,20 @@ split_merit(const Grower *grower, const float *above, int32_t n_above, int32_t c
 		squares_above += above[k] * above[k];
 		squares_below += (grower->sums[k] - above[k]) * (grower->sums[k] - above[k]);
 	}
-	return squares_above / (n_above + grower->prior_rows) +
-	       squares_below / (count - n_above + grower->prior_rows);
+	return squares_above / (n_above + PRIOR_ROWS) + squares_below / (count - n_above + PRIOR_ROWS);
+}
+
+/* Where one feature decides, a random choice would often miss it, or try it at a poor threshold. */
+static int32_t
+candidate_feature(Grower *grower, int32_t node, int32_t tries)
+{
+	const int32_t n_retries = LESSER(N_RETRIES, grower->n_candidates / 4);
+
+	if (tries < n_retries && node > 1)
+		return grower->features[node / 2];
+	if (tries >= grower->n_candidates - n_retries)
+		return grower->features[node];
+	return grower->varying[random_below(&grower->random, grower->n_varying)];
 }
 
 /* Leaves the node with an endless threshold if no split lowers the error. */
@@ -96,9 +106,9 @@ choose_split(Grower *grower, int32_t node, int32_t first, int32_t count)
 	float *above = grower->sums + grower->width;
 	double best = split_merit(grower, grower->sums, count, count);
 
-	for (int32_t tries = 0; tries < grower->n_candidates && count > grower->prior_rows; tries++)
+	for (int32_t tries = 0; tries < grower->n_candidates && count > PRIOR_ROWS; tries++)
 	{
-		const int32_t feature = grower->varying[random_below(&grower->random, grower->n_varying)];
+		const int32_t feature = candidate_feature(grower, node, tries);
 		const float *values = feature_values(grower->table, feature);
 		const float one = values[rows[random_below(&grower->random, count)]];
 		const float other = values[rows[random_below(&grower->random, count)]];
@@ -159,7 +169,7 @@ grow_node(Grower *grower, int32_t node, int32_t first, int32_t count)
 	{
 		for (int32_t k = 0; k < n_columns; k++)
 			grower->leaves[leaf * n_columns + k] =
-			    (float) (LEARNING_RATE * grower->sums[k] / (count + grower->prior_rows));
+			    (float) (LEARNING_RATE * grower->sums[k] / (count + PRIOR_ROWS));
 		return;
 	}
 	grower->thresholds[node] = FLT_MAX;
@@ -225,7 +235,6 @@ start_grower(const BoostingTable *table, int32_t n_sampled, uint64_t seed)
 	                random_start(seed, 0),
 	                width,
 	                (int32_t) (SPLITS_PER_ROOT * sqrt(n_varying)),
-	                fmax(PRIOR_SHARE * n_sampled, MIN_PRIOR_ROWS),
 	                varying,
 	                n_varying,
 	                NEW_ARRAY(n_sampled, int32_t),
