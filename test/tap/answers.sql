@@ -66,7 +66,8 @@ SELECT id, level, least(greatest(level + 0.1 * level * noise(), 0.001 * random()
        ARRAY(SELECT level + 0.1 * random() FROM generate_series(1, 12))::mts AS series
 FROM (SELECT id, 10 * random() AS level FROM generate_series(1, 3000) id) s;
 CREATE TABLE regressor AS SELECT mts_fit_regressor('auto', series, target, '{"features":400}') AS model FROM levels WHERE id <= 1000;
-SELECT cmp_ok(abs(avg((target BETWEEN low AND high)::int) - coverage), '<', 0.04, 'intervals cover ' || coverage)
+SELECT cmp_ok(abs(avg((target BETWEEN low AND high)::int) - coverage), '<',
+              3 * sqrt(coverage * (1 - coverage) * (1.0 / 1000 + 1.0 / 2000)), 'intervals cover ' || coverage)
 FROM regressor, levels, unnest('{0.5,0.9}'::numeric[]) coverage, mts_predict_interval(model, series, coverage) WHERE id > 1000 GROUP BY coverage;
 SELECT cmp_ok(avg(high - low) FILTER (WHERE level BETWEEN 5 AND 6), '>', 2 * avg(high - low) FILTER (WHERE level BETWEEN 1 AND 2),
               'and are narrower where the model is surer') FROM regressor, levels, mts_predict_interval(model, series);
