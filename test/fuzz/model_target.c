@@ -22,6 +22,7 @@ typedef struct Recipe
 	Setting option; /* which a method that lacks it ignores */
 	int32_t n_rows;
 	bool dressed;   /* with names, a shape, an axis and a glitch */
+	bool switching; /* between two operating regimes */
 	bool vibrating; /* auto gets rows of so many cycles that it takes their spectrum */
 } Recipe;
 
@@ -36,6 +37,7 @@ static const Recipe recipes[] = {
     {&classification_task, {"head", TEXT_VALUE("trees")}, 6},
     {&regression_task, {"head", TEXT_VALUE("blend")}, 100},
     {&features_task, {"seed", NUMBER_VALUE(1)}, 9},
+    {&regression_task, {"regimes", BOOLEAN_VALUE(true)}, 60, .switching = true},
     {&classification_task, {"seed", NUMBER_VALUE(1)}, 6, .vibrating = true},
 };
 
@@ -71,7 +73,8 @@ model_seed(const char *name, int32_t number)
 	const Task *task =
 	    recipe->task == &features_task && !method->unsupervised ? &regression_task : recipe->task;
 	const bool vibrating = recipe->vibrating && strcmp(name, "auto") == 0;
-	const Fleet fleet = {recipe->n_rows, 3, recipe->dressed ? 4 : 1 + number % 2,
+	const Fleet fleet = {recipe->n_rows, 3,
+	                     recipe->dressed || recipe->switching ? 4 : 1 + number % 2,
 	                     vibrating ? 320 : 12};
 	Settings options = tiny_options();
 	RowStore rows = {0};
@@ -84,6 +87,10 @@ model_seed(const char *name, int32_t number)
 
 		if (recipe->dressed)
 			dress(&series, row == 0);
+		for (int32_t at = 0; recipe->switching && at < fleet.n_channels * fleet.length; at++)
+			((double *) series.values)[at] +=
+			    1000.0 * (1 + at / fleet.length % 2) *
+			    (double) (mix_bits(row * fleet.length + at % fleet.length) % 2);
 		row_store_add(
 		    &rows, training_row_of(&series),
 		    (RowTags){task == &classification_task ? format_text("%c", 'a' + row % 3) : NULL,
