@@ -63,6 +63,14 @@ train="SELECT metrics #- '{readings,skipped_because}' FROM mts_train('m_readings
 expect_parts 4 "$train, group_by => 'device')"
 expect_as_plain "SET mtsmine.fit_memory = '3MB'; $train, group_by => 'device'); SELECT md5(mts_load('m_readings'))"
 
+# The workers print keys and place zoneless times as the coordinator's session does.
+zoneless="'SELECT device, date ''2027-01-01'' + device AS day, ts AT TIME ZONE ''UTC'' AS ts,
+	vibration, state FROM readings'"
+expect_as_plain "SET TimeZone = 'Asia/Tokyo'; SET DateStyle = German;
+	SELECT deployed FROM mts_train('z_readings', $zoneless, 'stlfda', order_by => 'ts',
+		group_by => 'device, day', label => 'state', length => '20 s', stride => '20 s');
+	SELECT key, end_time, label, probability FROM mts_apply('z_readings', $zoneless) ORDER BY 1, 2"
+
 # Keys that are spread over the shards are read on the coordinator.
 spread="SELECT metrics #- '{readings,skipped_because}' FROM mts_train('s', 'SELECT device + 0 AS pump, ts, vibration, state FROM readings',
 	'stem', order_by => 'ts', group_by => 'pump', label => 'state', length => '20 s', stride => '20 s')"

@@ -1,6 +1,6 @@
 -- Reading a table key by key, as on a distributed engine, gives what reading it whole does.
 BEGIN;
-SELECT plan(23);
+SELECT plan(26);
 SET client_min_messages = warning;
 
 -- Seventy keys are more than are surveyed. One is NULL, one has a rare label, and rows are lost.
@@ -58,12 +58,19 @@ SELECT ok(bool_and((metrics #> '{readings,windows_used}')::int < (metrics #> '{r
 FROM mts_models WHERE name = 'sampled';
 RESET mtsmine.fit_memory;
 
+CREATE VIEW long AS
+SELECT pump, timestamptz '2027-01-01Z' + i * interval '1 s' AS ts, sin(i * 0.5 + pump) + sin(i::float8 * i) / 9 AS x
+FROM generate_series(1, 6) pump, generate_series(0, 999) i;
+SELECT same_training('healthy', $$'long', 'detector', order_by => 'ts', group_by => 'pump', length => '20 s'$$);
+
 SET DateStyle = German;
 SELECT same(format('SELECT * FROM %s', call)) FROM unnest(ARRAY[
     $$mts_apply('wide', 'wide')$$,
     $$mts_apply('wide', 'wide', latest => true)$$,
     $$mts_apply('wide', 'wide', '2027-01-01 00:00:45Z', '2027-01-01 00:01:30Z', '7 s')$$,
     $$mts_episodes('wide', 'wide')$$,
+    $$mts_apply('healthy', 'long', '2027-01-01 00:05Z', '2027-01-01 00:08Z')$$,
+    $$mts_episodes('healthy', 'SELECT * FROM wide WHERE pump < 5')$$,
     $$mts_apply('narrow', 'narrow')$$,
     $$mts_apply('wear', 'wide', since => 70)$$]) call;
 
