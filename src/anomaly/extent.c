@@ -69,7 +69,7 @@ choose_lens(const Curves *curves, int32_t peak, int32_t channel)
 	for (int32_t s = 0; s < model->n_sizes; s++)
 		for (View view = 0; view < N_VIEWS; view++)
 			lenses[count++] = (Lens){curves, channel, s, view, model->windows[s].size};
-	lenses[count++] = (Lens){curves, channel, -1, 0, 2 * LEVEL_REACH + 1};
+	lenses[count++] = (Lens){curves, channel, -1, 0, LEVEL_SPAN};
 	for (int32_t i = 0; i < count; i++)
 	{
 		lenses[i].peak = peak;

@@ -42,6 +42,9 @@
 
 #define DOUBT_OF_LONG_WINDOWS 20
 
+/* A residual's spread grows by this share for each regressor per independent value that it had. */
+#define DOUBT_OF_RELATIONS 0.4
+
 /* Residuals need less room for drift than windows do, as related channels drift together. */
 #define RELATION_DRIFT_SHARE 0.12
 
@@ -154,6 +157,35 @@ calibrate_window(WindowModel *model, const Curves *curves, int32_t n_curves, int
 	check_cancel();
 }
 
+/*
+ * About how many independent values a channel's residual took.  That is one for each span of a
+ * level, times one less the correlation between a span and the next.
+ */
+static double
+count_independent_residuals(const Curves *curves, int32_t n_curves, int32_t channel)
+{
+	double count = 0;
+	double squares = 0;
+	double change_squares = 0;
+
+	for (int32_t i = 0; i < n_curves; i++)
+	{
+		const float *residuals = curves[i].channels[channel].residuals;
+
+		for (int32_t step = LEVEL_SPAN; step < curves[i].stretch->length; step++)
+		{
+			const double now = residuals[step], before = residuals[step - LEVEL_SPAN];
+
+			if (isnan(now + before))
+				continue;
+			count++;
+			squares += now * now + before * before;
+			change_squares += (now - before) * (now - before);
+		}
+	}
+	return fmax(count / LEVEL_SPAN * (squares > 0 ? change_squares / squares : 1), 1);
+}
+
 static void
 calibrate_channel(Detector *detector, const Curves *curves, int32_t n_curves, int32_t channel,
                   int64_t n_steps, float *values)
@@ -179,8 +211,13 @@ calibrate_channel(Detector *detector, const Curves *curves, int32_t n_curves, in
 			if (!isnan(curves[i].channels[channel].residuals[step]))
 				values[count++] = fabsf(curves[i].channels[channel].residuals[step]);
 	clipped_moments(values, count, &mean, &deviation);
+
+	/* Slow channels that were watched briefly agree by chance, the more so the more there are. */
+	const double doubt = 1 + DOUBT_OF_RELATIONS * (detector->n_channels - 1) /
+	                             count_independent_residuals(curves, n_curves, channel);
+
 	relations_widen(&detector->relations, channel,
-	                count > 0 ? hypot(mean, deviation) : NEVER_COUNTS);
+	                count > 0 ? doubt * hypot(mean, deviation) : NEVER_COUNTS);
 }
 
 /* Learns the usual sizes of the curves, and then fills in the excerpt's scores. */

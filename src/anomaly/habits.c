@@ -1,6 +1,6 @@
 /*
  * habits.c
- *	  Estimates a channel's period by its autocorrelation, and its drift by the means of blocks.
+ *	  Estimates a channel's period by its autocorrelation, and its drift by the medians of blocks.
  */
 #include "anomaly/habits.h"
 
@@ -8,6 +8,7 @@
 #include "base/fft.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/parallel.h"
 
 /* A peak of the autocorrelation must rise by this much from the lowest point before it. */
 #define MIN_PEAK_RISE 0.2
@@ -70,8 +71,9 @@ habit_period(const float *values, int32_t length, int32_t max_period)
 }
 
 /*
- * The means of blocks of a stationary series are unrelated, and those of a drifting one follow each
- * other.  The pace is the median change between them, which a switch of mode does not move.
+ * The levels of blocks of a stationary series are unrelated, and those of a drifting one follow
+ * each other.  The pace is the median change between them.  A level is a median too, so that a
+ * switch of mode within a block makes one large change rather than two.
  */
 double
 habit_drift(const float *values, int32_t length)
@@ -86,10 +88,11 @@ habit_drift(const float *values, int32_t length)
 		return 0;
 
 	const double mean = mean_of(values, block * DRIFT_BLOCKS);
+	float *copy = mem_copy(values, block * DRIFT_BLOCKS, sizeof(float));
 
 	for (int32_t i = 0; i < DRIFT_BLOCKS; i++)
 	{
-		const double level = mean_of(values + i * block, block) - mean;
+		const double level = quantile_of(copy + i * block, block, 0.5) - mean;
 
 		squares += level * level;
 		if (i > 0)
@@ -98,7 +101,9 @@ habit_drift(const float *values, int32_t length)
 			change_squares += (level - before) * (level - before);
 		}
 		before = level;
+		check_cancel();
 	}
+	mem_free(copy);
 
 	const double persistence = squares > 0 ? GREATER(1 - change_squares / (2 * squares), 0) : 0;
 

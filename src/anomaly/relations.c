@@ -17,7 +17,6 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 
-#define LEVEL_SPAN (2 * LEVEL_REACH + 1)
 #define BLOCK_STEPS 256
 #define MIN_VARIANCE 1e-5
 

@@ -9,6 +9,7 @@
 
 /* Levels are means over this many steps to either side. */
 #define LEVEL_REACH 4
+#define LEVEL_SPAN (2 * LEVEL_REACH + 1)
 #define RELATION_FOLDS 4
 
 /* Channel c's residual is row c of weights times the levels, less its offset. */

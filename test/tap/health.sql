@@ -1,5 +1,5 @@
 -- A detector through mts_train, mts_apply and mts_episodes.
-SELECT plan(24);
+SELECT plan(26);
 SET timezone = 'UTC';
 
 CREATE FUNCTION jitter(t bigint, seed int) RETURNS float8 IMMUTABLE LANGUAGE sql
@@ -79,6 +79,21 @@ CREATE TABLE whole AS SELECT mts_fit_detector(mts_slice(series, 1, 2400)) AS mod
 SELECT ok(count(*) = 1 AND min(first) BETWEEN 3301 - 32 AND 3301 AND max(last) BETWEEN 3480 AND 3480 + 32,
           'a detector of long series gets short windows')
 FROM whole, logs, mts_episodes(model, series) WHERE pump = 'p2' AND label = 'anomaly';
+
+-- Many slow channels, watched briefly, seem to be related.
+SELECT cmp_ok(avg((score > 1)::int), '<=', 0.002, 'relations that may be chance raise no alarm')
+FROM (SELECT array_agg(walk ORDER BY c)::mts AS series
+      FROM (SELECT c, array_agg(level ORDER BY t) AS walk
+            FROM (SELECT c, t, sum(jitter(t, 200 * c)) OVER (PARTITION BY c ORDER BY t ROWS 199 PRECEDING) AS level
+                  FROM generate_series(1, 30) c, generate_series(1, 1200) t) sums
+            WHERE t > 200 GROUP BY c) walks) slow,
+     unnest(mts_anomaly_profile((SELECT mts_fit_detector(s) FROM mts_slice(series, 1, 400) s), mts_slice(series, 401, 1000))) score;
+
+-- A sample of single windows would have no stretch that is long enough to learn from.
+SET mtsmine.fit_memory = '64MB';
+SELECT ok(deployed AND (metrics #>> '{readings,windows_used}')::int < 20000, 'a sample keeps windows that touch')
+FROM mts_train('sampled', 'SELECT t, jitter(t, 1) AS x FROM generate_series(0, 39999) t', 'detector', order_by => 't', length => 2);
+RESET mtsmine.fit_memory;
 
 -- A stretch of more windows than are held at once.
 CREATE TABLE long AS SELECT mts_agg(t, 'x', jitter(t, 1)) AS series FROM generate_series(0, 69999) t;
