@@ -56,6 +56,7 @@ mutated_inputs_are_refused_or_harmless(void **state)
 	test_host_reset();
 	replay("series", 200);
 	replay("seen", 500);
+	replay("detector", 50);
 	for (const Method *const *method = method_table; *method != NULL; method++)
 		replay((*method)->name, 50);
 	assert_int_equal(remove(INPUT_FILE), 0);

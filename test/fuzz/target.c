@@ -16,6 +16,8 @@ target_named(const char *name)
 		return &series_target;
 	if (strcmp(name, "seen") == 0)
 		return &seen_target;
+	if (strcmp(name, "detector") == 0)
+		return &detector_target;
 	if (method_named(method_table, name) == NULL)
 		fail_msg("there is no target \"%s\"", name);
 	return &model_target;

@@ -19,6 +19,7 @@ typedef struct Target
 } Target;
 
 extern const Target model_target;
+extern const Target detector_target;
 extern const Target series_target;
 extern const Target seen_target;
 

@@ -166,6 +166,19 @@ def clusters(session: Session, scale: float) -> Iterator[str]:
         yield f"SELECT length(mts_fit_clusters(w.series, {k})) {windows}"
 
 
+def anomalies(session: Session, scale: float) -> Iterator[str]:
+    for channels, steps in (1, 10_000_000), (200, 20_000):
+        wave = f"noisy_wave({channels}, {scaled(steps, scale, 200)}, 0.1, 0)"
+        store(session, "one", f"SELECT {wave}::mts AS series")
+        yield "SELECT mts_save('health', mts_fit_detector(series)) FROM one"
+        yield "SELECT mts_anomaly_profile('health', series) IS NULL FROM one"
+        yield "SELECT count(*) FROM one, mts_anomalies(series)"
+        yield "SELECT count(*) FROM one, mts_episodes('health', series + 1)"
+    rows = f"SELECT generate_series(1, {scaled(5_000_000, scale, 2000)}) AS t, random() AS x"
+    yield f"SELECT mts_train('health', '{rows}', 'detector', order_by => 't', length => 20) IS NULL"
+    session.sql("DELETE FROM mts_models")
+
+
 def joins(session: Session, scale: float) -> Iterator[str]:
     steps = scaled(100_000, scale**0.5)
     store(session, "one", f"SELECT noisy_wave(1, {steps}, 0.1, 0)::mts AS series")
@@ -284,6 +297,7 @@ SUBJECTS: dict[str, Subject] = {
     "wide_series": wide_series,
     "forms": forms,
     "joins": joins,
+    "anomalies": anomalies,
     "segments": segments,
     "clusters": clusters,
     "aggregates": aggregates,

@@ -77,6 +77,10 @@ CASES = [
     Case(f"mts_dtw({wave(1, 800_000)}, {wave(1, 800_000)}, 1)", "5e+11 6.4e+11"),
     Case(f"mts_embed({stretched(10_000_001)})", "10000000 10000001", megabytes=400),
     Case("mts_embed('[1,2,3]', 16001)", "16000 16001", BAD_PARAMETER),
+    # Anomalies
+    Case(f"mts_anomaly_profile({wave(1001, 200)})", "1000 1001"),
+    Case(f"mts_fit_detector({wave(1001, 200)})", "1000 1001"),
+    Case(f"mts_fit_detector({wave(1, 99)})", "100 99", "22000"),
     # Segments
     Case(f"mts_segments({wave(101, 8)})", "100 101"),
     Case("mts_segments('[1,2,3]', 1001)", "1000 1001"),
