@@ -159,7 +159,7 @@ bin_angles(const BinRow *bins, const ChannelRhythm *rhythm, const double *degree
 {
 	double *sines = NEW_ARRAY(rhythm->count, double), *cosines = NEW_ARRAY(rhythm->count, double);
 	double *mean_cosines = NEW_ARRAY(bins->count, double);
-	bool is_signed = false;
+	int64_t balance = 0;
 
 	for (int64_t reading = 0; reading < rhythm->count; reading++)
 	{
@@ -168,9 +168,11 @@ bin_angles(const BinRow *bins, const ChannelRhythm *rhythm, const double *degree
 		check_cancel_at(reading);
 		sines[reading] = sin(radians);
 		cosines[reading] = cos(radians);
-		is_signed |= degrees[reading] < 0;
+		balance += (degrees[reading] < 0) - (degrees[reading] > 180);
 	}
 
+	/* The means run from -180 if more readings need that range than need the one up to 360. */
+	const bool is_signed = balance > 0;
 	const int64_t lost = bin_means(
 	    bins, rhythm,
 	    &(BinnedLines){2, (const double *[]){sines, cosines}, (double *[]){means, mean_cosines}});

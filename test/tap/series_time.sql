@@ -1,5 +1,5 @@
 -- Windows, tails, bins and advice on readings that are unevenly timed.
-SELECT plan(139);
+SELECT plan(140);
 SET TimeZone = 'UTC';
 SET client_min_messages = warning;
 
@@ -146,6 +146,8 @@ FROM (VALUES ('heater', '1 h', NULL, '{NULL,NULL,NULL,NULL,NULL,NULL}'),
     ('counter', '4', '{"*": "counter"}', '{4,3,3}'),
     ('wind', '10 min', '{"deg": "angle", "*": "held"}', '{1,1,1}'),
     ('wind', '150 s', '{"deg": "angle"}', '{354,1,8,1,354,1,8,1,354,1,8}')) cases (name, width, kinds, expected);
+SELECT is(rounded(mts_resample('{"time":[0,1,2,3],"values":[350,340,-1,330]}', 1, kinds => '{"*": "angle"}'), 1), '{350,340,359,330}',
+    'one negative angle does not change the range of the others');
 SELECT is(mts_length(mts_resample(log_of('strays'), '1 s')), 602::bigint, 'stray dates cost no bins');
 SELECT throws_ok(format($$SELECT mts_resample(log_of('wind'), '1 h', kinds => %L)$$, kinds), '22023', NULL, kinds)
 FROM unnest(ARRAY['"angle"', '{"deg": 1}', '{"deg": "round"}', '{"dir": "angle"}']) kinds;
