@@ -1,4 +1,4 @@
--- Draws the picture in the README. After "make demo":
+-- Draws the picture in docs/pictures.md. After "make demo":
 --
 --   make -s psql < test/demo/explanation.sql
 SELECT mts_svg(series, (SELECT mts_fit('sjs', series, label) FROM training)) FROM incoming
