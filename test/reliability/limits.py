@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from session import PAST_LIMIT, Session, conclude, install, store_waves
 
+BAD_DATA = "22000"
 BAD_PARAMETER = "22023"
 BAD_NAME = "42602"
 TOO_MANY_ARGUMENTS = "54023"
@@ -88,8 +89,8 @@ CASES = [
     # Fits
     Case(f"mts_fit('stem', '[1,2,3]', 'label ' || i) {rows(100_000_000)}", "1000 1001"),
     Case(f"mts_score(i, i) {rows(100_000_000)}", "2000", megabytes=200),
-    Case(fit("stem", series="'[1e291,2,3]'"), "1e+290 1e+291", OUT_OF_RANGE),
-    Case(f"mts_predict((SELECT {fit('stem')}), '[1e30,1,2,3,4,5,6,7]')", "1e+09", OUT_OF_RANGE),
+    Case(fit("stem", series="'[1e291,2,3]'"), "4", BAD_DATA),
+    Case(f"mts_fit_regressor('stem', '[1,2,3]', 1e291) {rows(4)}", "1e+290 1e+291", OUT_OF_RANGE),
     Case(f"mts_fit('stem', {wave(1, 100_000)}, i % 2) {rows(100_000)}", "1048576", megabytes=1200),
     Case(fit("grucm", series=wave(4097, 4)), "4096 4097"),
     Case(fit("stlfda", series=wave(1, 4_000_001)), "4000000 4000001", megabytes=400),
@@ -113,6 +114,7 @@ HARMLESS = [
     "mts_slice('[1,2,3]', -9223372036854775807, 9223372036854775807)",
     "mts_tail('[1,2,3]', 9223372036854775807)",
     "mts_agg_binned(1, t, 1) FROM (VALUES (0), (1e12)) v (t)",
+    f"mts_predict((SELECT {fit('stem')}), '[1e30,1,2,3,4,5,6,7]')",
 ]
 
 
