@@ -17,6 +17,9 @@ extern TrainingSet assemble_training_set(RowStore *store, const InputRules *rule
                                          Supervision supervision, Scaling scaling,
                                          const Schema *prior, bool fine_tunes);
 
+/* One odd row in so many is still bad data, and so is a single one. */
+#define ROWS_PER_ODD_ROW 10
+
 /* If the rows differ in their channels as those of a fleet do, says how; otherwise NULL. */
 extern const char *fleet_evidence(const RowStore *store);
 

@@ -13,9 +13,6 @@
 #include "base/parallel.h"
 #include "base/text.h"
 
-/* One odd row in so many is still bad data, and so is a single one. */
-#define ROWS_PER_ODD_ROW 10
-
 typedef struct ChannelCensus
 {
 	bool *incomplete; /* for each row: it lacks a channel that most rows have */

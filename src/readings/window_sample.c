@@ -10,8 +10,11 @@
  */
 #include "readings/window_sample.h"
 
+#include <string.h>
+
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/parallel.h"
 #include "base/random.h"
 #include "readings/piece_grid.h"
 
@@ -206,6 +209,21 @@ window_sample_get(const WindowSample *sample, int32_t number)
 	                       slot->answer,
 	                       slot->number,
 	                       {recipe->channels, length, false, slot + 1, length, axis}};
+}
+
+void
+window_sample_drop(WindowSample *sample, const bool *dropped)
+{
+	const int32_t count = sample->count;
+
+	sample->count = 0;
+	sample->heaps = NULL;
+	for (int32_t i = 0; i < count; i++)
+	{
+		check_cancel();
+		if (!dropped[i])
+			memmove(slot_at(sample, sample->count++), slot_at(sample, i), sample->slot_size);
+	}
 }
 
 WindowSample *

@@ -33,6 +33,9 @@ extern void window_sample_offer(WindowSample *sample, const WindowBatch *batch, 
 extern int32_t window_sample_count(const WindowSample *sample);
 extern SampledWindow window_sample_get(const WindowSample *sample, int32_t number);
 
+/* Removes the marked windows, and numbers the others anew.  No more can be offered then. */
+extern void window_sample_drop(WindowSample *sample, const bool *dropped);
+
 /* An empty sample that chooses as this one does, of the windows of another recipe. */
 extern WindowSample *window_sample_like(const WindowSample *sample, const TableRecipe *recipe);
 

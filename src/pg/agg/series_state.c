@@ -159,8 +159,10 @@ refuse_conflict(const Assembly *assembly, const Conflict *conflict)
 	if (axis_is_time(assembly->kind))
 		*strchr(place, 'T') = ' ';
 	raise_error(ERROR_DATA,
-	            format_text("%sIs a key such as the device missing from GROUP BY? To average "
-	                        "readings of one moment, %s.",
+	            format_text("%sIs a key such as the device missing from GROUP BY? If the clock is "
+	                        "coarser than the readings, order by a row number instead. To average "
+	                        "readings of one moment, %s: a tiny step moves no time, so "
+	                        "mts_inspect() can then tell more.",
 	                        assembly->kind == AXIS_TIMESTAMP ? DAYLIGHT_SAVING_HINT : "",
 	                        assembly->positions != NULL ? "give mts_pivot() a step to bin by"
 	                                                    : "use mts_agg_binned()"),

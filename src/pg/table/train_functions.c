@@ -139,8 +139,7 @@ read_source(const Job *job, int first)
 	};
 
 	if (given.length != NULL)
-		return source_of_windows(&relation, job->request.task, job->request.method->steps != NULL,
-		                         &given);
+		return source_of_windows(&relation, job->request.task, job->request.method, &given);
 	for (int argument = ARG_STRIDE; argument <= ARG_KINDS; argument++)
 		if (!PG_ARGISNULL(first + argument))
 			raise_error(ERROR_PARAMETER, "Give the length of a window, as in length => '5 s'.",

@@ -15,6 +15,7 @@
 #include "pg/common/notice.h"
 #include "pg/table/part_windows.h"
 #include "pg/table/window_source.h"
+#include "readings/dead_sensors.h"
 #include "readings/joiner.h"
 #include "readings/survey.h"
 
@@ -30,9 +31,10 @@
 #define STEPS_IN_RUN 16384
 #define LEAST_RUNS 64
 
-/* A window that could be learned from but for its label is counted after the faults. */
+/* The reasons to leave out a sound window are counted after the faults. */
 #define NO_ANSWER N_WINDOW_FAULTS
-#define N_OMISSIONS (N_WINDOW_FAULTS + 1)
+#define DEAD_SENSOR (N_WINDOW_FAULTS + 1)
+#define N_OMISSIONS (N_WINDOW_FAULTS + 2)
 
 typedef struct Sampling
 {
@@ -43,6 +45,7 @@ typedef struct Sampling
 	int64 n_usable;
 	int64 n_omitted[N_OMISSIONS];
 	const char *first_omitted[N_OMISSIONS]; /* its key and its time */
+	const char *dead_channel;               /* of the first with DEAD_SENSOR */
 
 	/* Windows that stick out of the ends of a usable key lose no reading, and need no notice. */
 	int64 n_harmless;
@@ -96,6 +99,29 @@ sample_batch(void *arg, const WindowBatch *batch)
 	}
 }
 
+/* Only the sample has values to go by, and it has no more of a key than a hash. */
+static void
+omit_dead_sensors(Sampling *sampling)
+{
+	const TableRecipe *recipe = &sampling->plan->recipe;
+	const bool *dead =
+	    windows_of_dead_sensors(sampling->sample, sampling->plan->scan->labels.count);
+
+	if (dead == NULL)
+		return;
+	for (int32 i = 0; i < window_sample_count(sampling->sample); i++)
+		if (dead[i] && sampling->n_omitted[DEAD_SENSOR]++ == 0)
+		{
+			const SampledWindow window = window_sample_get(sampling->sample, i);
+
+			sampling->dead_channel = recipe->channels.names[window_dead_channel(&window)];
+			sampling->first_omitted[DEAD_SENSOR] =
+			    key_and_place_text(NULL, recipe->axis_kind, window.series.axis.start);
+		}
+	sampling->n_usable -= sampling->n_omitted[DEAD_SENSOR];
+	window_sample_drop(sampling->sample, dead);
+}
+
 static int32
 sample_capacity(const TableRecipe *recipe)
 {
@@ -117,6 +143,9 @@ windows_in_run(const TableRecipe *recipe)
 static const char *
 omission_text(const Sampling *sampling, int omission)
 {
+	if (omission == DEAD_SENSOR)
+		return psprintf("has no values in channel \"%s\" (mts_apply shows the key)",
+		                sampling->dead_channel);
 	if (omission != NO_ANSWER)
 		return window_fault_text((WindowFault) omission);
 	return sampling->task->supervision == SUPERVISION_TARGET ? "has no target at its last reading"
@@ -227,9 +256,10 @@ examples_of_sample(const WindowSample *sample, const ReadingPlan *plan, Supervis
 }
 
 Source
-source_of_windows(const SourceRelation *relation, const Task *task, bool joins_windows,
+source_of_windows(const SourceRelation *relation, const Task *task, const Method *method,
                   const ReadingArguments *given)
 {
+	const bool joins_windows = method->steps != NULL;
 	ReadingArguments arguments = *given;
 	ReadingPlan *plan = NEW(ReadingPlan);
 	Sampling sampling = {task, plan, CurrentMemoryContext};
@@ -252,6 +282,8 @@ source_of_windows(const SourceRelation *relation, const Task *task, bool joins_w
 		parts_sample_windows(plan, &sampling.sample, sample_batch, &sampling);
 	else
 		scan_cut(plan->scan, &plan->recipe, (WindowRange){0}, sample_batch, &sampling);
+	if (!method->input.accepts_absent_channels)
+		omit_dead_sensors(&sampling);
 	if (sampling.n_usable == 0)
 		raise_error(ERROR_DATA, "Check length and step against how the readings are spaced.",
 		            "%s has no usable window of %s at a step of %s: %s", relation->short_name,

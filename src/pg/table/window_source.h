@@ -5,12 +5,12 @@
 #ifndef MTS_WINDOW_SOURCE_H
 #define MTS_WINDOW_SOURCE_H
 
+#include "learn/method.h"
 #include "pg/readings/plan.h"
 #include "pg/table/source.h"
 
 /* With more windows than fit in memory, it holds a sample.  Needs a connection to SPI. */
-/* joins_windows is for a method that learns from whole stretches. */
 extern Source source_of_windows(const SourceRelation *relation, const Task *task,
-                                bool joins_windows, const ReadingArguments *given);
+                                const Method *method, const ReadingArguments *given);
 
 #endif
