@@ -25,8 +25,10 @@ sql -o /dev/null -c 'CREATE EXTENSION mtsmine' -c 'SET client_min_messages = err
 	-f citus.sql
 
 # Every worker has the version of the transaction that asks, and others see none of it until it ends.
+# Only one of the transaction's connections to a worker sees the change, so it must use no other.
 versions="SELECT string_agg(DISTINCT mts_version(CASE WHEN device > 0 THEN 'pump' END)::text, ',') FROM readings"
 expect 'the versions through a transaction' $'2\n2\n1\n2\n2\n1\n1' "$(sql -c BEGIN \
+	-c "SET LOCAL citus.multi_shard_modify_mode = sequential; SET LOCAL citus.executor_slow_start_interval = 0" \
 	-c "SELECT mts_save('pump', mts_load('pump'))" -c "$versions" -c "\\! psql -XAt -c \"$versions\"" \
 	-c COMMIT -c "$versions" -c "SELECT mts_deploy('pump', 2)" -c "SELECT mts_rollback('pump')" -c "$versions")"
 expect 'the version after an abort' $'2\n1' \
@@ -82,6 +84,32 @@ expect 'a model for each key' \
 	"$(sql -c "CREATE TABLE pulled AS SELECT * FROM examples" \
 		-c "SELECT device, md5(mts_fit('auto', series, label)) FROM pulled GROUP BY 1 ORDER BY 1")" \
 	"$(sql -c 'SELECT device, md5(model) FROM fits ORDER BY 1')"
+
+# A detector scores each step with its surroundings, also beyond since and until.
+faulty="'SELECT device, ts, vibration + 9 * (device = 3 AND extract(minute FROM ts) = 4)::int AS vibration FROM readings'"
+health="SELECT metrics, reason FROM mts_train('h_readings', 'readings', 'detector', order_by => 'ts',
+	group_by => 'device', length => '20 s', deploy => 'always')"
+expect_as_plain "$health; SELECT md5(mts_load('h_readings'))"
+expect_parts 4 "$health"
+for call in "mts_apply('h_plain', $faulty)" "mts_episodes('h_plain', $faulty)" \
+	"mts_apply('h_plain', $faulty, '2027-01-01 00:05Z', '2027-01-01 00:07Z')"; do
+	expect_parts 1 "SELECT * FROM $call"
+	expect_as_plain "SELECT * FROM $call ORDER BY key, end_time"
+done
+expect 'the fault' 3 "$(sql -c "SELECT key FROM mts_episodes('h_plain', $faulty)
+	WHERE label = 'anomaly' AND start_time <= '2027-01-01 00:04Z' AND end_time >= '2027-01-01 00:04:59Z'")"
+
+# Clusters and detectors are fitted for each key on its shard, and for all keys on the coordinator.
+for fit in 'mts_fit_clusters(series)' 'mts_fit_detector(series)'; do
+	expect_on_workers "SELECT device, $fit FROM stored GROUP BY 1"
+	for query in "SELECT device, md5($fit) FROM %s GROUP BY 1 ORDER BY 1" "SELECT md5($fit) FROM %s"; do
+		expect "$query" "$(sql -c "${query/\%s/pulled}")" "$(sql -c "${query/\%s/stored}")"
+	done
+done
+sql -o /dev/null -c "SELECT mts_deploy('modes', mts_save('modes', (SELECT mts_fit_clusters(series) FROM pulled)))"
+expect_on_workers "SELECT mts_predict('modes', series) FROM stored"
+expect_as_plain "SELECT device, e.* FROM (SELECT device, mts_agg(ts, 'vibration', vibration) AS series
+	FROM readings GROUP BY device) d, mts_episodes('modes', series) e ORDER BY device, end_time"
 
 # Privileges and row security hold on the workers.
 sql -c 'CREATE ROLE analyst LOGIN' -c 'GRANT SELECT ON predicted, windows TO analyst'
