@@ -20,6 +20,9 @@
 /* A double is its significand, as an integer, times 2 to its stored exponent less this. */
 #define EXPONENT_BIAS 1075
 
+/* The position of the highest digit of the largest double. */
+#define MAX_TOP (0x7fe / DIGIT_BITS + 2)
+
 void
 binned_sum_merge(BinnedSum *sum, const BinnedSum *other)
 {
@@ -76,4 +79,17 @@ binned_sum_mean(const BinnedSum *sum)
 	const double rest = (double) (total % sum->count) / sum->count;
 
 	return ldexp((double) quotient + rest, (sum->top - d + 1) * DIGIT_BITS - EXPONENT_BIAS);
+}
+
+bool
+binned_sum_is_sound(const BinnedSum *sum, int32_t max_terms)
+{
+	const int64_t max_digit = (int64_t) sum->count * UINT32_MAX;
+
+	if (sum->count < 0 || sum->count > max_terms || sum->top < 0 || sum->top > MAX_TOP)
+		return false;
+	for (int32_t d = 0; d < BINNED_SUM_DIGITS; d++)
+		if (sum->digits[d] < -max_digit || sum->digits[d] > max_digit)
+			return false;
+	return !isinf(binned_sum_mean(sum));
 }

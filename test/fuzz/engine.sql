@@ -89,3 +89,4 @@ $$;
 \ir ts.sql
 \ir options.sql
 \ir states.sql
+\ir arguments.sql

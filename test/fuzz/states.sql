@@ -27,6 +27,8 @@ BEGIN
     SELECT a.* INTO agg FROM pg_aggregate a JOIN pg_proc ON oid = aggfnoid WHERE proname = form LIMIT 1;
     EXECUTE format('SELECT %s(merge_%s($1, $2, state)) FROM unnest($3) state',
                    CASE agg.aggfinalfn WHEN 'mts_agg_finish'::regproc THEN 'fuzz_round_trip'
+                                       WHEN 'mts_concat_finish'::regproc THEN 'fuzz_round_trip'
+                                       WHEN 'mts_mean_finish'::regproc THEN 'fuzz_round_trip'
                                        WHEN 'mts_fit_final'::regproc THEN 'mts_describe' END, form)
     USING agg.aggdeserialfn, agg.aggcombinefn, states;
 END
@@ -51,6 +53,16 @@ SELECT 'states', form, unnest(states) FROM (
     FROM fuzz_readings
     UNION ALL
     SELECT 'mts_fit_regressor', ARRAY[state_of_mts_fit_regressor('stlfda', series, i)] FROM fuzz_readings
+    UNION ALL
+    SELECT 'mts_fit_clusters', ARRAY[state_of_mts_fit_clusters(series), state_of_mts_fit_clusters(series, 2)] FROM fuzz_readings
+    UNION ALL
+    SELECT 'mts_fit_detector', ARRAY[state_of_mts_fit_detector(wave(0, i, 60))] FROM fuzz_readings WHERE i < 3
+    UNION ALL
+    SELECT 'mts_concat', ARRAY[state_of_mts_concat(mts_set_time(series, t, '1 s')), state_of_mts_concat(mts_set_time(series, 3 * i, 1))]
+    FROM fuzz_readings
+    UNION ALL
+    SELECT 'mts_mean', ARRAY[state_of_mts_mean(series), state_of_mts_mean(mts_set_time(mts_rename(series, '{x,y}'), t, '1 s'))]
+    FROM fuzz_readings
     UNION ALL
     SELECT 'mts_score', ARRAY[state_of_mts_score(label, chr(97 + i % 3))] FROM fuzz_readings
     UNION ALL

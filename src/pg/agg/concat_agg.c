@@ -26,11 +26,19 @@ state_argument(FunctionCallInfo fcinfo)
 	return state;
 }
 
+static void
+append_piece(Writer *state, const struct varlena *packed)
+{
+	static const char padding[MAXIMUM_ALIGNOF];
+
+	write_bytes(state, packed, VARSIZE(packed));
+	write_bytes(state, padding, MAXALIGN(state->size) - state->size);
+}
+
 PG_FUNCTION_INFO_V1(mts_concat_add);
 Datum
 mts_concat_add(PG_FUNCTION_ARGS)
 {
-	static const char padding[MAXIMUM_ALIGNOF];
 	Writer *state = state_argument(fcinfo);
 
 	if (PG_ARGISNULL(1))
@@ -45,8 +53,7 @@ mts_concat_add(PG_FUNCTION_ARGS)
 		            "Write mts_concat(series ORDER BY ...), or give each an axis with "
 		            "mts_set_time().",
 		            "series without an axis have no order in which to be joined");
-	write_bytes(state, packed, VARSIZE(packed));
-	write_bytes(state, padding, MAXALIGN(state->size) - state->size);
+	append_piece(state, packed);
 	PG_RETURN_POINTER(state);
 }
 
@@ -66,12 +73,17 @@ Datum
 mts_concat_combine(PG_FUNCTION_ARGS)
 {
 	Writer *state = state_argument(fcinfo);
+	Reader *in = PG_ARGISNULL(1) ? NULL : (Reader *) PG_GETARG_POINTER(1);
 
-	if (!PG_ARGISNULL(1))
+	while (in != NULL && in->at < in->size)
 	{
-		const Reader *other = (const Reader *) PG_GETARG_POINTER(1);
+		MemoryScope *scope = scope_enter();
+		const struct varlena *packed = read_series_value(in);
 
-		write_bytes(state, other->data, other->size);
+		check_cancel();
+		read_bytes(in, MAXALIGN(VARSIZE(packed)) - VARSIZE(packed));
+		append_piece(state, packed);
+		scope_leave(scope);
 	}
 	PG_RETURN_POINTER(state);
 }

@@ -92,8 +92,7 @@ mts_mean_add(PG_FUNCTION_ARGS)
 	PG_RETURN_POINTER(state);
 }
 
-/* The fields: the number of rows and, if there are any, the earliest with its size, and the sums.
- */
+/* The fields: the number of rows and, if there are any, the earliest and the sums. */
 PG_FUNCTION_INFO_V1(mts_mean_serialize);
 Datum
 mts_mean_serialize(PG_FUNCTION_ARGS)
@@ -106,7 +105,6 @@ mts_mean_serialize(PG_FUNCTION_ARGS)
 	{
 		const Series outline = series_unpack_outline((const PackedHeader *) state->earliest);
 
-		write_int(&out, (int32_t) VARSIZE(state->earliest));
 		write_bytes(&out, state->earliest, VARSIZE(state->earliest));
 		write_bytes(&out, state->sums, count_values(&outline) * sizeof(BinnedSum));
 	}
@@ -124,8 +122,7 @@ mts_mean_combine(PG_FUNCTION_ARGS)
 	if (n_rows == 0)
 		PG_RETURN_POINTER(state);
 
-	const int32_t size = read_count(in, 1, INT32_MAX, 1);
-	const Series row = admit_rows(fcinfo, state, mem_copy(read_bytes(in, size), size, 1), n_rows);
+	const Series row = admit_rows(fcinfo, state, read_series_value(in), n_rows);
 
 	for (int64_t at = 0; at < count_values(&row); at++)
 	{
@@ -133,6 +130,8 @@ mts_mean_combine(PG_FUNCTION_ARGS)
 
 		check_cancel_at(at);
 		memcpy(&other, read_bytes(in, sizeof(other)), sizeof(other));
+		if (!binned_sum_is_sound(&other, n_rows))
+			reader_fail(in, "a sum is out of range");
 		binned_sum_merge(&state->sums[at], &other);
 	}
 	PG_RETURN_POINTER(state);

@@ -37,6 +37,23 @@ series_to_datum(const Series *series)
 	return packed_to_datum(packed);
 }
 
+struct varlena *
+read_series_value(Reader *in)
+{
+	Reader ahead = *in;
+	varattrib_4b word;
+
+	memcpy(&word, read_bytes(&ahead, VARHDRSZ), VARHDRSZ);
+	if (!VARATT_IS_4B_U(&word))
+		reader_fail(in, "a series has a wrong length");
+
+	const size_t size = VARSIZE(&word);
+	struct varlena *value = mem_copy(read_bytes(in, size), size, 1);
+
+	series_unpack_checked((const PackedHeader *) value, size);
+	return value;
+}
+
 void
 check_dumpable(const PackedHeader *packed)
 {

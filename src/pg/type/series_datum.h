@@ -9,6 +9,7 @@
 
 #include "utils/array.h"
 
+#include "base/bytes.h"
 #include "pg/common/compat.h"
 #include "series/packing.h"
 #include "series/series.h"
@@ -24,6 +25,9 @@ extern Datum series_to_datum(const Series *series);
 
 /* Makes a value of a packed series, by setting its length word. */
 extern Datum packed_to_datum(PackedHeader *packed);
+
+/* A checked copy of a value that was written whole, with its length word. */
+extern struct varlena *read_series_value(Reader *in);
 
 /* Raises an error if a packed series is too large to be dumped. */
 extern void check_dumpable(const PackedHeader *packed);
