@@ -1,69 +1,15 @@
 /*
  * allocation_test.c
- *	  Fails each allocation of a call in turn.  The call must end in that error, with nothing for
- *	  the sanitizer to find, and must afterwards give the answer that it gave before.
+ *	  Fails each allocation of fits, and of what is asked of their models.
  */
-#include "fleet.h"
+#include "failing.h"
 
-#include "base/parallel.h"
-#include "base/simd.h"
+#include "methods/clusters/clusters.h"
+#include "methods/detector/detector.h"
+#include "model/episodes.h"
+#include "model/judge.h"
 #include "model/table.h"
-#include "search/mining.h"
-#include "series/events.h"
-#include "series/packing.h"
-#include "series/assembly.h"
-#include "series/resample.h"
-#include "series/ts_file.h"
-#include "series/windows.h"
-
-#define THREADS 2
-
-/* It writes what it finds, so that two runs can be compared. */
-typedef void (*Call)(const void *input, Writer *answer);
-
-typedef struct Attempt
-{
-	Call call;
-	const void *input;
-	const Writer *expected;
-} Attempt;
-
-static void
-attempt_call(void *arg)
-{
-	const Attempt *attempt = arg;
-	MemoryScope *scope = scope_enter();
-	Writer answer = writer_start();
-
-	attempt->call(attempt->input, &answer);
-	assert_int_equal(answer.size, attempt->expected->size);
-	assert_memory_equal(answer.data, attempt->expected->data, answer.size);
-	scope_leave(scope);
-}
-
-static int64_t n_failures;
-
-/* The last attempt is the one that runs out of allocations to fail. */
-static void
-fail_each_allocation(Call call, const void *input)
-{
-	Writer expected = writer_start();
-	Attempt attempt = {call, input, &expected};
-
-	test_host.threads = THREADS;
-	call(input, &expected);
-	assert_true(expected.size > 0);
-	for (int64_t allocation = 1;; allocation++, n_failures++)
-	{
-		test_host.allocations_until_failure = allocation;
-		if (!raises(attempt_call, &attempt))
-			break;
-		assert_int_equal(test_host.error_code, ERROR_NO_MEMORY);
-		assert_int_equal(parallel_workers(THREADS), THREADS);
-	}
-	assert_true(test_host.allocations_until_failure > 0);
-	test_host.allocations_until_failure = 0;
-}
+#include "readings/joiner.h"
 
 static const Fleet fleet = {6, 2, 2, 8};
 
@@ -86,8 +32,17 @@ load_and_ask(const void *input, Writer *answer)
 	write_bytes(answer, features_for(model, &series), model->extractor.n_features * sizeof(float));
 	if (model->task == &classification_task)
 		write_double(answer, probabilities_for(model, &series)[label_for(model, &series)]);
+
+	const Answer given = model_answer(model, &series);
+
+	write_int(answer, answer_anomaly(model, &given) > 1);
 	if (model->task == &regression_task)
-		write_double(answer, value_for(model, &series));
+	{
+		const ValueRange range = answer_interval(model, &given, 0.5);
+
+		write_double(answer, answer_value(model, &given));
+		write_bytes(answer, &range, sizeof(range));
+	}
 	if (model->task != &features_task)
 		exercise_model(model, &series);
 }
@@ -151,108 +106,182 @@ each_head(void **state)
 	fail_fit_and_model(rocket, &classification_task, tiny_options("head", "svm"), false);
 	fail_fit_and_model(rocket, &classification_task, tiny_options("head", "knn"), false);
 	fail_fit_and_model(rocket, &regression_task, tiny_options("head", "knn"), false);
+	fail_fit_and_model(rocket, &classification_task, tiny_options("head", "trees"), false);
+	fail_fit_and_model(rocket, &regression_task, tiny_options("head", "trees"), false);
 }
 
-static void
-write_series(Writer *answer, const Series *series)
+/* A fit of rows that are enough for a stage which the small fleet does not reach. */
+typedef struct LargerFit
 {
-	const PackedHeader *packed = series_pack(series);
-	const size_t size = packed_layout(packed).size;
+	FitRequest request;
+	Fleet fleet;
+	bool switching; /* from row to row, among three operating regimes */
+} LargerFit;
 
-	assert_int_equal(series_unpack_checked(packed, size).length, series->length);
-	write_bytes(answer, &packed->version, size - offsetof(PackedHeader, version));
-}
-
-/* Two named channels on an uneven axis with a gap, from rows that come newest first. */
 static Series
-assemble(int32_t length, bool binned)
+larger_series(const LargerFit *larger, int32_t row)
 {
-	static const char *const names[] = {"x", "y"};
-	Assembly assembly = {AXIS_NUMBER, channels_of_shape(&(int32_t){2}, 1), NULL, binned, {.at = 2}};
-	Readings readings = {.width = 3};
-	Series series;
+	static const char *const names[] = {"w", "x", "y", "z"};
+	const int32_t length = larger->fleet.length;
+	Series series = fleet_series(&larger->fleet, row);
 
-	channels_set_names(&assembly.channels, names, COUNT_OF(names));
-	for (int32_t i = length; i > 0; i--)
-	{
-		Cell *row = readings_add(&readings);
-
-		row[0].place.at = i + sin(i) / 4 + (i > length - 10 ? 100 : 0);
-		row[1].value = sin(i * i);
-		row[2].value = cos(i);
-	}
-	assert_true(readings_assemble(&readings, &assembly, &series, &(Conflict){0}));
+	channels_set_names(&series.channels, names, series.channels.count);
+	series.axis = axis_of_numbers(0, 1);
+	for (int32_t at = 0; larger->switching && at < series.channels.count * length; at++)
+		((double *) series.values)[at] += 1000.0 * ((row / 3 + at / length) % 3);
 	return series;
 }
 
 static void
-shape_series(const void *input, Writer *answer)
+fit_larger(const void *input, Writer *answer)
 {
-	const Series series = assemble(100, *(const bool *) input);
-	const Series even = series_resample(&series, (Resampling){{.at = 0.7}}).series;
-	Windows windows = windows_start(&series, (WindowShape){{4}, {4}, ALIGN_END});
-	char *symbols = NEW_ZEROS(events_size(&series) + 1, char);
+	const LargerFit *larger = input;
+	FitRequest request = larger->request;
+	RowStore rows = {0};
 
-	write_series(answer, &series);
-	write_series(answer, &even);
-	Window window = {0};
+	for (int32_t row = 0; row < larger->fleet.n_rows; row++)
+	{
+		const Series series = larger_series(larger, row);
+		const int32_t kind = row % larger->fleet.n_classes;
 
-	windows_next(&windows, &window);
-	write_int(answer, (int32_t) window.first);
-	events_write(&series, DELTA_DEFAULT, symbols);
-	write_text(answer, events_parse(symbols));
+		row_store_add(&rows, training_row_for(&request.method->input, &series),
+		              (RowTags){request.task == &classification_task ? &"abc"[kind] : NULL,
+		                        request.task == &regression_task ? kind : 0});
+	}
+
+	const TableRecipe recipe = {
+	    "t", .channels = larger_series(larger, 0).channels, .axis_kind = AXIS_NUMBER, 1, 12, 12};
+	const Durations durations = {&rows.labels, (const double[]){30, 20, 40}};
+
+	request.recipe = &recipe;
+	request.durations = request.task == &classification_task ? &durations : NULL;
+	model_fit(&request, &rows, answer);
+}
+
+typedef struct Applying
+{
+	const Model *model;
+	EpisodeFinder *finder; /* NULL if the model gives no labels */
+	Writer *answer;
+} Applying;
+
+static void
+write_episode(void *answer, const Episode *episode)
+{
+	write_text(answer, episode->label);
+	write_int(answer, (int32_t) episode->n_windows);
 }
 
 static void
-search_and_join(const void *input, Writer *answer)
+judge_batch(void *arg, const WindowBatch *batch)
 {
-	const Series series = assemble(400, false);
-	const EvenGrid grid = grid_of(&series);
-	const EvenGrid query = {.series = series_slice(&grid.series, 5, *(const int32_t *) input)};
-	Search *search = search_prepare(&query, true, grid.series.length, FFT_FAST, FFT_CROSSOVER);
-	const MatrixProfile profile = matrix_profile(&grid, NULL, query.series.length, true);
+	const Applying *applying = arg;
+	Judge judge = judge_start(applying->model, batch, 0, batch->count);
 
-	write_double(answer, search_nearest(search, &grid));
-	write_bytes(answer, profile.neighbours, profile.count * sizeof(int32_t));
-	write_int(answer, matrix_profile(&query, &grid, 4, false).neighbours[0]);
+	judge_locate_anomalies(&judge);
+	for (int32_t w = 0; w < batch->count; w++)
+	{
+		const Verdict verdict = judge_window(&judge, w);
+
+		assert_null(verdict.problem);
+		write_int(applying->answer, verdict.label);
+		write_int(applying->answer, verdict.anomaly > 1);
+		if (applying->finder != NULL)
+			episodes_add(applying->finder, batch, w, &verdict);
+	}
 }
 
-static void
-read_ts_file(const void *input, Writer *answer)
+typedef struct Application
 {
-	TsFile file = ts_file_open(input, NULL);
+	Writer model;
 	Series series;
-	const char *label;
+} Application;
 
-	while (ts_file_read(&file, &series, &label))
-		write_series(answer, &series);
+/* What mts_apply and mts_episodes do. */
+static void
+load_and_apply(const void *input, Writer *answer)
+{
+	const Application *application = input;
+	const Model *model = load_written(&application->model);
+	Applying applying = {model, NULL, answer};
+	Joiner *joiner = joiner_start(model->recipe, model_reach(model), judge_batch, &applying);
+
+	if (model->task != &regression_task)
+		applying.finder = episodes_start(model, model->recipe, write_episode, answer);
+	cut_series(model->recipe, &application->series, joiner_add, joiner);
+	joiner_finish(joiner);
+	if (applying.finder != NULL)
+		episodes_finish(applying.finder);
+}
+
+/* The model is applied to a longer series, which jumps half way. */
+static const Model *
+fail_larger_fit(LargerFit larger)
+{
+	Application application = {writer_start()};
+
+	fail_each_allocation(fit_larger, &larger);
+	fit_larger(&larger, &application.model);
+	larger.fleet.length += 36;
+	application.series = larger_series(&larger, 1);
+	for (int32_t step = 0; step < 10; step++)
+		((double *) application.series.values)[larger.fleet.length / 2 + step] += 50;
+	fail_each_allocation(load_and_apply, &application);
+	return load_written(&application.model);
 }
 
 static void
-each_series_operation(void **state)
+calibration_and_novelty(void **state)
 {
-	fail_each_allocation(shape_series, &(bool){false});
-	fail_each_allocation(shape_series, &(bool){true});
-	fail_each_allocation(search_and_join, &(int32_t){8});
-	fail_each_allocation(search_and_join, &(int32_t){FFT_CROSSOVER});
-	fail_each_allocation(read_ts_file, "@classLabel true a b\n@data\n1,2:3,?:a\n5,6:7,8:b\n");
+	const FitRequest request = {method_named(method_table, "stem"), &classification_task,
+	                            tiny_options(NULL, NULL)};
+
+	assert_non_null(fail_larger_fit((LargerFit){request, {45, 3, 1, 12}})->novelty);
 }
 
-/* One SIMD level is enough, because kernels do not allocate. */
+static void
+blend_head_and_intervals(void **state)
+{
+	const FitRequest request = {method_named(method_table, "stem"), &regression_task,
+	                            tiny_options("head", "blend")};
+
+	assert_string_equal(fail_larger_fit((LargerFit){request, {100, 3, 1, 12}})->head_type->name,
+	                    "blend");
+}
+
+static void
+operating_regimes(void **state)
+{
+	const FitRequest request = {method_named(method_table, "grucm"), &regression_task,
+	                            tiny_options(NULL, NULL)};
+
+	assert_non_null(fail_larger_fit((LargerFit){request, {60, 3, 2, 12}, true})->schema.regimes);
+}
+
+static void
+clusters(void **state)
+{
+	fail_larger_fit((LargerFit){{&clusters_method, &clustering_task}, {12, 2, 1, 12}});
+}
+
+static void
+detector(void **state)
+{
+	fail_larger_fit((LargerFit){{&detector_method, &detection_task}, {1, 1, 3, 240}});
+}
+
 int
 main(void)
 {
 	const struct CMUnitTest tests[] = {
 	    cmocka_unit_test(each_method_and_task),
 	    cmocka_unit_test(each_head),
-	    cmocka_unit_test(each_series_operation),
+	    cmocka_unit_test(calibration_and_novelty),
+	    cmocka_unit_test(blend_head_and_intervals),
+	    cmocka_unit_test(operating_regimes),
+	    cmocka_unit_test(clusters),
+	    cmocka_unit_test(detector),
 	};
 
-	test_host_reset();
-	simd_level = simd_best_level();
-
-	const int status = cmocka_run_group_tests(tests, NULL, NULL);
-
-	print_message("%lld allocations failed in turn\n", (long long) n_failures);
-	return status;
+	return run_failing_tests(__FILE__, tests, COUNT_OF(tests));
 }

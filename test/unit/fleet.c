@@ -136,3 +136,21 @@ exercise_model(const Model *model, const Series *series)
 		model_weigh(model, feature, &weight);
 	}
 }
+
+static void
+write_to_memory(void *file, int64_t offset, const void *data, size_t size)
+{
+	memcpy((char *) file + offset, data, size);
+}
+
+static void
+read_from_memory(void *file, int64_t offset, void *data, size_t size)
+{
+	memcpy(data, (const char *) file + offset, size);
+}
+
+SpillFile
+spill_to_memory(size_t size)
+{
+	return (SpillFile){write_to_memory, read_from_memory, NEW_ARRAY(size, char)};
+}

@@ -8,6 +8,7 @@
 #include "support.h"
 
 #include "model/model.h"
+#include "readings/row_sort.h"
 
 /* Noisy waves.  Row i is of class i % n_classes, which sets its frequency and its level. */
 typedef struct Fleet
@@ -42,5 +43,8 @@ extern Settings small_options(void);
 
 /* Runs everything that can be asked of a model. */
 extern void exercise_model(const Model *model, const Series *series);
+
+/* A temporary file of that size, in the current scope. */
+extern SpillFile spill_to_memory(size_t size);
 
 #endif

@@ -2,7 +2,7 @@
  * readings_test.c
  *	  Sorting, cutting and sampling a table of readings, against brute force and against each other.
  */
-#include "support.h"
+#include "fleet.h"
 
 #include "readings/survey.h"
 #include "readings/window_sample.h"
@@ -43,18 +43,6 @@ typedef struct SeenWindows
 	int32_t count;
 	SeenWindow *items;
 } SeenWindows;
-
-static void
-write_to_memory(void *file, int64_t offset, const void *data, size_t size)
-{
-	memcpy((char *) file + offset, data, size);
-}
-
-static void
-read_from_memory(void *file, int64_t offset, void *data, size_t size)
-{
-	memcpy(data, (const char *) file + offset, size);
-}
 
 /* Each sensor is a ramp of its own slope, so that any interpolation is exact. */
 static double
@@ -101,7 +89,7 @@ sort_table(const TestTable *table, Random *random, size_t memory)
 	static const int32_t channels[N_SENSORS] = {0, 1, 2, 3, 4, 5};
 	static const RowCell value = {offsetof(TestRow, value)};
 	const int32_t *order = random_permutation(random, table->count);
-	const SpillFile file = {write_to_memory, read_from_memory, NEW_ARRAY(table->count, TestRow)};
+	const SpillFile file = spill_to_memory(table->count * sizeof(TestRow));
 	const RowCell sensor = {table->recipe.channels.count > 1 ? offsetof(TestRow, sensor) : 0};
 	const SortedTable sorted = {
 	    {sizeof(TestRow), AXIS_NUMBER, table->recipe.channels, &value, sensor, channels},
