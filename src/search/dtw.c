@@ -76,13 +76,22 @@ read_pair(const Series *longer, const Series *shorter, const int32_t *counterpar
 	return true;
 }
 
+/* Has room for a vector before it, and for two after it. */
+static double *
+padded_array(Arena *arena, int64_t count)
+{
+	double *padded = ARENA_ARRAY(arena, count + INT64_C(3) * MAX_LANES, double);
+
+	return padded != NULL ? padded + MAX_LANES : NULL;
+}
+
 static void
 lay_out_pair(DtwPair *pair, Arena *arena)
 {
-	pair->longer = ARENA_ARRAY(arena, pair->n_channels * pair->band.longer + MAX_LANES, double);
-	pair->reversed = ARENA_ARRAY(arena, pair->n_channels * pair->band.shorter + MAX_LANES, double);
+	pair->longer = padded_array(arena, pair->n_channels * pair->band.longer);
+	pair->reversed = padded_array(arena, pair->n_channels * pair->band.shorter);
 	for (int i = 0; i < 3; i++)
-		pair->diagonals[i] = ARENA_ARRAY(arena, pair->band.longer + MAX_LANES, double);
+		pair->diagonals[i] = padded_array(arena, pair->band.longer);
 	pair->crossings = ARENA_ARRAY(arena, pair->band.longer, int32_t);
 }
 

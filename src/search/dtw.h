@@ -27,8 +27,9 @@ extern DtwBand dtw_band(int64_t a_length, int64_t b_length, double warp);
 static inline int64_t
 dtw_band_centre(const DtwBand *band, int64_t step)
 {
-	return step == 0 ? 0
-	                 : (2 * step * (band->shorter - 1) + band->longer - 1) / (2 * band->longer - 2);
+	return band->longer == band->shorter
+	           ? step
+	           : (2 * step * (band->shorter - 1) + band->longer - 1) / (2 * band->longer - 2);
 }
 
 /*

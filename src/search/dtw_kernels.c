@@ -18,6 +18,19 @@
 /* The terms of a lower bound between two comparisons with the limit. */
 #define BOUND_TERMS 4
 
+/* The last lane of before, and then all but the last of v. */
+VECTOR_INLINE VDouble
+shift_in(VDouble before, VDouble v)
+{
+#if defined(__AVX512F__)
+	return (VDouble) _mm512_alignr_epi64((X86Integers) v, (X86Integers) before, DOUBLE_LANES - 1);
+#elif defined(__AVX2__)
+	return _mm256_shuffle_pd(_mm256_permute2f128_pd(before, v, 0x21), v, 5);
+#else
+	return (VDouble){before[1], v[0]};
+#endif
+}
+
 /* The costs of the cells from (i, diagonal - i) on, down the antidiagonal. */
 VECTOR_INLINE VDouble
 diagonal_costs(const DtwPair *pair, int32_t n_channels, int64_t diagonal, int64_t i)
@@ -35,20 +48,27 @@ diagonal_costs(const DtwPair *pair, int32_t n_channels, int64_t diagonal, int64_
 	return costs;
 }
 
-/* An antidiagonal is indexed by the longer series' step, and has infinity on both sides. */
+/*
+ * An antidiagonal is indexed by the longer series' step, and has infinity on both sides.  Its
+ * vectors are loaded just as they were stored, and shifted afterwards, because a load that spans
+ * two recent stores has to wait until both have reached the cache.
+ */
 VECTOR_INLINE double
 warp_diagonals(const DtwPair *pair, int32_t n_channels)
 {
+	const VDouble infinity = vd_splat(INFINITY);
 	const DtwBand band = pair->band;
-	double *older = pair->diagonals[0] + 1;
-	double *previous = pair->diagonals[1] + 1;
-	double *current = pair->diagonals[2] + 1;
+	double *older = pair->diagonals[0];
+	double *previous = pair->diagonals[1];
+	double *current = pair->diagonals[2];
 	int64_t first = 0;
 	int64_t end = 0;
 	int64_t work = 0;
 
 	older[-1] = 0;
-	previous[-1] = previous[0] = INFINITY;
+	previous[-1] = INFINITY;
+	vd_store(older, infinity);
+	vd_store(previous, infinity);
 	for (int64_t diagonal = 0; diagonal < band.longer + band.shorter - 1; diagonal++)
 	{
 		double *spare = older;
@@ -56,14 +76,25 @@ warp_diagonals(const DtwPair *pair, int32_t n_channels)
 		first +=
 		    diagonal - first >= band.shorter || pair->crossings[first] < diagonal - band.radius;
 		end += end < band.longer && pair->crossings[end] <= diagonal + band.radius;
-		for (int64_t i = first; i < end; i += DOUBLE_LANES)
-		{
-			const VDouble least = vd_min(vd_min(vd_load(older + i - 1), vd_load(previous + i - 1)),
-			                             vd_load(previous + i));
 
-			vd_store(current + i, diagonal_costs(pair, n_channels, diagonal, i) + least);
+		int64_t i = first & -DOUBLE_LANES;
+		VDouble before = vd_min(vd_splat(older[i - 1]), vd_splat(previous[i - 1]));
+
+		current[i - 1] = INFINITY;
+		for (; i < end; i += DOUBLE_LANES)
+		{
+			const VDouble left = vd_load(previous + i);
+			const VDouble lesser = vd_min(vd_load(older + i), left);
+			VDouble costs = diagonal_costs(pair, n_channels, diagonal, i);
+
+			if (i < first)
+				costs = vd_select(vl_iota() < first - i, infinity, costs);
+			if (i + DOUBLE_LANES > end)
+				costs = vd_select(vl_iota() < end - i, costs, infinity);
+			vd_store(current + i, costs + vd_min(shift_in(before, lesser), left));
+			before = lesser;
 		}
-		current[first - 1] = current[end] = INFINITY;
+		vd_store(current + i, infinity);
 		older = previous;
 		previous = current;
 		current = spare;
@@ -80,7 +111,10 @@ warp_diagonals(const DtwPair *pair, int32_t n_channels)
 static double
 warp_pair(const DtwPair *pair)
 {
-	return pair->n_channels == 1 ? warp_diagonals(pair, 1) : warp_diagonals(pair, pair->n_channels);
+	const DtwPair local = *pair; /* which no store can be taken to change */
+
+	return local.n_channels == 1 ? warp_diagonals(&local, 1)
+	                             : warp_diagonals(&local, local.n_channels);
 }
 
 /* Runs double in length.  A missing value spoils only windows that have no distance anyway. */

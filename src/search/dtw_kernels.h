@@ -8,7 +8,7 @@
 #include "base/simd.h"
 #include "search/dtw.h"
 
-/* Values lie channel after channel.  Each array of doubles is padded by MAX_LANES. */
+/* Values lie channel after channel.  Each array of doubles is padded at both ends. */
 typedef struct DtwPair
 {
 	DtwBand band;
