@@ -287,5 +287,7 @@ find_warped_matches(Search *euclidean, const Series *query, const EvenGrid *grid
 		search_blocks(&search, sample_blocks(&search, euclidean, n_blocks, &picks), n_blocks, most);
 		pick_matches(&search, most, &picks);
 	}
+	else
+		picks.n_compared = picks.n_windows; /* none was wanted, so none is reported as left out */
 	return picks;
 }

@@ -155,7 +155,10 @@ check_search(const Series *query, const EvenGrid *grid, double warp, bool znorm)
 	const int64_t counts[] = {1, 2, 4, INT64_MAX};
 	Search *search =
 	    search_prepare(&query_grid, znorm, grid->series.length, FFT_FAST, FFT_CROSSOVER);
+	const Picks none = find_warped_matches(search, query, grid, 0, warp, znorm);
 
+	assert_int_equal(none.count, 0);
+	assert_int_equal(none.n_compared, none.n_windows);
 	for (int32_t n = 0; n < COUNT_OF(counts); n++)
 	{
 		const Picks picks = find_warped_matches(search, query, grid, counts[n], warp, znorm);
