@@ -2,7 +2,7 @@
 # and those of src/pg with seeded mutations in a server. FUZZ_SEED repeats a run.
 .PHONY: fuzz
 
-FUZZ_CORE = auto stem sjs stlfda grucm rocket series seen
+FUZZ_CORE = auto stem sjs stlfda grucm rocket detector clusters series seen
 FUZZ_SQL = text ts options states
 FUZZ ?= $(FUZZ_CORE) $(FUZZ_SQL)
 FUZZ_SECONDS ?= 60

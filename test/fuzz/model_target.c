@@ -5,6 +5,7 @@
 #include "target.h"
 
 #include "base/text.h"
+#include "methods/clusters/clusters.h"
 #include "model/episodes.h"
 #include "model/table.h"
 #include "readings/cutter.h"
@@ -65,6 +66,16 @@ dress(Series *series, bool with_glitch)
 		((double *) series->values)[5] = 1e30;
 }
 
+/* The target moves every level a little, and the regime so far that it hides this. */
+static void
+put_in_regime(Series *series, int32_t row)
+{
+	Random random = random_start(1, row);
+
+	for (int64_t at = 0; at < series->channels.count * series->length; at++)
+		((double *) series->values)[at] = 1000 * (row % 2) + row % 3 + random_normal(&random);
+}
+
 static Writer
 model_seed(const char *name, int32_t number)
 {
@@ -87,10 +98,8 @@ model_seed(const char *name, int32_t number)
 
 		if (recipe->dressed)
 			dress(&series, row == 0);
-		for (int32_t at = 0; recipe->switching && at < fleet.n_channels * fleet.length; at++)
-			((double *) series.values)[at] +=
-			    1000.0 * (1 + at / fleet.length % 2) *
-			    (double) (mix_bits(row * fleet.length + at % fleet.length) % 2);
+		if (recipe->switching)
+			put_in_regime(&series, row);
 		row_store_add(
 		    &rows, training_row_of(&series),
 		    (RowTags){task == &classification_task ? format_text("%c", 'a' + row % 3) : NULL,
@@ -99,7 +108,10 @@ model_seed(const char *name, int32_t number)
 	if (!recipe->dressed)
 	{
 		const Writer fitted = fit_rows(method, task, options, rows);
+		const Settings resolved = method_resolve_options(method, &options);
 
+		if (recipe->switching && settings_find(&resolved, "regimes") != NULL)
+			assert_non_null(load_written(&fitted)->schema.regimes);
 		if (vibrating)
 			assert_string_equal(load_written(&fitted)->extractor.blocks[0].name, "spectrum");
 		return fitted;
@@ -123,6 +135,25 @@ model_seed(const char *name, int32_t number)
 	model_fit(&(FitRequest){method, task, options, .recipe = &table, .durations = &durations},
 	          &rows, &bytes);
 	return bytes;
+}
+
+/* Six rows make a model that is also refitted. */
+static Writer
+clusters_seed(const char *name, int32_t number)
+{
+	const Fleet fleet = {6, 3, 1 + number, 12};
+	Settings options = {0};
+	RowStore rows = {0};
+
+	settings_put(&options, "k", (SettingValue) NUMBER_VALUE(2 + number));
+	settings_put(&options, "scale", (SettingValue) TEXT_VALUE(number == 0 ? "series" : "channel"));
+	for (int32_t row = 0; row < fleet.n_rows; row++)
+	{
+		const Series series = fleet_series(&fleet, row);
+
+		row_store_add(&rows, training_row_of(&series), (RowTags){0});
+	}
+	return fit_rows(&clusters_method, &clustering_task, options, rows);
 }
 
 typedef struct Question
@@ -237,6 +268,14 @@ describe(void *arg)
 			check_round_trip(&note.pattern);
 		model_weigh(model, feature, &weight);
 	}
+	for (int32_t k = 0; extractor->method->describe_label != NULL && k < model->schema.n_labels;
+	     k++)
+	{
+		double share;
+		const FeatureNote note = extractor->method->describe_label(extractor, k, &share);
+
+		check_round_trip(&note.pattern);
+	}
 }
 
 static void
@@ -327,3 +366,4 @@ use_model(void *input)
 }
 
 const Target model_target = {COUNT_OF(recipes), model_seed, use_model};
+const Target clusters_target = {2, clusters_seed, use_model};

@@ -57,6 +57,7 @@ mutated_inputs_are_refused_or_harmless(void **state)
 	replay("series", 200);
 	replay("seen", 500);
 	replay("detector", 50);
+	replay("clusters", 200);
 	for (const Method *const *method = method_table; *method != NULL; method++)
 		replay((*method)->name, 50);
 	assert_int_equal(remove(INPUT_FILE), 0);

@@ -18,6 +18,8 @@ target_named(const char *name)
 		return &seen_target;
 	if (strcmp(name, "detector") == 0)
 		return &detector_target;
+	if (strcmp(name, "clusters") == 0)
+		return &clusters_target;
 	if (method_named(method_table, name) == NULL)
 		fail_msg("there is no target \"%s\"", name);
 	return &model_target;

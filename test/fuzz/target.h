@@ -20,6 +20,7 @@ typedef struct Target
 
 extern const Target model_target;
 extern const Target detector_target;
+extern const Target clusters_target;
 extern const Target series_target;
 extern const Target seen_target;
 
