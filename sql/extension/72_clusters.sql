@@ -1,4 +1,5 @@
 -- Clusters: kinds of series, found without labels.
+-- mts_fit_clusters has no partial states, since its sample depends on all the rows.
 
 CREATE FUNCTION @extschema@.mts_fit_clusters_transition(
     state pg_catalog.internal, series @extschema@.mts
@@ -11,8 +12,7 @@ COMMENT ON FUNCTION @extschema@.mts_fit_clusters_transition(
 
 CREATE AGGREGATE @extschema@.mts_fit_clusters(series @extschema@.mts) (
     STYPE = pg_catalog.internal, SFUNC = @extschema@.mts_fit_clusters_transition,
-    FINALFUNC = @extschema@.mts_fit_final, COMBINEFUNC = @extschema@.mts_fit_combine,
-    SERIALFUNC = @extschema@.mts_fit_serialize, DESERIALFUNC = @extschema@.mts_state_reader,
+    FINALFUNC = @extschema@.mts_fit_final,
     PARALLEL = SAFE, FINALFUNC_MODIFY = READ_WRITE, SSPACE = 1000000
 );
 COMMENT ON AGGREGATE @extschema@.mts_fit_clusters(@extschema@.mts)
@@ -29,8 +29,7 @@ COMMENT ON FUNCTION @extschema@.mts_fit_clusters_transition(
 
 CREATE AGGREGATE @extschema@.mts_fit_clusters(series @extschema@.mts, k bigint) (
     STYPE = pg_catalog.internal, SFUNC = @extschema@.mts_fit_clusters_transition,
-    FINALFUNC = @extschema@.mts_fit_final, COMBINEFUNC = @extschema@.mts_fit_combine,
-    SERIALFUNC = @extschema@.mts_fit_serialize, DESERIALFUNC = @extschema@.mts_state_reader,
+    FINALFUNC = @extschema@.mts_fit_final,
     PARALLEL = SAFE, FINALFUNC_MODIFY = READ_WRITE, SSPACE = 1000000
 );
 COMMENT ON AGGREGATE @extschema@.mts_fit_clusters(@extschema@.mts, bigint)
@@ -49,8 +48,7 @@ CREATE AGGREGATE @extschema@.mts_fit_clusters(
     series @extschema@.mts, k bigint, options pg_catalog.jsonb
 ) (
     STYPE = pg_catalog.internal, SFUNC = @extschema@.mts_fit_clusters_transition,
-    FINALFUNC = @extschema@.mts_fit_final, COMBINEFUNC = @extschema@.mts_fit_combine,
-    SERIALFUNC = @extschema@.mts_fit_serialize, DESERIALFUNC = @extschema@.mts_state_reader,
+    FINALFUNC = @extschema@.mts_fit_final,
     PARALLEL = SAFE, FINALFUNC_MODIFY = READ_WRITE, SSPACE = 1000000
 );
 COMMENT ON AGGREGATE @extschema@.mts_fit_clusters(@extschema@.mts, bigint, pg_catalog.jsonb)

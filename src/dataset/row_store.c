@@ -34,7 +34,7 @@ row_size(int32_t n_stored, int32_t length)
 static StoredRow *
 append_row(RowStore *store, size_t size)
 {
-	if (store->n_rows == MAX_TRAINING_ROWS)
+	if (store->n_rows + store->n_unsampled == MAX_TRAINING_ROWS)
 		raise_error(ERROR_LIMIT, "Fit on a sample.", "a fit takes at most %d rows",
 		            MAX_TRAINING_ROWS);
 	if (store->n_rows == store->capacity)
@@ -56,6 +56,18 @@ append_row(RowStore *store, size_t size)
 	store->free_size -= size;
 	store->total_size += size;
 	return store->rows[store->n_rows++] = row;
+}
+
+void
+row_store_take_back(RowStore *store)
+{
+	const StoredRow *row = store->rows[--store->n_rows];
+	const size_t size = row_size(row->n_stored, row->length);
+
+	store->free_space -= size;
+	store->free_size += size;
+	store->total_size -= size;
+	ASSERT(store->free_space == (const char *) row);
 }
 
 void
@@ -180,7 +192,7 @@ add_row(RowStore *store, TrainingRow given, int64_t first, int32_t length, RowTa
 			as_read_store_channel(grid, c, first, length, &row->channels[stored], values);
 		else if (!store_channel(series, c, &row->channels[stored], values))
 		{
-			store->n_rows--;
+			row_store_take_back(store);
 			row_store_count_skipped(store, SKIP_HUGE_VALUE, 1);
 			return;
 		}

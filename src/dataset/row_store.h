@@ -59,6 +59,7 @@ typedef struct RowStore
 	Dictionary labels;
 	Dictionary names;
 	int32_t n_rows;
+	int32_t n_unsampled; /* sound rows that a RowSampler has passed over */
 	int32_t n_skipped;
 	int32_t skipped[N_SKIP_REASONS];
 	int32_t capacity;
@@ -102,6 +103,9 @@ extern TrainingRow training_row_for(const InputRules *rules, const Series *serie
 
 /* A row whose data are bad is only counted. */
 extern void row_store_add(RowStore *store, TrainingRow given, RowTags tags);
+
+/* Removes the row that has just been added, and leaves its memory to the next. */
+extern void row_store_take_back(RowStore *store);
 
 /* Replaces a row by one on a grid of another step. */
 extern void row_store_resample(RowStore *store, int32_t position, double step);

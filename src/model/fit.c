@@ -132,7 +132,7 @@ model_notice_skipped(int32_t n_skipped, int32_t n_given, const char *because)
 static void
 report_skipped_rows(const FitRequest *request, const RowStore *rows, Writer *facts)
 {
-	const int32_t n_given = rows->n_rows + rows->n_skipped;
+	const int32_t n_given = rows->n_rows + rows->n_unsampled + rows->n_skipped;
 
 	if (rows->n_skipped == 0)
 		return;
@@ -262,7 +262,7 @@ model_fit(const FitRequest *request, RowStore *rows, Writer *out)
 	           (request->prior != NULL ? request->prior->requested : request->method)->name);
 	write_text(&sections[SECTION_IDENTITY], method->name);
 	write_text(&sections[SECTION_IDENTITY], request->task->name);
-	write_int(&sections[SECTION_IDENTITY], set.n_rows);
+	write_int(&sections[SECTION_IDENTITY], set.n_rows + rows->n_unsampled);
 	write_doubles(&sections[SECTION_COVERAGE], set.schema->coverages, set.schema->channels.count);
 	write_settings(&sections[SECTION_GIVEN], &given);
 	write_settings(fit.chosen, &options);

@@ -1,6 +1,6 @@
 -- Clusters of series whose kinds are known.
 SET client_min_messages = warning;
-SELECT plan(34);
+SELECT plan(38);
 SELECT setseed(0.4);
 
 CREATE FUNCTION shape(kind text, steps int DEFAULT 48) RETURNS mts LANGUAGE sql
@@ -70,6 +70,19 @@ SELECT ok(deployed, 'a table of readings is clustered')
 FROM mts_train('states', 'log', 'clusters', order_by => 'ts', length => '60 s', options => '{"k": 2}');
 SELECT is(array_agg(label ORDER BY start_time), '{1,2,1}', 'and has episodes') FROM mts_episodes('states', 'log');
 SELECT is(count(DISTINCT label), 2::bigint, 'mts_apply gives each window its cluster') FROM mts_apply('states', 'log');
+
+-- More rows than the sample holds, of which 70% are copies of one.
+CREATE TABLE many AS
+SELECT i, CASE WHEN i % 10 < 7 THEN '[0,0,0,0]'::mts ELSE ARRAY[9, 5 + random(), 9, 5 + random()]::mts END AS series
+FROM generate_series(1, 30000) i;
+CREATE TABLE sampled AS SELECT mts_fit_clusters(series, 2) AS model FROM many;
+SELECT is(mts_fit_clusters(series, 2 ORDER BY i % 10, i DESC), (TABLE sampled), 'a sample does not depend on the order') FROM many;
+SELECT ok(abs(weight - 0.7) < 0.01, 'and has its share of a repeated row') FROM sampled, mts_features(model) WHERE label = '1';
+SELECT is(mts_describe(model) ->> 'rows', '30000', 'the model counts all the rows') FROM sampled;
+SET mtsmine.fit_memory = '48MB';
+SELECT lives_ok($$SELECT mts_fit_clusters(CASE i % 2 WHEN 0 THEN '[0,1,0,1]'::mts ELSE '[5,5,6,6]' END) FROM generate_series(1, 600000) i$$,
+                'but does not hold them');
+RESET mtsmine.fit_memory;
 
 SELECT throws_ok('SELECT mts_fit_clusters(series, 1) FROM three', '22023');
 SELECT throws_ok('SELECT mts_fit_clusters(series, 101) FROM three', '22023');

@@ -11,14 +11,12 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "methods/clusters/clusters.h"
 #include "methods/clusters/spectral.h"
 
 /* The search for k goes this far, and no further than leaves so many rows to a cluster. */
 #define MAX_FOUND_CLUSTERS 20
 #define MIN_MEAN_SIZE 3
-
-/* The sizes of the clusters are counted on this many rows, which gives a share to within 0.7%. */
-#define MAX_COUNTED_ROWS 20000
 
 /* The source of the features has stream 0 of the seed. */
 #define CLUSTERING_STREAM 1

@@ -15,6 +15,7 @@
 #include "utils/memutils.h"
 
 #include "base/memory.h"
+#include "dataset/row_sampler.h"
 #include "methods/clusters/clusters.h"
 #include "methods/detector/detector.h"
 #include "model/table.h"
@@ -54,6 +55,7 @@ typedef struct FitState
 	const InputRules *rules; /* of the method; only set where rows are added */
 	uint64 prior_id;         /* in the model cache, which saves comparing the bytes for each row */
 	RowStore rows;
+	RowSampler *sampler; /* of mts_fit_clusters, which therefore has no partial states */
 	Writer model;
 	bytea *result; /* once this is set, the rows are gone */
 } FitState;
@@ -141,7 +143,10 @@ add_row(FunctionCallInfo fcinfo, int series_position, FitState *state, FitCallSi
 	const TrainingRow row = training_row_for(state->rules, &series);
 	MemoryContext caller = MemoryContextSwitchTo(state->context);
 
-	row_store_add(&state->rows, row, (RowTags){label, target});
+	if (state->sampler != NULL)
+		row_sampler_add(state->sampler, row);
+	else
+		row_store_add(&state->rows, row, (RowTags){label, target});
 	MemoryContextSwitchTo(caller);
 }
 
@@ -194,6 +199,13 @@ accumulate(FunctionCallInfo fcinfo, const Task *task, const Method *method,
 		model_check_request(&request);
 		state = create_state(fcinfo, &arguments);
 		state->rules = &request.method->input;
+		if (method == &clusters_method)
+		{
+			MemoryContext caller = MemoryContextSwitchTo(state->context);
+
+			state->sampler = row_sampler_start(&state->rows, MAX_COUNTED_ROWS);
+			MemoryContextSwitchTo(caller);
+		}
 	}
 	check_same_arguments(state, &arguments);
 	state->prior_id = prior != NULL ? prior->id : 0;
@@ -371,6 +383,8 @@ fit_state(void *arg)
 	                  state->arguments.is_refit ? model_from_bytea(state->arguments.source) : NULL);
 
 	model_check_request(&request);
+	if (state->sampler != NULL)
+		row_sampler_finish(state->sampler);
 	state->model = writer_start();
 	model_fit(&request, &state->rows, &state->model);
 }
