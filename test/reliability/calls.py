@@ -290,6 +290,28 @@ def readings(session: Session, scale: float) -> Iterator[str]:
     yield f"SELECT count(*) FROM mts_cross_validate({windows}, sensor => 'sensor', value => 'x')"
 
 
+def parts(session: Session, scale: float) -> Iterator[str]:
+    """Every job of mts_read_part, on a few long keys and on many short ones."""
+    n_rows = scaled(3_000_000, scale, 4000)
+    session.sql("SET mtsmine.pushdown = always")
+    for per_key in n_rows // 2, 200:
+        store(
+            session,
+            "readings",
+            f"""SELECT i / {per_key} AS device, i % {per_key} AS t, random() AS x,
+                       (i / 100 % 2)::text AS label
+                FROM generate_series(0, {n_rows - 1}) i""",
+        )
+        tag = f"/* in parts of {per_key} rows */"
+        yield f"""SELECT {tag} mts_train('parted', 'readings', 'rocket', order_by => 't',
+                      group_by => 'device', length => 20, stride => 100, deploy => 'always',
+                      options => '{{"features": 84}}') IS NULL"""
+        yield f"SELECT {tag} count(*) FROM mts_apply('parted', 'readings', stride => 20)"
+        yield f"SELECT {tag} count(*) FROM mts_episodes('parted', 'readings')"
+        session.sql("DELETE FROM mts_models")
+    session.sql("RESET mtsmine.pushdown")
+
+
 # The shapes are rows, channels, steps and labels.
 SUBJECTS: dict[str, Subject] = {
     "long_series": long_series,
@@ -310,5 +332,6 @@ SUBJECTS: dict[str, Subject] = {
     ),
     "large_models": large_models,
     "readings": readings,
+    "parts": parts,
     "long_predictions": long_predictions,
 }
