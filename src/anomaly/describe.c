@@ -6,6 +6,7 @@
  */
 #include "anomaly/anomalies.h"
 
+#include "base/error.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "dataset/sample.h"
@@ -34,6 +35,15 @@ digits_to_tell(double a, double b)
 	return a != b ? (int) CLAMP(digits, 3, 7) : 3;
 }
 
+/* The rounding of a scaled value must not show where the reading was 0. */
+static double
+reading_of(const Schema *schema, int32_t channel, float scaled)
+{
+	const double value = unscaled_value(schema, channel, scaled);
+
+	return fabs(value) > 1e-5 * fabs(value - schema->centers[channel]) ? value : 0;
+}
+
 static const char *
 spike_in_words(const Curves *curves, const Schema *schema, Finding spike)
 {
@@ -46,8 +56,8 @@ spike_in_words(const Curves *curves, const Schema *schema, Finding spike)
 	for (int32_t step = spike.first; step <= spike.last; step++)
 		top = fabsf(x[step] - around) > fabsf(top - around) ? x[step] : top;
 
-	const double to = unscaled_value(schema, spike.channel, top);
-	const double from = unscaled_value(schema, spike.channel, around);
+	const double to = reading_of(schema, spike.channel, top);
+	const double from = reading_of(schema, spike.channel, around);
 	const int digits = digits_to_tell(to, from);
 
 	return format_text("%s from %.*g to %.*g", to > from ? "spikes" : "dips", digits, from, digits,
@@ -114,6 +124,7 @@ usual_statistic(const Comparison *comparison, Statistic k)
 {
 	const WindowModel *model = comparison->model;
 
+	ASSERT(model != NULL);
 	return 2 / model->gains[k] < fmax(comparison->usual[STATISTIC_DEVIATION],
 	                                  comparison->usual[k] * (k > STATISTIC_GREATEST))
 	           ? model->centers[k]
@@ -129,8 +140,7 @@ level_in_words(const Curves *curves, const Schema *schema, Finding finding, doub
 
 	for (int32_t step = finding.first; step <= finding.last; step++)
 	{
-		level +=
-		    unscaled_value(schema, finding.channel, x[step]) / (finding.last - finding.first + 1);
+		level += reading_of(schema, finding.channel, x[step]) / (finding.last - finding.first + 1);
 		check_cancel_at(step);
 	}
 
@@ -231,12 +241,7 @@ anomaly_in_words(const Curves *curves, const Schema *schema, Finding finding)
 	else if (!track_is_read(track, finding.first))
 		words = "has no readings";
 	else
-	{
-		/* The rounding of the scaled value must not show where the reading was 0. */
-		const double value = unscaled_value(schema, finding.channel, track->read[finding.first]);
-		const double error = 1e-5 * fabs(value - schema->centers[finding.channel]);
-
-		words = format_text("is frozen at %.5g", fabs(value) > error ? value : 0);
-	}
+		words = format_text("is frozen at %.5g",
+		                    reading_of(schema, finding.channel, track->read[finding.first]));
 	return format_text("%s %s", channel_name(schema, finding.channel), words);
 }

@@ -18,6 +18,9 @@
 /* A spike lasts no longer than this. */
 #define MAX_SPIKE_STEPS 4
 
+/* The finest windows that it raises span fewer steps than this. */
+#define SPIKE_TRACE (2 * MIN_WINDOW + MAX_SPIKE_STEPS)
+
 /* The log-likelihood that moving an edge must gain. */
 #define MIN_EDGE_GAIN 8
 
@@ -105,6 +108,28 @@ reach_towards(const Lens *lens, const float *scores, int32_t direction, float le
 		}
 		if (sum < best - (double) level * (abs(edge - lens->peak) + 2 * lens->steps))
 			break;
+		check_cancel_at(step);
+	}
+	return edge;
+}
+
+/*
+ * The last in a train of alarming spikes, over half as high as the peak's, that the lens sees and
+ * that leave no window free between them.  It stops at an anomaly that was found before.
+ */
+static int32_t
+end_of_spike_train(const Lens *lens, const float *scores, int32_t direction)
+{
+	const float *spikes = lens->curves->channels[lens->channel].spikes;
+	int32_t edge = lens->peak;
+
+	for (int32_t step = edge + direction; abs(step - edge) <= MIN_WINDOW; step += direction)
+	{
+		if (step < 0 || step >= lens->curves->stretch->length || scores[step] == 0)
+			break;
+		if (scores[step] > 1 && spikes[step] > spikes[lens->peak] / 2 &&
+		    excess_at(lens, step) > lens->height / 4)
+			edge = step;
 		check_cancel_at(step);
 	}
 	return edge;
@@ -228,9 +253,19 @@ anomaly_extent(const Curves *curves, const float *scores, int32_t peak, int32_t 
 			sum += excess_at(&lens, step);
 		level = (float) (sum / (finding.last - finding.first + 1) / 2);
 	}
-	if (curves->channels[channel].spikes[peak] > 0 &&
-	    (finding.last - finding.first < 2 * MIN_WINDOW + MAX_SPIKE_STEPS ||
-	     lens.height < CLEAR_EXCESS))
+	if (!(curves->channels[channel].spikes[peak] > 0))
+		return sharpen_edges(&lens, scores, finding);
+
+	const int32_t first_spike = end_of_spike_train(&lens, scores, -1);
+	const int32_t last_spike = end_of_spike_train(&lens, scores, 1);
+
+	/* A long train is one anomaly, as when a coarse sensor flickers between two unusual values. */
+	if (last_spike - first_spike >= SPIKE_TRACE)
+	{
+		finding.first = LESSER(finding.first, first_spike);
+		finding.last = GREATER(finding.last, last_spike);
+	}
+	else if (finding.last - finding.first < SPIKE_TRACE || lens.height < CLEAR_EXCESS)
 	{
 		const Finding spike = spike_around(curves, peak, channel);
 
