@@ -1,6 +1,6 @@
 -- Reading a table key by key, as on a distributed engine, gives what reading it whole does.
 BEGIN;
-SELECT plan(26);
+SELECT plan(31);
 SET client_min_messages = warning;
 
 -- Seventy keys are more than are surveyed. One is NULL, one has a rare label, and rows are lost.
@@ -111,6 +111,27 @@ SELECT lives_ok('SELECT mts_read_part(bytes, ROW(ts, pump, x, y)) FROM one, requ
 SELECT is_empty($$SELECT at, byte FROM request, generate_series(0, length(bytes) - 1) at, unnest('{0,1,2,127,255}'::int[]) byte
                   WHERE (at < 90 OR at >= length(bytes) - 32) AND NOT is_handled(set_byte(bytes, at, byte))$$,
                 'damaged requests');
+
+-- The same for the jobs of training: a census, the first rows, a list of windows, and their values.
+CREATE FUNCTION words(VARIADIC words text[]) RETURNS bytea LANGUAGE sql
+RETURN (SELECT string_agg(field(word::bytea), '') FROM unnest(words) word);
+CREATE TABLE jobs AS
+SELECT job, field(1) || field(job) || field(4) || words('ts', 'pump', 'x', 'y', 'UTC', 'ISO', 'postgres', '1', 'hex')
+            || field(arguments) AS bytes, length(arguments) AS n_arguments
+FROM (VALUES ('\x0000000080842e41'::bytea, '\x00000000d0127341'::bytea, '\xffffffffffffffff'::bytea)) v (second, length, highest),
+     LATERAL (SELECT words('ts') || field(1) || words('pump') || field(0) || field(1) || words('x')
+                     || field(1) || words('pump') || field(1) || words('y') || field(0),
+                     words('ts') || field(1) || words('pump') || field(0) || field(1) || words('x') || field(0) || second
+                     || field(1) || second || length || length || field(1) || words('pump') || field(1) || words('1') || field(1)
+     ) a (columns, cutting),
+     LATERAL (VALUES (0, columns), (1, columns || field(50) || highest), (2, cutting), (3, cutting || highest || field(1))
+     ) j (job, arguments);
+SELECT lives_ok(format('SELECT mts_read_part(%L, ROW(ts, pump, x, y)) FROM one', bytes), 'a sound request of job ' || job)
+FROM jobs;
+SELECT is_empty($$SELECT job, at, byte FROM jobs, generate_series(length(bytes) - n_arguments, length(bytes) - 1) at,
+                                            unnest('{0,1,2,127,255}'::int[]) byte
+                  WHERE NOT is_handled(set_byte(bytes, at, byte))$$, 'damaged requests of training');
+
 SELECT throws_like($$SELECT mts_read_part('', ROW(1))$$, '%is not one that this version makes');
 SELECT throws_like('SELECT mts_read_part(bytes, ROW(ts, pump)) FROM one, request', '%names 4 columns, but the rows have 2');
 SELECT throws_like('SELECT mts_read_part(bytes, CASE WHEN i = 0 THEN ROW(1) ELSE ROW(ts, x) END) FROM one, request',
