@@ -10,7 +10,7 @@
 #include "base/numbers.h"
 #include "heads/trees.h"
 
-/* The trees are kept if they lower the squared error by this share. */
+/* The trees are kept if they are expected to lower the squared error by this share. */
 #define MIN_GAIN 0.01
 
 /* Before any rows are seen, the share is taken to be a half, with this deviation. */
@@ -25,41 +25,77 @@ typedef struct Blend
 	const void *trees; /* NULL if their share is 0 */
 } Blend;
 
-static double
-share_of_trees(const HeldOut *ridge, const HeldOut *trees)
+/* Sums over outputs, of the ridge's error e and of the difference d that the trees make. */
+typedef struct ErrorSums
+{
+	double errors;      /* e e */
+	double products;    /* e d */
+	double differences; /* d d */
+} ErrorSums;
+
+static void
+add_row(const HeldOut *ridge, const HeldOut *trees, int64_t i, ErrorSums *sums)
 {
 	const TrainingSet *set = &ridge->set;
 	const int64_t n_outputs = schema_n_outputs(set->schema);
-	double errors = 0;
-	double products = 0;
-	double differences = 0;
+	const int32_t row = ridge->rows[i];
+
+	for (int64_t k = 0; k < n_outputs; k++)
+	{
+		const double target =
+		    set->targets != NULL ? set->targets[row] : (set->classes[row] == k) - 0.5;
+		const double error = target - ridge->scores[i * n_outputs + k];
+		const double difference =
+		    trees->scores[i * n_outputs + k] - ridge->scores[i * n_outputs + k];
+
+		sums->errors += error * error;
+		sums->products += error * difference;
+		sums->differences += difference * difference;
+	}
+}
+
+/*
+ * The variance of the least-squares share.  It is large if the rows come from few groups, or if a
+ * few extreme rows decide the share, which the sandwich estimate shows (White, 1980).
+ */
+static double
+share_variance(const HeldOut *ridge, const HeldOut *trees, const ErrorSums *all, double share)
+{
+	const double n_independent =
+	    (double) ridge->count * training_set_count_groups(&ridge->set) / ridge->set.n_rows;
+	const double unexplained = GREATER(all->errors - share * all->products, 0);
+	double sandwich = 0;
 
 	for (int64_t i = 0; i < ridge->count; i++)
-		for (int64_t k = 0; k < n_outputs; k++)
-		{
-			const int32_t row = ridge->rows[i];
-			const double target =
-			    set->targets != NULL ? set->targets[row] : (set->classes[row] == k) - 0.5;
-			const double error = target - ridge->scores[i * n_outputs + k];
-			const double difference =
-			    trees->scores[i * n_outputs + k] - ridge->scores[i * n_outputs + k];
+	{
+		ErrorSums own = {0};
 
-			errors += error * error;
-			products += error * difference;
-			differences += difference * difference;
-		}
+		add_row(ridge, trees, i, &own);
 
-	const double share = differences > 0 ? CLAMP(products / differences, 0, 1) : 0;
-	const double gain = share * (2 * products - share * differences);
+		const double influence = (own.products - share * own.differences) / all->differences;
 
-	if (gain <= MIN_GAIN * errors)
+		sandwich += influence * influence;
+	}
+	return GREATER(unexplained / all->differences / n_independent, sandwich);
+}
+
+static double
+share_of_trees(const HeldOut *ridge, const HeldOut *trees)
+{
+	ErrorSums all = {0};
+
+	for (int64_t i = 0; i < ridge->count; i++)
+		add_row(ridge, trees, i, &all);
+	if (all.differences == 0)
 		return 0;
 
-	const double n_independent =
-	    (double) ridge->count * training_set_count_groups(set) / set->n_rows;
-	const double variance = GREATER(errors - gain, 0) / differences / n_independent;
+	const double fitted = all.products / all.differences;
+	const double variance = share_variance(ridge, trees, &all, fitted);
+	const double doubt = variance / (variance + PRIOR_DEVIATION * PRIOR_DEVIATION);
+	const double share = CLAMP(fitted + doubt * (0.5 - fitted), 0, 1);
+	const double expected_gain = share * share * all.differences;
 
-	return share + (0.5 - share) * variance / (variance + PRIOR_DEVIATION * PRIOR_DEVIATION);
+	return expected_gain > MIN_GAIN * all.errors ? share : 0;
 }
 
 /* Trees cannot show a gain in answers where the ridge gets every held-out label right. */

@@ -299,6 +299,19 @@ start_residuals(const Grower *grower, const bool *held_out, int32_t n_kept, floa
 	return means;
 }
 
+/* Takes a spline in one feature off the residuals of a single column. */
+static Spline
+start_from_spline(const BoostingTable *table, const bool *held_out, float *residuals)
+{
+	const Spline spline =
+	    spline_fit(table->features, table->n_features, residuals, table->n_rows, held_out);
+	const float *values = feature_values(table, spline.feature);
+
+	for (int32_t i = 0; i < table->n_rows; i++)
+		residuals[i] -= (float) spline_at(&spline, values[i]);
+	return spline;
+}
+
 Trees
 boost_trees(const BoostingTable *table, const bool *held_out, int32_t max_trees, uint64_t seed,
             double *scores)
@@ -308,6 +321,7 @@ boost_trees(const BoostingTable *table, const bool *held_out, int32_t max_trees,
 	for (int32_t i = 0; held_out != NULL && i < table->n_rows; i++)
 		n_kept -= held_out[i];
 	ASSERT(n_kept > 0 && max_trees > 0);
+	ASSERT(!table->from_spline || table->n_columns == 1);
 
 	const int32_t n_sampled = LESSER((n_kept + 1) / 2, MAX_TREE_ROWS);
 	const int32_t depth = choose_depth(n_sampled, table->n_columns);
@@ -326,6 +340,8 @@ boost_trees(const BoostingTable *table, const bool *held_out, int32_t max_trees,
 	const double *means = start_residuals(&grower, held_out, n_kept, residuals);
 	double least = INFINITY;
 
+	if (table->from_spline)
+		trees.spline = start_from_spline(table, held_out, residuals);
 	grower.depth = depth;
 	for (int64_t t = 0; t < max_trees && t - trees.n_trees < PATIENCE; t++)
 	{

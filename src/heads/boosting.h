@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "heads/spline.h"
+
 #define MAX_TREE_DEPTH 8
 #define MAX_TREES 2000
 
@@ -25,6 +27,7 @@ typedef struct Trees
 	float *thresholds;
 	float *shares; /* of a split's training rows that went to its second child */
 	float *leaves; /* 2^depth by n_columns a tree.  The score is their sum over the trees */
+	Spline spline; /* adds to the score of a single column */
 } Trees;
 
 /* Rows to learn from. */
@@ -35,6 +38,7 @@ typedef struct BoostingTable
 	int32_t n_columns;
 	const float *features; /* feature after feature */
 	const double *targets; /* row after row */
+	bool from_spline;      /* for a single column: the trees fit what a spline leaves */
 } BoostingTable;
 
 /*

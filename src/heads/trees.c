@@ -31,6 +31,9 @@
  */
 #define MIN_ROWS_PER_COLUMN 100
 
+/* A spline must leave less than this share of the squared error that trees leave. */
+#define MAX_SPLINE_ERROR 0.5
+
 #define TRANSFORMED_ROWS 256
 #define TREES_AT_ONCE 16
 
@@ -41,6 +44,7 @@ typedef struct TreeHead
 	int32_t first_feature; /* of those that the trees split on */
 	int32_t n_features;
 	Trees trees;
+	float *expected; /* 2^depth by n_columns a tree: the mean scores at each split */
 	const float *means;
 	const int32_t *outputs; /* with the weights, what weigh() gives */
 	const float *weights;
@@ -89,25 +93,22 @@ trees_pose(const TrainingSet *set, const Extractor *extractor, uint64_t seed)
 	    set, {set->n_rows, part->n_features, design.n_columns, features, targets}, seed, 1};
 }
 
-HeldOut
-trees_validate(TreeProblem *problem, const int32_t *rows, int32_t count)
+/*
+ * Boosts without each fold that has a listed row, and writes the scores of that fold.  Returns the
+ * mean number of trees.
+ */
+static int32_t
+boost_folds(const TreeProblem *problem, const HeldOut *listed, int32_t max_trees, double *scores)
 {
 	const TrainingSet *set = problem->set;
-	const int64_t n_columns = problem->table.n_columns;
-	const int64_t n_outputs = schema_n_outputs(set->schema);
-	const HeldOut result = {count, rows, NEW_ARRAY(count * n_outputs, double), *set};
-	MemoryScope *scope = scope_enter();
 	const int32_t *folds = training_set_folds(set, N_FOLDS, problem->seed);
-	const int32_t max_trees =
-	    (int32_t) CLAMP((MAX_LEAF_VALUES >> MAX_TREE_DEPTH) / n_columns, 1, MOST_TREES);
-	double *scores = NEW_ZEROS(set->n_rows * n_columns, double);
 	bool *held_out = NEW_ARRAY(set->n_rows, bool);
 	bool wanted[N_FOLDS] = {0};
 	int32_t n_folds = 0;
 	int32_t n_trees = 0;
 
-	for (int32_t i = 0; i < count; i++)
-		wanted[folds[rows[i]]] = true;
+	for (int32_t i = 0; i < listed->count; i++)
+		wanted[folds[listed->rows[i]]] = true;
 	for (int32_t fold = 0; fold < N_FOLDS; fold++)
 	{
 		int32_t n_kept = 0;
@@ -123,7 +124,54 @@ trees_validate(TreeProblem *problem, const int32_t *rows, int32_t count)
 		n_folds++;
 		scope_leave(fold_scope);
 	}
-	problem->n_trees = GREATER(n_trees / GREATER(n_folds, 1), 1);
+	return GREATER(n_trees / GREATER(n_folds, 1), 1);
+}
+
+static double
+squared_error(const HeldOut *listed, const double *targets, const double *scores)
+{
+	double squares = 0;
+
+	for (int32_t i = 0; i < listed->count; i++)
+		squares += pow(scores[listed->rows[i]] - targets[listed->rows[i]], 2);
+	return squares;
+}
+
+/*
+ * Steps follow a smooth function poorly, above all in its tails, but a spline misleads the trees
+ * where many features matter.  So they start from one only if, with a single tree, it clearly wins.
+ */
+static bool
+spline_beats_trees(const TreeProblem *problem, const HeldOut *listed, const double *tree_scores)
+{
+	const double *targets = problem->table.targets;
+	double *scores = NEW_ZEROS(problem->table.n_rows, double);
+	TreeProblem trial = *problem;
+
+	trial.table.from_spline = true;
+	boost_folds(&trial, listed, 1, scores);
+	return squared_error(listed, targets, scores) <
+	       MAX_SPLINE_ERROR * squared_error(listed, targets, tree_scores);
+}
+
+HeldOut
+trees_validate(TreeProblem *problem, const int32_t *rows, int32_t count)
+{
+	const TrainingSet *set = problem->set;
+	const int64_t n_columns = problem->table.n_columns;
+	const int64_t n_outputs = schema_n_outputs(set->schema);
+	const HeldOut result = {count, rows, NEW_ARRAY(count * n_outputs, double), *set};
+	MemoryScope *scope = scope_enter();
+	const int32_t max_trees =
+	    (int32_t) CLAMP((MAX_LEAF_VALUES >> MAX_TREE_DEPTH) / n_columns, 1, MOST_TREES);
+	double *scores = NEW_ZEROS(set->n_rows * n_columns, double);
+
+	problem->n_trees = boost_folds(problem, &result, max_trees, scores);
+	if (set->schema->n_labels == 0 && spline_beats_trees(problem, &result, scores))
+	{
+		problem->table.from_spline = true;
+		problem->n_trees = boost_folds(problem, &result, max_trees, scores);
+	}
 	for (int64_t i = 0; i < count; i++)
 		columns_to_outputs(set->schema, scores + rows[i] * n_columns,
 		                   result.scores + i * n_outputs);
@@ -170,7 +218,20 @@ write_feature_weights(const TreeProblem *problem, Writer *out)
 	write_floats(out, weights, table->n_features);
 }
 
-/* Stored: the number of trees, their depth, the four arrays of Trees, and the features' weights. */
+static void
+write_spline(const Spline *spline, Writer *out)
+{
+	write_int(out, spline->n_pieces);
+	if (spline->n_pieces == 0)
+		return;
+	write_int(out, spline->feature);
+	write_floats(out, &spline->least, 1);
+	write_floats(out, &spline->greatest, 1);
+	write_floats(out, spline->heights, spline->n_pieces + 1);
+}
+
+/* Stored: the number of trees, their depth, the four arrays, the spline, and the features' weights.
+ */
 void
 trees_write(const TreeProblem *problem, Writer *out, Writer *facts)
 {
@@ -183,6 +244,7 @@ trees_write(const TreeProblem *problem, Writer *out, Writer *facts)
 	write_floats(out, trees.thresholds, n_nodes);
 	write_floats(out, trees.shares, n_nodes);
 	write_floats(out, trees.leaves, n_nodes * trees.n_columns);
+	write_spline(&trees.spline, out);
 	write_feature_weights(problem, out);
 	write_setting(facts, "trees", (SettingValue) NUMBER_VALUE(trees.n_trees));
 }
@@ -201,6 +263,66 @@ trees_fit(Fit *fit, const Extractor *extractor, Writer *out)
 			rows[count++] = i;
 	fit->held_out = trees_validate(&problem, rows, count);
 	trees_write(&problem, out, fit->facts);
+}
+
+static Spline
+read_spline(Reader *in, int32_t max_pieces, int32_t n_features)
+{
+	Spline spline = {read_int(in, 0, max_pieces)};
+
+	if (spline.n_pieces == 0)
+		return spline;
+	spline.feature = read_int(in, 0, n_features - 1);
+	spline.least = *read_floats(in, 1);
+	spline.greatest = *read_floats(in, 1);
+	if (spline.least >= spline.greatest)
+		reader_fail(in, "the range of its spline is empty");
+	memcpy(spline.heights, read_floats(in, spline.n_pieces + 1),
+	       (spline.n_pieces + 1) * sizeof(float));
+	return spline;
+}
+
+static const float *
+leaf_of(const Trees *trees, int64_t tree, int32_t leaf)
+{
+	return trees->leaves + ((tree << trees->depth) + leaf) * trees->n_columns;
+}
+
+/* The mean scores of the training rows that reach a node. */
+static const float *
+expected_at(const TreeHead *head, int64_t tree, int32_t node)
+{
+	const Trees *trees = &head->trees;
+	const int32_t leaf = node - (1 << trees->depth);
+
+	return leaf >= 0 ? leaf_of(trees, tree, leaf)
+	                 : head->expected + ((tree << trees->depth) + node) * trees->n_columns;
+}
+
+/* Averages the leaves upwards once, so that an explanation need only follow its own paths. */
+static void
+average_leaves(TreeHead *head, const Reader *in)
+{
+	const Trees *trees = &head->trees;
+
+	head->expected = NEW_ARRAY(((size_t) trees->n_trees << trees->depth) * trees->n_columns, float);
+	for (int64_t t = 0; t < trees->n_trees; t++)
+	{
+		for (int32_t node = (1 << trees->depth) - 1; node > 0; node--)
+		{
+			const int64_t at = (t << trees->depth) + node;
+			const double share = trees->shares[at];
+			const float *below = expected_at(head, t, 2 * node);
+			const float *above = expected_at(head, t, 2 * node + 1);
+
+			if (share < 0 || share > 1)
+				reader_fail(in, "the share of a split is out of range");
+			for (int32_t k = 0; k < trees->n_columns; k++)
+				head->expected[at * trees->n_columns + k] =
+				    (float) ((1 - share) * below[k] + share * above[k]);
+		}
+		check_cancel();
+	}
 }
 
 static const void *
@@ -223,16 +345,13 @@ trees_load(const Extractor *extractor, Reader *in)
 	trees->thresholds = read_floats(in, n_nodes);
 	trees->shares = read_floats(in, n_nodes);
 	trees->leaves = read_floats(in, n_nodes * trees->n_columns);
+	trees->spline =
+	    read_spline(in, head->schema->n_labels == 0 ? MAX_SPLINE_PIECES : 0, head->n_features);
 	head->means = read_floats(in, head->n_features);
 	head->outputs = read_ints(in, head->n_features, 0, schema_n_outputs(head->schema) - 1);
 	head->weights = read_floats(in, head->n_features);
+	average_leaves(head, in);
 	return head;
-}
-
-static const float *
-leaf_of(const Trees *trees, int64_t tree, int32_t leaf)
-{
-	return trees->leaves + ((tree << trees->depth) + leaf) * trees->n_columns;
 }
 
 static void
@@ -243,6 +362,7 @@ trees_decide(const void *state, const float *features, double *outputs)
 	double columns[MAX_LABELS];
 
 	memset(columns, 0, trees->n_columns * sizeof(double));
+	columns[0] = spline_at(&trees->spline, features[head->first_feature + trees->spline.feature]);
 	for (int32_t first = 0; first < trees->n_trees; first += TREES_AT_ONCE)
 	{
 		const int32_t count = LESSER(TREES_AT_ONCE, trees->n_trees - first);
@@ -259,13 +379,13 @@ trees_decide(const void *state, const float *features, double *outputs)
 	columns_to_outputs(head->schema, columns, outputs);
 }
 
-/* How far a leaf puts output above rival.  Two labels share one column, with opposite signs. */
+/* How far scores put output above rival.  Two labels share one column, with opposite signs. */
 static double
-leaf_margin(const TreeHead *head, const float *leaf, int32_t output, int32_t rival)
+margin(const TreeHead *head, const float *scores, int32_t output, int32_t rival)
 {
 	if (head->trees.n_columns > 1)
-		return leaf[output] - leaf[rival];
-	return rival < 0 ? leaf[0] : 2.0 * (output - rival) * leaf[0];
+		return scores[output] - scores[rival];
+	return rival < 0 ? scores[0] : 2.0 * (output - rival) * scores[0];
 }
 
 static void
@@ -274,25 +394,27 @@ trees_attribute(const void *state, const float *features, int32_t output, int32_
 {
 	const TreeHead *head = state;
 	const Trees *trees = &head->trees;
-	const int32_t n_leaves = 1 << trees->depth;
-	double expected[2 << MAX_TREE_DEPTH] = {
-	    0}; /* the mean margin of the rows that reach each node */
+	const Spline *spline = &trees->spline;
+	const float *own_features = features + head->first_feature;
+	double *own = contributions + head->first_feature;
 
 	memset(contributions, 0, head->n_all_features * sizeof(double));
+	own[spline->feature] = spline_at(spline, own_features[spline->feature]);
 	for (int64_t t = 0; t < trees->n_trees; t++)
 	{
-		const int64_t start = t << trees->depth;
-		int32_t reached;
+		int32_t leaf;
 
-		for (int32_t leaf = 0; leaf < n_leaves; leaf++)
-			expected[n_leaves + leaf] = leaf_margin(head, leaf_of(trees, t, leaf), output, rival);
-		for (int64_t node = n_leaves - 1; node > 0; node--)
-			expected[node] = expected[2 * node] + trees->shares[start + node] *
-			                                          (expected[2 * node + 1] - expected[2 * node]);
-		trees_find_leaves(trees, t, 1, features + head->first_feature, &reached);
-		for (int32_t node = n_leaves + reached; node > 1; node /= 2)
-			contributions[head->first_feature + trees->features[start + node / 2]] +=
-			    expected[node] - expected[node / 2];
+		trees_find_leaves(trees, t, 1, own_features, &leaf);
+
+		double after = margin(head, leaf_of(trees, t, leaf), output, rival);
+
+		for (int32_t node = ((1 << trees->depth) + leaf) / 2; node > 0; node /= 2)
+		{
+			const double before = margin(head, expected_at(head, t, node), output, rival);
+
+			own[trees->features[(t << trees->depth) + node]] += after - before;
+			after = before;
+		}
 	}
 }
 

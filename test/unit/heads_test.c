@@ -413,6 +413,35 @@ trees_bend_where_a_ridge_cannot(void **state)
 	assert_true(option_real(&linear->facts, "share_of_trees") < 0.5);
 }
 
+/* Also a little beyond the training range of 0 to 1, which steps alone cannot do. */
+static void
+trees_follow_a_smooth_function_of_one_feature(void **state)
+{
+	Table *table = make_table(600, 5, 0);
+	double mean = 0;
+
+	for (int32_t i = 0; i < table->set.n_rows; i++)
+	{
+		const double x = table->set.rows[i].values[3];
+
+		((double *) table->set.targets)[i] = 3 * x + 0.1 * x * x;
+		mean += table->set.targets[i] / table->set.n_rows;
+	}
+	fit_head(table, &trees_head, 1);
+	for (int32_t step = 0; step <= 22; step++)
+	{
+		const float x = 0.05F * (float) step;
+		const float features[5] = {0.5F, 0.5F, 0.5F, x, 0.5F};
+		double contributions[5];
+		double value;
+
+		trees_head.decide(table->head, features, &value);
+		trees_head.attribute(table->head, features, 0, -1, contributions);
+		assert_true(fabs(value - (3 * x + 0.1 * x * x)) < 0.01);
+		assert_true(fabs(contributions[3] - (value - mean)) < 0.01);
+	}
+}
+
 /* Contributions and a constant, the expected margin, add up to the margin. */
 static void
 the_contributions_of_trees_add_up(void **state)
@@ -628,6 +657,7 @@ main(void)
 	    cmocka_unit_test(extra_folds_equal_refits),
 	    cmocka_unit_test(a_sample_keeps_a_rare_class),
 	    cmocka_unit_test(trees_bend_where_a_ridge_cannot),
+	    cmocka_unit_test(trees_follow_a_smooth_function_of_one_feature),
 	    cmocka_unit_test(the_contributions_of_trees_add_up),
 	    cmocka_unit_test(statistics_equal_their_formulas),
 	    cmocka_unit_test(a_useless_block_gets_little_weight),
