@@ -156,7 +156,8 @@ ridge_fit(Fit *request, const Extractor *extractor, Writer *out)
 }
 
 double
-ridge_validation_loss(const TrainingSet *set, const float *features, int32_t n_features)
+ridge_validation_loss(const TrainingSet *set, const float *features, int32_t n_features,
+                      bool every_fold)
 {
 	linalg_load();
 
@@ -164,7 +165,8 @@ ridge_validation_loss(const TrainingSet *set, const float *features, int32_t n_f
 	const Extractor plain = {
 	    .n_features = n_features, .n_blocks = 1, .blocks = {{.count = n_features}}};
 	const Design design = design_create(set, &plain, features);
-	const RowOrder order = order_rows(set, LESSER(set->n_rows, n_features), 1, 0);
+	const RowOrder order =
+	    order_rows(set, LESSER(set->n_rows, n_features), every_fold ? RIDGE_FOLDS : 1, 0);
 	LinearFit fit;
 
 	if (set->n_rows > n_features)

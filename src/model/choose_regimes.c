@@ -29,7 +29,7 @@ held_out_error(const TrainingSet *set)
 	float *features = NEW_ARRAY((size_t) set->n_rows * extractor.n_features, float);
 
 	extractor_transform_rows(&extractor, set->rows, set->n_rows, features);
-	return ridge_validation_loss(set, features, extractor.n_features);
+	return ridge_validation_loss(set, features, extractor.n_features, true);
 }
 
 static bool

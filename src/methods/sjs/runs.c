@@ -249,7 +249,7 @@ validation_loss(const ShapeletSearch *search, const CandidateMatrix *matrix, dou
 	job.features = NEW_ARRAY((size_t) set.n_rows * shapelets.count, float);
 	parallel_for("validating shapelets", set.n_rows, transform_row, &job);
 
-	const double loss = ridge_validation_loss(&set, job.features, shapelets.count);
+	const double loss = ridge_validation_loss(&set, job.features, shapelets.count, false);
 
 	scope_leave(scope);
 	return loss;
