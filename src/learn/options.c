@@ -96,9 +96,13 @@ list_suits(const OptionSpec *spec, SettingValue value)
 static bool
 members_suit(const OptionSpec *spec, const Settings *members)
 {
-	for (const Setting *item = members->items; item < members->items + members->count; item++)
-		if (item->value.kind != VALUE_NUMBER || !number_suits(spec, item->value.number))
+	for (int32_t i = 0; i < members->count; i++)
+	{
+		const SettingValue *value = &members->items[i].value;
+
+		if (value->kind != VALUE_NUMBER || !number_suits(spec, value->number))
 			return false;
+	}
 	return true;
 }
 

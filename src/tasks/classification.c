@@ -72,8 +72,9 @@ scale_by_temperature(const Fit *fit, const int32_t *starts, int32_t *n_held_out)
 static void
 take_named_weights(const Schema *schema, const Settings *named, double *log_weights)
 {
-	for (const Setting *item = named->items; item < named->items + named->count; item++)
+	for (int32_t i = 0; i < named->count; i++)
 	{
+		const Setting *item = &named->items[i];
 		const int32_t label = schema_label_index(schema, item->name);
 
 		if (label >= 0)
