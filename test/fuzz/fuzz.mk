@@ -2,8 +2,8 @@
 # and those of src/pg with seeded mutations in a server. FUZZ_SEED repeats a run.
 .PHONY: fuzz
 
-FUZZ_CORE = auto stem sjs stlfda grucm rocket detector clusters series seen
-FUZZ_SQL = text ts options states
+FUZZ_CORE = auto stem sjs stlfda grucm rocket detector clusters format_1 series packed_text seen
+FUZZ_SQL = text ts options states arguments
 FUZZ ?= $(FUZZ_CORE) $(FUZZ_SQL)
 FUZZ_SECONDS ?= 60
 FUZZ_SEED ?= $(shell date +%s)

@@ -55,6 +55,8 @@ mutated_inputs_are_refused_or_harmless(void **state)
 {
 	test_host_reset();
 	replay("series", 200);
+	replay("packed_text", 100);
+	replay("format_1", 20);
 	replay("seen", 500);
 	replay("detector", 50);
 	replay("clusters", 200);

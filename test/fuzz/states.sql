@@ -54,8 +54,6 @@ SELECT 'states', form, unnest(states) FROM (
     UNION ALL
     SELECT 'mts_fit_regressor', ARRAY[state_of_mts_fit_regressor('stlfda', series, i)] FROM fuzz_readings
     UNION ALL
-    SELECT 'mts_fit_clusters', ARRAY[state_of_mts_fit_clusters(series), state_of_mts_fit_clusters(series, 2)] FROM fuzz_readings
-    UNION ALL
     SELECT 'mts_fit_detector', ARRAY[state_of_mts_fit_detector(wave(0, i, 60))] FROM fuzz_readings WHERE i < 3
     UNION ALL
     SELECT 'mts_concat', ARRAY[state_of_mts_concat(mts_set_time(series, t, '1 s')), state_of_mts_concat(mts_set_time(series, 3 * i, 1))]

@@ -14,6 +14,10 @@ target_named(const char *name)
 {
 	if (strcmp(name, "series") == 0)
 		return &series_target;
+	if (strcmp(name, "packed_text") == 0)
+		return &packed_text_target;
+	if (strcmp(name, "format_1") == 0)
+		return &format_1_target;
 	if (strcmp(name, "seen") == 0)
 		return &seen_target;
 	if (strcmp(name, "detector") == 0)

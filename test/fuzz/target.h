@@ -22,9 +22,11 @@ extern const Target model_target;
 extern const Target detector_target;
 extern const Target clusters_target;
 extern const Target series_target;
+extern const Target packed_text_target;
+extern const Target format_1_target;
 extern const Target seen_target;
 
-/* "series", "seen", or a method's name for its models. */
+/* "series", "packed_text", "format_1", "seen", or a method's name for its models. */
 extern const Target *target_named(const char *name);
 
 /* Returns whether the input was accepted. */

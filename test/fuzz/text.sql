@@ -20,7 +20,10 @@ BEGIN
     WHEN 'mts' THEN
         series := input::mts;
         PERFORM fuzz_round_trip(series);
-        PERFORM fuzz_agree(input, 'jsonb', series);
+        -- The text form also takes NaN and an array's braces, which are not JSON.
+        IF input !~* 'nan|^\s*\{[^"]*$' THEN
+            PERFORM fuzz_agree(input, 'jsonb', series);
+        END IF;
     WHEN 'jsonb' THEN
         series := input::jsonb::mts;
         PERFORM fuzz_round_trip(series);
@@ -60,6 +63,8 @@ SELECT 'text', form, input FROM unnest('{mts,jsonb}'::text[]) form, unnest(ARRAY
 ]) input
 UNION ALL
 SELECT 'text', 'sce', unnest(ARRAY['U D S', 'lu RD s  LD', '+-0 000 --+', ''])
+UNION ALL
+SELECT 'text', 'mts', unnest(ARRAY['[[1,NaN],[-0,2]]', '{{1,2.5},{NULL,4}}'])
 UNION ALL
 SELECT 'text', 'length', unnest(ARRAY['3', '5 s', '2.5', '1 min 2 s', '00:00:04', 'PT3S', '1 day', '2000 ms'])
 UNION ALL
