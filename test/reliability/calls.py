@@ -66,6 +66,7 @@ ON_ANY_SERIES = [
 VARIANTS = [
     ("rocket", {"head": "svm"}),
     ("rocket", {"head": "knn", "scale": "series"}),
+    ("rocket", {"head": "trees", "features": 840}),
     ("sjs", {"preset": "paper"}),
     ("stem", {"preset": "paper"}),
     ("stlfda", {"preset": "paper"}),
@@ -246,6 +247,9 @@ def fits(
         yield from on_model(session, method, {})
     for method, options in VARIANTS:
         yield from on_model(session, method, options)
+    blend = '{"head": "blend", "features": 840}'
+    yield f"SELECT mts_fit_regressor('rocket', series, label, '{blend}') IS NULL FROM waves"
+    yield "SELECT mts_mean(series) IS NULL FROM waves"
     yield "SELECT mts_fit_features('stem', series) IS NULL FROM waves"
     small = """options => '{"features": 84}'"""
     yield f"SELECT mts_train('m', 'waves', 'rocket', {small}) IS NULL"
@@ -285,9 +289,14 @@ def readings(session: Session, scale: float) -> Iterator[str]:
             FROM generate_series(1::bigint, {n_rows}) i""",
     )
     windows = f"""'readings', 'rocket', order_by => 't', group_by => 'device', length => 20,
-                  stride => {n_rows // 1000}, folds => 2, options => '{{"features": 84}}'"""
-    yield f"SELECT count(*) FROM mts_cross_validate({windows}, channels => 'x')"
-    yield f"SELECT count(*) FROM mts_cross_validate({windows}, sensor => 'sensor', value => 'x')"
+                  stride => {n_rows // 1000}, options => '{{"features": 84}}'"""
+    folded = f"{windows}, folds => 2"
+    yield f"SELECT count(*) FROM mts_cross_validate({folded}, channels => 'x')"
+    yield f"SELECT count(*) FROM mts_cross_validate({folded}, sensor => 'sensor', value => 'x')"
+    session.sql(f"SELECT mts_train('read', {windows}, channels => 'x', deploy => 'always')")
+    yield "SELECT count(*) FROM mts_apply('read', 'readings', stride => 20)"
+    yield "SELECT count(*) FROM mts_episodes('read', 'readings')"
+    session.sql("DELETE FROM mts_models")
 
 
 def parts(session: Session, scale: float) -> Iterator[str]:

@@ -46,11 +46,22 @@ SCHEMA = """
     DECLARE
         stored int := (SELECT version FROM mts_train('soak', 'waves', method, deploy => 'always',
                                                      options => jsonb_build_object('seed', seed)));
-        bytes bytea := (SELECT model FROM mts_models WHERE version = stored);
+        bytes bytea := (SELECT model FROM mts_models WHERE name = 'soak' AND version = stored);
     BEGIN
         INSERT INTO expected SELECT stored, id, mts_predict_proba(bytes, series) FROM waves;
         RETURN stored || '|' || md5(bytes);
     END $$"""
+
+# A second model, which is trained once on a table of readings and then applied to it.
+READINGS = """
+    CREATE TABLE readings AS
+    SELECT device, t, sin(t * (1 + t / 100 % 2) / 3.0) + random() AS x, (t / 100 % 2)::text AS label
+    FROM generate_series(1, 2) device, generate_series(0, 399) t \\;
+    SELECT mts_train('table', 'readings', 'rocket', order_by => 't', group_by => 'device',
+                     length => 20, options => '{"features": 84}') \\;
+    CREATE VIEW applied AS
+    SELECT jsonb_agg(a ORDER BY key, first) AS windows FROM mts_apply('table', 'readings') a \\;
+    CREATE TABLE first_applied AS TABLE applied"""
 
 
 class Soak:
@@ -148,14 +159,16 @@ def memory_floors(seconds: float) -> dict[tuple[str, int], int]:
 
 def check_versions(soak: Soak) -> None:
     with Session() as session:
-        stored = session.sql("SELECT version, md5(model) FROM mts_models").split()
+        stored = session.sql(
+            "SELECT version, md5(model) FROM mts_models WHERE name = 'soak'"
+        ).split()
         soak.faults += [f"lost version {lost}" for lost in set(soak.acknowledged) - set(stored)]
         if len(set(soak.acknowledged)) < len(soak.acknowledged):
             soak.faults.append("a version was given out twice")
         whole = session.sql(f"""
             SELECT count(*) = max(version), count(*) FILTER (WHERE live) = 1,
                 count(*) * {ROWS} = (SELECT count(*) FROM expected)
-            FROM mts_models""")
+            FROM mts_models WHERE name = 'soak' """)
         if whole != "t|t|t":
             soak.faults.append(f"without gaps, with one live, and each whole: {whole}")
 
@@ -171,6 +184,7 @@ def main() -> None:
     with Session() as session:
         store_waves(session, ROWS, 3, 48, 3)
         session.sql(SCHEMA)
+        session.sql(READINGS)
         soak.acknowledged += [session.sql(f"SELECT train('{m}', {seed})") for m, seed in RECIPES]
 
     floors = []

@@ -252,9 +252,11 @@ blend_head_and_intervals(void **state)
 static void
 operating_regimes(void **state)
 {
-	const FitRequest request = {method_named(method_table, "grucm"), &regression_task,
-	                            tiny_options(NULL, NULL)};
+	FitRequest request = {method_named(method_table, "grucm"), &regression_task,
+	                      tiny_options(NULL, NULL)};
 
+	settings_put(&request.given, "hidden", (SettingValue) NUMBER_VALUE(4));
+	settings_put(&request.given, "epochs", (SettingValue) NUMBER_VALUE(1));
 	assert_non_null(fail_larger_fit((LargerFit){request, {60, 3, 2, 12}, true})->schema.regimes);
 }
 
