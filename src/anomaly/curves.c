@@ -22,7 +22,7 @@ Curves
 curves_of(const Detector *detector, const Stretch *stretch)
 {
 	const int32_t n = detector->n_channels;
-	const Curves curves = {detector, stretch, NEW_ZEROS(n, ChannelCurves)};
+	const Curves curves = {detector, stretch, NEW_ZEROS(n, ChannelCurves), MAX_WINDOW};
 
 	host_require((size_t) stretch->length * n * 4 * sizeof(float), "the anomaly scores");
 
@@ -58,14 +58,16 @@ curves_residual_reach(int32_t n_channels, double share)
 
 /* A size that does not fit the stretch counts as usual. */
 static void
-multiply_by_view(const ChannelModel *model, const ChannelCurves *channel, View view, int32_t first,
-                 int32_t count, float *products)
+multiply_by_view(const Curves *curves, int32_t c, View view, int32_t first, int32_t count,
+                 float *products)
 {
+	const ChannelModel *model = &curves->detector->channels[c];
+	const ChannelCurves *channel = &curves->channels[c];
 	const float share = 1 / (float) GREATER(model->n_sizes, 1);
 	float largest[BLOCK_STEPS] = {0};
 	float sums[BLOCK_STEPS] = {0};
 
-	for (int32_t s = 0; s < model->n_sizes; s++)
+	for (int32_t s = 0; s < model->n_sizes && model->windows[s].size <= curves->max_size; s++)
 	{
 		const WindowCurve *curve = &channel->windows[s];
 		int32_t cell = (first + curve->offset) / curve->stride;
@@ -114,7 +116,7 @@ score_channel(const Curves *curves, int32_t c, int32_t first, int32_t count, flo
 		products[i] = spike * spike * (has_partners ? level * level * level * level : level);
 	}
 	for (View view = 0; view < N_VIEWS; view++)
-		multiply_by_view(&curves->detector->channels[c], channel, view, first, count, products);
+		multiply_by_view(curves, c, view, first, count, products);
 	for (int32_t i = 0; i < count; i++)
 		products[i] = sqrtf(sqrtf(products[i] < FLT_MAX ? products[i] : FLT_MAX));
 }
@@ -164,41 +166,4 @@ curves_score(const Curves *curves, int32_t first, int32_t end, float *scores, in
 	for (; first < end; first += BLOCK_STEPS)
 		score_block(curves, first, LESSER(BLOCK_STEPS, end - first), scores + first,
 		            blamed != NULL ? blamed + first : NULL);
-}
-
-int32_t
-detector_reach(const Detector *detector)
-{
-	int32_t reach = MIN_WINDOW;
-
-	for (int32_t c = 0; c < detector->n_channels; c++)
-	{
-		const ChannelModel *model = &detector->channels[c];
-
-		/* The windows over a step's cell, of which none may have been moved in from an end. */
-		for (int32_t s = 0; s < model->n_sizes; s++)
-			reach = GREATER(reach, model->windows[s].size);
-
-		/* A run may have lost every other reading. */
-		for (RunKind kind = 0; kind < N_RUN_KINDS; kind++)
-			reach = GREATER(reach, 2 * MAX_RUN_SCORE * model->runs.steps[kind]);
-	}
-	return reach;
-}
-
-float *
-detector_profile(const Detector *detector, const Recording *recording)
-{
-	float *scores = NEW_ARRAY(recording->length, float);
-
-	for (int32_t i = 0; i < recording->n_stretches; i++)
-	{
-		const Stretch *stretch = &recording->stretches[i];
-		MemoryScope *scope = scope_enter();
-		const Curves curves = curves_of(detector, stretch);
-
-		curves_score(&curves, 0, stretch->length, scores + stretch->first, NULL);
-		scope_leave(scope);
-	}
-	return scores;
 }

@@ -20,6 +20,7 @@ typedef struct Curves
 	const Detector *detector;
 	const Stretch *stretch;
 	ChannelCurves *channels;
+	int32_t max_size; /* longer windows count as usual */
 } Curves;
 
 extern Curves curves_of(const Detector *detector, const Stretch *stretch);

@@ -10,8 +10,9 @@
  *	runs.c		how long a sensor has been frozen or silent
  *
  * curves.c joins them into a score, fit.c learns their usual sizes on held-out steps, and
- * threshold.c says which score counts as 1.  anomalies.c finds the stretches above 1, extent.c
- * their ends, and describe.c puts them into words.
+ * threshold.c says which score counts as 1.  profile.c keeps the alarms near their cause.
+ * anomalies.c finds the stretches above 1, extent.c their ends, and describe.c puts them
+ * into words.
  */
 #ifndef MTS_DETECTOR_H
 #define MTS_DETECTOR_H
