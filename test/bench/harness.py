@@ -118,11 +118,11 @@ class Bench:
 
     def minirocket_seconds(self, name: str) -> tuple[float, float, float]:
         """The same for aeon's MiniRocket, the yardstick for classifiers."""
-        from aeon.classification.convolution_based import RocketClassifier
+        from aeon.classification.convolution_based import MiniRocketClassifier
 
         if name not in self.peer_seconds:
             (x, y), (x_test, y_test) = (self.arrays(table) for table in self.split(name))
-            peer = RocketClassifier(rocket_transform="minirocket", random_state=0)
+            peer = MiniRocketClassifier(random_state=0)
             fit = best_seconds(lambda: peer.fit(x, y))
             predict = best_seconds(lambda: peer.predict(x_test))
             self.peer_seconds[name] = fit, predict, peer.score(x_test, y_test)

@@ -75,7 +75,7 @@ def report_method(bench: Bench, method: str, predicted: str, n_predicted: int) -
 
 @suite
 def growth_speed(bench: Bench) -> None:
-    from aeon.classification.convolution_based import RocketClassifier
+    from aeon.classification.convolution_based import MiniRocketClassifier
 
     for shape in SHAPES:
         print(f"-- {shape}", flush=True)
@@ -84,7 +84,7 @@ def growth_speed(bench: Bench) -> None:
         for method in METHODS:
             report_method(bench, method, f"(TABLE walks LIMIT {n_predicted}) w", n_predicted)
         if shape.rows <= MOST_PEER_ROWS and shape.steps <= MOST_PEER_STEPS:
-            peer = RocketClassifier(rocket_transform="minirocket", random_state=0)
+            peer = MiniRocketClassifier(random_state=0)
             peer.fit(x[:8, :, :16], y[:8]).predict(x[:1, :, :16])
             fit = quick_seconds(lambda p=peer, x=x, y=y: p.fit(x, y))
             each = quick_seconds(lambda p=peer, x=x[:n_predicted]: p.predict(x)) / n_predicted

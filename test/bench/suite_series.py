@@ -75,7 +75,7 @@ def series_memory(bench: Bench, devices: int = 5000, steps: int = 1000) -> None:
 
 @suite
 def parse_ts_speed(bench: Bench, name: str = "NATOPS_TRAIN") -> None:
-    from aeon.datasets import load_from_tsfile
+    from aeon.datasets import load_from_ts_file
 
     contents = bench.text(f"series/{name}.ts.gz")
     bench.sql("CREATE TEMP TABLE ts_file (contents text)")
@@ -90,6 +90,6 @@ def parse_ts_speed(bench: Bench, name: str = "NATOPS_TRAIN") -> None:
                 "SELECT sum(mts_length(series)) FROM ts_file, mts_parse_ts(contents)"
             ),
             "aeon",
-            best_seconds(lambda: load_from_tsfile(file.name)),
+            best_seconds(lambda: load_from_ts_file(file.name)),
         )
     bench.sql("DROP TABLE ts_file")
