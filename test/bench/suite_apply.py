@@ -1,6 +1,7 @@
 """Scoring tables of readings: real logs beside a hand-written view, episodes, small strides."""
 
 import os
+import time
 
 from harness import Bench, report, report_floor, suite
 from suite_named import copy
@@ -149,10 +150,13 @@ def apply_speed(bench: Bench) -> None:
                          sin(i * 0.2 * state) + random() AS x, random() AS y, random() AS z
                   FROM generate_series(0, {ROWS // 100 - 1}) i, generate_series(1, 100) device,
                        LATERAL (SELECT 1 + (i / 500 + device) % 3) s (state) ORDER BY i;
-                  ANALYZE readings;
-                  SELECT mts_train('m', 'readings', order_by => 'ts', group_by => 'device',
-                                   length => '5 s', stride => '5 s', label => 'state')""")
+                  ANALYZE readings""")
     floor = bench.sql_seconds("SELECT count(ts), count(x + y + z) FROM readings GROUP BY device")
+    train = """SELECT mts_train('m', 'readings', order_by => 'ts', group_by => 'device',
+                                length => '5 s', stride => '5 s', label => 'state')"""
+    start = time.perf_counter()
+    bench.sql(train)
+    report_floor("mts_train", time.perf_counter() - start, "the floor", floor)
     whole = bench.sql_seconds("SELECT count(*) FROM mts_apply('m', 'readings')")
     report_floor("mts_apply", whole, "the floor", floor)
     for what, call in (
