@@ -4,7 +4,8 @@ set -euo pipefail
 # shellcheck source=/dev/null
 . ./support.sh
 
-compile=(cc -shared -fPIC -D_GNU_SOURCE -I"$(pg_config --includedir-server)" other_blas.c)
+read -ra server_flags <<<"$(pg_config --cppflags)"
+compile=(cc -shared -fPIC "${server_flags[@]}" -I"$(pg_config --includedir-server)" other_blas.c)
 "${compile[@]}" -DOWN_BLAS -o "$PGHOST/own.so"
 "${compile[@]}" -lopenblas -o "$PGHOST/shared.so"
 
