@@ -82,9 +82,11 @@ build/linked-for-$(SERVER_ID): $(if $(wildcard build/linked-for-$(SERVER_ID)),,F
 	@touch $@
 
 # $(call generate,output[,file to append]) leaves an unchanged target alone, to spare a rebuild.
+# The draft is named after the shell's process, since servers that start together each run make.
+draft = $@.$$$$
 generate = mkdir -p $(@D) && awk -v output=$1 -v version=$(EXTVERSION) -f sql/update/generate.awk \
-	$(DATA) $(sort $(wildcard sql/extension/*.sql)) > $@.new && $(if $2,cat $2 >> $@.new &&) \
-	if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+	$(DATA) $(sort $(wildcard sql/extension/*.sql)) > $(draft) && $(if $2,cat $2 >> $(draft) &&) \
+	if cmp -s $(draft) $@; then rm $(draft); else mv $(draft) $@; fi
 
 $(INSTALL_SCRIPT_FILE): FORCE
 	@$(call generate,install)
