@@ -10,10 +10,11 @@ SOURCE = Path(__file__).parent.parent / "src"
 LAYERS = [
     ["base"],
     ["series"],
-    ["draw", "search", "segment", "signal"],
+    ["draw", "search", "segment", "series/text", "signal"],
     ["dataset"],
     ["learn", "readings"],
     ["anomaly", "heads", "validate"],
+    ["heads/*"],
     ["methods/features"],
     ["methods/*", "tasks"],
     ["model"],

@@ -11,7 +11,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "heads/ridge.h"
+#include "heads/linear/ridge.h"
 #include "methods/features/statistics.h"
 
 /* On fewer rows, luck would decide. */

@@ -4,7 +4,7 @@
  */
 #include "target.h"
 
-#include "series/packed_text.h"
+#include "series/text/packed_text.h"
 
 #define N_SEEDS 16
 

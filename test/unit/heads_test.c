@@ -7,8 +7,8 @@
 #include "base/linalg.h"
 #include "heads/calibrate.h"
 #include "heads/head.h"
-#include "heads/ridge_forms.h"
-#include "heads/rounded.h"
+#include "heads/linear/ridge_forms.h"
+#include "heads/linear/rounded.h"
 #include "methods/features/statistics.h"
 
 static size_t

@@ -5,7 +5,7 @@
 #include "support.h"
 
 #include "base/array_kernels.h"
-#include "heads/knn_search.h"
+#include "heads/knn/knn_search.h"
 
 #define N_ROWS 75
 #define N_CLASSES 4

@@ -9,12 +9,12 @@
 
 #include "base/text.h"
 #include "series/assembly.h"
-#include "series/decimal.h"
+#include "base/decimal.h"
 #include "series/events.h"
 #include "series/order.h"
-#include "series/packed_text.h"
+#include "series/text/packed_text.h"
 #include "series/resample.h"
-#include "series/ts_file.h"
+#include "series/text/ts_file.h"
 #include "series/windows.h"
 
 #define MAX_STEPS 40

@@ -7,7 +7,7 @@
 #include "base/linalg.h"
 #include "base/memory.h"
 #include "base/random.h"
-#include "heads/ridge_blocks.h"
+#include "heads/linear/ridge_blocks.h"
 
 #define BLOCK_WIDTH 4
 #define N_BLOCKS 3

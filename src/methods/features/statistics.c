@@ -19,7 +19,7 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "heads/trees.h"
+#include "heads/trees/trees.h"
 #include "methods/features/statistics_kernels.h"
 
 #define DEFAULT_FEATURES 1000

@@ -16,7 +16,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/random.h"
-#include "heads/ridge.h"
+#include "heads/linear/ridge.h"
 
 /* Limits on the work.  A longer window is dilated, and of more channels a seeded few are read. */
 #define MAX_WINDOW_TAPS 256

@@ -18,7 +18,7 @@
 #include "pg/common/label.h"
 #include "pg/common/scalars.h"
 #include "pg/type/span.h"
-#include "series/decimal.h"
+#include "base/decimal.h"
 
 #define FORMS_HINT                                                                                 \
 	"After the time come values (x, y), names with values ('x', x, 'y', y), or one array."

@@ -11,7 +11,7 @@
 #include "pg/common/compat.h"
 #include "pg/common/json_tokens.h"
 #include "pg/common/scalars.h"
-#include "series/decimal.h"
+#include "base/decimal.h"
 
 JsonTokens
 json_tokens_of_text(char *json)

@@ -17,7 +17,7 @@
 #include "base/parallel.h"
 #include "pg/common/compat.h"
 #include "pg/common/scalars.h"
-#include "series/decimal.h"
+#include "base/decimal.h"
 
 /*
  * The short form of numeric: a header word and then digits to base 10000.  It is private to

@@ -10,7 +10,7 @@
 #include "pg/common/compat.h"
 #include "pg/common/json_builder.h"
 #include "pg/common/label.h"
-#include "series/decimal.h"
+#include "base/decimal.h"
 #include "validate/scores.h"
 
 /* Counts a pair in the aggregate's state, which it creates if need be. */

@@ -13,7 +13,7 @@
 #include "base/memory.h"
 #include "pg/common/compat.h"
 #include "pg/type/series_datum.h"
-#include "series/packed_text.h"
+#include "series/text/packed_text.h"
 
 /* A fetch costs about as much as reading this many more bytes. */
 #define FETCH_COST (4 * TOAST_MAX_CHUNK_SIZE)

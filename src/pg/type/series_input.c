@@ -13,7 +13,7 @@
 #include "pg/common/scalars.h"
 #include "pg/common/soft_errors.h"
 #include "pg/type/series_datum.h"
-#include "series/packed_text.h"
+#include "series/text/packed_text.h"
 
 #define FORM_HINT                                                                                  \
 	"A series looks like [1,2,3], [[1,2],[3,null]] or "                                            \

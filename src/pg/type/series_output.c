@@ -13,7 +13,7 @@
 #include "pg/common/json_tokens.h"
 #include "pg/common/scalars.h"
 #include "pg/type/series_datum.h"
-#include "series/packed_text.h"
+#include "series/text/packed_text.h"
 
 /*
  * Longer JSON gives way to packed text, if that is shorter.  Escaping can double the length, and a

@@ -14,7 +14,7 @@
 #include "pg/type/clock_change.h"
 #include "pg/type/series_datum.h"
 #include "pg/type/span.h"
-#include "series/ts_file.h"
+#include "series/text/ts_file.h"
 #include "series/windows.h"
 
 /* Makes the state of a call, or returns NULL if there are no rows. */

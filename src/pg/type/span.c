@@ -12,7 +12,7 @@
 #include "pg/common/call.h"
 #include "pg/common/scalars.h"
 #include "pg/type/span.h"
-#include "series/decimal.h"
+#include "base/decimal.h"
 
 TimestampTz
 place_timestamptz(AxisKind kind, Place place)

@@ -10,7 +10,7 @@
  *
  * Measuring every row instead makes mts_predict with stlfda take 1.4 to 5.5 times as long.
  */
-#include "heads/knn_search.h"
+#include "heads/knn/knn_search.h"
 
 #include <float.h>
 #include <math.h>

@@ -6,7 +6,7 @@
  * answer is explained by its path through each tree: a split's feature is credited with the
  * change that it makes to the expected score (Saabas, 2014).
  */
-#include "heads/trees.h"
+#include "heads/trees/trees.h"
 
 #include <math.h>
 #include <string.h>

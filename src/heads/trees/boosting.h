@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "heads/spline.h"
+#include "heads/trees/spline.h"
 
 #define MAX_TREE_DEPTH 8
 #define MAX_TREES 2000

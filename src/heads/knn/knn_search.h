@@ -6,7 +6,7 @@
 #define MTS_KNN_SEARCH_H
 
 #include "heads/head.h"
-#include "heads/knn_kernels.h"
+#include "heads/knn/knn_kernels.h"
 
 typedef struct KnnIndex
 {

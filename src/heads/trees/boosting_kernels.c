@@ -2,7 +2,7 @@
  * boosting_kernels.c
  *	  The inner loop of boosting.
  */
-#include "heads/boosting_kernels.h"
+#include "heads/trees/boosting_kernels.h"
 
 #include "base/vector.h"
 

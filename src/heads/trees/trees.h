@@ -5,7 +5,7 @@
 #ifndef MTS_TREES_H
 #define MTS_TREES_H
 
-#include "heads/boosting.h"
+#include "heads/trees/boosting.h"
 #include "heads/head.h"
 
 /* Rows with the features that trees split on, and the targets of a linear head. */

@@ -5,7 +5,7 @@
  * Z'Z is summed over tiles of rows, whose features may be computed and then dropped.  Very many
  * rows are added in doublings, until one no longer lowers the error on the rows held out.
  */
-#include "heads/ridge_forms.h"
+#include "heads/linear/ridge_forms.h"
 
 #include <math.h>
 
@@ -13,7 +13,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
-#include "heads/rounded.h"
+#include "heads/linear/rounded.h"
 
 #define TILE_ROWS MAX_ROUNDED_ROWS
 

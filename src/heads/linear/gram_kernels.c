@@ -2,7 +2,7 @@
  * gram_kernels.c
  *	  Vector kernels for the Gram matrix of columns that are rounded to 16 bits.
  */
-#include "heads/gram_kernels.h"
+#include "heads/linear/gram_kernels.h"
 
 #include <math.h>
 

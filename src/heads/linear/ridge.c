@@ -6,7 +6,7 @@
  * ridge_dual.c or ridge_primal.c builds the smaller of the two Gram matrices, ridge_penalty.c
  * chooses alpha on it, and ridge_solve.c solves for one alpha.
  */
-#include "heads/ridge.h"
+#include "heads/linear/ridge.h"
 
 #include <math.h>
 
@@ -14,7 +14,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "heads/ridge_blocks.h"
+#include "heads/linear/ridge_blocks.h"
 
 /* Enough rows to weigh blocks by, unless they are related. */
 #define WEIGHING_ROWS 512

@@ -5,7 +5,7 @@
 #ifndef MTS_RIDGE_PENALTY_H
 #define MTS_RIDGE_PENALTY_H
 
-#include "heads/ridge_solve.h"
+#include "heads/linear/ridge_solve.h"
 
 typedef struct RidgeChoice
 {

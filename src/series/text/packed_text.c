@@ -7,7 +7,7 @@
  * most 800 MB, if listed places are shortened: each is written as its difference from the one
  * before, in LEB128 (seven bits to a byte, with the high bit set in all but the last byte).
  */
-#include "series/packed_text.h"
+#include "series/text/packed_text.h"
 
 #include <string.h>
 

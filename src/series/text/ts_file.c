@@ -8,7 +8,7 @@
  * Colons separate the channels and the label, and commas the values.  A row without a label may end
  * with a colon.  A channel that is shorter than the others is padded with missing values.
  */
-#include "series/ts_file.h"
+#include "series/text/ts_file.h"
 
 #include <math.h>
 #include <string.h>
@@ -19,7 +19,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "series/assembly.h"
-#include "series/decimal.h"
+#include "base/decimal.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define NO_BREAK_SPACE "\xC2\xA0"

@@ -19,7 +19,7 @@
 #include "base/parallel.h"
 #include "heads/design.h"
 #include "heads/head.h"
-#include "heads/knn_search.h"
+#include "heads/knn/knn_search.h"
 
 #define MAX_ROWS_PER_CLASS 500
 #define MAX_STORED_FEATURES 8000000

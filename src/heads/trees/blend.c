@@ -8,7 +8,7 @@
  */
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "heads/trees.h"
+#include "heads/trees/trees.h"
 
 /* The trees are kept if they are expected to lower the squared error by this share. */
 #define MIN_GAIN 0.01

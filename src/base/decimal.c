@@ -8,7 +8,7 @@
  *
  * With strtod() alone, mts_parse_ts() takes 1.6 times as long and text input 1.8 times.
  */
-#include "series/decimal.h"
+#include "base/decimal.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -6,7 +6,7 @@
  * normal equations are tridiagonal.  A small penalty on the difference between neighbouring heights
  * makes them positive definite, and draws a straight line across pieces that have no rows.
  */
-#include "heads/spline.h"
+#include "heads/trees/spline.h"
 
 #include <math.h>
 

@@ -10,7 +10,7 @@
  * that in a few passes over the factor, which for few columns is far less work than another factor.
  * Without it, mts_fit on 7,000 rows or more takes 1.2 to 1.5 times as long.
  */
-#include "heads/ridge_solve.h"
+#include "heads/linear/ridge_solve.h"
 
 #include <math.h>
 #include <string.h>

@@ -4,7 +4,7 @@
  *
  * The stored weights include the standardisation.
  */
-#include "heads/linear.h"
+#include "heads/linear/linear.h"
 
 #include "base/array_kernels.h"
 #include "base/memory.h"

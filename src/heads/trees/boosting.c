@@ -8,7 +8,7 @@
  * That needs no sorting or binning, and gives a smoother fit to noisy readings than the best
  * threshold would.  One tree serves all columns of the target.
  */
-#include "heads/boosting.h"
+#include "heads/trees/boosting.h"
 
 #include <float.h>
 #include <math.h>
@@ -19,7 +19,7 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 #include "base/random.h"
-#include "heads/boosting_kernels.h"
+#include "heads/trees/boosting_kernels.h"
 
 #define LEARNING_RATE 0.05
 

@@ -6,7 +6,7 @@
 #define MTS_ROUNDED_H
 
 #include "base/linalg.h"
-#include "heads/gram_kernels.h"
+#include "heads/linear/gram_kernels.h"
 
 /* On so many rows, rounding adds noise of at most 0.0006 of a column's root mean square. */
 #define MAX_ROUNDED_ROWS 1024

@@ -6,7 +6,7 @@
  * mts_fit takes 1.7 to 2 times as long from 2,000 rows up.  Both factors of w must then come from
  * the rounded Z, or a small penalty would magnify their disagreement.
  */
-#include "heads/ridge_forms.h"
+#include "heads/linear/ridge_forms.h"
 
 #include <string.h>
 
@@ -15,7 +15,7 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "heads/rounded.h"
+#include "heads/linear/rounded.h"
 
 /* More features or rows must lower the squared error by this share. */
 #define MIN_GAIN 0.01

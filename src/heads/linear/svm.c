@@ -21,8 +21,8 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 #include "base/random.h"
-#include "heads/linear.h"
-#include "heads/rounded.h"
+#include "heads/linear/linear.h"
+#include "heads/linear/rounded.h"
 
 #define N_FOLDS 3
 #define MAX_VALIDATION_ROWS 2000

@@ -4,7 +4,7 @@
  *
  * A lane holds a row, so a distance needs no sum across lanes.
  */
-#include "heads/knn_kernels.h"
+#include "heads/knn/knn_kernels.h"
 
 #include <math.h>
 

@@ -5,7 +5,7 @@
 #ifndef MTS_RIDGE_BLOCKS_H
 #define MTS_RIDGE_BLOCKS_H
 
-#include "heads/ridge_forms.h"
+#include "heads/linear/ridge_forms.h"
 
 typedef struct BlockWeights
 {

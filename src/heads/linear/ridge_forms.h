@@ -5,8 +5,8 @@
 #ifndef MTS_RIDGE_FORMS_H
 #define MTS_RIDGE_FORMS_H
 
-#include "heads/linear.h"
-#include "heads/ridge_penalty.h"
+#include "heads/linear/linear.h"
+#include "heads/linear/ridge_penalty.h"
 
 /* Enough rows to judge a penalty by. */
 #define MAX_CHECKED_ROWS 2000

@@ -9,7 +9,7 @@
  * A decomposition cannot be cancelled, so a large system is solved for each of a few penalties,
  * which are judged on rows held out.
  */
-#include "heads/ridge_penalty.h"
+#include "heads/linear/ridge_penalty.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * ridge_dual.c
  *	  The ridge for no more rows than features: w = Z' (Z Z' + alpha I)^-1 y.
  */
-#include "heads/ridge_forms.h"
+#include "heads/linear/ridge_forms.h"
 
 #include <string.h>
 
@@ -10,7 +10,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
-#include "heads/rounded.h"
+#include "heads/linear/rounded.h"
 
 #define TILE_FEATURES 256
 

@@ -5,7 +5,7 @@
  * Sums of integers are exact, so the result is the true Gram matrix of slightly noisy values.  That
  * of floats would take longer and have errors of its own, which can make it indefinite.
  */
-#include "heads/rounded.h"
+#include "heads/linear/rounded.h"
 
 #include <string.h>
 

@@ -7,7 +7,7 @@
  * a ridge on the others does as well as one on all.  Z Z' is a sum over the blocks, so each such
  * trial costs one solution and no pass over the features.
  */
-#include "heads/ridge_blocks.h"
+#include "heads/linear/ridge_blocks.h"
 
 #include <math.h>
 
