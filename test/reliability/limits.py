@@ -47,6 +47,16 @@ def rows(count: int) -> str:
     return f"FROM (SELECT generate_series(1, {count}) AS i) numbers"
 
 
+def train(columns: str, count: int, arguments: str) -> str:
+    """On a query of readings at the times i, with the value x and the given columns."""
+    source = f"SELECT i, random() AS x, i / 8 % 2 AS label {columns} {rows(count)}"
+    return f"mts_train('m', '{source}', 'rocket', order_by => 'i', {arguments})"
+
+
+KEYS = [f"key{k}" for k in range(33)]
+SPANS = f"""(SELECT jsonb_agg('{{"first": 1, "last": 2}}'::jsonb) {rows(10_001)})"""
+BIGGEST = 2**63 - 1
+
 CASES = [
     # Series
     Case(stretched(100_000_001), "100000000 100000001"),
@@ -65,6 +75,9 @@ CASES = [
         "1000000000",
         megabytes=1500,
     ),
+    Case(f"mts_pivot(i, i, 1) {rows(4000)}", "4000 16000000"),
+    Case(f"mts_stack(mts_set_time({wave(20_000, 2)}, 0, 1), {stretched(5000)})", "100000000 20001"),
+    Case(f"mts_spectrum({wave(1000, 4)}, 262144)", "100000000 131073"),
     Case(f"mts_agg(1{', 1' * 99})", "99", TOO_MANY_ARGUMENTS),
     # Searches and joins
     Case("mts_distance('[1,2]', '[1,2,3,4]')", "3 2", BAD_PARAMETER),
@@ -75,6 +88,8 @@ CASES = [
     Case("mts_distance('[1,2,3]', '[1e200,2,3]', false)", "1e+200", OUT_OF_RANGE),
     Case("mts_distance('[1,2,3]', '[1e200,1e-200,3]')", "1e+200 1e-200", OUT_OF_RANGE),
     Case(f"mts_matches({wave(1, 10_001)}, {wave(1, 10_001)}, warp => 0.1)", "10000 10001"),
+    Case(f"mts_matches({wave(101, 1000)}, {wave(101, 1000)}, warp => 0.1)", "100000 101000"),
+    Case(f"mts_dtw('[1,2,3]', {stretched(10_000_001)})", "10000000 10000001", megabytes=400),
     Case(f"mts_dtw({wave(1, 800_000)}, {wave(1, 800_000)}, 1)", "5e+11 6.4e+11"),
     Case(f"mts_embed({stretched(10_000_001)})", "10000000 10000001", megabytes=400),
     Case("mts_embed('[1,2,3]', 16001)", "16000 16001", BAD_PARAMETER),
@@ -86,6 +101,27 @@ CASES = [
     Case(f"mts_segments({wave(101, 8)})", "100 101"),
     Case("mts_segments('[1,2,3]', 1001)", "1000 1001"),
     Case("mts_segments('[1,2,3,4,5]', length => 3)", "4 3", BAD_PARAMETER),
+    Case("mts_segments('[1,2,3,4,5]', length => 6)", "5 6", BAD_PARAMETER),
+    # Clusters
+    Case("mts_fit_clusters(series, 101) FROM waves", "100 101", BAD_PARAMETER),
+    Case("mts_fit_clusters(series, 21) FROM waves", "20 21", BAD_DATA),
+    # Tables of readings
+    Case(
+        train("", 2_000_001, "group_by => 'x', length => 4, channels => 'i'"),
+        "2000000",
+        megabytes=600,
+    ),
+    Case(
+        train(
+            "".join(f", 1 AS {key}" for key in KEYS),
+            9,
+            f"group_by => '{','.join(KEYS)}', length => 4",
+        ),
+        "32 33",
+    ),
+    Case(train(", i AS s", 10**9, "sensor => 's', value => 'x', length => 4"), "10000"),
+    Case(train("", 100, "length => 1000001"), "1000000 1000001", BAD_PARAMETER),
+    Case(train("", 100, "length => 20, step => 0.00001"), "0.0002 1", BAD_PARAMETER),
     # Fits
     Case(f"mts_fit('stem', '[1,2,3]', 'label ' || i) {rows(100_000_000)}", "1000 1001"),
     Case(f"mts_score(i, i) {rows(100_000_000)}", "2000", megabytes=200),
@@ -102,17 +138,23 @@ CASES = [
     # Pictures
     Case("mts_sparkline('[1,2]', 10001)", "10000 10001", BAD_PARAMETER),
     Case(f"mts_svg({wave(33, 4)}, ARRAY(SELECT generate_series(1, 33)::bigint))", "32 33"),
+    Case(f"mts_svg('[1,2]', spans => {SPANS})", "10000 10001"),
 ]
 
 # Arguments with no limit of their own, which must cost no more than the data allow.
 HARMLESS = [
-    "count(*) FROM mts_matches('[1,2,3]', '[1,2,3,4,1,2]', 9223372036854775807)",
-    "count(*) FROM mts_motifs('[1,2,3,4,1,2,5,1]', 3, 9223372036854775807)",
-    "count(*) FROM mts_discords('[1,2,3,4,1,2,5,1]', 3, 9223372036854775807)",
-    "count(*) FROM mts_windows('[1,2,3]', 9223372036854775807)",
-    "count(*) FROM mts_windows('[1,2,3]', 1, 9223372036854775807)",
-    "mts_slice('[1,2,3]', -9223372036854775807, 9223372036854775807)",
-    "mts_tail('[1,2,3]', 9223372036854775807)",
+    f"count(*) FROM mts_matches('[1,2,3]', '[1,2,3,4,1,2]', {BIGGEST})",
+    f"count(*) FROM mts_motifs('[1,2,3,4,1,2,5,1]', 3, {BIGGEST})",
+    f"count(*) FROM mts_discords('[1,2,3,4,1,2,5,1]', 3, {BIGGEST})",
+    f"count(*) FROM mts_windows('[1,2,3]', {BIGGEST})",
+    f"count(*) FROM mts_windows('[1,2,3]', 1, {BIGGEST})",
+    f"mts_slice('[1,2,3]', -{BIGGEST}, {BIGGEST})",
+    f"mts_tail('[1,2,3]', {BIGGEST})",
+    f"count(*) FROM mts_matches('[1,2,3]', '[1,2,3,4,1,2]', {BIGGEST}, warp => 1)",
+    f"count(*) FROM mts_anomalies({wave(1, 400)}, {BIGGEST})",
+    "count(*) FROM mts_segments('[1,2,3,4,1,2]', 1000)",
+    f"mts_smooth('[1,2,3]', {BIGGEST}, 'median')",
+    "mts_filter('[1,2,3]', 1e-300)",
     "mts_agg_binned(1, t, 1) FROM (VALUES (0), (1e12)) v (t)",
     f"mts_predict((SELECT {fit('stem')}), '[1e30,1,2,3,4,5,6,7]')",
 ]

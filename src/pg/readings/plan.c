@@ -11,6 +11,7 @@
 #include "utils/varlena.h"
 
 #include "base/memory.h"
+#include "dataset/schema.h"
 #include "pg/common/scalars.h"
 #include "pg/readings/plan.h"
 #include "pg/type/kinds_argument.h"
@@ -118,8 +119,9 @@ choose_columns(const SourceRelation *relation, const ReadingArguments *given, Re
 	if (given->group_by != NULL)
 		columns.keys = relation_columns(relation, given->group_by, "group_by");
 	if (list_length(columns.keys) > MAX_KEY_COLUMNS)
-		raise_error(ERROR_LIMIT, "Combine some in a query.", "group_by takes at most %d columns",
-		            MAX_KEY_COLUMNS);
+		raise_error(ERROR_LIMIT, "Combine some in a query.",
+		            "group_by takes at most %d columns, not %d", MAX_KEY_COLUMNS,
+		            list_length(columns.keys));
 	if (given->label != NULL)
 		columns.label = relation_column(relation, given->label, "label");
 	if (given->target != NULL)
@@ -229,6 +231,21 @@ require_sound(const TableRecipe *recipe)
 		            "%s", recipe_fault(recipe));
 }
 
+/* A window that fits between two readings has nothing to learn from, and is costly to resample. */
+static void
+require_readings_in_window(const TableRecipe *recipe)
+{
+	double spacing = INFINITY;
+
+	for (int32 c = 0; c < recipe->channels.count; c++)
+		spacing = Min(spacing, recipe_is_slow(recipe, c) ? recipe_spacing(recipe, c) : 0);
+	if (2 * recipe->length < spacing)
+		raise_error(ERROR_PARAMETER, "Change length or step. A bare number counts steps.",
+		            "a window of %s is shorter than the %s between readings",
+		            step_text(recipe->axis_kind, recipe->length),
+		            step_text(recipe->axis_kind, spacing));
+}
+
 static void
 name_columns(TableRecipe *recipe, const ScanColumns *columns)
 {
@@ -315,6 +332,8 @@ plan_readings(const SourceRelation *relation, const ReadingArguments *given)
 	recipe->length = elapsed_length(length, recipe->step);
 	recipe->stride = elapsed_length(stride, recipe->step);
 	require_sound(recipe);
+	if (given->step != NULL)
+		require_readings_in_window(recipe);
 	plan.kept = *recipe;
 	if (given->stride == NULL)
 		recipe->stride = default_stride(recipe, &plan.scan->table, columns.label != NULL);
