@@ -6,4 +6,4 @@ INSTALLS ?= package archive git
 test-install:
 	@test/setup.sh git python3 build-essential debhelper postgresql-server-dev-all
 	@$(SUBMAKE) $(if $(filter package,$(INSTALLS)),deb,dist)
-	@PG_CONFIG='$(PG_CONFIG)' test/install/run.sh $(EXTVERSION) $(INSTALLS)
+	@PG_CONFIG='$(PG_CONFIG)' test/install/run.sh $(EXTVERSION) $(RELEASED) $(INSTALLS)

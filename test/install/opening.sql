@@ -13,35 +13,18 @@ FROM generate_series(1, 11) device, generate_series(0, 899) i,
 
 CREATE EXTENSION mtsmine;
 
--- One device is kept from the models.
+-- One device is kept from the model.
 CREATE TABLE incoming AS
-WITH unseen AS (DELETE FROM readings WHERE device = 11 RETURNING *)
-SELECT mts_agg(ts, 'x', x, 'y', y, 'z', z) AS series, activity
-FROM unseen GROUP BY date_bin('5 s', ts, '2027-01-01'), activity;
+WITH unseen AS (DELETE FROM readings WHERE device = 11 RETURNING *) TABLE unseen;
 
--- sensor rows -> windows, each labelled by its last reading
-CREATE VIEW examples AS
-SELECT d.device, w.end_time, w.series, r.activity AS label
-FROM (SELECT device, mts_agg(ts, 'x', x, 'y', y, 'z', z) AS series FROM readings GROUP BY device) d
-CROSS JOIN mts_windows(d.series, '5 s') w
-JOIN readings r ON r.device = d.device AND r.ts = w.end_time;
-
--- a model is a bytea value
-CREATE TABLE models AS SELECT mts_fit('sjs', series, label) AS model FROM examples;
-SELECT mts_predict(model, series) FROM models, incoming;
-SELECT e.* FROM models, incoming, mts_explain(model, series) e WHERE rank <= 3;
-
--- or a named, versioned model that a job retrains
-SELECT * FROM mts_train('activity', 'examples', group_by => 'device');
-SELECT mts_predict('activity', series) FROM incoming;
+SELECT * FROM mts_train('activity', 'readings', order_by => 'ts', group_by => 'device', length => '5 s',
+                        label => 'activity');
 
 DO $$
 BEGIN
-    ASSERT (SELECT count(*) = 18 FROM models, incoming WHERE mts_predict(model, series) = activity),
-        'the value predicts';
-    ASSERT (SELECT count(*) = 3 * 18 FROM models, incoming, mts_explain(model, series) WHERE rank <= 3),
-        'each answer has evidence';
-    ASSERT (SELECT count(*) = 18 FROM incoming WHERE mts_predict('activity', series) = activity),
-        'the name predicts';
+    ASSERT (SELECT count(*) = 18 FROM mts_apply('activity', 'incoming') a
+            JOIN incoming ON ts = end_time AND activity = a.label), 'every window has its label';
+    ASSERT (SELECT count(*) = 6 AND count(description) = 6 FROM mts_episodes('activity', 'incoming')),
+        'each episode is found and described';
 END
 $$;

@@ -1,15 +1,16 @@
 #!/usr/bin/env bash
-# run.sh VERSION WAY...
+# run.sh VERSION RELEASED WAY...
 #
 # Installs mtsmine into a temporary folder from the package, the archive or a git URL, removes the
-# source that it came from, and runs the opening example.
+# source that it came from, runs the opening example, and updates the released version.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 # shellcheck source=/dev/null
 . test/recipes/support.sh
 
 version=$1
-shift
+released=$2
+shift 2
 major=$("$PG_CONFIG" --version | grep -oE '[0-9]+' | head -n 1)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -43,7 +44,11 @@ from_git() {
 
 for way; do
 	"from_$way" "$work/$way"
-	(cd "$work" && INSTALLED=$work/$way "$OLDPWD/test/server.sh" \
-		psql -Xq -o /dev/null -v ON_ERROR_STOP=1 -f "$OLDPWD/test/install/opening.sql")
+	found=$(cd "$work" && INSTALLED=$work/$way "$OLDPWD/test/server.sh" \
+		psql -XAtq -v ON_ERROR_STOP=1 -c '\o /dev/null' -f "$OLDPWD/test/install/opening.sql" -c '\o' \
+		-c '\connect postgres' -c "CREATE EXTENSION mtsmine VERSION '$released'" \
+		-c 'ALTER EXTENSION mtsmine UPDATE' \
+		-c "SELECT extversion FROM pg_extension WHERE extname = 'mtsmine'")
+	expect 'the version after an update' "$version" "$found"
 	echo "install from $way ... ok"
 done
