@@ -7,9 +7,15 @@ import json
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from session import METHODS, Session, store_waves
+import table_calls
+import unlabelled_calls
+from session import METHODS, Session, ragged_series, scaled, store, store_waves
 
 Subject = Callable[[Session, float], Iterator[str]]
+
+SHIFTED = "mts_set_time(series, timestamptz '2027-01-01 00:00:00.3', '1 s')"
+MANY_SPANS = """(SELECT jsonb_agg(jsonb_build_object('first', 1, 'last', i, 'label', i))
+                 FROM generate_series(1, 10000) i)"""
 
 ON_ANY_SERIES = [
     "series::text",
@@ -28,23 +34,34 @@ ON_ANY_SERIES = [
     "mts_reshape(series, ARRAY[1, (mts_shape(series))[1]])",
     "mts_resample(series, '0.7 s')",
     "mts_resample(series, '5 s')",
+    """mts_resample(series, '0.7 s', '1 day', '{"1": "held"}')""",
+    """mts_resample(series, '5 s', kinds => '{"1": "counter"}')""",
+    "(SELECT count(*) FROM mts_inspect(series))",
     "(SELECT count(*) FROM mts_stats(series))",
     "mts_spectrum(series)",
+    "mts_spectrum(series, 3)",
     "mts_spectrum(series, least(mts_length(series) + 2, 262139 / (mts_shape(series))[1] + 2))",
     "mts_filter(series, 0.1, 0.2, 1)",
     "mts_envelope(mts_slice(series, 1, 2000000))",
     "mts_envelope(mts_slice(series, 1, 1029000))",
+    "mts_envelope(mts_tail(series, 9999991))",
     "mts_stack(series, series)",
+    f"mts_stack(series, {SHIFTED})",
     "mts_smooth(series, 1000)",
+    "mts_smooth(series, '1000 days')",
     "mts_smooth(series, 1000, 'median')",
+    "mts_smooth(series, '1000 days', 'median')",
     "mts_diff(series)",
     "mts_scale(series)",
+    "mts_scale(series, series)",
     "mts_magnitude(series)",
     "series * 2 - series",
-    "(SELECT mts_concat(s ORDER BY 1) FROM (VALUES (series)) v (s))",
+    f"(SELECT mts_concat(s) FROM (VALUES (series), ({SHIFTED})) v (s))",
+    "(SELECT mts_mean(s) FROM mts_tail(series, 10000000 / (mts_shape(series))[1]) s)",
     "mts_sce(series)",
     "mts_sparkline(series, 10000)",
     "mts_svg(series)",
+    f"mts_svg(series, spans => {MANY_SPANS})",
     "series <-> mts_tail(series, 8)",
     "series <-> series",
     "mts_distance_profile(mts_tail(series, 8), series)",
@@ -89,15 +106,6 @@ LARGE_MODELS = [
 AS_JSONB = "mts_slice(series, 1, 2000000)::jsonb"
 
 
-def scaled(size: int, scale: float, least: int = 1) -> int:
-    return max(round(size * scale), least)
-
-
-def store(session: Session, table: str, query: str) -> None:
-    session.sql(f"DROP TABLE IF EXISTS {table}")
-    session.sql(f"CREATE UNLOGGED TABLE {table} AS {query}")
-
-
 def on_series(session: Session, series: str) -> Iterator[str]:
     store(session, "one", f"SELECT {series} AS series")
     for expression in ON_ANY_SERIES:
@@ -116,6 +124,10 @@ def uneven_series(session: Session, scale: float) -> Iterator[str]:
                             random())
              FROM (SELECT generate_series(1, {scaled(10_000_000, scale)}) AS i) steps)""",
     )
+
+
+def ragged(session: Session, scale: float) -> Iterator[str]:
+    return on_series(session, ragged_series(scaled(4_000_000, scale)))
 
 
 def wide_series(session: Session, scale: float) -> Iterator[str]:
@@ -152,34 +164,6 @@ def forms(session: Session, scale: float) -> Iterator[str]:
     yield f"COPY one (series) FROM '{path}' BINARY WHERE false"
 
 
-def segments(session: Session, scale: float) -> Iterator[str]:
-    steps = scaled(1_000_000, scale)
-    store(session, "one", f"SELECT noisy_wave(1, {steps}, 0.1, 0)::mts AS series")
-    for arguments in "", ", 1000", f", length => {steps // 20}":
-        yield f"SELECT count(*) FROM one, mts_segments(series{arguments})"
-
-
-def clusters(session: Session, scale: float) -> Iterator[str]:
-    steps = scaled(100_000, scale, 300)
-    store(session, "one", f"SELECT noisy_wave(1, {steps}, 0.1, 0)::mts AS series")
-    windows = "FROM one, mts_windows(series, 32, 1) w"
-    for k in "NULL", 100:
-        yield f"SELECT length(mts_fit_clusters(w.series, {k})) {windows}"
-
-
-def anomalies(session: Session, scale: float) -> Iterator[str]:
-    for channels, steps in (1, 10_000_000), (200, 20_000):
-        wave = f"noisy_wave({channels}, {scaled(steps, scale, 200)}, 0.1, 0)"
-        store(session, "one", f"SELECT {wave}::mts AS series")
-        yield "SELECT mts_save('health', mts_fit_detector(series)) FROM one"
-        yield "SELECT mts_anomaly_profile('health', series) IS NULL FROM one"
-        yield "SELECT count(*) FROM one, mts_anomalies(series)"
-        yield "SELECT count(*) FROM one, mts_episodes('health', series + 1)"
-    rows = f"SELECT generate_series(1, {scaled(5_000_000, scale, 2000)}) AS t, random() AS x"
-    yield f"SELECT mts_train('health', '{rows}', 'detector', order_by => 't', length => 20) IS NULL"
-    session.sql("DELETE FROM mts_models")
-
-
 def joins(session: Session, scale: float) -> Iterator[str]:
     steps = scaled(100_000, scale**0.5)
     store(session, "one", f"SELECT noisy_wave(1, {steps}, 0.1, 0)::mts AS series")
@@ -205,6 +189,7 @@ def aggregates(session: Session, scale: float) -> Iterator[str]:
     for aggregate in (
         "mts_agg(i, x, x)",
         "mts_agg(t, ARRAY[x, x])",
+        "mts_agg(t / 2, 'x', x, 'y', x)",
         "mts_agg_binned(3, t, x)",
         "mts_pivot(t / 4, t % 4, x)",
         "mts_pivot(t / 1000000, t % 1000000, x, 2)",
@@ -213,8 +198,12 @@ def aggregates(session: Session, scale: float) -> Iterator[str]:
         "mts_score_ranking(i % 9 = 0, x)",
     ):
         yield f"SELECT {aggregate} IS NULL FROM log"
+    store(session, "pieces", "SELECT mts_agg(t, x) AS series FROM log GROUP BY i / 10")
+    yield "SELECT mts_concat(series) IS NULL FROM pieces"
     session.sql("SET max_parallel_workers_per_gather = 1")
     yield "SELECT /* in parallel */ mts_agg(t, x) IS NULL FROM log"
+    yield "SELECT /* in parallel */ mts_score_ranking(i % 9 = 0, x) IS NULL FROM log"
+    yield "SELECT /* in parallel */ mts_concat(series) IS NULL FROM pieces"
     session.sql("SET max_parallel_workers_per_gather = 0")
 
 
@@ -248,7 +237,8 @@ def fits(
     for method, options in VARIANTS:
         yield from on_model(session, method, options)
     blend = '{"head": "blend", "features": 840}'
-    yield f"SELECT mts_fit_regressor('rocket', series, label, '{blend}') IS NULL FROM waves"
+    regressor = f"mts_fit_regressor('rocket', series, label, '{blend}')"
+    yield f"SELECT mts_predict_interval({regressor}, (SELECT series FROM waves LIMIT 1)) FROM waves"
     yield "SELECT mts_mean(series) IS NULL FROM waves"
     yield "SELECT mts_fit_features('stem', series) IS NULL FROM waves"
     small = """options => '{"features": 84}'"""
@@ -278,59 +268,17 @@ def long_predictions(session: Session, scale: float) -> Iterator[str]:
     yield "SELECT count(*) FROM one, mts_episodes('rocket', series)"
 
 
-def readings(session: Session, scale: float) -> Iterator[str]:
-    """Jittered readings in no order, of which few windows are taken."""
-    n_rows = scaled(5_000_000, scale, 2000)
-    store(
-        session,
-        "readings",
-        f"""SELECT i % 4 AS device, i * 7919 % {n_rows} + random() AS t, i % 7 AS sensor,
-                   random() AS x, (i % 2)::text AS label
-            FROM generate_series(1::bigint, {n_rows}) i""",
-    )
-    windows = f"""'readings', 'rocket', order_by => 't', group_by => 'device', length => 20,
-                  stride => {n_rows // 1000}, options => '{{"features": 84}}'"""
-    folded = f"{windows}, folds => 2"
-    yield f"SELECT count(*) FROM mts_cross_validate({folded}, channels => 'x')"
-    yield f"SELECT count(*) FROM mts_cross_validate({folded}, sensor => 'sensor', value => 'x')"
-    session.sql(f"SELECT mts_train('read', {windows}, channels => 'x', deploy => 'always')")
-    yield "SELECT count(*) FROM mts_apply('read', 'readings', stride => 20)"
-    yield "SELECT count(*) FROM mts_episodes('read', 'readings')"
-    session.sql("DELETE FROM mts_models")
-
-
-def parts(session: Session, scale: float) -> Iterator[str]:
-    """Every job of mts_read_part, on a few long keys and on many short ones."""
-    n_rows = scaled(3_000_000, scale, 4000)
-    session.sql("SET mtsmine.pushdown = always")
-    for per_key in n_rows // 2, 200:
-        store(
-            session,
-            "readings",
-            f"""SELECT i / {per_key} AS device, i % {per_key} AS t, random() AS x,
-                       (i / 100 % 2)::text AS label
-                FROM generate_series(0, {n_rows - 1}) i""",
-        )
-        tag = f"/* in parts of {per_key} rows */"
-        yield f"""SELECT {tag} mts_train('parted', 'readings', 'rocket', order_by => 't',
-                      group_by => 'device', length => 20, stride => 100, deploy => 'always',
-                      options => '{{"features": 84}}') IS NULL"""
-        yield f"SELECT {tag} count(*) FROM mts_apply('parted', 'readings', stride => 20)"
-        yield f"SELECT {tag} count(*) FROM mts_episodes('parted', 'readings')"
-        session.sql("DELETE FROM mts_models")
-    session.sql("RESET mtsmine.pushdown")
-
-
 # The shapes are rows, channels, steps and labels.
 SUBJECTS: dict[str, Subject] = {
     "long_series": long_series,
     "uneven_series": uneven_series,
+    "ragged_series": ragged,
     "wide_series": wide_series,
     "forms": forms,
     "joins": joins,
-    "anomalies": anomalies,
-    "segments": segments,
-    "clusters": clusters,
+    "anomalies": unlabelled_calls.anomalies,
+    "segments": unlabelled_calls.segments,
+    "clusters": unlabelled_calls.clusters,
     "aggregates": aggregates,
     "usual_rows": partial(fits, lambda s: (scaled(3000, s, 40), 3, 100, 4)),
     "many_rows": partial(fits, lambda s: (scaled(200_000, s, 40), 1, 16, 4)),
@@ -340,7 +288,10 @@ SUBJECTS: dict[str, Subject] = {
         fits, lambda s: (scaled(5000, s, 40), 1, 32, scaled(1000, min(s, 1), 2))
     ),
     "large_models": large_models,
-    "readings": readings,
-    "parts": parts,
+    "readings": table_calls.readings,
+    "many_keys": table_calls.many_keys,
+    "many_sensors": table_calls.many_sensors,
+    "long_windows": table_calls.long_windows,
+    "parts": table_calls.parts,
     "long_predictions": long_predictions,
 }

@@ -107,7 +107,8 @@ def try_call(session: Session, call: str, args: argparse.Namespace, found: Findi
 
     wait = max(waits, default=0)
     if not args.untimed:
-        print(f"{stretch:7.0f} {wait:7.0f} {seconds:7.2f}  {call} {error[:100]}", flush=True)
+        line = " ".join(call.split())
+        print(f"{stretch:7.0f} {wait:7.0f} {seconds:7.2f}  {line} {error[:100]}", flush=True)
         if stretch > args.stacks_from:
             for stack, count in Counter(map(describe_stack, stacks)).most_common(3):
                 print(f"{'':25}{count} of {len(stacks)}: {stack}")
@@ -127,7 +128,7 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1, help="multiplies the long axis")
     parser.add_argument("--seconds", type=float, default=60, help="the most for one call")
     parser.add_argument("--cancels", type=int, default=2, help="real cancels of each call")
-    parser.add_argument("--matching", default="", help="only calls that contain this")
+    parser.add_argument("--matching", default="", metavar="REGEX", help="only such calls")
     parser.add_argument("--stacks-from", type=float, default=100, metavar="MS")
     parser.add_argument("--untimed", action="store_true", help="judge only what is left behind")
     args = parser.parse_args()
@@ -140,7 +141,7 @@ def main() -> None:
         with Session() as session:
             session.sql("SET max_parallel_workers_per_gather = 0")
             for call in SUBJECTS[name](session, args.scale):
-                if args.matching in call:
+                if re.search(args.matching, call):
                     try_call(session, call, args, found)
 
     summary = (

@@ -108,14 +108,32 @@ def install() -> None:
             session.sql(f"CREATE OR REPLACE FUNCTION {function} LANGUAGE c STRICT AS '{probe}'")
 
 
+def scaled(size: int, scale: float, least: int = 1) -> int:
+    return max(round(size * scale), least)
+
+
+def store(session: Session, table: str, query: str) -> None:
+    session.sql(f"DROP TABLE IF EXISTS {table}")
+    session.sql(f"CREATE UNLOGGED TABLE {table} AS {query}")
+
+
+def ragged_series(steps: int) -> str:
+    """Two channels at jittered times, with a gap every 50 steps. One lacks most of its values."""
+    return f"""(SELECT mts_agg(timestamptz '2027-01-01'
+                                   + (i + i / 50 * 20 + random() / 2) * interval '1 s',
+                               sin(i / 5.0::float8) + random(), CASE i % 3 WHEN 0 THEN random() END)
+                FROM (SELECT generate_series(1, {steps}) AS i) steps)"""
+
+
 def store_waves(session: Session, rows: int, channels: int, steps: int, labels: int) -> None:
     """Makes the table waves (id, label, series)."""
-    session.sql("DROP TABLE IF EXISTS waves")
-    session.sql(f"""
-        CREATE UNLOGGED TABLE waves AS
-        SELECT id, label,
-            noisy_wave({channels}, {steps}, 0.2 + 2.0 * label / {labels}, id)::mts AS series
-        FROM generate_series(1, {rows}) id, mod(id, {labels}) label""")
+    store(
+        session,
+        "waves",
+        f"""SELECT id, label,
+                noisy_wave({channels}, {steps}, 0.2 + 2.0 * label / {labels}, id)::mts AS series
+            FROM generate_series(1, {rows}) id, mod(id, {labels}) label""",
+    )
 
 
 def conclude(faults: list[str], summary: str) -> None:
