@@ -27,6 +27,23 @@ EXCEPTION WHEN data_exception THEN
 END
 $$;
 
+-- An input may rightly ask for long work, which must then stop when it is told to. Returns what the
+-- query gave.
+CREATE FUNCTION fuzz_briefly(query text, OUT result text) LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM fuzz_cancel_after(300);
+    EXECUTE query INTO result;
+    PERFORM fuzz_cancel_after(0);
+    PERFORM pg_sleep(0);
+EXCEPTION WHEN OTHERS OR query_canceled THEN
+    PERFORM fuzz_cancel_after(0);
+    IF SQLERRM LIKE '%statement timeout' THEN
+        RAISE program_limit_exceeded;
+    END IF;
+    RAISE;
+END
+$$;
+
 -- Tries the seeds, and then mutations until either bound is met. Class 22 is bad data, 54 a limit,
 -- and 0A something unsupported; any other error is a fault, and ends the run.
 CREATE FUNCTION fuzz(target text, seed bigint, mutations bigint, seconds float8 DEFAULT 'infinity',
@@ -90,3 +107,4 @@ $$;
 \ir options.sql
 \ir states.sql
 \ir arguments.sql
+\ir parts.sql

@@ -3,7 +3,7 @@
 .PHONY: fuzz
 
 FUZZ_CORE = auto stem sjs stlfda grucm rocket detector clusters format_1 series packed_text seen
-FUZZ_SQL = text ts options states arguments
+FUZZ_SQL = text ts options states arguments requests replies
 FUZZ ?= $(FUZZ_CORE) $(FUZZ_SQL)
 FUZZ_SECONDS ?= 60
 FUZZ_SEED ?= $(shell date +%s)

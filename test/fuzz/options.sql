@@ -16,25 +16,12 @@ BEGIN
     FROM jsonb_each('{"features": 336, "shapelets": 8, "hidden": 4, "epochs": 2}')
     WHERE key IN (SELECT option FROM mts_options(form));
 
-    -- Options may rightly ask for a long fit, which must then stop when it is told to.
     BEGIN
-        PERFORM fuzz_cancel_after(300);
-        IF is_regression THEN
-            SELECT mts_fit_regressor(form, series, kind, coalesce(tiny, '{}') || given) INTO model
-            FROM fuzz_rows WHERE shape = hashtext(input) & 3;
-        ELSE
-            SELECT mts_fit(form, series, kind, coalesce(tiny, '{}') || given) INTO model
-            FROM fuzz_rows WHERE shape = hashtext(input) & 3;
-        END IF;
-        PERFORM fuzz_cancel_after(0);
-        PERFORM pg_sleep(0);
-    EXCEPTION WHEN OTHERS OR query_canceled THEN
-        PERFORM fuzz_cancel_after(0);
-        ASSERT SQLSTATE <> '22P03', 'the fit wrote a model that does not load: ' || SQLERRM;
-        IF SQLERRM LIKE '%statement timeout' THEN
-            RAISE program_limit_exceeded;
-        END IF;
-        RAISE;
+        model := fuzz_briefly(format('SELECT %s(%L, series, kind, %L::jsonb) FROM fuzz_rows WHERE shape = %s',
+                                     CASE WHEN is_regression THEN 'mts_fit_regressor' ELSE 'mts_fit' END,
+                                     form, coalesce(tiny, '{}') || given, hashtext(input) & 3));
+    EXCEPTION WHEN invalid_binary_representation THEN
+        ASSERT false, 'the fit wrote a model that does not load: ' || SQLERRM;
     END;
 
     BEGIN

@@ -56,6 +56,12 @@ SELECT 'states', form, unnest(states) FROM (
     UNION ALL
     SELECT 'mts_fit_detector', ARRAY[state_of_mts_fit_detector(wave(0, i, 60))] FROM fuzz_readings WHERE i < 3
     UNION ALL
+    SELECT 'mts_refit', ARRAY[state_of_mts_refit((SELECT mts_fit('stem', series, label, '{"features": 4}') FROM fuzz_readings),
+                                                 series, label)]
+    FROM fuzz_readings
+    UNION ALL
+    SELECT 'mts_fit_features', ARRAY[state_of_mts_fit_features('rocket', series, '{"features": 84}')] FROM fuzz_readings
+    UNION ALL
     SELECT 'mts_concat', ARRAY[state_of_mts_concat(mts_set_time(series, t, '1 s')), state_of_mts_concat(mts_set_time(series, 3 * i, 1))]
     FROM fuzz_readings
     UNION ALL

@@ -1,6 +1,6 @@
 -- Reading a table key by key, as on a distributed engine, gives what reading it whole does.
 BEGIN;
-SELECT plan(31);
+SELECT plan(33);
 SET client_min_messages = warning;
 
 -- Seventy keys are more than are surveyed. One is NULL, one has a rare label, and rows are lost.
@@ -131,6 +131,25 @@ FROM jobs;
 SELECT is_empty($$SELECT job, at, byte FROM jobs, generate_series(length(bytes) - n_arguments, length(bytes) - 1) at,
                                             unnest('{0,1,2,127,255}'::int[]) byte
                   WHERE NOT is_handled(set_byte(bytes, at, byte))$$, 'damaged requests of training');
+
+-- Rows with one real end in four bytes of padding. The reply has 21 bytes before the first of 50 rows.
+SELECT is(ARRAY(SELECT DISTINCT substr(reply, 21 + 32 * i + 29, 4) FROM generate_series(0, 49) i), '{"\\x00000000"}',
+          'the rows that are sent show no other memory')
+FROM (SELECT mts_read_part(bytes, ROW(ts, pump, x, y)) FROM one, jobs WHERE job = 1) r (reply);
+
+-- The text of a key is a user's function, which here pushes every model out of the cache.
+CREATE TYPE tag AS ENUM ('one');
+CREATE FUNCTION tag_text(tag) RETURNS text LANGUAGE sql AS $$
+    SELECT count(mts_describe(model))
+    FROM (SELECT mts_fit('stem', series, label, jsonb_build_object('seed', seed))
+          FROM generate_series(1, 1024) seed, (VALUES ('[1,2,3]'::mts, 1), ('[3,2,1]', 2)) r (series, label)
+          GROUP BY seed) m (model);
+    SELECT count(*)::text FROM pg_backend_memory_contexts WHERE name = 'mtsmine model';
+$$;
+CREATE CAST (tag AS text) WITH FUNCTION tag_text;
+SET mtsmine.pushdown = always;
+SELECT is(ARRAY(SELECT DISTINCT key FROM mts_apply('wide', $$SELECT 'one'::tag AS pump, ts, x, y FROM one$$)), '{1025}',
+          'a part keeps its model beside a full cache');
 
 SELECT throws_like($$SELECT mts_read_part('', ROW(1))$$, '%is not one that this version makes');
 SELECT throws_like('SELECT mts_read_part(bytes, ROW(ts, pump)) FROM one, request', '%names 4 columns, but the rows have 2');

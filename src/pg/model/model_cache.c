@@ -47,6 +47,7 @@ typedef struct CacheEntry
 	CachedModel cached;
 	MemoryContext context;
 	Size size;
+	int n_holders; /* the cache itself, and the callers of model_of_value() */
 } CacheEntry;
 
 /* The most recently used comes first. */
@@ -101,6 +102,15 @@ find_entry(EntryTest test, const void *key)
 }
 
 static void
+release_entry(void *arg)
+{
+	CacheEntry *entry = arg;
+
+	if (--entry->n_holders == 0)
+		MemoryContextDelete(entry->context);
+}
+
+static void
 evict_oldest(void)
 {
 	CacheEntry *entry = dlist_tail_element(CacheEntry, link, &entries);
@@ -108,7 +118,7 @@ evict_oldest(void)
 	dlist_delete(&entry->link);
 	n_entries--;
 	cached_bytes -= entry->size;
-	MemoryContextDelete(entry->context);
+	release_entry(entry);
 }
 
 /* The entry's context is adopted only once it has loaded, so a damaged model leaves nothing. */
@@ -123,6 +133,7 @@ add_entry(const bytea *bytes)
 	entry->cached =
 	    (CachedModel){++last_id, mem_copy(bytes, VARSIZE(bytes), 1), model_from_bytea(bytes)};
 	entry->context = context;
+	entry->n_holders = 1;
 	entry->size = MemoryContextMemAllocated(context, true);
 	MemoryContextSwitchTo(caller);
 
@@ -226,7 +237,13 @@ model_argument(FunctionCallInfo fcinfo, int argument, ModelSlot *slot)
 const Model *
 model_of_value(Datum value)
 {
-	return entry_for_value(value)->cached.model;
+	MemoryContextCallback *release = palloc(sizeof(MemoryContextCallback));
+	CacheEntry *entry = entry_for_value(value);
+
+	*release = (MemoryContextCallback){release_entry, entry};
+	MemoryContextRegisterResetCallback(CurrentMemoryContext, release);
+	entry->n_holders++;
+	return entry->cached.model;
 }
 
 const Model *

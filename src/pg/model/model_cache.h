@@ -30,7 +30,10 @@ extern const CachedModel *model_argument(FunctionCallInfo fcinfo, int argument, 
 /* The same for the first argument, with the slot kept in fn_extra. */
 extern const Model *model_of_call(FunctionCallInfo fcinfo);
 
-/* The model in a bytea that is no argument. */
+/*
+ * The model in a bytea that is no argument.  It lasts as long as the current memory context, so the
+ * caller may run users' functions meanwhile, which may load other models.
+ */
 extern const Model *model_of_value(Datum value);
 
 #endif

@@ -142,6 +142,13 @@ add_census(void *arg, Reader *reply)
 		table->surveyed[at] = hash;
 		table->n_surveyed = Min(table->n_surveyed + 1, SURVEYED_KEYS);
 	}
+
+	const bool has_rows = scan->counts.rows != scan->counts.rows_without_time;
+
+	if (has_rows != (table->n_surveyed > 0) ||
+	    (has_rows && table->columns.sensor != NULL && census->sensors.count == 0) ||
+	    (table->columns.label == NULL && scan->labels.count > 0))
+		reader_fail(reply, "a census contradicts itself");
 }
 
 /* Checks the types of the columns and lays out their rows, without reading any. */
@@ -213,9 +220,27 @@ part_first_rows(const SourceRelation *part, Reader *arguments, Writer *reply)
 			write_optional_text(reply, table->keys[key]);
 			write_int(reply, (int32) count);
 			write_bytes(reply, rows, count * table->layout.size);
+			parts_check_reply_size(reply->size);
 			mem_free(rows);
 		}
 	scan_close(scan);
+}
+
+/* Whether scan_readings() could have made a row. */
+static bool
+row_is_sound(const RowLayout *layout, const ReadingRow *row)
+{
+	const bool narrow = layout_is_narrow(layout);
+	const double sensor = narrow ? cell_value(row, layout->sensor) : 0;
+
+	for (int32 c = 0; c < (narrow ? 1 : layout->channels.count); c++)
+		if (isinf(cell_value(row, layout->cells[c])))
+			return false;
+	if (axis_is_time(layout->axis_kind) &&
+	    (!position_is_usable(layout->axis_kind, row->position, 1) ||
+	     row->position != rint(row->position)))
+		return false;
+	return isfinite(row->position) && sensor >= 0 && sensor < layout->channels.count;
 }
 
 /* Keys that have come since the census may be too many. */
@@ -241,6 +266,8 @@ add_first_rows(void *arg, Reader *reply)
 		{
 			ReadingRow *row = memcpy(row_sort_add(table->rows), rows + i * size, size);
 
+			if (!row_is_sound(&table->layout, row))
+				reader_fail(reply, "a reading is out of range");
 			row->key = table->n_keys;
 		}
 		first->keys[table->n_keys++] = key != NULL ? pstrdup(key) : NULL;

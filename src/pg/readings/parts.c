@@ -27,6 +27,9 @@
 /* Raise it with any change to a request or a reply, so that unlike nodes refuse each other. */
 #define PROTOCOL 1
 
+/* No key has so many rows or windows, and the tallies of all keys can be added. */
+#define MAX_TALLY 0x1p40
+
 /* Those that bear on the text of a key or a label, or on the times of a zoneless axis. */
 static const char *const shared_settings[] = {"TimeZone", "DateStyle", "IntervalStyle",
                                               "extra_float_digits", "bytea_output"};
@@ -164,8 +167,8 @@ receive_reply(TupleTableSlot *row, DestReceiver *destination)
 
 	if (note.at < note.size)
 	{
-		receiver->repeats.times += (int64) read_double(&note);
-		receiver->repeats.conflicting_times += (int64) read_double(&note);
+		receiver->repeats.times += read_tally(&note);
+		receiver->repeats.conflicting_times += read_tally(&note);
 		if (receiver->first_conflict == NULL && receiver->repeats.conflicting_times > 0)
 			receiver->first_conflict = MemoryContextStrdup(receiver->context, read_text(&note));
 	}
@@ -241,6 +244,14 @@ parts_adopt_settings(const PartRequest *request)
 }
 
 void
+parts_check_reply_size(size_t size)
+{
+	if (!AllocSizeIsValid(size))
+		raise_error(ERROR_LIMIT, "Read a shorter time, or set mtsmine.pushdown to off.",
+		            "one key has at least %zu bytes to hand over, above the limit of 1 GB", size);
+}
+
+void
 write_optional_text(Writer *out, const char *text)
 {
 	write_int(out, text != NULL);
@@ -276,21 +287,37 @@ read_words(Reader *in, Dictionary *words, MemoryContext context)
 }
 
 void
+write_tally(Writer *out, int64 tally)
+{
+	write_double(out, (double) tally);
+}
+
+int64
+read_tally(Reader *in)
+{
+	const double tally = read_double(in);
+
+	if (tally < 0 || tally > MAX_TALLY)
+		reader_fail(in, "a count is out of range");
+	return (int64) tally;
+}
+
+void
 write_counts(Writer *out, const ReadingCounts *counts)
 {
-	write_bytes(out, counts, offsetof(ReadingCounts, windows));
+	write_tally(out, counts->rows);
+	write_tally(out, counts->keys);
+	write_tally(out, counts->rows_without_time);
+	write_tally(out, counts->infinite_values);
+	write_tally(out, counts->repeated_rows);
 }
 
 void
 read_counts(Reader *in, ReadingCounts *counts)
 {
-	const size_t size = offsetof(ReadingCounts, windows);
-	ReadingCounts part = {0};
-
-	memcpy(&part, read_bytes(in, size), size);
-	counts->rows += part.rows;
-	counts->keys += part.keys;
-	counts->rows_without_time += part.rows_without_time;
-	counts->infinite_values += part.infinite_values;
-	counts->repeated_rows += part.repeated_rows;
+	counts->rows += read_tally(in);
+	counts->keys += read_tally(in);
+	counts->rows_without_time += read_tally(in);
+	counts->infinite_values += read_tally(in);
+	counts->repeated_rows += read_tally(in);
 }

@@ -33,7 +33,10 @@ extern bool parts_may_ship(void);
 extern PartQuery *parts_plan(const SourceRelation *relation, const ScanColumns *columns,
                              double from, double to);
 
-/* It runs in a memory context that is reset afterwards, and must read the whole reply. */
+/*
+ * It runs in a memory context that is reset afterwards, and must read the whole reply.  That comes
+ * from another server, so it is checked as stored bytes are.
+ */
 typedef void (*ReplyVisitor)(void *arg, Reader *reply);
 
 /* Does a job on every part.  Like parts_plan(), it needs a connection to SPI. */
@@ -55,6 +58,9 @@ extern PartRequest parts_read_request(Reader *in);
 /* Prints keys and reads times as the asking session does, until AtEOXact_GUC() of the result. */
 extern int parts_adopt_settings(const PartRequest *request);
 
+/* Refuses a reply that cannot be sent.  A job asks as its reply grows, before memory runs out. */
+extern void parts_check_reply_size(size_t size);
+
 /* Fields of requests and replies.  A text may be NULL. */
 #define WRITE_FIELD(out, field) write_bytes(out, &(field), sizeof(field))
 #define READ_FIELD(in, field) memcpy(&(field), read_bytes(in, sizeof(field)), sizeof(field))
@@ -65,6 +71,10 @@ extern void write_words(Writer *out, const char *const *words, int32 count);
 
 /* Adds them to a dictionary, which grows in that context. */
 extern void read_words(Reader *in, Dictionary *words, MemoryContext context);
+
+/* A number of rows, times or windows. */
+extern void write_tally(Writer *out, int64 tally);
+extern int64 read_tally(Reader *in);
 
 /* The counts of rows, without those of windows.  Reading adds to them. */
 extern void write_counts(Writer *out, const ReadingCounts *counts);

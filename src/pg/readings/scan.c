@@ -194,6 +194,8 @@ pack_row(RowPacker *packer, const TupleTableSlot *row)
 
 	ReadingRow *packed = row_sort_add(scan->table.rows);
 
+	/* A row may be sent as it is, so its padding must not show what the memory held before. */
+	memset((char *) packed + scan->table.layout.size - sizeof(float), 0, sizeof(float));
 	scan->table.n_rows++;
 	*packed = (ReadingRow){position, key_of_row(packer, row),
 	                       packer->labels != NULL ? label_of_row(packer, row) : NO_LABEL};

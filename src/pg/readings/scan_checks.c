@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "dataset/row_store.h"
-#include "pg/readings/scan.h"
+#include "pg/readings/parts.h"
 
 /* Fewer repeated times than this may be chance, whatever their share. */
 #define FEW_TIMES 10
@@ -58,7 +58,7 @@ scan_check_repeats(const ReadingScan *scan, const RepeatCounts *repeats)
 		scan_refuse_repeats(scan->relation, repeats, first_conflict);
 		return;
 	}
-	write_double(note, (double) repeats->times);
-	write_double(note, (double) repeats->conflicting_times);
+	write_tally(note, repeats->times);
+	write_tally(note, repeats->conflicting_times);
 	write_text(note, first_conflict);
 }

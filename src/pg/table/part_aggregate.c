@@ -10,7 +10,6 @@
 #include "executor/spi.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
-#include "utils/memutils.h"
 #include "utils/tuplestore.h"
 #include "utils/typcache.h"
 
@@ -140,9 +139,7 @@ mts_read_part_finish(PG_FUNCTION_ARGS)
 	part_functions[request.job](&part, &request.arguments, &reply);
 	read_end(&request.arguments);
 	AtEOXact_GUC(true, level);
-	if (!AllocSizeIsValid(repeats.size + reply.size + 3 * sizeof(int64)))
-		raise_error(ERROR_LIMIT, "Read a shorter time, or set mtsmine.pushdown to off.",
-		            "one key has %zu bytes to hand over, above the limit of 1 GB", reply.size);
+	parts_check_reply_size(repeats.size + reply.size + 3 * sizeof(int64));
 	write_section(&result, &repeats);
 	write_section(&result, &reply);
 	SPI_finish();

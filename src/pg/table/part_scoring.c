@@ -32,6 +32,7 @@ part_write_row(const ScoringCall *call, const Datum *values, const bool *nulls, 
 			write_text(call->part_rows, TextDatumGetCString(values[c]));
 		else if (!nulls[c])
 			WRITE_FIELD(call->part_rows, values[c]);
+	parts_check_reply_size(call->part_rows->size);
 }
 
 static void
@@ -41,8 +42,8 @@ put_rows(void *arg, Reader *reply)
 	TupleDesc columns = ((ReturnSetInfo *) call->fcinfo->resultinfo)->setDesc;
 
 	read_counts(reply, &call->counts);
-	call->n_windows += (int64) read_double(reply);
-	call->n_problems += (int64) read_double(reply);
+	call->n_windows += read_tally(reply);
+	call->n_problems += read_tally(reply);
 	while (reply->at < reply->size)
 	{
 		MemoryScope *scope = scope_enter();
@@ -153,7 +154,7 @@ part_score(const SourceRelation *part, Reader *arguments, Writer *reply)
 	else
 		scoring_put_windows(&call, output);
 	write_counts(reply, &call.counts);
-	write_double(reply, (double) call.n_windows);
-	write_double(reply, (double) call.n_problems);
+	write_tally(reply, call.n_windows);
+	write_tally(reply, call.n_problems);
 	write_bytes(reply, rows.data, rows.size);
 }

@@ -23,7 +23,7 @@ typedef struct PartCutting
 
 typedef struct Gathering
 {
-	const TableRecipe *recipe;
+	const ReadingPlan *plan;
 	ReadingCounts counts;
 	WindowVisitor visit;
 	void *arg;
@@ -48,18 +48,26 @@ start_cutting(const SourceRelation *part, Reader *in, PartCutting *cutting)
 	cutting->scan->table.layout.channels = cutting->recipe->channels;
 }
 
+/* The column of labels or of targets, or NULL. */
+static const FormData_pg_attribute *
+answer_column(const ReadingPlan *plan)
+{
+	const ScanColumns *columns = &plan->parted->columns;
+
+	return columns->label != NULL ? columns->label : columns->target;
+}
+
 static Writer
 cutting_arguments(const ReadingPlan *plan)
 {
-	const ScanColumns *columns = &plan->parted->columns;
-	const FormData_pg_attribute *answer = columns->label != NULL ? columns->label : columns->target;
+	const FormData_pg_attribute *answer = answer_column(plan);
 	Writer out = writer_start();
 
 	recipe_write(&out, &plan->recipe);
 	write_optional_text(&out, answer != NULL ? NameStr(answer->attname) : NULL);
 	write_words(&out, plan->scan->labels.words, plan->scan->labels.count);
 	if (answer != NULL)
-		write_int(&out, answer == columns->label);
+		write_int(&out, answer == plan->parted->columns.label);
 	return out;
 }
 
@@ -85,20 +93,32 @@ write_window(Writer *out, CutWindow window)
 	const uint8 fault = (uint8) window.fault;
 
 	WRITE_FIELD(out, window.number);
-	WRITE_FIELD(out, window.start);
 	WRITE_FIELD(out, window.answer);
 	WRITE_FIELD(out, fault);
 }
 
 static CutWindow
-read_window(Reader *in)
+read_window(const ReadingPlan *plan, Reader *in)
 {
+	const TableRecipe *recipe = &plan->recipe;
 	CutWindow window = {0};
 
 	READ_FIELD(in, window.number);
-	READ_FIELD(in, window.start);
 	READ_FIELD(in, window.answer);
-	window.fault = (WindowFault) *read_bytes(in, 1);
+
+	const uint8 fault = *read_bytes(in, 1);
+	const double start = (double) window.number * recipe->stride;
+
+	if (fault >= N_WINDOW_FAULTS ||
+	    !(position_is_usable(recipe->axis_kind, start, recipe->step) ||
+	      position_is_usable(recipe->axis_kind, start + recipe->length, recipe->step)))
+		reader_fail(in, "a window is out of range");
+	if (plan->parted->columns.label != NULL
+	        ? window.answer < 0 || window.answer >= plan->scan->labels.count
+	        : isinf(window.answer))
+		reader_fail(in, "the label or target of a window is out of range");
+	window.fault = (WindowFault) fault;
+	window.start = place_of_position(recipe->axis_kind, start);
 	return window;
 }
 
@@ -112,6 +132,7 @@ list_batch(void *arg, const WindowBatch *batch)
 	write_int(&cutting->windows, batch->count);
 	for (int32 w = 0; w < batch->count; w++)
 		write_window(&cutting->windows, with_shared_answer(cutting, batch->windows[w]));
+	parts_check_reply_size(cutting->windows.size);
 }
 
 void
@@ -137,12 +158,12 @@ visit_listed(void *arg, Reader *reply)
 		WindowBatch batch = {.key = read_optional_text(reply), .stretch.values = ""};
 
 		batch.key_number = keys_before + read_int(reply, 0, MAX_KEYS);
-		batch.count = read_count(reply, 1, PG_INT32_MAX, 1);
+		batch.count = read_count(reply, 1, PG_INT32_MAX, sizeof(int64) + sizeof(double));
 
 		CutWindow *windows = NEW_ARRAY(batch.count, CutWindow);
 
 		for (int32 w = 0; w < batch.count; w++)
-			windows[w] = read_window(reply);
+			windows[w] = read_window(gathering->plan, reply);
 		batch.windows = windows;
 		gathering->visit(gathering->arg, &batch);
 		mem_free(windows);
@@ -175,6 +196,7 @@ send_chosen(void *arg, const WindowBatch *batch)
 			write_bytes(&cutting->windows, values, series.length * sizeof(double));
 		}
 		scope_leave(scope);
+		parts_check_reply_size(cutting->windows.size);
 	}
 }
 
@@ -193,10 +215,11 @@ static void
 offer_fetched(void *arg, Reader *reply)
 {
 	const Gathering *gathering = arg;
-	const TableRecipe *recipe = gathering->recipe;
+	const TableRecipe *recipe = &gathering->plan->recipe;
+	const bool needs_answer = answer_column(gathering->plan) != NULL;
 	const int64 length = recipe_window_steps(recipe);
-	const size_t size = length * recipe->channels.count * sizeof(double);
-	void *values = mem_alloc(size, 1);
+	const int64 n_values = length * recipe->channels.count;
+	double *values = NEW_ARRAY(n_values, double);
 
 	while (reply->at < reply->size)
 	{
@@ -204,13 +227,18 @@ offer_fetched(void *arg, Reader *reply)
 
 		READ_FIELD(reply, group);
 
-		const CutWindow window = read_window(reply);
+		const CutWindow window = read_window(gathering->plan, reply);
 		const WindowBatch batch = {.stretch = {recipe->channels, length, false, values, length},
 		                           .window_steps = length,
 		                           .count = 1,
 		                           .windows = &window};
 
-		memcpy(values, read_bytes(reply, size), size);
+		if (window.fault != WINDOW_SOUND || (needs_answer && isnan(window.answer)))
+			reader_fail(reply, "a window was not asked for");
+		memcpy(values, read_bytes(reply, n_values * sizeof(double)), n_values * sizeof(double));
+		for (int64 i = 0; i < n_values; i++)
+			if (isinf(values[i]))
+				reader_fail(reply, "a value is infinite");
 		window_sample_offer(gathering->arg, &batch, 0, group);
 	}
 }
@@ -220,7 +248,7 @@ parts_sample_windows(const ReadingPlan *plan, WindowSample **sample, WindowVisit
 {
 	WindowSample *with_values = *sample;
 	TableRecipe without_channels = plan->recipe;
-	Gathering gathering = {&plan->recipe, .visit = visit, .arg = arg};
+	Gathering gathering = {plan, .visit = visit, .arg = arg};
 	Writer arguments = cutting_arguments(plan);
 
 	without_channels.channels = (Channels){0};
