@@ -57,7 +57,7 @@ stretch_length(const Series *series, const Rhythm *rhythm, const ChannelRhythm *
 static double
 whole_step(const Series *series, const Rhythm *rhythm, double step)
 {
-	if (step == 0)
+	if (step == 0 || step == rhythm->step)
 		return rhythm->step;
 	return axis_is_time(series->axis.kind) ? fmax(rint(step), 1) : step;
 }

@@ -23,6 +23,22 @@
 /* Fewer readings are rounded as if they were this many, so by a hundredth at most. */
 #define LEAST_ROUNDED_COUNT 10
 
+/*
+ * Times are whole microseconds, and so is a step that is near enough to one.  But the step of
+ * 12 kHz or 256 Hz is not, and a grid of the nearest whole step would drift against the readings
+ * and blur them.  So a whole number of hertz keeps its exact step.
+ */
+static double
+step_in_time(double step, double decimal, double tolerance)
+{
+	const double whole = fmax(rint(decimal), 1);
+	const double of_whole_rate = 1e6 / fmax(rint(1e6 / step), 1);
+
+	if (fabs(whole - step) > tolerance && fabs(of_whole_rate - step) <= tolerance)
+		return fmax(of_whole_rate, 1);
+	return whole;
+}
+
 double
 step_rounded(double step, int64_t count, AxisKind kind)
 {
@@ -43,7 +59,7 @@ step_rounded(double step, int64_t count, AxisKind kind)
 			break;
 		}
 	}
-	return axis_is_time(kind) ? fmax(rint(rounded), 1) : rounded;
+	return axis_is_time(kind) ? step_in_time(step, rounded, tolerance) : rounded;
 }
 
 typedef struct SpacingNumber
