@@ -1,6 +1,6 @@
 -- Clusters of series whose kinds are known.
 SET client_min_messages = warning;
-SELECT plan(38);
+SELECT plan(40);
 SELECT setseed(0.4);
 
 CREATE FUNCTION shape(kind text, steps int DEFAULT 48) RETURNS mts LANGUAGE sql
@@ -70,6 +70,16 @@ SELECT ok(deployed, 'a table of readings is clustered')
 FROM mts_train('states', 'log', 'clusters', order_by => 'ts', length => '60 s', options => '{"k": 2}');
 SELECT is(array_agg(label ORDER BY start_time), '{1,2,1}', 'and has episodes') FROM mts_episodes('states', 'log');
 SELECT is(count(DISTINCT label), 2::bigint, 'mts_apply gives each window its cluster') FROM mts_apply('states', 'log');
+
+-- Three kinds of day, of which two differ mostly in the hour of their peak.
+CREATE TABLE days AS
+SELECT timestamptz '2027-01-04Z' + i * interval '1 h' AS ts, kind::text,
+       CASE WHEN kind = 0 AND i % 24 BETWEEN 8 AND 17 THEN 10 WHEN kind = 1 AND i % 24 BETWEEN 6 AND 9 THEN 12
+            WHEN kind = 2 AND i % 24 BETWEEN 18 AND 21 THEN 12 ELSE 2 END + hashint4(-i) / 2 ^ 32 AS power
+FROM generate_series(0, 24 * 90 - 1) i, LATERAL (SELECT abs(hashint4(i / 24)) % 3) k (kind);
+SELECT ok(deployed, 'days are clustered') FROM mts_train('days', 'days', 'clusters', order_by => 'ts', length => '1 day');
+SELECT is(ARRAY[count(DISTINCT label), count(DISTINCT (label, kind))], '{3,3}', 'each kind of day is one cluster')
+FROM mts_apply('days', 'days') JOIN days ON ts = start_time;
 
 -- More rows than the sample holds, of which 70% are copies of one.
 CREATE TABLE many AS

@@ -265,8 +265,11 @@ source_of_windows(const SourceRelation *relation, const Task *task, const Method
 	Sampling sampling = {task, plan, CurrentMemoryContext};
 	MemoryContext examples_context = fit_context_create(CurrentMemoryContext);
 
-	/* Windows that overlap would add no step to a stretch. */
-	if (joins_windows && given->stride == NULL)
+	/*
+	 * Windows that overlap would add no step to a stretch.  And those of a cycle, such as a day,
+	 * would be clustered by where in it they start.
+	 */
+	if ((joins_windows || task->invent_labels != NULL) && given->stride == NULL)
 		arguments.stride = given->length;
 	*plan = plan_readings(relation, &arguments);
 	MemoryContextSwitchTo(examples_context);
