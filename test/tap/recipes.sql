@@ -10,7 +10,7 @@ CALL score_pumps('2027-01-01 00:01:07Z');
 CALL score_pumps('2027-01-01 00:01:07Z');
 CALL score_pumps('2027-01-01 00:00:30Z');
 CALL score_pumps('2027-01-01 00:06:19Z');
-CALL score_pumps('2027-01-01 00:09:59Z');
+CALL score_pumps('2027-01-01 00:10:07Z');
 SELECT set_eq('SELECT device, ts, state FROM states WHERE problem IS NULL',
               $$SELECT key::integer, end_time, label FROM mts_apply('pump', 'readings')$$,
               'the job stores every window, however its turns fall');
