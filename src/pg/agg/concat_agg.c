@@ -31,6 +31,10 @@ append_piece(Writer *state, const struct varlena *packed)
 {
 	static const char padding[MAXIMUM_ALIGNOF];
 
+	if (state->size + VARSIZE(packed) > MAX_PACKED_SIZE)
+		raise_error(ERROR_LIMIT, "Group the rows by device or by day.",
+		            "the series that mts_concat joins may take at most %d bytes together",
+		            MAX_PACKED_SIZE);
 	write_bytes(state, packed, VARSIZE(packed));
 	write_bytes(state, padding, MAXALIGN(state->size) - state->size);
 }
@@ -99,7 +103,6 @@ mts_concat_finish(PG_FUNCTION_ARGS)
 		check_cancel_at(count++);
 	if (count == 0)
 		PG_RETURN_NULL();
-	check_series_size(1, count);
 
 	Series *pieces = NEW_ARRAY(count, Series);
 
