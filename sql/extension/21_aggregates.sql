@@ -8,9 +8,16 @@ AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 100;
 COMMENT ON FUNCTION @extschema@.mts_agg_combine(pg_catalog.internal, pg_catalog.internal)
     IS 'part of the aggregates that build a series';
 
+CREATE FUNCTION @extschema@.mts_agg_serialize_support(request pg_catalog.internal)
+RETURNS pg_catalog.internal
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.mts_agg_serialize_support(pg_catalog.internal)
+    IS 'tells the planner what a parallel plan costs the aggregates that build a series';
+
 CREATE FUNCTION @extschema@.mts_agg_serialize(state pg_catalog.internal)
 RETURNS pg_catalog.bytea
-AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 100;
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 100
+SUPPORT @extschema@.mts_agg_serialize_support;
 COMMENT ON FUNCTION @extschema@.mts_agg_serialize(pg_catalog.internal)
     IS 'part of the aggregates that build a series';
 
