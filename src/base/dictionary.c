@@ -4,7 +4,6 @@
  */
 #include "base/dictionary.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -106,20 +105,21 @@ first_repeated_word(const char *const *words, int32_t count)
 }
 
 static int
-compare_words(const void *a, const void *b)
+compare_words(const void *arg, int32_t a, int32_t b)
 {
-	return strcmp(*(const char *const *) a, *(const char *const *) b);
+	const Dictionary *dictionary = arg;
+
+	return strcmp(dictionary->words[a], dictionary->words[b]);
 }
 
 Dictionary
 dictionary_sorted(const Dictionary *dictionary)
 {
-	const char **words = mem_copy(dictionary->words, dictionary->count, sizeof(char *));
+	int32_t *order = order_by(dictionary->count, compare_words, dictionary);
 	Dictionary sorted = {0};
 
-	qsort(words, dictionary->count, sizeof(char *), compare_words);
 	for (int32_t i = 0; i < dictionary->count; i++)
-		dictionary_add(&sorted, words[i]);
-	mem_free(words);
+		dictionary_add(&sorted, dictionary->words[order[i]]);
+	mem_free(order);
 	return sorted;
 }

@@ -20,6 +20,9 @@
 /* On an axis of numbers, rounding moves a place by less than this share of a step. */
 #define ROUNDING_OF_PHASE 1e-3
 
+/* A walk checks for a cancel by its count of bins, so it takes only so many channels along. */
+#define LINES_IN_WALK 32
+
 #define RADIANS_IN_DEGREE (M_PI / 180)
 
 /* A mean direction is rounded to a billionth of a degree, so that a lone 354 stays 354. */
@@ -271,7 +274,7 @@ resample_channel(const BinnedPart *part, const Resampling *how, int32_t channel,
 	rhythm_free_channel(&rhythm);
 }
 
-/* Linear channels without a missing value share their rhythm, and so one walk along it. */
+/* Linear channels without a missing value share their rhythm, and so their walks along it. */
 static void
 resample_part(const BinnedPart *part, const Resampling *how, double *means, Resampled *result)
 {
@@ -303,7 +306,14 @@ resample_part(const BinnedPart *part, const Resampling *how, double *means, Resa
 	const BinRow bins = bins_for_means(row_of_bins(part, how->step), &series->axis);
 
 	result->readings += lines.count * rhythm.count;
-	result->readings_lost += lines.count * bin_means(&bins, &rhythm, &lines);
+	for (int32_t first = 0; first < lines.count; first += LINES_IN_WALK)
+	{
+		const BinnedLines some = {LESSER(lines.count - first, LINES_IN_WALK), lines.values + first,
+		                          lines.means + first};
+
+		check_cancel();
+		result->readings_lost += some.count * bin_means(&bins, &rhythm, &some);
+	}
 	rhythm_free_channel(&rhythm);
 }
 

@@ -9,7 +9,7 @@ from functools import partial
 
 import table_calls
 import unlabelled_calls
-from session import METHODS, Session, ragged_series, scaled, store, store_waves
+from session import METHODS, Session, jittered_series, ragged_series, scaled, store, store_waves
 
 Subject = Callable[[Session, float], Iterator[str]]
 
@@ -44,7 +44,7 @@ ON_ANY_SERIES = [
     "mts_filter(series, 0.1, 0.2, 1)",
     "mts_envelope(mts_slice(series, 1, 2000000))",
     "mts_envelope(mts_slice(series, 1, 1029000))",
-    "mts_envelope(mts_tail(series, 9999991))",
+    "mts_envelope(mts_slice(series, 1, 9999991))",
     "mts_stack(series, series)",
     f"mts_stack(series, {SHIFTED})",
     "mts_smooth(series, 1000)",
@@ -56,8 +56,7 @@ ON_ANY_SERIES = [
     "mts_scale(series, series)",
     "mts_magnitude(series)",
     "series * 2 - series",
-    f"(SELECT mts_concat(s) FROM (VALUES (series), ({SHIFTED})) v (s))",
-    "(SELECT mts_mean(s) FROM mts_tail(series, 10000000 / (mts_shape(series))[1]) s)",
+    "mts_mean(mts_slice(series, 1, 10000000 / (mts_shape(series))[1]))",
     "mts_sce(series)",
     "mts_sparkline(series, 10000)",
     "mts_svg(series)",
@@ -110,6 +109,8 @@ def on_series(session: Session, series: str) -> Iterator[str]:
     store(session, "one", f"SELECT {series} AS series")
     for expression in ON_ANY_SERIES:
         yield f"SELECT {expression} IS NULL FROM one"
+    either = f"CASE i WHEN 1 THEN series ELSE {SHIFTED} END"
+    yield f"SELECT mts_concat({either}) IS NULL FROM one, generate_series(1, 2) i"
 
 
 def long_series(session: Session, scale: float) -> Iterator[str]:
@@ -128,6 +129,11 @@ def uneven_series(session: Session, scale: float) -> Iterator[str]:
 
 def ragged(session: Session, scale: float) -> Iterator[str]:
     return on_series(session, ragged_series(scaled(4_000_000, scale)))
+
+
+def square_series(session: Session, scale: float) -> Iterator[str]:
+    """Too few steps, and too few channels, for a check that counts only one of them."""
+    return on_series(session, jittered_series(500, scaled(40_000, scale, 20)))
 
 
 def wide_series(session: Session, scale: float) -> Iterator[str]:
@@ -189,7 +195,7 @@ def aggregates(session: Session, scale: float) -> Iterator[str]:
     for aggregate in (
         "mts_agg(i, x, x)",
         "mts_agg(t, ARRAY[x, x])",
-        "mts_agg(t / 2, 'x', x, 'y', x)",
+        "mts_agg(t, 'x', x, 'y', x)",
         "mts_agg_binned(3, t, x)",
         "mts_pivot(t / 4, t % 4, x)",
         "mts_pivot(t / 1000000, t % 1000000, x, 2)",
@@ -198,6 +204,7 @@ def aggregates(session: Session, scale: float) -> Iterator[str]:
         "mts_score_ranking(i % 9 = 0, x)",
     ):
         yield f"SELECT {aggregate} IS NULL FROM log"
+    yield "SELECT mts_pivot(0, md5(t::text), x) IS NULL FROM log WHERE t < 1000000"
     store(session, "pieces", "SELECT mts_agg(t, x) AS series FROM log GROUP BY i / 10")
     yield "SELECT mts_concat(series) IS NULL FROM pieces"
     session.sql("SET max_parallel_workers_per_gather = 1")
@@ -273,6 +280,7 @@ SUBJECTS: dict[str, Subject] = {
     "long_series": long_series,
     "uneven_series": uneven_series,
     "ragged_series": ragged,
+    "square_series": square_series,
     "wide_series": wide_series,
     "forms": forms,
     "joins": joins,
@@ -291,6 +299,7 @@ SUBJECTS: dict[str, Subject] = {
     "readings": table_calls.readings,
     "many_keys": table_calls.many_keys,
     "many_sensors": table_calls.many_sensors,
+    "many_columns": table_calls.many_columns,
     "long_windows": table_calls.long_windows,
     "parts": table_calls.parts,
     "long_predictions": long_predictions,

@@ -117,6 +117,12 @@ def store(session: Session, table: str, query: str) -> None:
     session.sql(f"CREATE UNLOGGED TABLE {table} AS {query}")
 
 
+def jittered_series(channels: int, steps: int) -> str:
+    return f"""(SELECT mts_agg(timestamptz '2027-01-01' + (i + random() / 2) * interval '1 s',
+                               ARRAY(SELECT unnest(noisy_wave(1, {channels}, i, i))))
+                FROM generate_series(1, {steps}) i)"""
+
+
 def ragged_series(steps: int) -> str:
     """Two channels at jittered times, with a gap every 50 steps. One lacks most of its values."""
     return f"""(SELECT mts_agg(timestamptz '2027-01-01'

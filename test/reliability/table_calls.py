@@ -73,6 +73,18 @@ def many_sensors(session: Session, scale: float) -> Iterator[str]:
     yield from on_readings(session, "/* of many sensors */", windows)
 
 
+def many_columns(session: Session, scale: float) -> Iterator[str]:
+    columns = ", ".join(f"random() AS x{c}" for c in range(500))
+    store(
+        session,
+        "readings",
+        f"""SELECT i + random() / 2 AS t, (i / 500 % 2)::text AS label, {columns}
+            FROM generate_series(0, {scaled(40_000, scale, 2000)}) i ORDER BY random()""",
+    )
+    session.sql("SET work_mem = '256 MB'")
+    yield from on_readings(session, "/* of many columns */", "order_by => 't', length => 200")
+
+
 def long_windows(session: Session, scale: float) -> Iterator[str]:
     length = scaled(100_000, min(scale, 1), 20)
     store(

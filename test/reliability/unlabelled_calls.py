@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from session import Session, ragged_series, scaled, store, store_waves
+from session import Session, jittered_series, ragged_series, scaled, store, store_waves
 
 
 def wave(channels: int, steps: int) -> str:
@@ -12,7 +12,7 @@ def wave(channels: int, steps: int) -> str:
 def anomalies(session: Session, scale: float) -> Iterator[str]:
     for tag, series in (
         ("/* long */", wave(1, scaled(5_000_000, scale, 200))),
-        ("/* wide */", wave(scaled(1000, min(scale, 1)), 2000)),
+        ("/* wide */", jittered_series(scaled(1000, min(scale, 1)), 2000)),
         ("/* ragged */", ragged_series(scaled(1_000_000, scale, 2000))),
     ):
         store(session, "one", f"SELECT {series} AS series")
@@ -37,7 +37,7 @@ def segments(session: Session, scale: float) -> Iterator[str]:
                   FROM (SELECT generate_series(1, {steps}) AS i) steps)"""
     for tag, series in (
         ("/* long */", wave(1, 5 * steps)),
-        ("/* wide */", wave(100, steps // 20)),
+        ("/* wide */", jittered_series(100, steps // 20)),
         ("/* ragged */", ragged_series(steps)),
         ("/* of many changes */", stairs),
     ):
