@@ -7,6 +7,9 @@
  * pointer names the same bytes for as long as the statement and its transaction last.  Neither the
  * address of a value nor the checksum in its header proves anything, so neither is used.  A named
  * model is known across statements by the SHA-256 that its table generates.
+ *
+ * While a function uses one model, a source's query or a user's cast may load any number of others.
+ * So each lookup holds its entry until the caller's memory context is reset, even if it is evicted.
  */
 #include "postgres.h"
 
@@ -24,7 +27,6 @@
 #include "pg/common/compat.h"
 #include "pg/model/model_cache.h"
 #include "pg/model/model_datum.h"
-#include "pg/registry/model_lookup.h"
 
 /* The newest model is kept whatever its size. */
 #define MAX_CACHED_MODELS 1024
@@ -47,7 +49,7 @@ typedef struct CacheEntry
 	CachedModel cached;
 	MemoryContext context;
 	Size size;
-	int n_holders; /* the cache itself, and the callers of model_of_value() */
+	int64 n_holders; /* the cache itself, and the lookups */
 } CacheEntry;
 
 /* The most recently used comes first. */
@@ -108,6 +110,17 @@ release_entry(void *arg)
 
 	if (--entry->n_holders == 0)
 		MemoryContextDelete(entry->context);
+}
+
+static const CachedModel *
+hold_entry(CacheEntry *entry)
+{
+	MemoryContextCallback *release = palloc(sizeof(MemoryContextCallback));
+
+	*release = (MemoryContextCallback){release_entry, entry};
+	MemoryContextRegisterResetCallback(CurrentMemoryContext, release);
+	entry->n_holders++;
+	return &entry->cached;
 }
 
 static void
@@ -178,8 +191,8 @@ entry_for_value(Datum datum)
 	return entry;
 }
 
-static CacheEntry *
-entry_for_version(StoredVersion *stored)
+const CachedModel *
+model_of_version(StoredVersion *stored)
 {
 	CacheEntry *entry = stored->cache_id != 0 ? find_entry(has_id, &stored->cache_id) : NULL;
 
@@ -191,7 +204,7 @@ entry_for_version(StoredVersion *stored)
 		memcpy(entry->sha256, stored->sha256, sizeof(entry->sha256));
 	}
 	stored->cache_id = entry->cached.id;
-	return entry;
+	return hold_entry(entry);
 }
 
 static Oid
@@ -220,8 +233,7 @@ model_argument(FunctionCallInfo fcinfo, int argument, ModelSlot *slot)
 	if (!OidIsValid(slot->type))
 		slot->type = declared_type(fcinfo, argument);
 	if (slot->type == TEXTOID)
-		return &entry_for_version(require_live_version(fcinfo, PG_GETARG_TEXT_PP(argument)))
-		            ->cached;
+		return model_of_version(require_live_version(fcinfo, PG_GETARG_TEXT_PP(argument)));
 
 	CacheEntry *entry = slot->constant_id != 0 ? find_entry(has_id, &slot->constant_id) : NULL;
 
@@ -231,19 +243,13 @@ model_argument(FunctionCallInfo fcinfo, int argument, ModelSlot *slot)
 		if (argument_is_constant(fcinfo, argument))
 			slot->constant_id = entry->cached.id;
 	}
-	return &entry->cached;
+	return hold_entry(entry);
 }
 
 const Model *
 model_of_value(Datum value)
 {
-	MemoryContextCallback *release = palloc(sizeof(MemoryContextCallback));
-	CacheEntry *entry = entry_for_value(value);
-
-	*release = (MemoryContextCallback){release_entry, entry};
-	MemoryContextRegisterResetCallback(CurrentMemoryContext, release);
-	entry->n_holders++;
-	return entry->cached.model;
+	return hold_entry(entry_for_value(value))->model;
 }
 
 const Model *

@@ -8,8 +8,9 @@
 #include "fmgr.h"
 
 #include "model/model.h"
+#include "pg/registry/model_lookup.h"
 
-/* It may be evicted by the next lookup, so a function uses one at a time and keeps none. */
+/* It lasts at least until the memory context in which it was looked up is reset. */
 typedef struct CachedModel
 {
 	uint64 id; /* never reused in this backend, and never 0 */
@@ -30,10 +31,8 @@ extern const CachedModel *model_argument(FunctionCallInfo fcinfo, int argument, 
 /* The same for the first argument, with the slot kept in fn_extra. */
 extern const Model *model_of_call(FunctionCallInfo fcinfo);
 
-/*
- * The model in a bytea that is no argument.  It lasts as long as the current memory context, so the
- * caller may run users' functions meanwhile, which may load other models.
- */
+/* The models of a stored version, and of a bytea that is not an argument. */
+extern const CachedModel *model_of_version(StoredVersion *stored);
 extern const Model *model_of_value(Datum value);
 
 #endif

@@ -14,9 +14,7 @@
 #include "pg/common/call.h"
 #include "pg/common/scalars.h"
 #include "pg/model/model_cache.h"
-#include "pg/model/model_datum.h"
 #include "pg/readings/reader.h"
-#include "pg/registry/model_lookup.h"
 #include "pg/table/part_scoring.h"
 #include "pg/type/series_datum.h"
 #include "readings/joiner.h"
@@ -76,18 +74,17 @@ bound_argument(const ScoringCall *call, int argument, const char *what, int open
 	return (place->at == INFINITY) - (place->at == -INFINITY);
 }
 
-/* The source may call other models, which could evict this one from the cache, so it is loaded
- * anew. */
 static bool
 start_on_table(ScoringCall *call)
 {
 	FunctionCallInfo fcinfo = call->fcinfo;
 	const text *name = PG_GETARG_TEXT_PP(MODEL_ARGUMENT);
-	const StoredVersion *live = require_live_version(fcinfo, name);
+	StoredVersion *live = require_live_version(fcinfo, name);
+	const CachedModel *cached = model_of_version(live);
 
 	call->version = live->version;
-	call->bytes = DatumGetByteaPCopy(live->model);
-	call->model = model_from_bytea(call->bytes);
+	call->bytes = cached->bytes;
+	call->model = cached->model;
 	if (call->model->recipe == NULL)
 		raise_error(ERROR_PARAMETER,
 		            "Train it with the argument \"length\" of mts_train, or pass a series in place "

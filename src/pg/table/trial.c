@@ -272,8 +272,7 @@ trial_predecessor(const Task *task, const NamedModel *named)
 
 	error_context_stack = &blame;
 
-	/* Not from the cache, since reading the source may run other models and evict it. */
-	const Model *model = model_from_bytea(DatumGetByteaP(first_row_column(2).value));
+	const Model *model = model_of_value(first_row_column(2).value);
 
 	error_context_stack = blame.previous;
 	return model->task == task ? model : NULL;
