@@ -67,7 +67,7 @@ typedef struct WindowBatch
 /* It runs in a scope that ends soon after, as does the batch. */
 typedef void (*WindowVisitor)(void *arg, const WindowBatch *batch);
 
-/* The values of a sound window.  They are copied only if a channel is slow. */
+/* The values of a sound window.  If a channel is slow, they are copied into the current scope. */
 extern Series batch_window(const WindowBatch *batch, int32_t window);
 
 /* The step on the clock's grid at which the values of the window of that number start. */

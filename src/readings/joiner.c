@@ -12,7 +12,6 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
-#include "base/text.h"
 #include "dataset/schema.h"
 #include "readings/piece_grid.h"
 
@@ -207,7 +206,10 @@ joiner_add(void *arg, const WindowBatch *batch)
 	}
 	for (int32_t w = 0; w < batch->count; w++)
 	{
+		MemoryScope *scope = scope_enter();
+
 		check_cancel();
 		add_window(joiner, batch, w);
+		scope_leave(scope);
 	}
 }

@@ -179,12 +179,14 @@ window_sample_offer(WindowSample *sample, const WindowBatch *batch, int32_t wind
 		sample->slots = mem_resize(sample->slots, sample->room, sample->slot_size);
 	}
 
+	MemoryScope *scope = scope_enter();
 	const Series series = batch_window(batch, window);
 	WindowSlot *slot = slot_at(sample, item.slot);
 
 	*slot = (WindowSlot){group, cut->answer, cut->start, cut->number};
 	for (int32_t c = 0; c < series.channels.count; c++)
 		series_read(&series, c, (double *) (slot + 1) + c * series.length);
+	scope_leave(scope);
 	if (own != NULL)
 		item = push_slot(own, item);
 	if (item.slot != NO_SLOT)
