@@ -20,9 +20,6 @@
 /* Even readings may run this much faster or slower than the step, as a model's series may. */
 #define RATE_TOLERANCE 0.02
 
-/* On an axis of numbers, rounding moves a place by less than this share of a step. */
-#define ROUNDING 1e-6
-
 /* If all channels are held, a silence of more than so many lengths is a gap, or a wrong clock. */
 #define MAX_HELD_LENGTHS 1000
 
@@ -129,33 +126,29 @@ holds_all(const Cutter *cutter)
 	return cutter->n_held == cutter->recipe->channels.count;
 }
 
-/* Edges are moved back by this, so that a place such as 0.3 is not before the edge that it is on.
- */
-static inline double
-edge_rounding(const TableRecipe *recipe)
-{
-	return recipe->axis_kind == AXIS_NUMBER ? ROUNDING * recipe->step : 0;
-}
-
+/* The edge is moved back a little, so that a reading that is right on it does not fall before it. */
 static inline double
 window_start(const TableRecipe *recipe, int64_t number)
 {
-	return (double) number * recipe->stride - edge_rounding(recipe);
+	const double edge = (double) number * recipe->stride;
+
+	return edge - position_rounding(recipe, edge);
 }
 
 int64_t
 cutter_first_bin(const TableRecipe *recipe, int64_t number)
 {
-	const double end = window_start(recipe, number) + recipe->length;
+	const double end = (double) number * recipe->stride + recipe->length;
 
-	return (int64_t) floor(end / recipe->step + 2 * ROUNDING) - recipe_window_steps(recipe);
+	return (int64_t) floor((end + position_rounding(recipe, end)) / recipe->step) -
+	       recipe_window_steps(recipe);
 }
 
 static int64_t
 first_window_ending_after(const TableRecipe *recipe, double position)
 {
 	const double number =
-	    floor((position + edge_rounding(recipe) - recipe->length) / recipe->stride) + 1;
+	    floor((position + position_rounding(recipe, position) - recipe->length) / recipe->stride) + 1;
 
 	return (int64_t) CLAMP(number, -0x1p62, 0x1p62);
 }

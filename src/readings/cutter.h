@@ -10,6 +10,8 @@
 #ifndef MTS_CUTTER_H
 #define MTS_CUTTER_H
 
+#include <float.h>
+
 #include "readings/piece.h"
 #include "readings/recipe.h"
 
@@ -119,11 +121,26 @@ extern void cutter_enter_key(Cutter *cutter, int32_t key_number, const char *key
  */
 extern double cutter_cut(Cutter *cutter, Piece *piece, bool is_last);
 
-/* Whether windows can be numbered at a position.  It is absurd otherwise, or not finite. */
+/*
+ * Whether windows can be numbered at a position.  It is absurd otherwise, or not finite.  For numbers
+ * the limit is a little below that of bin_of(), which leaves room for the windows around it.
+ */
 static inline bool
 position_is_usable(AxisKind kind, double position, double step)
 {
-	return fabs(position) < (kind == AXIS_NUMBER ? 0x1p44 * step : 0x1p57);
+	return fabs(position) < (kind == AXIS_NUMBER ? 0x1.fp45 * step : 0x1p57);
+}
+
+/*
+ * How far rounding may have moved a position on an axis of numbers: 3 * 0.1 lies after 0.3.  That
+ * is a small share of a step, or for a number as large as the seconds since 1970, a few last bits.
+ */
+static inline double
+position_rounding(const TableRecipe *recipe, double position)
+{
+	return recipe->axis_kind == AXIS_NUMBER
+	           ? fmax(1e-6 * recipe->step, 2 * DBL_EPSILON * fmin(fabs(position), 0x1p46 * recipe->step))
+	           : 0;
 }
 
 /*

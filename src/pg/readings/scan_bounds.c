@@ -19,7 +19,7 @@ add_bound(StringInfo query, ParamListInfo parameters, Form_pg_attribute time, co
 	const Oid type = getBaseType(time->atttypid);
 	ParamExternData bound = {Float8GetDatum(position), false, PARAM_FLAG_CONST, FLOAT8OID};
 
-	if (!(fabs(position) < 0x1p57))
+	if (!(fabs(position) < 0x1p62))
 		return;
 	if (axis_is_time(scan_axis_kind(time)))
 	{

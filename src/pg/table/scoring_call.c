@@ -19,9 +19,6 @@
 #include "pg/type/series_datum.h"
 #include "readings/joiner.h"
 
-/* Of a step: 0.1 * 3 lies after 0.3. */
-#define ROUNDING 1e-6
-
 /* A time of any type, converted as a comparison with the source's column would. */
 static Timestamp
 time_from_datum(Datum datum, Oid type, AxisKind kind)
@@ -170,7 +167,8 @@ scoring_reader_range(const ScoringCall *call)
 	range.since = moved_bound(recipe->axis_kind, range.since, -context);
 	range.until = moved_bound(
 	    recipe->axis_kind, range.until,
-	    context + recipe->step * (axis_is_time(recipe->axis_kind) ? 1 : 1 + 2 * ROUNDING));
+	    context + recipe->step +
+	        2 * position_rounding(recipe, position_of_place(recipe->axis_kind, range.until)));
 	return range;
 }
 
@@ -243,7 +241,7 @@ scoring_ends_after(const ScoringCall *call, const CutWindow *window, Place bound
 	    floor((position_of_place(kind, window->end) - last) / step - JITTER_AT_EDGE);
 
 	if (kind == AXIS_NUMBER)
-		bound.at += ROUNDING * step;
+		bound.at += position_rounding(&call->recipe, bound.at);
 	return last + fmax(n_lacking, 0) * step > position_of_place(kind, bound) ||
 	       place_compare(kind, due_place(&call->recipe, window), bound) > 0;
 }

@@ -229,6 +229,23 @@ notice_omissions(const Sampling *sampling)
 		host_notice(text);
 }
 
+static _Noreturn void
+refuse_no_windows(const Sampling *sampling)
+{
+	const TableRecipe *recipe = &sampling->plan->recipe;
+	const ReadingScan *scan = sampling->plan->scan;
+	const char *step = step_text(recipe->axis_kind, recipe->step);
+
+	if (scan->counts.rows_without_time == scan->counts.rows)
+		raise_error(ERROR_OUT_OF_RANGE, "Subtract an offset from them in a query.",
+		            "the times of %s are too large for a step of %s", scan->relation->short_name,
+		            step);
+	raise_error(ERROR_DATA, "Check length and step against how the readings are spaced.",
+	            "%s has no usable window of %s at a step of %s: %s", scan->relation->short_name,
+	            step_text(recipe->axis_kind, recipe->length), step,
+	            count_omitted(sampling) > 0 ? omissions_text(sampling) : "none has a reading");
+}
+
 static Examples
 examples_of_sample(const WindowSample *sample, const ReadingPlan *plan, Supervision supervision)
 {
@@ -288,12 +305,7 @@ source_of_windows(const SourceRelation *relation, const Task *task, const Method
 	if (!method->input.accepts_absent_channels)
 		omit_dead_sensors(&sampling);
 	if (sampling.n_usable == 0)
-		raise_error(ERROR_DATA, "Check length and step against how the readings are spaced.",
-		            "%s has no usable window of %s at a step of %s: %s", relation->short_name,
-		            step_text(plan->recipe.axis_kind, plan->recipe.length),
-		            step_text(plan->recipe.axis_kind, plan->recipe.step),
-		            count_omitted(&sampling) > 0 ? omissions_text(&sampling)
-		                                         : "none has a reading");
+		refuse_no_windows(&sampling);
 	notice_omissions(&sampling);
 
 	Source source = {relation->name,
