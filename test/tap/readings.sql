@@ -148,7 +148,7 @@ FROM (VALUES
     ('plain', $$order_by => 'ts', length => 1e9$$, '22023', 'a huge length'),
     ('plain', $$order_by => 'ts', length => '1 day'$$, '22000', 'a length above the data'),
     ('plain', $$order_by => 'ts', length => 5, channels => 'x, z'$$, '42703', 'an unknown channel'),
-    ('plain', $$order_by => 'ts', length => 5, channels => 'state'$$, '42804', 'text for a channel'),
+    ('SELECT *, x::text AS note FROM plain', $$order_by => 'ts', length => 5, channels => 'note'$$, '42804', 'text for a channel'),
     ('plain', $$order_by => 'ts', length => 5, sensor => 'x'$$, '22023', 'a sensor without a value'),
     ('narrow', $$order_by => 'ts', length => 5, sensor => 'sensor', value => 'value', channels => 'x, Y'$$,
      '22000', 'an unknown sensor'),

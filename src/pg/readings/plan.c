@@ -107,6 +107,20 @@ refuse_no_channels(const SourceRelation *relation)
 	            "%s has no numeric column that could be a channel", relation->short_name);
 }
 
+/* Such a model would score perfectly and be of no use. */
+static void
+check_answer_is_no_channel(const ScanColumns *columns)
+{
+	Form_pg_attribute answer = columns->label != NULL ? columns->label : columns->target;
+
+	if (list_member_ptr(columns->values, answer))
+		raise_error(ERROR_PARAMETER,
+		            "The answer is read at a window's last reading. To predict a later value, "
+		            "make a column of it with lead() in a query.",
+		            "the column \"%s\" is both the %s and a channel", NameStr(answer->attname),
+		            answer == columns->label ? "label" : "target");
+}
+
 static ScanColumns
 choose_columns(const SourceRelation *relation, const ReadingArguments *given, ReadingPlan *plan)
 {
@@ -129,6 +143,7 @@ choose_columns(const SourceRelation *relation, const ReadingArguments *given, Re
 	choose_values(relation, given, &columns, plan);
 	if (columns.values == NIL)
 		refuse_no_channels(relation);
+	check_answer_is_no_channel(&columns);
 	return columns;
 }
 
