@@ -126,7 +126,8 @@ holds_all(const Cutter *cutter)
 	return cutter->n_held == cutter->recipe->channels.count;
 }
 
-/* The edge is moved back a little, so that a reading that is right on it does not fall before it. */
+/* The edge is moved back a little, so that a reading that is right on it does not fall before it.
+ */
 static inline double
 window_start(const TableRecipe *recipe, int64_t number)
 {
@@ -148,7 +149,8 @@ static int64_t
 first_window_ending_after(const TableRecipe *recipe, double position)
 {
 	const double number =
-	    floor((position + position_rounding(recipe, position) - recipe->length) / recipe->stride) + 1;
+	    floor((position + position_rounding(recipe, position) - recipe->length) / recipe->stride) +
+	    1;
 
 	return (int64_t) CLAMP(number, -0x1p62, 0x1p62);
 }

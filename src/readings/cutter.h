@@ -122,8 +122,9 @@ extern void cutter_enter_key(Cutter *cutter, int32_t key_number, const char *key
 extern double cutter_cut(Cutter *cutter, Piece *piece, bool is_last);
 
 /*
- * Whether windows can be numbered at a position.  It is absurd otherwise, or not finite.  For numbers
- * the limit is a little below that of bin_of(), which leaves room for the windows around it.
+ * Whether windows can be numbered at a position.  It is absurd otherwise, or not finite.  For
+ * numbers the limit is a little below that of bin_of(), which leaves room for the windows around
+ * it.
  */
 static inline bool
 position_is_usable(AxisKind kind, double position, double step)
@@ -139,7 +140,8 @@ static inline double
 position_rounding(const TableRecipe *recipe, double position)
 {
 	return recipe->axis_kind == AXIS_NUMBER
-	           ? fmax(1e-6 * recipe->step, 2 * DBL_EPSILON * fmin(fabs(position), 0x1p46 * recipe->step))
+	           ? fmax(1e-6 * recipe->step,
+	                  2 * DBL_EPSILON * fmin(fabs(position), 0x1p46 * recipe->step))
 	           : 0;
 }
 

@@ -307,6 +307,7 @@ write_counts(Writer *out, const ReadingCounts *counts)
 {
 	write_tally(out, counts->rows);
 	write_tally(out, counts->keys);
+	write_tally(out, counts->rows_of_other_sensors);
 	write_tally(out, counts->rows_without_time);
 	write_tally(out, counts->infinite_values);
 	write_tally(out, counts->repeated_rows);
@@ -317,6 +318,7 @@ read_counts(Reader *in, ReadingCounts *counts)
 {
 	counts->rows += read_tally(in);
 	counts->keys += read_tally(in);
+	counts->rows_of_other_sensors += read_tally(in);
 	counts->rows_without_time += read_tally(in);
 	counts->infinite_values += read_tally(in);
 	counts->repeated_rows += read_tally(in);

@@ -15,9 +15,10 @@ typedef struct ReadingCounts
 {
 	int64 rows;
 	int64 keys;
-	int64 rows_without_time; /* it is NULL, infinite or absurd */
-	int64 infinite_values;   /* which are taken as missing */
-	int64 repeated_rows;     /* which were averaged with another of their time */
+	int64 rows_of_other_sensors; /* which are not among those rows */
+	int64 rows_without_time;     /* it is NULL, infinite or absurd */
+	int64 infinite_values;       /* which are taken as missing */
+	int64 repeated_rows;         /* which were averaged with another of their time */
 	int64 windows[N_WINDOW_FAULTS];
 } ReadingCounts;
 

@@ -182,7 +182,10 @@ pack_row(RowPacker *packer, const TupleTableSlot *row)
 	const int32 sensor = packer->sensors != NULL ? sensor_of_row(packer, row) : 0;
 
 	if (sensor < 0)
+	{
+		scan->counts.rows_of_other_sensors++;
 		return;
+	}
 	if (scan->sensor_has_rows != NULL)
 		scan->sensor_has_rows[sensor] = true;
 	scan->counts.rows++;

@@ -133,6 +133,11 @@ scoring_set_stride(ScoringCall *call, int argument)
 void
 scoring_report_bad_rows(const ReadingCounts *counts)
 {
+	if (counts->rows == 0 && counts->rows_of_other_sensors > 0)
+		ereport(NOTICE,
+		        errmsg("none of the %lld rows has one of the model's sensors",
+		               (long long) counts->rows_of_other_sensors),
+		        errhint("mts_describe lists them as its channels."));
 	if (counts->rows_without_time + counts->infinite_values + counts->repeated_rows > 0)
 		ereport(NOTICE,
 		        errmsg("in %lld rows, %lld had no usable time and were left out, %lld repeated a "
