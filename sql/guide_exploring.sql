@@ -18,8 +18,9 @@ SELECT mts_agg(ts, 'current', current, 'temperature', nullif(temperature, -999))
 SELECT segment, date_trunc('minute', start_time + '30 s')::time AS start, state
 FROM machine, mts_segments(series) ORDER BY segment;
 
+\cd build/regress
 SELECT mts_svg(series, spans => (SELECT jsonb_agg(s) FROM mts_segments(series) s)) FROM machine
-\g (format=unaligned tuples_only) /dev/null
+\g (format=unaligned tuples_only) segments.svg
 
 WITH minutes AS (SELECT w.series FROM machine, mts_windows(mts_select(machine.series, 'current'), '1 min') w),
      kinds AS (SELECT mts_fit_clusters(series) AS model FROM minutes)

@@ -32,8 +32,9 @@ FROM (SELECT mts_score(label, mts_predict(model, series)) AS score
 SELECT key AS label, round(value::numeric, 1) AS probability
 FROM models, incoming, jsonb_each(mts_predict_proba(model, series));
 
-SELECT e.* FROM models, incoming, mts_explain(model, series) e WHERE rank <= 3
-\g /dev/null
+\o /dev/null
+SELECT e.* FROM models, incoming, mts_explain(model, series) e WHERE rank <= 3;
+\o
 
 SELECT d -> 'labels' AS labels, d -> 'channels' AS channels, d -> 'sampling_step' AS step,
        d -> 'details' ->> 'choice' AS choice
@@ -45,9 +46,9 @@ SELECT mts_fit_regressor('auto', series, watts) AS model FROM examples WHERE dev
 SELECT (mts_score_values(watts, mts_predict_value(model, series)) -> 'r2')::float8 > 0.95 AS good
 FROM power, examples WHERE device = 6;
 
+CREATE TABLE device_models AS
 SELECT device, mts_fit('rocket', series, label, '{"features": 840}') AS model
-FROM examples GROUP BY device
-\g /dev/null
+FROM examples GROUP BY device;
 
 SELECT mts_check(model, mts_select(series, 'x')) FROM models, incoming;
 

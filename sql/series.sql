@@ -17,6 +17,10 @@ WHERE d.device = 2 ORDER BY w.first;
 
 SELECT channel, readings, gaps, notes
 FROM mts_inspect((SELECT mts_agg(ts, 'y', CASE x WHEN 4 THEN -999 ELSE y END) FROM readings WHERE device = 1));
+CREATE TABLE heater (minute, watts) AS VALUES (0, 0), (45, 2000), (50, 2000), (55, 2000), (60, 0);
+SELECT mts_agg_binned(60, minute, watts)::float8[] AS mean_of_rows,
+       mts_resample(mts_agg(minute, watts), 60, kinds => '{"*": "held"}')::float8[] AS mean_over_time
+FROM heater;
 SELECT mts_resample('{"time":[0,1,2,3],"values":[[354,8,80,100],[7,9,1,4]]}', 2,
                     kinds => '{"1": "angle", "2": "counter"}');
 

@@ -19,3 +19,7 @@ SELECT deployed FROM mts_train('noted pump', $$
     SELECT r.device, r.ts, r.vibration, n.state AS label
     FROM readings r LEFT JOIN notes n ON n.device = r.device AND n.during @> r.ts
 $$, order_by => 'ts', group_by => 'device', length => '20 s', stride => '20 s');
+
+\o /dev/null
+SELECT key, label, count(*) AS windows
+FROM mts_apply('pump', 'readings', since => '2027-01-01 00:05Z') GROUP BY 1, 2 ORDER BY 1, 2;
