@@ -167,9 +167,12 @@ as_read_learn_scales(const RowStore *store, Schema *schema)
 
 		for (const StoredChannel *channel = row->channels; channel < row->channels + row->n_stored;
 		     channel++)
+		{
+			check_cancel();
 			for (int32_t step = 0; step < row->length; step++)
 				reservoir_add(&reservoirs[channel->key],
 				              channel->origin + channel->unit * *value++);
+		}
 	}
 	set_scales(schema, reservoirs);
 }

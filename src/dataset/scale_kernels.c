@@ -5,10 +5,13 @@
 #include "dataset/scale_kernels.h"
 
 #include "base/numbers.h"
+#include "base/parallel.h"
 #include "base/vector.h"
 #include "dataset/schema.h"
 
 #define EXPONENT_BITS INT64_C(0x7FF0000000000000)
+
+#define VALUES_BETWEEN_CHECKS (INT64_C(16) * CANCEL_PERIOD)
 
 typedef float HalfFloats __attribute__((vector_size(VECTOR_BYTES / 2)));
 
@@ -122,8 +125,8 @@ all_below(const float *values, int64_t count, float limit)
 }
 
 static bool
-scale(const Series *series, const int32_t *sources, int32_t n_channels, const double *centers,
-      const double *gains, double limit, float *scaled)
+scale_at_once(const Series *series, const int32_t *sources, int32_t n_channels,
+              const double *centers, const double *gains, double limit, float *scaled)
 {
 	if (series->length < DOUBLE_LANES)
 		for (int32_t c = 0; c < n_channels; c++)
@@ -140,6 +143,26 @@ scale(const Series *series, const int32_t *sources, int32_t n_channels, const do
 	else
 		scale_channels(false, series, sources, n_channels, centers, gains, scaled);
 	return all_below(scaled, n_channels * series->length, (float) limit);
+}
+
+static bool
+scale(const Series *series, const int32_t *sources, int32_t n_channels, const double *centers,
+      const double *gains, double limit, float *scaled)
+{
+	if (n_channels * series->length <= VALUES_BETWEEN_CHECKS)
+		return scale_at_once(series, sources, n_channels, centers, gains, limit, scaled);
+	for (int32_t c = 0; c < n_channels; c++)
+		for (int64_t first = 0; first < series->length; first += VALUES_BETWEEN_CHECKS)
+		{
+			const Series part =
+			    series_slice(series, first, LESSER(series->length - first, VALUES_BETWEEN_CHECKS));
+
+			check_cancel();
+			if (!scale_at_once(&part, sources != NULL ? &sources[c] : &c, 1, &centers[c], &gains[c],
+			                   limit, scaled + c * series->length + first))
+				return false;
+		}
+	return true;
 }
 
 static bool

@@ -273,6 +273,11 @@ def long_predictions(session: Session, scale: float) -> Iterator[str]:
         yield f"SELECT count(*) FROM one, mts_explain('{method}', series)"
     yield "SELECT count(*) FROM one, mts_apply('rocket', series)"
     yield "SELECT count(*) FROM one, mts_episodes('rocket', series)"
+    store_waves(session, 10, 1000, 64, 2)
+    store(session, "one", f"SELECT {jittered_series(1000, scaled(20_000, scale, 64))} AS series")
+    session.sql("SELECT mts_save('rocket', mts_fit('rocket', series, label)) FROM waves")
+    yield "SELECT /* wide */ mts_predict('rocket', series) FROM one"
+    yield "SELECT /* wide */ count(*) FROM one, mts_apply('rocket', series)"
 
 
 # The shapes are rows, channels, steps and labels.
