@@ -13,7 +13,8 @@ typedef struct Novelty Novelty;
 extern void novelty_fit(const TrainingSet *whole, const Novelty *prior, uint64_t seed, Writer *out);
 extern const Novelty *novelty_load(const Schema *schema, Reader *in);
 
-/* Above 1 for a series that is unlike them. */
-extern double novelty_score(const Novelty *novelty, const Sample *sample);
+/* Above 1 for a series that is unlike them.  A score below least is raised to it, which is quicker.
+ */
+extern double novelty_score(const Novelty *novelty, const Sample *sample, double least);
 
 #endif

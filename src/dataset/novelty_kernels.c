@@ -12,29 +12,40 @@
 #include "base/numbers.h"
 #include "base/vector.h"
 
-static void
-add_sums(const float *x, int32_t count, float origin, double sums[3])
+/* The first points are the farthest apart, so a familiar query is usually near one of so many. */
+#define LEADING_POINTS 32
+
+/* Adds the terms of the steps from x on, in the lanes where kept is 1 rather than 0. */
+VECTOR_INLINE void
+add_terms(const float *x, float origin, VFloat kept, VFloat totals[N_SUMS])
 {
-	VFloat totals[3] = {{0}};
-	int32_t i = 0;
+	const VFloat offset = kept * (vf_load(x) - origin);
+	const VFloat step = kept * (vf_load(x) - vf_load(x - 1));
+	const VFloat double_step = kept * (vf_load(x) - vf_load(x - 2));
 
-	for (; i + FLOAT_LANES <= count; i += FLOAT_LANES)
-	{
-		const VFloat offset = vf_load(x + i) - origin;
-		const VFloat step = vf_load(x + i) - vf_load(x + i - 1);
+	totals[SUM_OFFSETS] += offset;
+	totals[SUM_SQUARED_OFFSETS] += offset * offset;
+	totals[SUM_STEP_SIZES] += vf_abs(step);
+	totals[SUM_SQUARED_STEPS] += step * step;
+	totals[SUM_SQUARED_DOUBLE_STEPS] += double_step * double_step;
+}
 
-		totals[0] += offset;
-		totals[1] += offset * offset;
-		totals[2] += vf_abs(step);
-	}
-	for (int32_t s = 0; s < 3; s++)
-		sums[s] += vf_sum(totals[s]);
-	for (; i < count; i++)
-	{
-		sums[0] += x[i] - origin;
-		sums[1] += (x[i] - origin) * (x[i] - origin);
-		sums[2] += fabsf(x[i] - x[i - 1]);
-	}
+static void
+add_sums(const float *x, int32_t first, int32_t end, double sums[N_SUMS])
+{
+	VFloat totals[N_SUMS] = {{0}};
+	float padded[FLOAT_LANES + 2] = {0};
+	int32_t i = first;
+
+	for (; i + FLOAT_LANES <= end; i += FLOAT_LANES)
+		add_terms(x + i, x[0], vf_splat(1), totals);
+
+	/* The last vector ends with the steps, and skips those that were added. */
+	if (end < COUNT_OF(padded))
+		memcpy(padded + COUNT_OF(padded) - end, x, end * sizeof(float));
+	add_terms(end < COUNT_OF(padded) ? padded + 2 : x + end - FLOAT_LANES, x[0],
+	          vf_select(vi_iota() >= FLOAT_LANES - (end - i), vf_splat(1), vf_splat(0)), totals);
+	UNROLLED for (int32_t s = 0; s < N_SUMS; s++) sums[s] += vf_sum(totals[s]);
 }
 
 VECTOR_INLINE int32_t
@@ -88,18 +99,20 @@ approach(const StatisticPoints *points, const int32_t *groups, int32_t centre,
 }
 
 static float
-least_distance(const StatisticPoints *points, const float query[N_STATISTICS])
+least_distance(const StatisticPoints *points, const float query[N_STATISTICS], float enough)
 {
 	const StatisticPoints all = *points;
 	int32_t least = bits_of(INFINITY);
 	float distance;
 
-	for (int32_t i = 0; i < all.count; i++)
-	{
-		const int32_t bits = bits_of(squared_distance(all.coordinates + i, all.stride, query));
+	for (int32_t i = 0, end = LEADING_POINTS; i < all.count && least > bits_of(enough);
+	     end = all.count)
+		for (end = LESSER(end, all.count); i < end; i++)
+		{
+			const int32_t bits = bits_of(squared_distance(all.coordinates + i, all.stride, query));
 
-		least = LESSER(least, bits);
-	}
+			least = LESSER(least, bits);
+		}
 	memcpy(&distance, &least, sizeof(distance));
 	return distance;
 }

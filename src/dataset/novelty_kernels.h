@@ -19,10 +19,21 @@ typedef struct StatisticPoints
 	int32_t count;
 } StatisticPoints;
 
+/* Sums over the steps of a channel. */
+enum
+{
+	SUM_OFFSETS, /* from its first value */
+	SUM_SQUARED_OFFSETS,
+	SUM_STEP_SIZES,
+	SUM_SQUARED_STEPS,
+	SUM_SQUARED_DOUBLE_STEPS, /* of the changes over two steps */
+	N_SUMS
+};
+
 typedef struct NoveltyKernels
 {
-	/* Adds the sums of x - origin, of its square, and of the sizes of the steps that end there. */
-	void (*add_sums)(const float *x, int32_t count, float origin, double sums[3]);
+	/* Adds the terms of steps first to end - 1 of x.  first is at least 2. */
+	void (*add_sums)(const float *x, int32_t first, int32_t end, double sums[N_SUMS]);
 
 	/*
 	 * Lowers each point's nearest to its squared distance from the centre, and likewise its
@@ -32,8 +43,9 @@ typedef struct NoveltyKernels
 	int32_t (*approach)(const StatisticPoints *points, const int32_t *groups, int32_t centre,
 	                    float *nearest, float *nearest_other);
 
-	/* The least squared distance from a point to a query. */
-	float (*least_distance)(const StatisticPoints *points, const float query[N_STATISTICS]);
+	/* The least squared distance from a point to a query, or any that is at most enough. */
+	float (*least_distance)(const StatisticPoints *points, const float query[N_STATISTICS],
+	                        float enough);
 } NoveltyKernels;
 
 DECLARE_KERNELS(NoveltyKernels, novelty_kernels);

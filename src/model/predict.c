@@ -57,6 +57,25 @@ answer_of_anomaly(const Model *model, double anomaly)
 	return (Answer){.features = feature, .scores = scores};
 }
 
+/* An anomaly below least may be given as least, which is quicker to find. */
+static double
+anomaly_from(const Model *model, const Answer *answer, double least)
+{
+	const Extractor *extractor = &model->extractor;
+
+	if (extractor->method->anomaly != NULL)
+		return answer->features != NULL ? answer->features[0]
+		                                : extractor->method->anomaly(extractor, &answer->sample);
+
+	const double novelty =
+	    model->novelty != NULL ? novelty_score(model->novelty, &answer->sample, least) : NAN;
+
+	if (model->task->remoteness == NULL)
+		return novelty;
+	ASSERT(answer->scores != NULL);
+	return fmax(novelty, model->task->remoteness(model->calibration, answer->scores));
+}
+
 Answer
 model_answer(const Model *model, const Series *series)
 {
@@ -108,7 +127,7 @@ answer_probabilities(const Model *model, const Answer *answer)
 	double *probabilities = NEW_ARRAY(model->schema.n_labels, double);
 
 	ASSERT(answer->scores != NULL && model->task->probabilities != NULL);
-	model->task->probabilities(model->calibration, answer->scores, answer_anomaly(model, answer),
+	model->task->probabilities(model->calibration, answer->scores, anomaly_from(model, answer, 1),
 	                           probabilities);
 	return probabilities;
 }
@@ -124,24 +143,12 @@ ValueRange
 answer_interval(const Model *model, const Answer *answer, double coverage)
 {
 	ASSERT(answer->scores != NULL && model->task->interval != NULL && coverage > 0 && coverage < 1);
-	return model->task->interval(model->calibration, answer->scores, answer_anomaly(model, answer),
+	return model->task->interval(model->calibration, answer->scores, anomaly_from(model, answer, 1),
 	                             coverage);
 }
 
 double
 answer_anomaly(const Model *model, const Answer *answer)
 {
-	const Extractor *extractor = &model->extractor;
-
-	if (extractor->method->anomaly != NULL)
-		return answer->features != NULL ? answer->features[0]
-		                                : extractor->method->anomaly(extractor, &answer->sample);
-
-	const double novelty =
-	    model->novelty != NULL ? novelty_score(model->novelty, &answer->sample) : NAN;
-
-	if (model->task->remoteness == NULL)
-		return novelty;
-	ASSERT(answer->scores != NULL);
-	return fmax(novelty, model->task->remoteness(model->calibration, answer->scores));
+	return anomaly_from(model, answer, 0);
 }

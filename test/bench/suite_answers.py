@@ -49,15 +49,20 @@ def rare_label_accuracy(bench: Bench) -> None:
     report_rare_label(bench, "ECG5000, class 3", train, test)
 
 
-def train_by_group(bench: Bench, query: str, answer: str) -> None:
+def train_by_group(bench: Bench, query: str, answer: str, method: str = "auto") -> None:
     """Leaves in "fitted" a model of all rows of a query whose groups are in the column g."""
     bench.sql(
         f"""CREATE TEMP VIEW grouped AS {query};
-        SELECT mts_train('grouped', 'grouped', {answer}, group_by => 'g', deploy => 'always',
-                         options => '{{"refit": true}}');
+        SELECT mts_train('grouped', 'grouped', '{method}', {answer}, group_by => 'g',
+                         deploy => 'always', options => '{{"refit": true}}');
         TRUNCATE fitted; INSERT INTO fitted SELECT mts_load('grouped');
         SELECT mts_drop('grouped'); DROP VIEW grouped"""
     )
+
+
+def dsads_by_person(bench: Bench) -> str:
+    persons = ",".join(bench.text("series/DSADS_TRAIN.subjects").split())
+    return f"SELECT *, ('{{{persons}}}'::text[])[id] AS g FROM {bench.table('DSADS_TRAIN')}"
 
 
 @suite
@@ -71,11 +76,8 @@ def unseen_groups_accuracy(bench: Bench) -> None:
     report("WISDM, unseen people, calibration error", expected_calibration_error(rows))
     report("    accuracy", np.mean([right for _, right in rows]))
 
-    train, test = bench.split("DSADS")
-    persons = bench.text("series/DSADS_TRAIN.subjects").split()
-    query = f"SELECT *, ('{{{','.join(persons)}}}'::text[])[id] AS g FROM {train}"
-    train_by_group(bench, query, "label => 'label'")
-    rows = most_probable(bench, test)
+    train_by_group(bench, dsads_by_person(bench), "label => 'label'")
+    rows = most_probable(bench, bench.table("DSADS_TEST"))
     report("DSADS, unseen people, calibration error", expected_calibration_error(rows))
     report("    accuracy", np.mean([right for _, right in rows]))
 
@@ -91,10 +93,9 @@ def unseen_groups_accuracy(bench: Bench) -> None:
                f"  width {width:.1f}, least prediction {least:.1f}")  # fmt: skip
 
 
-def alarm_shares(bench: Bench, train: str, test: str) -> list[float]:
+def alarm_shares(bench: Bench, test: str) -> list[float]:
     """Of ordinary rows, of white noise of each channel's own spread, of units 9.81 times as small,
     and of rows whose liveliest channel is stuck at its first value."""
-    bench.fit("stlfda", train, {"scale": "channel"})
     ordinary = bench.number(
         f"SELECT avg((mts_anomaly(model, series) > 1)::int) FROM fitted, {test}"
     )
@@ -124,14 +125,25 @@ def alarm_shares(bench: Bench, train: str, test: str) -> list[float]:
 def novelty_accuracy(bench: Bench) -> None:
     """The share of rows with mts_anomaly above 1, which does not depend on the method."""
     windows = wisdm.windows(bench)
-    sets = {name: bench.split(name) for name in UCR_18 + UEA_6 + AWKWARD + UNSEEN + ["DSADS"]}
+    sets = {
+        name: bench.split(name) for name in UCR_18 + UEA_6 + AWKWARD + UNSEEN + ["DSADS", "CWRU"]
+    }
     sets["WISDM"] = tuple(
         f"(SELECT * FROM {windows} WHERE mod(person, 5) {side} 0) w" for side in ("<>", "=")
     )
-    shares = {name: alarm_shares(bench, *tables) for name, tables in sets.items()}
+    shares = {}
+    for name, (train, test) in sets.items():
+        bench.fit("stem", train, {"features": 100})
+        shares[name] = alarm_shares(bench, test)
+    for name, query in (
+        ("DSADS", dsads_by_person(bench)),
+        ("WISDM", f"SELECT *, person AS g FROM {sets['WISDM'][0]}"),
+    ):
+        train_by_group(bench, query, "label => 'label'", "stem")
+        shares[f"{name} by person"] = alarm_shares(bench, sets[name][1])
     for column, kind in enumerate(["ordinary rows", "white noise", "wrong units", "a dead sensor"]):
         report(
-            f"alarms on {kind}, mean of {len(sets)} sets",
+            f"alarms on {kind}, mean of {len(shares)} fits",
             np.mean([s[column] for s in shares.values()]),
         )
         missed = {
@@ -140,3 +152,4 @@ def novelty_accuracy(bench: Bench) -> None:
             if (s[column] < 0.95 if column else s[column] > 0.02)
         }
         print("   ", ", ".join(f"{name} {share:.3f}" for name, share in missed.items()))
+    report("alarms on ordinary rows, the most in a set", max(s[0] for s in shares.values()))
