@@ -50,7 +50,7 @@ fft_takes_size(int64_t size)
 
 /*
  * FFTW ends the process if it cannot allocate, and it allocates less than this.  It does so to
- * plan, and also to run a plan whose size is odd or has a large prime factor.
+ * plan, and also to run a plan whose size is odd, has a large prime factor, or is very large.
  */
 static void
 require_room_for_fftw(int64_t size)
@@ -103,7 +103,7 @@ fft_work_create(int64_t size)
 {
 	const FftWork work = {NEW_SCRATCH(size, double), NEW_SCRATCH(spectrum_size(size), double)};
 
-	if (!is_power_of_two(size))
+	if (!is_power_of_two(size) || size > MAX_FFT_SIZE)
 		require_room_for_fftw(size);
 	return work;
 }
@@ -114,7 +114,7 @@ fft_prepare(FftMode mode, int64_t size)
 	MemoryScope *scope = scope_enter();
 	const FftWork work = fft_work_create(size);
 
-	ASSERT(is_power_of_two(size));
+	ASSERT(is_power_of_two(size) && size <= MAX_FFT_SIZE);
 	plan_for(mode, FORWARD, size, work.values, (fftw_complex *) work.spectrum);
 	plan_for(mode, INVERSE, size, work.values, (fftw_complex *) work.spectrum);
 	scope_leave(scope);

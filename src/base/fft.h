@@ -51,12 +51,12 @@ typedef struct FftWork
 	double *spectrum;
 } FftWork;
 
-/* Also makes sure of the memory that FFTW takes to run a size that is not a power of two. */
+/* Also makes sure of the memory that FFTW takes to run that size. */
 extern FftWork fft_work_create(int64_t size);
 
 /*
- * Plans both transforms of a size that is a power of two.  Those plans are never dropped, so
- * parallel tasks may then use that size.
+ * Plans both transforms of a power of two up to MAX_FFT_SIZE.  Those plans are never dropped, and
+ * run without allocating, so parallel tasks may then use that size.
  */
 extern void fft_prepare(FftMode mode, int64_t size);
 
