@@ -109,11 +109,6 @@ def parts(session: Session, scale: float) -> Iterator[str]:
                        (i / 100 % 2)::text AS label
                 FROM generate_series(0, {n_rows - 1}) i""",
         )
-        tag = f"/* in parts of {per_key} rows */"
-        yield f"""SELECT {tag} mts_train('parted', 'readings', 'rocket', order_by => 't',
-                      group_by => 'device', length => 20, stride => 100, deploy => 'always',
-                      options => '{{"features": 84}}') IS NULL"""
-        yield f"SELECT {tag} count(*) FROM mts_apply('parted', 'readings', stride => 20)"
-        yield f"SELECT {tag} count(*) FROM mts_episodes('parted', 'readings')"
-        session.sql("DELETE FROM mts_models")
+        windows = f"{BY_DEVICE}, length => 20, stride => 100"
+        yield from on_readings(session, f"/* in parts of {per_key} rows */", windows)
     session.sql("RESET mtsmine.pushdown")
