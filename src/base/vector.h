@@ -187,6 +187,38 @@ vi_count_above(VInt counts, VFloat a, VFloat b)
 #endif
 }
 
+/* With a and b laid end to end as x, lane i is x[2i] + x[2i + 1]. */
+VECTOR_INLINE VInt
+vi_pair_sums(VInt a, VInt b)
+{
+#if defined(__AVX512F__)
+	const VInt even = 2 * vi_iota();
+
+	return (VInt) _mm512_permutex2var_epi32((__m512i) a, (__m512i) even, (__m512i) b) +
+	       (VInt) _mm512_permutex2var_epi32((__m512i) a, (__m512i) (even + 1), (__m512i) b);
+#elif defined(__AVX2__)
+	return (VInt) _mm256_permute4x64_epi64(_mm256_hadd_epi32((__m256i) a, (__m256i) b),
+	                                       _MM_SHUFFLE(3, 1, 2, 0));
+#else
+	return (VInt){a[0], a[2], b[0], b[2]} + (VInt){a[1], a[3], b[1], b[3]};
+#endif
+}
+
+/* Lane i is the sum of the lanes of vectors[i]. */
+VECTOR_INLINE VInt
+vi_sums(const VInt vectors[FLOAT_LANES])
+{
+	VInt sums[FLOAT_LANES];
+
+	UNROLLED for (int i = 0; i < FLOAT_LANES; i++) sums[i] = vectors[i];
+	UNROLLED for (int n = FLOAT_LANES / 2; n > 0; n /= 2)
+	{
+		UNROLLED for (int64_t i = 0; i < n; i++) sums[i] =
+		    vi_pair_sums(sums[2 * i], sums[2 * i + 1]);
+	}
+	return sums[0];
+}
+
 /* Lane i is sums[i] + a[2i] * b[2i] + a[2i + 1] * b[2i + 1]. */
 VECTOR_INLINE VInt
 vi_add_pair_products(VInt sums, VShort a, VShort b)

@@ -166,14 +166,18 @@ features_match_at_every_length(void **state)
 {
 	for (int32_t length = 1; length <= 100; length += length < 20 ? 1 : 10)
 		check_fit(1 + length % 4, 80, length, 8, 8);
+	for (int32_t length = 511; length <= 514; length++) /* around the end of a block of steps */
+		check_fit(1 + length % 2, 80, length, 8, 8);
+	check_fit(1, 80, 1300, 8, 8);
 }
 
-/* The vector kernel has a copy of its loop for each number of biases in a pass. */
+/* Each of the two vector loops has a copy for each number of biases in a pass. */
 static void
 features_match_for_any_number_of_biases(void **state)
 {
 	for (int32_t n_biases = 1; n_biases <= 23; n_biases++)
-		check_fit(1, 30, 30, 2 * n_biases, 1);
+		for (int32_t length = 10; length <= 70; length += 60)
+			check_fit(1, length, length, 2 * n_biases, 1);
 }
 
 static void

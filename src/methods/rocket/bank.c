@@ -15,18 +15,24 @@
 
 /* Kernels are dealt to the kinds in turn, so that each kind has some of every form. */
 void
-bank_weights(BankWeights weights[N_BANK_KINDS])
+bank_kinds(BankKind kinds[N_BANK_KINDS])
 {
-	int32_t kernel = 0;
+	int32_t n_dealt = 0;
 
 	for (uint32_t heavy = 0; heavy < 1U << N_TAPS; heavy++)
 	{
-		if (__builtin_popcount(heavy) != 3)
+		if (__builtin_popcount(heavy) != N_HEAVY_TAPS)
 			continue;
-		for (int32_t tap = 0; tap < N_TAPS; tap++)
-			weights[kernel % N_BANK_KINDS][tap][kernel / N_BANK_KINDS] =
-			    (heavy >> tap) & 1 ? 2 : -1;
-		kernel++;
+
+		BankKind *kind = &kinds[n_dealt % N_BANK_KINDS];
+		const int32_t kernel = n_dealt++ / N_BANK_KINDS;
+
+		for (int32_t tap = 0, n_heavy = 0; tap < N_TAPS; tap++)
+		{
+			kind->weights[tap][kernel] = (heavy >> tap) & 1 ? 2 : -1;
+			if ((heavy >> tap) & 1)
+				kind->heavy_taps[kernel][n_heavy++] = tap;
+		}
 	}
 }
 
@@ -59,7 +65,7 @@ bank_output_range(const KernelBank *bank, const Sample *sample)
 }
 
 double
-bank_output(const KernelBank *bank, const BankWeights weights, int32_t kernel, const Sample *sample,
+bank_output(const KernelBank *bank, const BankKind *kind, int32_t kernel, const Sample *sample,
             int32_t step, double *level)
 {
 	const int32_t length = sample->length - bank->differences;
@@ -74,7 +80,8 @@ bank_output(const KernelBank *bank, const BankWeights weights, int32_t kernel, c
 		{
 			const float *x = sample->values + (int64_t) bank->channels[c] * sample->length + at;
 
-			output += (double) weights[tap][kernel] * (bank->differences ? x[1] - x[0] : x[0]);
+			output +=
+			    (double) kind->weights[tap][kernel] * (bank->differences ? x[1] - x[0] : x[0]);
 			*level += fabsf(x[0]);
 		}
 	}

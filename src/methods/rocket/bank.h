@@ -1,10 +1,10 @@
 /*
  * bank.h
- *	  Kernels that run together, one in each vector lane.
+ *	  Kernels that run together.
  *
  * There are 84 kernels of 9 taps, one for each way to choose the three that weigh 2; the others
  * weigh -1.  They are split into six banks of 14.  Within a bank all read the same signal at the
- * same dilation, so one pass over it serves them all, and no lane ever has to be added to another.
+ * same dilation, so one pass over it serves them all.
  */
 #ifndef MTS_ROCKET_BANK_H
 #define MTS_ROCKET_BANK_H
@@ -13,6 +13,7 @@
 #include "dataset/schema.h"
 
 #define N_TAPS 9
+#define N_HEAVY_TAPS 3
 #define N_KERNELS 84
 #define BANK_KERNELS 14
 #define N_BANK_KINDS (N_KERNELS / BANK_KERNELS)
@@ -36,10 +37,14 @@ bank_features(const KernelBank *bank)
 	return bank->n_biases * BANK_KERNELS;
 }
 
-/* The weights of a kind, as N_TAPS rows of MAX_LANES. */
-typedef float BankWeights[N_TAPS][MAX_LANES];
+/* The kernels of one kind of bank, in two forms. */
+typedef struct BankKind
+{
+	float weights[N_TAPS][MAX_LANES];               /* a kernel in each column */
+	int32_t heavy_taps[BANK_KERNELS][N_HEAVY_TAPS]; /* those that weigh 2 */
+} BankKind;
 
-extern void bank_weights(BankWeights weights[N_BANK_KINDS]);
+extern void bank_kinds(BankKind kinds[N_BANK_KINDS]);
 
 /*
  * The outputs that a share is taken over: count of them, centred on steps stride apart from first.
@@ -56,7 +61,7 @@ typedef struct OutputRange
 extern OutputRange bank_output_range(const KernelBank *bank, const Sample *sample);
 
 /* One kernel's output at one step.  level gets the sum of its inputs' absolute values. */
-extern double bank_output(const KernelBank *bank, const BankWeights weights, int32_t kernel,
+extern double bank_output(const KernelBank *bank, const BankKind *kind, int32_t kernel,
                           const Sample *sample, int32_t step, double *level);
 
 #endif

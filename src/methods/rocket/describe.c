@@ -47,7 +47,7 @@ feature_text(const RocketLayer *layer, const KernelFeature *feature, const char 
 	char taps[N_TAPS + 1] = {0};
 
 	for (int32_t tap = 0; tap < N_TAPS; tap++)
-		taps[tap] = layer->weights[bank->kind][tap][feature->kernel] > 0 ? '+' : '-';
+		taps[tap] = layer->kinds[bank->kind].weights[tap][feature->kernel] > 0 ? '+' : '-';
 	return format_text("kernel %s%s at dilation %d above %.3g%s%s", taps,
 	                   bank->differences ? " on differences" : "", bank->dilation, feature->bias,
 	                   link, remark);
@@ -82,7 +82,7 @@ strongest_step(const Extractor *self, const KernelFeature *feature, const Sample
 
 	rocket_kernels()->signal(feature->bank, sample, signal);
 	for (int32_t tap = 0; tap < N_TAPS; tap++)
-		taps[tap] = sign * layer->weights[feature->bank->kind][tap][feature->kernel];
+		taps[tap] = sign * layer->kinds[feature->bank->kind].weights[tap][feature->kernel];
 	for (int32_t i = 0; i < range.count; i += 1 + range.count / MAX_LOCATED_OUTPUTS)
 	{
 		const float *x = signal + range.first + (int64_t) i * range.stride;

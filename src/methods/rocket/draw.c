@@ -30,7 +30,7 @@ typedef struct LayerDraw
 {
 	const TrainingSet *set;
 	Random random;
-	BankWeights weights[N_BANK_KINDS];
+	BankKind kinds[N_BANK_KINDS];
 	double quantile;
 	RocketLayer layer;
 } LayerDraw;
@@ -70,7 +70,7 @@ draw_biases(LayerDraw *draw, const KernelBank *bank, int32_t kernel, float *bias
 		const int32_t step = range.first + (int32_t) (place * range.count) * range.stride;
 		double level;
 		const double output =
-		    bank_output(bank, draw->weights[bank->kind], kernel, row, step, &level);
+		    bank_output(bank, &draw->kinds[bank->kind], kernel, row, step, &level);
 
 		insert_ascending(outputs, i, (float) (output + TIE_MARGIN * (level + 1)));
 	}
@@ -167,7 +167,7 @@ draw_layer(const Fit *fit)
 	LayerDraw draw = {fit->set, random_start(fit->seed, 0)};
 
 	draw.layer.banks = NEW_ARRAY(n_features / BANK_KERNELS, KernelBank);
-	bank_weights(draw.weights);
+	bank_kinds(draw.kinds);
 	draw_signal(&draw, length, false, per_kernel - of_differences, max_dilations);
 	draw_signal(&draw, length, true, of_differences, max_dilations);
 	ASSERT(draw.layer.n_banks <= n_features / BANK_KERNELS);

@@ -4,6 +4,7 @@
  */
 #include "methods/rocket/layer.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -21,7 +22,7 @@ padding(const RocketLayer *layer, int32_t length)
 size_t
 rocket_scratch_size(const Extractor *self, int32_t length)
 {
-	return (length + 2 * padding(self->state, length)) * sizeof(float);
+	return (length + 2 * padding(self->state, length) + MAX_LANES) * sizeof(float);
 }
 
 /* The last step is zeroed too, since differences are one step shorter. */
@@ -33,15 +34,34 @@ rocket_pad_signal(const RocketLayer *layer, int32_t length, void *scratch)
 
 	memset(scratch, 0, n_zeros * sizeof(float));
 	check_cancel();
-	memset(signal + length - 1, 0, (n_zeros + 1) * sizeof(float));
+	memset(signal + length - 1, 0, (1 + n_zeros + MAX_LANES) * sizeof(float));
 	return signal;
 }
 
-static bool
-same_signal(const KernelBank *a, const KernelBank *b)
+static int
+compare_signals(const KernelBank *a, const KernelBank *b)
 {
-	return a->differences == b->differences && a->n_channels == b->n_channels &&
-	       memcmp(a->channels, b->channels, sizeof(a->channels)) == 0;
+	if (a->differences != b->differences)
+		return a->differences - b->differences;
+	if (a->n_channels != b->n_channels)
+		return a->n_channels - b->n_channels;
+	for (int32_t c = 0; c < a->n_channels; c++)
+		if (a->channels[c] != b->channels[c])
+			return a->channels[c] - b->channels[c];
+	return 0;
+}
+
+/* Orders pointers to banks by their signals, and then by the steps of it that they read. */
+static int
+compare_inputs(const void *left, const void *right)
+{
+	const KernelBank *a = *(const KernelBank *const *) left;
+	const KernelBank *b = *(const KernelBank *const *) right;
+	const int by_signal = compare_signals(a, b);
+
+	if (by_signal != 0)
+		return by_signal;
+	return a->dilation != b->dilation ? a->dilation - b->dilation : a->padded - b->padded;
 }
 
 void
@@ -49,19 +69,20 @@ rocket_transform(const Extractor *self, const Sample *sample, void *scratch, flo
 {
 	const RocketLayer *layer = self->state;
 	const RocketKernels *kernels = rocket_kernels();
+	const KernelBank *const *banks = layer->by_input;
 	float *signal = rocket_pad_signal(layer, sample->length, scratch);
 
-	for (int32_t b = 0; b < layer->n_banks; b++)
+	for (int32_t first = 0, end = 0; first < layer->n_banks; first = end)
 	{
-		const KernelBank *bank = &layer->banks[b];
-
-		if (b == 0 || !same_signal(bank, bank - 1))
+		while (++end < layer->n_banks && compare_inputs(&banks[first], &banks[end]) == 0)
+			;
+		if (first == 0 || compare_signals(banks[first - 1], banks[first]) != 0)
 		{
 			signal[sample->length - 1] = 0; /* differences are one step shorter */
-			kernels->signal(bank, sample, signal);
+			kernels->signal(banks[first], sample, signal);
 		}
-		kernels->shares(bank, layer->weights[bank->kind], signal, bank_output_range(bank, sample),
-		                features + layer->first_features[b]);
+		kernels->shares(layer, banks + first, end - first, signal,
+		                bank_output_range(banks[first], sample), features);
 	}
 }
 
@@ -108,6 +129,7 @@ read_layer(Reader *in, const Schema *schema)
 	    read_count(in, 1, MAX_FEATURES / BANK_KERNELS, BANK_KERNELS * sizeof(float))};
 
 	layer.banks = NEW_ZEROS(layer.n_banks, KernelBank);
+	layer.by_input = NEW_ARRAY(layer.n_banks, const KernelBank *);
 	layer.first_features = NEW_ZEROS(layer.n_banks + 1, int32_t);
 	for (int32_t b = 0; b < layer.n_banks; b++)
 	{
@@ -125,8 +147,10 @@ read_layer(Reader *in, const Schema *schema)
 		bank->biases = read_floats(in, bank_features(bank));
 		layer.first_features[b + 1] = layer.first_features[b] + bank_features(bank);
 		layer.max_dilation = GREATER(layer.max_dilation, bank->dilation);
+		layer.by_input[b] = bank;
 	}
-	layer.weights = NEW_ALIGNED(N_BANK_KINDS, BankWeights);
-	bank_weights(layer.weights);
+	qsort(layer.by_input, layer.n_banks, sizeof(const KernelBank *), compare_inputs);
+	layer.kinds = NEW_ZEROS(N_BANK_KINDS, BankKind);
+	bank_kinds(layer.kinds);
 	return layer;
 }

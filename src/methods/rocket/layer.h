@@ -14,8 +14,9 @@ typedef struct RocketLayer
 	KernelBank *banks; /* those of the values, then those of the differences */
 
 	/* read_layer() sets these. */
-	BankWeights *weights;    /* of each kind */
-	int32_t *first_features; /* of each bank, and then their number */
+	BankKind *kinds;
+	const KernelBank **by_input; /* the banks, with those that read the same taps together */
+	int32_t *first_features;     /* of each bank, and then their number */
 	int32_t max_dilation;
 } RocketLayer;
 

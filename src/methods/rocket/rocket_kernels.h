@@ -5,7 +5,7 @@
 #ifndef MTS_ROCKET_KERNELS_H
 #define MTS_ROCKET_KERNELS_H
 
-#include "methods/rocket/bank.h"
+#include "methods/rocket/layer.h"
 
 typedef struct RocketKernels
 {
@@ -13,11 +13,12 @@ typedef struct RocketKernels
 	void (*signal)(const KernelBank *bank, const Sample *sample, float *signal);
 
 	/*
-	 * For each bias of the bank, the share of the outputs in the range that lie above it.  signal
-	 * has four dilations of zeros on either side.
+	 * Writes the layer's features for some banks that read the same signal: for each bias, the
+	 * share of the outputs in the range that lie above it.  rocket_pad_signal() has padded the
+	 * signal.
 	 */
-	void (*shares)(const KernelBank *bank, const BankWeights weights, const float *signal,
-	               OutputRange range, float *shares);
+	void (*shares)(const RocketLayer *layer, const KernelBank *const *banks, int32_t n_banks,
+	               const float *signal, OutputRange range, float *features);
 } RocketKernels;
 
 DECLARE_KERNELS(RocketKernels, rocket_kernels);
