@@ -63,15 +63,23 @@
 DEFINE_SELECT(select_float, float)
 DEFINE_SELECT(select_double, double)
 
+int32_t *
+indexes_below(int32_t count)
+{
+	int32_t *indexes = NEW_ARRAY(count, int32_t);
+
+	for (int32_t i = 0; i < count; i++)
+		indexes[i] = i;
+	return indexes;
+}
+
 /* A merge sort, because qsort() cannot be cancelled. */
 int32_t *
 order_by(int32_t count, IndexOrder compare, const void *arg)
 {
-	int32_t *from = NEW_ARRAY(count, int32_t);
+	int32_t *from = indexes_below(count);
 	int32_t *to = NEW_ARRAY(count, int32_t);
 
-	for (int32_t i = 0; i < count; i++)
-		from[i] = i;
 	for (int64_t width = 1; width < count; width *= 2)
 	{
 		int32_t *merged = to;

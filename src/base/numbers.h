@@ -44,6 +44,9 @@ insert_ascending(float *sorted, int32_t count, float value)
 extern float select_float(float *values, int64_t count, int64_t rank);
 extern double select_double(double *values, int64_t count, int64_t rank);
 
+/* Allocates 0 to count - 1. */
+extern int32_t *indexes_below(int32_t count);
+
 /* The indexes below count in the given order; the lower wins a tie. */
 typedef int (*IndexOrder)(const void *arg, int32_t a, int32_t b);
 extern int32_t *order_by(int32_t count, IndexOrder compare, const void *arg);

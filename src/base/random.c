@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "base/numbers.h"
 
 /* The Box-Muller transform. */
 double
@@ -36,10 +37,8 @@ random_shuffle(Random *random, int32_t *items, int32_t count)
 int32_t *
 random_permutation(Random *random, int32_t count)
 {
-	int32_t *items = NEW_ARRAY(count, int32_t);
+	int32_t *items = indexes_below(count);
 
-	for (int32_t i = 0; i < count; i++)
-		items[i] = i;
 	random_shuffle(random, items, count);
 	return items;
 }

@@ -52,11 +52,8 @@ components_fit(const Design *design, Random *random)
 	const Subspace basis = subspace_random(p, axes.count + SPARE_VECTORS, random);
 	const Subspace image = subspace_zeros(p, basis.width);
 	double *rows = NEW_SCRATCH((size_t) n * p, double);
-	int32_t *all = NEW_ARRAY(n, int32_t);
 
-	for (int32_t i = 0; i < n; i++)
-		all[i] = i;
-	design_read(design, all, n, 0, p, (Tile){p, NULL, rows});
+	design_read(design, indexes_below(n), n, 0, p, (Tile){p, NULL, rows});
 	for (int32_t iteration = 0; iteration < N_ITERATIONS; iteration++)
 	{
 		multiply_by_scatter(design, rows, &basis, &basis);

@@ -140,16 +140,15 @@ static HeldOut
 score_members(const TrainingSet *sample, const Centres *centres, const Points *points)
 {
 	const int32_t k = centres->points.count;
-	int32_t *rows = NEW_ARRAY(points->count, int32_t);
 	int32_t *classes = NEW_ARRAY(points->count, int32_t);
-	HeldOut members = {points->count, rows, NEW_ARRAY((size_t) points->count * k, double), *sample};
+	HeldOut members = {points->count, indexes_below(points->count),
+	                   NEW_ARRAY((size_t) points->count * k, double), *sample};
 
 	for (int32_t i = 0; i < points->count; i++)
 	{
 		double *scores = members.scores + (int64_t) i * k;
 
 		centres_score(centres, point_at(points, i), scores);
-		rows[i] = i;
 		classes[i] = index_of_max(scores, k);
 	}
 	members.set.n_classes = k;

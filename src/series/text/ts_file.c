@@ -398,16 +398,13 @@ read_pair(const TsFile *file, FilePiece list, AxisKind *kind, Cell *row)
 static Series
 read_timestamped(const TsFile *file, const FilePiece *fields)
 {
-	int32_t *positions = NEW_ARRAY(file->n_channels, int32_t);
 	Assembly assembly = {.channels = channels_of_shape(&file->n_channels, 1),
-	                     .positions = positions};
+	                     .positions = indexes_below(file->n_channels)};
 	Readings readings = {.width = NARROW_WIDTH};
 	Series series;
 	Conflict conflict;
 
 	for (int32_t c = 0; c < file->n_channels; c++)
-	{
-		positions[c] = c;
 		for (FilePiece list = fields[c]; list.start < list.end;)
 		{
 			Cell *row = readings_add(&readings);
@@ -416,7 +413,6 @@ read_timestamped(const TsFile *file, const FilePiece *fields)
 			row[NARROW_CHANNEL].value = c;
 			list = read_pair(file, list, &assembly.kind, row);
 		}
-	}
 	if (!readings_assemble(&readings, &assembly, &series, &conflict))
 		refuse_line(file, "A channel has one value at each time.",
 		            "has both %.15g and %.15g at one time in channel %d", conflict.values[0],
