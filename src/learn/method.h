@@ -75,7 +75,7 @@ typedef struct Fit
 	/* A method may replace the rows that the head learns from, which are at first those of set. */
 	TrainingSet head_rows;
 
-	/* Whatever trains the head sets this, and the task calibrates the answers by it. */
+	/* The task calibrates the answers by this.  The head sets it, unless the method has done so. */
 	HeldOut held_out;
 } Fit;
 

@@ -145,11 +145,14 @@ report_skipped_rows(const FitRequest *request, const RowStore *rows, Writer *fac
 static void
 fit_head(Fit *fit, const Extractor *extractor, Writer *out)
 {
+	const HeldOut from_method = fit->held_out;
 	const HeadType *own = extractor->method->head;
 	const HeadType *head = own != NULL ? own : head_named(option_value(fit->options, "head")->text);
 
 	write_text(out, head->name);
 	head->fit(fit, extractor, out);
+	if (from_method.count > 0)
+		fit->held_out = from_method;
 }
 
 /* A refit by an aggregate knows no order of its rows, and keeps what the earlier model knew. */

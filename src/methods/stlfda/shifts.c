@@ -83,7 +83,7 @@ with_shifted_copies(const TrainingSet *set, const Shifts *shifts, uint64_t seed)
 
 		rows[i] = kept.rows[original];
 		classes[i] = kept.classes[original];
-		groups[i] = kept.groups != NULL ? kept.groups[original] : original;
+		groups[i] = training_set_group(&kept, original);
 		if (targets != NULL)
 			targets[i] = kept.targets[original];
 		if (i % versions == 0)
@@ -93,5 +93,13 @@ with_shifted_copies(const TrainingSet *set, const Shifts *shifts, uint64_t seed)
 		values += (int64_t) n_channels * rows[i].length;
 		check_cancel();
 	}
-	return (TrainingSet){set->schema, n_rows, rows, set->n_classes, classes, targets, groups};
+
+	TrainingSet copies = kept;
+
+	copies.n_rows = n_rows;
+	copies.rows = rows;
+	copies.classes = classes;
+	copies.targets = targets;
+	copies.groups = groups;
+	return copies;
 }

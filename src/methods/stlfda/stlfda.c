@@ -13,11 +13,14 @@
  */
 #include "methods/stlfda/stlfda.h"
 
+#include <string.h>
+
 #include "base/linalg.h"
 #include "base/memory.h"
 #include "methods/stlfda/plan.h"
 #include "methods/stlfda/projection.h"
 #include "methods/stlfda/sweep.h"
+#include "heads/cross_fit.h"
 
 /* The projection is fitted to a sample within both limits. */
 #define MAX_FITTED_ROWS 5000
@@ -69,29 +72,60 @@ static const Setting paper_preset[] = {
     {"sweeps", NUMBER_VALUE(3)},         {NULL},
 };
 
+static TrainingSet
+fitted_rows(const Fit *fit, const TensorFormat *format)
+{
+	return sample_tensors(fit->set, format, MAX_FITTED_ROWS, MAX_FITTED_VALUES, fit->seed);
+}
+
 static void
-stlfda_fit(Fit *fit)
+fit_by_plan(Fit *fit, const void *arg)
 {
 	MemoryScope *scope = scope_enter();
+	const ProjectionPlan *plan = arg;
+	const TrainingSet rows = fitted_rows(fit, &plan->format);
+	const FitInputs inputs = fit_inputs_of(&rows, plan);
+	const Projection projection = fit_projection(&inputs, plan, fit->seed);
+
+	write_projection(fit->out, &projection);
+	scope_leave(scope);
+	if (plan->shifts.count > 0)
+		fit->head_rows = with_shifted_copies(fit->set, &plan->shifts, fit->seed);
+}
+
+/* Leaves the plan's gains in the current scope, and frees the rest of the search. */
+static ProjectionPlan
+settle_plan(const Fit *fit)
+{
+	const int32_t n_channels = fit->set->schema->channels.count;
+	float *gains = NEW_ARRAY(n_channels, float);
+	MemoryScope *scope = scope_enter();
 	const ProjectionPlan first = plan_from_options(fit->set, fit->options);
-	const TrainingSet rows =
-	    sample_tensors(fit->set, &first.format, MAX_FITTED_ROWS, MAX_FITTED_VALUES, fit->seed);
+	const TrainingSet rows = fitted_rows(fit, &first.format);
 
 	linalg_load();
 
-	const ProjectionPlan plan = choose_plan(fit, &rows, &first);
+	ProjectionPlan plan = choose_plan(fit, &rows, &first);
+
+	if (plan.format.gains != NULL)
+		plan.format.gains = memcpy(gains, plan.format.gains, n_channels * sizeof(float));
+	scope_leave(scope);
+	return plan;
+}
+
+static void
+stlfda_fit(Fit *fit)
+{
+	ProjectionPlan plan = settle_plan(fit);
 
 	host_progress("fitting the projection", 0);
-
-	const FitInputs inputs = fit_inputs_of(&rows, &plan);
-	const Projection projection = fit_projection(&inputs, &plan, fit->seed);
-
-	write_projection(fit->out, &projection);
+	fit_by_plan(fit, &plan);
 	write_chosen_options(fit->chosen, &plan, fit->options);
 	write_setting(fit->facts, "tensor_length", (SettingValue) NUMBER_VALUE(plan.format.length));
-	scope_leave(scope);
-	if (plan.shifts.count > 0)
-		fit->head_rows = with_shifted_copies(fit->set, &plan.shifts, fit->seed);
+
+	/* Later sweeps change too little to change the calibration. */
+	plan.sweeps = 1;
+	fit->held_out = cross_fit(fit, &stlfda_method, fit_by_plan, &plan);
 }
 
 static void

@@ -1,0 +1,22 @@
+-- A projection that can separate its training rows by any answers must not vouch for itself.
+BEGIN;
+SELECT plan(4);
+SET client_min_messages = warning;
+SELECT setseed(0.3) \gset
+
+CREATE TABLE noise AS
+SELECT id, (random() < 0.5)::text AS label, random() AS target,
+       ARRAY(SELECT ARRAY(SELECT random() + 0 * (id + c) FROM generate_series(1, 60)) FROM generate_series(1, 4) c)::mts AS series
+FROM generate_series(1, 500) id;
+CREATE TABLE models AS
+SELECT head, mts_fit('stlfda', series, label, options) AS classifier, mts_fit_regressor('stlfda', series, target, options) AS regressor
+FROM noise, unnest('{knn,ridge}'::text[]) head, jsonb_build_object('head', head, 'dims', '[4,16]'::jsonb) options
+WHERE id <= 80 GROUP BY head;
+
+SELECT cmp_ok(avg((mts_predict_proba(classifier, series) ->> mts_predict(classifier, series))::numeric), '<', 0.62,
+              head || ': labels drawn by lot get probabilities near a half') FROM models, noise WHERE id > 80 GROUP BY head;
+SELECT cmp_ok(avg((target BETWEEN low AND high)::int), '>', 0.8, head || ': intervals hold new targets')
+FROM models, noise, mts_predict_interval(regressor, series) WHERE id > 80 GROUP BY head;
+
+SELECT * FROM finish();
+ROLLBACK;
