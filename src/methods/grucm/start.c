@@ -10,6 +10,7 @@
 #include "base/parallel.h"
 #include "methods/grucm/frames.h"
 #include "methods/grucm/predictor.h"
+#include "base/numbers.h"
 
 /* A sensor that never leaves its mean gets no gradient, and must not keep its random weights. */
 static void
@@ -59,8 +60,9 @@ gru_start_parameters(Network *network, const Fit *fit)
 	{
 		const Predictor *prior = fit->prior->state;
 
+		/* A factor above 1 stays out of the weights; see inherited_calibration(). */
 		gru_inherit(network, &prior->network, output_places(fit->prior->schema, fit->set->schema),
-		            prior->calibration);
+		            LESSER(prior->calibration, 1));
 		return;
 	}
 

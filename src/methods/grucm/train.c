@@ -18,6 +18,7 @@
 #include "methods/grucm/batches.h"
 #include "methods/grucm/frames.h"
 #include "methods/grucm/optimizer.h"
+#include "methods/grucm/predictor.h"
 
 #define WARM_UP_SHARE 0.15
 #define LAST_CYCLE_SHARE 0.2
@@ -118,11 +119,9 @@ split_rows(Trainer *trainer)
 	RowList *all = &trainer->all;
 	double owed = 0.5;
 
-	*all = (RowList){set->n_rows, NEW_ARRAY(set->n_rows, int32_t)};
+	*all = (RowList){set->n_rows, indexes_below(set->n_rows)};
 	trainer->training.rows = NEW_ARRAY(set->n_rows, int32_t);
 	trainer->held_out.rows = NEW_ARRAY(set->n_rows, int32_t);
-	for (int32_t row = 0; row < set->n_rows; row++)
-		all->rows[row] = row;
 	for (int32_t k = 0; k < set->n_classes; k++)
 	{
 		random_shuffle(&trainer->random, all->rows + starts[k], starts[k + 1] - starts[k]);
@@ -352,8 +351,11 @@ static bool
 run_cycles(Trainer *trainer, double rate)
 {
 	const GruRecipe *recipe = trainer->recipe;
-	const bool has_last_cycle = recipe->one_cycle && trainer->held_out.count > 0 &&
-	                            recipe->validation >= MIN_VALIDATION_FOR_LAST_CYCLE;
+
+	/* Whole groups are held out, which may be far more than the recipe's share. */
+	const bool has_last_cycle =
+	    recipe->one_cycle &&
+	    trainer->held_out.count >= MIN_VALIDATION_FOR_LAST_CYCLE * trainer->all.count;
 	const int32_t planned = has_last_cycle ? (int32_t) (LAST_CYCLE_SHARE * recipe->epochs) : 0;
 
 	trainer->n_epochs = trainer->n_validations = trainer->kept_epoch = 0;
@@ -382,6 +384,46 @@ starting_loss(Trainer *trainer, bool tuning)
 		return baseline;
 	run_epoch(trainer, trainer->all, 0, 1, 0);
 	return GREATER(baseline, trainer->losses[0]);
+}
+
+/*
+ * Label smoothing and noise shrink a network's outputs, and a factor above 1 undoes that.  If a
+ * fine-tuning started with that factor in its weights, it would shrink them again.
+ */
+static double
+inherited_calibration(const Extractor *prior)
+{
+	return GREATER(((const Predictor *) prior->state)->calibration, 1);
+}
+
+/* Returns the factor of the outputs, and hands the held-out scores on to the task. */
+static double
+settle_calibration(Trainer *trainer, Fit *fit)
+{
+	const RowList held_out = trainer->held_out;
+
+	/* Held-out rows that all but miss a label would undo what the prior knew of it. */
+	if (fit->prior != NULL && (held_out.count == 0 || !assesses_every_label(trainer)))
+		return inherited_calibration(fit->prior);
+
+	/* Training rows can show that a network is overconfident, but never underconfident. */
+	if (held_out.count == 0)
+		return fmin(assess(trainer).calibration, 1);
+	fit->held_out = (HeldOut){held_out.count, held_out.rows, trainer->kept_scores, *fit->set};
+	return trainer->calibration;
+}
+
+static void
+report_training(const Trainer *trainer, double rate, Writer *facts)
+{
+	write_setting(facts, "loss", (SettingValue) LIST_VALUE(trainer->losses, trainer->n_epochs));
+	if (rate != trainer->recipe->learning_rate)
+		write_setting(facts, "reduced_learning_rate", (SettingValue) NUMBER_VALUE(rate));
+	if (trainer->held_out.count == 0)
+		return;
+	write_setting(facts, "validation_loss",
+	              (SettingValue) LIST_VALUE(trainer->validation_losses, trainer->n_validations));
+	write_setting(facts, "kept_epoch", (SettingValue) NUMBER_VALUE(trainer->kept_epoch));
 }
 
 double
@@ -415,28 +457,6 @@ gru_train(Fit *fit, const Network *network, const GruRecipe *recipe)
 		rate *= RATE_AFTER_DIVERGENCE;
 		gru_optimizer_restart(trainer.optimizer, start);
 	}
-	write_setting(fit->facts, "loss", (SettingValue) LIST_VALUE(trainer.losses, trainer.n_epochs));
-	if (rate != recipe->learning_rate)
-		write_setting(fit->facts, "reduced_learning_rate", (SettingValue) NUMBER_VALUE(rate));
-	if (trainer.held_out.count == 0)
-	{
-		/* The prior's calibration is in the weights, and is better than these rows would give. */
-		if (fit->prior != NULL)
-			return 1;
-
-		/* Training rows can show that a network is overconfident, but never underconfident. */
-		const double calibration = assess(&trainer).calibration;
-
-		return LESSER(calibration, 1);
-	}
-	write_setting(fit->facts, "validation_loss",
-	              (SettingValue) LIST_VALUE(trainer.validation_losses, trainer.n_validations));
-	write_setting(fit->facts, "kept_epoch", (SettingValue) NUMBER_VALUE(trainer.kept_epoch));
-
-	/* Held-out rows that all but miss a label would undo what the prior knew of it. */
-	if (fit->prior != NULL && !assesses_every_label(&trainer))
-		return 1;
-	fit->held_out =
-	    (HeldOut){trainer.held_out.count, trainer.held_out.rows, trainer.kept_scores, *fit->set};
-	return trainer.calibration;
+	report_training(&trainer, rate, fit->facts);
+	return settle_calibration(&trainer, fit);
 }
