@@ -16,7 +16,7 @@ CREATE TABLE scores AS
 SELECT fault, t, score FROM health, logs, unnest(mts_anomaly_profile(model, series)) WITH ORDINALITY p (score, t) WHERE t > 4320;
 
 SELECT ok(bool_and(score > 1), 'every step of a fault is an alarm') FROM scores WHERE fault <> 'pace' AND t BETWEEN 5401 AND 5490;
-SELECT is_empty($$SELECT fault, t FROM scores WHERE fault <> 'pace' AND score > 1 AND t NOT BETWEEN 5401 - 90 AND 5490 + 90$$,
+SELECT is_empty($$SELECT fault, t FROM scores WHERE fault <> 'pace' AND score > 1 AND t NOT BETWEEN 5401 - 64 AND 5490 + 64$$,
                 'and no step far from it');
 SELECT is_empty($$SELECT fault, t
                   FROM health, logs, generate_series(5490 + 90, 5490 + 540, 30) t,

@@ -41,13 +41,14 @@ FROM log, mts_matches(query, series, warp => 0.2);
 SELECT is_empty($$SELECT FROM mts_matches('[1,2,3,1]', '[1,2,null,3,1,null,2]', warp => 0.5)$$,
                 'no match holds a missing value');
 
+-- With an odd number of steps, a log at half the rate ends with the same reading.
 CREATE TABLE evenly AS
 SELECT mts_agg(timestamptz '2027-01-01 00:00Z' + i * interval '20 ms', smooth_signal(1, i)) AS series
-FROM generate_series(0, 599) i;
-SELECT ok(mts_dtw(s, series) < 1 AND (SELECT corr(x, y) > 0.995 FROM unnest(mts_embed(s), mts_embed(series)) e (x, y))
+FROM generate_series(0, 600) i;
+SELECT ok(mts_dtw(s, series) < 1 AND (SELECT corr(x, y) > 0.9999 FROM unnest(mts_embed(s), mts_embed(series)) e (x, y))
           AND abs(extract(epoch FROM m.start_time - timestamptz '2027-01-01 00:00:08Z')) < 0.1,
           format('readings are placed by their times: %s', distortion))
-FROM evenly, distortions, uneven_series(distortion, 1, 600, 1) s,
+FROM evenly, distortions, uneven_series(distortion, 1, 601, 1) s,
      mts_matches(mts_slice(series, 401, 520), s, 1, warp => 0.1) m;
 
 SELECT is(mts_dtw(series, mts_slice(series, 1, 300) * 2, 0.3), mts_dtw(mts_slice(series, 1, 300), series, 0.3),
