@@ -9,16 +9,15 @@
 #include "readings/joiner.h"
 
 #define N_SEEDS 3
-#define HEALTHY_STEPS 120
 #define SCORED_STEPS 150
 #define MAX_TRIED_VALUES 4096
 
-/* One to three channels, and a recipe if their number is odd. */
+/* One to three channels, and a recipe if their number is odd.  The first has long windows too. */
 static Writer
 detector_seed(const char *name, int32_t number)
 {
 	static const char *const names[N_SEEDS] = {"x", "y", "z"};
-	Series series = fleet_series(&(Fleet){1, 3, number + 1, HEALTHY_STEPS}, 0);
+	Series series = fleet_series(&(Fleet){1, 3, number + 1, number == 0 ? 520 : 120}, 0);
 	RowStore rows = {0};
 	Writer bytes = writer_start();
 
@@ -87,4 +86,4 @@ use_detector(void *input)
 	model_target.use(input);
 }
 
-const Target detector_target = {N_SEEDS, detector_seed, use_detector};
+const Target detector_target = {N_SEEDS, detector_seed, use_detector, .has_sections = true};

@@ -6,6 +6,7 @@
 
 CREATE FUNCTION fuzz_mutate(input bytea, donor bytea, is_text boolean, seed bigint, round bigint)
 RETURNS bytea AS :'module' LANGUAGE c STRICT;
+CREATE FUNCTION fuzz_checksum(bytes bytea) RETURNS bytea AS :'module' LANGUAGE c STRICT;
 CREATE FUNCTION fuzz_watch(note text) RETURNS void AS :'module' LANGUAGE c;
 CREATE FUNCTION fuzz_cancel_after(milliseconds integer) RETURNS void AS :'module' LANGUAGE c STRICT;
 CREATE FUNCTION fuzz_merge(state internal, deserial regproc, combine regproc, partial bytea)
@@ -108,3 +109,4 @@ $$;
 \ir states.sql
 \ir arguments.sql
 \ir parts.sql
+\ir sections.sql

@@ -3,11 +3,12 @@
 .PHONY: fuzz
 
 FUZZ_CORE = auto stem sjs stlfda grucm rocket detector clusters format_1 series packed_text seen
-FUZZ_SQL = text ts options states arguments requests replies
+FUZZ_SQL = text ts options states arguments sections requests replies
 FUZZ ?= $(FUZZ_CORE) $(FUZZ_SQL)
 FUZZ_SECONDS ?= 60
 FUZZ_SEED ?= $(shell date +%s)
-FUZZ_TARGETS = $(wildcard test/fuzz/*target.c) $(CORE_SOURCES) $(UNIT_SUPPORT)
+FUZZ_TARGETS = $(wildcard test/fuzz/*target.c) test/fuzz/model_seeds.c test/fuzz/mutate.c \
+	$(CORE_SOURCES) $(UNIT_SUPPORT)
 
 fuzz: $(addprefix fuzz-,$(FUZZ))
 
@@ -20,7 +21,7 @@ build/fuzz/libfuzzer: $(call objects,build/fuzz,test/fuzz/libfuzzer.c $(FUZZ_TAR
 
 $(addprefix fuzz-,$(FUZZ_CORE)): fuzz-%: build/fuzz/libfuzzer
 	mkdir -p build/corpus/$*
-	$< -max_total_time=$(FUZZ_SECONDS) -seed=$(FUZZ_SEED) -timeout=20 -verbosity=0 \
+	$< -max_total_time=$(FUZZ_SECONDS) -seed=$(FUZZ_SEED) -timeout=20 -verbosity=0 -mutate_depth=2 \
 		-artifact_prefix=build/corpus/$*- build/corpus/$*
 
 build/fuzz.so: $(call objects,$(OBJECT_DIR),test/fuzz/module.c test/fuzz/mutate.c) \
@@ -36,5 +37,5 @@ tap: build/fuzz.so
 unit: $(if $(filter file,$(origin UNIT)),unit-fuzz)
 
 $(UNIT_DIR)/fuzz_test: \
-		$(call objects,$(UNIT_DIR),test/fuzz/replay.c test/fuzz/mutate.c $(FUZZ_TARGETS))
+		$(call objects,$(UNIT_DIR),test/fuzz/replay.c $(FUZZ_TARGETS))
 	$(CC) $(UNIT_FLAGS) $^ -lcmocka $(CORE_LIBS) -o $@

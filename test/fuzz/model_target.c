@@ -4,157 +4,16 @@
  */
 #include "target.h"
 
-#include "base/text.h"
-#include "methods/clusters/clusters.h"
+#include "dataset/regimes.h"
 #include "model/episodes.h"
-#include "model/table.h"
+#include "model_seeds.h"
 #include "readings/cutter.h"
 
 #define MAX_TRIED_VALUES 4096
 #define MAX_TRIED_WINDOWS 3
-#define N_DESCRIBED_FEATURES 8
 
 /* A model's options may rightly ask for a long refit, so it is cancelled after so many checks. */
 #define REFIT_CHECKS 300
-
-typedef struct Recipe
-{
-	const Task *task;
-	Setting option; /* which a method that lacks it ignores */
-	int32_t n_rows;
-	bool dressed;   /* with names, a shape, an axis and a glitch */
-	bool switching; /* between two operating regimes */
-	bool vibrating; /* auto gets rows of so many cycles that it takes their spectrum */
-} Recipe;
-
-static const Recipe recipes[] = {
-    {&classification_task, {"head", TEXT_VALUE("ridge")}, 30, true},
-    {&classification_task, {"head", TEXT_VALUE("svm")}, 9},
-    {&classification_task, {"head", TEXT_VALUE("knn")}, 6},
-    {&classification_task, {"preset", TEXT_VALUE("paper")}, 9},
-    {&classification_task, {"scale", TEXT_VALUE("series")}, 200},
-    {&regression_task, {"head", TEXT_VALUE("ridge")}, 30, true},
-    {&regression_task, {"head", TEXT_VALUE("knn")}, 6},
-    {&classification_task, {"head", TEXT_VALUE("trees")}, 6},
-    {&regression_task, {"head", TEXT_VALUE("blend")}, 100},
-    {&features_task, {"seed", NUMBER_VALUE(1)}, 9},
-    {&regression_task, {"regimes", BOOLEAN_VALUE(true)}, 60, .switching = true},
-    {&classification_task, {"seed", NUMBER_VALUE(1)}, 6, .vibrating = true},
-};
-
-/* The smaller a model, the more of its bytes are counts and indexes, and the faster it runs. */
-static Settings
-tiny_options(void)
-{
-	Settings options = {0};
-
-	settings_put(&options, "features", (SettingValue) NUMBER_VALUE(336));
-	settings_put(&options, "shapelets", (SettingValue) NUMBER_VALUE(6));
-	settings_put(&options, "epochs", (SettingValue) NUMBER_VALUE(1));
-	return options;
-}
-
-static void
-dress(Series *series, bool with_glitch)
-{
-	static const char *const names[] = {"w", "x", "y", "z"};
-
-	series->channels = channels_of_shape((const int32_t[]){2, 2}, 2);
-	channels_set_names(&series->channels, names, COUNT_OF(names));
-	series->axis = axis_of_numbers(0, 0.5);
-	if (with_glitch)
-		((double *) series->values)[5] = 1e30;
-}
-
-/* The target moves every level a little, and the regime so far that it hides this. */
-static void
-put_in_regime(Series *series, int32_t row)
-{
-	Random random = random_start(1, row);
-
-	for (int64_t at = 0; at < series->channels.count * series->length; at++)
-		((double *) series->values)[at] = 1000 * (row % 2) + row % 3 + random_normal(&random);
-}
-
-static Writer
-model_seed(const char *name, int32_t number)
-{
-	const Method *method = method_named(method_table, name);
-	const Recipe *recipe = &recipes[number];
-	const Task *task =
-	    recipe->task == &features_task && !method->unsupervised ? &regression_task : recipe->task;
-	const bool vibrating = recipe->vibrating && strcmp(name, "auto") == 0;
-	const Fleet fleet = {recipe->n_rows, 3,
-	                     recipe->dressed || recipe->switching ? 4 : 1 + number % 2,
-	                     vibrating ? 320 : 12};
-	Settings options = tiny_options();
-	RowStore rows = {0};
-
-	settings_put(&options, "hidden", (SettingValue) NUMBER_VALUE(4));
-	settings_put(&options, recipe->option.name, recipe->option.value);
-	for (int32_t row = 0; row < fleet.n_rows; row++)
-	{
-		Series series = fleet_series(&fleet, row);
-
-		if (recipe->dressed)
-			dress(&series, row == 0);
-		if (recipe->switching)
-			put_in_regime(&series, row);
-		row_store_add(
-		    &rows, training_row_of(&series),
-		    (RowTags){task == &classification_task ? format_text("%c", 'a' + row % 3) : NULL,
-		              task == &regression_task ? row % 3 : 0});
-	}
-	if (!recipe->dressed)
-	{
-		const Writer fitted = fit_rows(method, task, options, rows);
-		const Settings resolved = method_resolve_options(method, &options);
-
-		if (recipe->switching && settings_find(&resolved, "regimes") != NULL)
-			assert_non_null(load_written(&fitted)->schema.regimes);
-		if (vibrating)
-			assert_string_equal(load_written(&fitted)->extractor.blocks[0].name, "spectrum");
-		return fitted;
-	}
-
-	Series series = fleet_series(&fleet, 0);
-	Writer bytes = writer_start();
-
-	dress(&series, false);
-
-	const TableRecipe table = {"t",
-	                           1,
-	                           (const char *[]){"device"},
-	                           .channels = series.channels,
-	                           .axis_kind = AXIS_NUMBER,
-	                           0.5,
-	                           6,
-	                           3};
-	const Durations durations = {&rows.labels, (const double[]){1, 20, 0}};
-
-	model_fit(&(FitRequest){method, task, options, .recipe = &table, .durations = &durations},
-	          &rows, &bytes);
-	return bytes;
-}
-
-/* Six rows make a model that is also refitted. */
-static Writer
-clusters_seed(const char *name, int32_t number)
-{
-	const Fleet fleet = {6, 3, 1 + number, 12};
-	Settings options = {0};
-	RowStore rows = {0};
-
-	settings_put(&options, "k", (SettingValue) NUMBER_VALUE(2 + number));
-	settings_put(&options, "scale", (SettingValue) TEXT_VALUE(number == 0 ? "series" : "channel"));
-	for (int32_t row = 0; row < fleet.n_rows; row++)
-	{
-		const Series series = fleet_series(&fleet, row);
-
-		row_store_add(&rows, training_row_of(&series), (RowTags){0});
-	}
-	return fit_rows(&clusters_method, &clustering_task, options, rows);
-}
 
 typedef struct Question
 {
@@ -171,41 +30,45 @@ series_for(const Model *model, int32_t length, int32_t row)
 	return series;
 }
 
+static void
+check_evidence(const Question *question, const Explanation explanation)
+{
+	for (int32_t i = 0; i < explanation.count; i++)
+	{
+		const Evidence *evidence = &explanation.evidence[i];
+
+		assert_non_null(evidence->description);
+		assert_true(evidence->feature >= -1 &&
+		            evidence->feature < question->model->extractor.n_features);
+		assert_true(evidence->first >= -1 && evidence->first <= evidence->last &&
+		            evidence->last < question->series.length);
+		model_evidence_channels(question->model, &question->series, evidence);
+	}
+}
+
 /* What mts_transform, mts_predict and its kin, and mts_explain do. */
 static void
 answer(void *arg)
 {
 	const Question *question = arg;
 	const Model *model = question->model;
-	const Series *series = &question->series;
+	const Answer given = model_answer(model, &question->series);
 
+	raise_if_problem(given.problem);
+	assert_false(answer_anomaly(model, &given) < 0);
 	if (model->task == &features_task)
-	{
-		features_for(model, series);
 		return;
-	}
 	if (model->task == &regression_task)
 	{
-		const Answer given = model_answer(model, series);
-
-		assert_true(isfinite(value_for(model, series)));
+		assert_true(isfinite(answer_value(model, &given)));
 		answer_interval(model, &given, 0.9);
 	}
 	else
-		assert_close(probabilities_for(model, series)[0], 0.5, 0.5);
-
-	const Explanation explanation = explanation_for(model, series);
-
-	for (int32_t i = 0; i < explanation.count; i++)
-	{
-		const Evidence *evidence = &explanation.evidence[i];
-
-		assert_non_null(evidence->description);
-		assert_true(evidence->feature >= -1 && evidence->feature < model->extractor.n_features);
-		assert_true(evidence->first >= -1 && evidence->first <= evidence->last &&
-		            evidence->last < series->length);
-		model_evidence_channels(model, series, evidence);
-	}
+		assert_close(answer_probabilities(model, &given)[0], 0.5, 0.5);
+	if (model->task->clarity != NULL)
+		model->task->clarity(model->calibration, given.scores);
+	check_evidence(question, model_explain(model, &given, NULL, true));
+	check_evidence(question, model_explain(model, &given, NULL, false));
 }
 
 static void
@@ -250,24 +113,31 @@ find_episodes(void *arg)
 	episodes_finish(smoothing.finder);
 }
 
-/* What mts_features does. */
+static void
+describe_feature(const Model *model, int32_t feature)
+{
+	const FeatureNote note = model->extractor.method->describe_feature(&model->extractor, feature);
+	FeatureWeight weight;
+
+	assert_non_null(note.description);
+	if (note.pattern.length > 0)
+		check_round_trip(&note.pattern);
+	model_weigh(model, feature, &weight);
+}
+
+/* What mts_describe and mts_features do, for the ends and the middle of each block. */
 static void
 describe(void *arg)
 {
 	const Model *model = arg;
 	const Extractor *extractor = &model->extractor;
+	const Regimes *regimes = model->schema.regimes;
 
-	for (int32_t feature = extractor->n_features - 1; feature >= 0;
-	     feature -= 1 + extractor->n_features / N_DESCRIBED_FEATURES)
-	{
-		const FeatureNote note = extractor->method->describe_feature(extractor, feature);
-		FeatureWeight weight;
-
-		assert_non_null(note.description);
-		if (note.pattern.length > 0)
-			check_round_trip(&note.pattern);
-		model_weigh(model, feature, &weight);
-	}
+	if (regimes != NULL)
+		regime_level(&model->schema, regimes->count - 1, regimes->n_channels - 1);
+	for (int32_t b = 0, first = 0; b < extractor->n_blocks; first += extractor->blocks[b++].count)
+		for (int32_t half = 0; half <= 2 && extractor->blocks[b].count > 0; half++)
+			describe_feature(model, first + half * (extractor->blocks[b].count - 1) / 2);
 	for (int32_t k = 0; extractor->method->describe_label != NULL && k < model->schema.n_labels;
 	     k++)
 	{
@@ -352,6 +222,10 @@ use_model(void *input)
 				((double *) question.series.values)[step] = NAN;
 		if (i == 1 && schema->axis_kind == AXIS_NUMBER)
 			question.series.axis = axis_of_numbers(0, 0.5);
+
+		/* The long one also changes its regime for one step. */
+		for (int32_t c = 0; i == 1 && schema->regimes != NULL && c < schema->channels.count; c++)
+			((double *) question.series.values)[c * lengths[i] + 2] += c > 0 ? 1000 : NAN;
 		raises(answer, &question);
 		if (i == 1 && model->recipe != NULL)
 			raises(find_episodes, &question);
@@ -365,5 +239,6 @@ use_model(void *input)
 	}
 }
 
-const Target model_target = {COUNT_OF(recipes), model_seed, use_model};
-const Target clusters_target = {2, clusters_seed, use_model};
+const Target model_target = {N_MODEL_SEEDS, model_seed, use_model, .has_sections = true};
+const Target auto_target = {N_AUTO_SEEDS, model_seed, use_model, .has_sections = true};
+const Target clusters_target = {N_CLUSTERS_SEEDS, clusters_seed, use_model, .has_sections = true};

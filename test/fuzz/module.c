@@ -9,6 +9,7 @@
 #include "fmgr.h"
 #include "mb/pg_wchar.h"
 #include "pgstat.h"
+#include "port/pg_crc32c.h"
 #include "utils/builtins.h"
 #include "utils/timeout.h"
 
@@ -49,6 +50,20 @@ fuzz_mutate(PG_FUNCTION_ARGS)
 	} while (is_text && !pg_verifymbstr(VARDATA(result), (int) input.size, true));
 	SET_VARSIZE(result, VARHDRSZ + input.size);
 	PG_RETURN_BYTEA_P(result);
+}
+
+/* Four bytes, as the header of a model has them. */
+PG_FUNCTION_INFO_V1(fuzz_checksum);
+Datum
+fuzz_checksum(PG_FUNCTION_ARGS)
+{
+	const Input input = input_of(PG_GETARG_BYTEA_PP(0));
+	pg_crc32c crc;
+
+	INIT_CRC32C(crc);
+	COMP_CRC32C(crc, input.data, input.size);
+	FIN_CRC32C(crc);
+	PG_RETURN_BYTEA_P(cstring_to_text_with_len((const char *) &crc, sizeof(crc)));
 }
 
 /*

@@ -21,6 +21,7 @@ static const int64_t longs[] = {
     0, 1, -1, INT64_C(1) << 53, INT64_C(9223371331199999999), INT64_MAX, INT64_MIN};
 static const double reals[] = {
     -0.0, 0.1, 1, -1, 1e-300, DBL_TRUE_MIN, 1e39, 1e200, DBL_MAX, -DBL_MAX, INFINITY, NAN};
+static const float floats[] = {1, -1, FLT_TRUE_MIN, 1e-12F, 1e20F, FLT_MAX, -FLT_MAX};
 static const char *const numbers[] = {
     "0", "1", "2", "3", "5", "12", "24", "31", "60", "64", "100", "-1", "-0", "0.5", "0.1", "0.999",
     "1e-7", "1e-300", "5e-324", "1e-400", "1e39", "1e200", "1.7976931348623157e308", "1e309",
@@ -102,7 +103,7 @@ change_field(Input *input, Random *random)
 	const size_t alignment = (size_t) 1 << random_below(random, 4);
 
 	at -= at % alignment;
-	switch (random_below(random, 5))
+	switch (random_below(random, 6))
 	{
 		case 0:
 			replace(input, at, sizeof(int32_t), &PICK(integers, random), sizeof(int32_t));
@@ -112,6 +113,9 @@ change_field(Input *input, Random *random)
 			break;
 		case 2:
 			replace(input, at, sizeof(double), &PICK(reals, random), sizeof(double));
+			break;
+		case 3:
+			replace(input, at, sizeof(float), &PICK(floats, random), sizeof(float));
 			break;
 		default:
 			if (at < input->size)

@@ -20,6 +20,8 @@ target_named(const char *name)
 		return &format_1_target;
 	if (strcmp(name, "seen") == 0)
 		return &seen_target;
+	if (strcmp(name, "auto") == 0)
+		return &auto_target;
 	if (strcmp(name, "detector") == 0)
 		return &detector_target;
 	if (strcmp(name, "clusters") == 0)

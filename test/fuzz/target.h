@@ -16,9 +16,12 @@ typedef struct Target
 
 	/* Raises an error to refuse the input, and fails an assertion on a fault. */
 	void (*use)(void *input); /* a Writer */
+
+	bool has_sections; /* as a model does; see model/format.h */
 } Target;
 
 extern const Target model_target;
+extern const Target auto_target;
 extern const Target detector_target;
 extern const Target clusters_target;
 extern const Target series_target;

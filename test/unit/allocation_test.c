@@ -6,6 +6,9 @@
 
 #include "methods/clusters/clusters.h"
 #include "methods/detector/detector.h"
+#include "methods/features/spectrum.h"
+#include "methods/features/statistics.h"
+#include "methods/features/thresholds.h"
 #include "model/episodes.h"
 #include "model/judge.h"
 #include "model/table.h"
@@ -116,6 +119,8 @@ typedef struct LargerFit
 	FitRequest request;
 	Fleet fleet;
 	bool switching; /* from row to row, among three operating regimes */
+	bool has_holes;
+	bool has_rare_label; /* the last label keeps only its first few rows */
 } LargerFit;
 
 static Series
@@ -129,6 +134,8 @@ larger_series(const LargerFit *larger, int32_t row)
 	series.axis = axis_of_numbers(0, 1);
 	for (int32_t at = 0; larger->switching && at < series.channels.count * length; at++)
 		((double *) series.values)[at] += 1000.0 * ((row / 3 + at / length) % 3);
+	for (int32_t step = 5; larger->has_holes && step < length; step += 17)
+		((double *) series.values)[step] = NAN;
 	return series;
 }
 
@@ -144,6 +151,8 @@ fit_larger(const void *input, Writer *answer)
 		const Series series = larger_series(larger, row);
 		const int32_t kind = row % larger->fleet.n_classes;
 
+		if (larger->has_rare_label && kind == larger->fleet.n_classes - 1 && row > 12)
+			continue;
 		row_store_add(&rows, training_row_for(&request.method->input, &series),
 		              (RowTags){request.task == &classification_task ? &"abc"[kind] : NULL,
 		                        request.task == &regression_task ? kind : 0});
@@ -212,6 +221,7 @@ load_and_apply(const void *input, Writer *answer)
 	joiner_finish(joiner);
 	if (applying.finder != NULL)
 		episodes_finish(applying.finder);
+	exercise_model(model, &application->series);
 }
 
 /* The model is applied to a longer series, which jumps half way. */
@@ -236,7 +246,8 @@ calibration_and_novelty(void **state)
 	const FitRequest request = {method_named(method_table, "stem"), &classification_task,
 	                            tiny_options(NULL, NULL)};
 
-	assert_non_null(fail_larger_fit((LargerFit){request, {45, 3, 1, 12}})->novelty);
+	assert_non_null(
+	    fail_larger_fit((LargerFit){request, {60, 3, 1, 12}, .has_rare_label = true})->novelty);
 }
 
 static void
@@ -263,13 +274,29 @@ operating_regimes(void **state)
 static void
 clusters(void **state)
 {
-	fail_larger_fit((LargerFit){{&clusters_method, &clustering_task}, {12, 2, 1, 12}});
+	LargerFit larger = {{&clusters_method, &clustering_task}, {12, 2, 1, 12}};
+
+	larger.request = model_refit_request(fail_larger_fit(larger), &(Settings){0});
+	fail_each_allocation(fit_larger, &larger);
 }
 
 static void
 detector(void **state)
 {
-	fail_larger_fit((LargerFit){{&detector_method, &detection_task}, {1, 1, 3, 240}});
+	fail_larger_fit(
+	    (LargerFit){{&detector_method, &detection_task}, {1, 1, 3, 240}, .has_holes = true});
+}
+
+/* Each is fitted alone, since a whole fit of auto on so many rows has too many allocations. */
+static void
+parts_that_need_more_rows(void **state)
+{
+	const LargerFit fits[] = {{{&spectrum_method, &classification_task}, {6, 3, 1, 320}},
+	                          {{&statistics_method, &regression_task}, {100, 3, 4, 12}},
+	                          {{&thresholds_method, &classification_task}, {30, 3, 1, 12}}};
+
+	for (int32_t i = 0; i < COUNT_OF(fits); i++)
+		fail_each_allocation(fit_larger, &fits[i]);
 }
 
 int
@@ -283,6 +310,7 @@ main(void)
 	    cmocka_unit_test(operating_regimes),
 	    cmocka_unit_test(clusters),
 	    cmocka_unit_test(detector),
+	    cmocka_unit_test(parts_that_need_more_rows),
 	};
 
 	return run_failing_tests(__FILE__, tests, COUNT_OF(tests));

@@ -1,19 +1,21 @@
 /*
  * series_allocation_test.c
- *	  Fails each allocation of what needs no model: series, signals, searches and tables of
- *readings.
+ *	  Fails each allocation of what needs no model: series, signals, searches, pictures and tables.
  */
 #include "failing.h"
 
 #include "anomaly/anomalies.h"
+#include "dataset/row_sampler.h"
+#include "draw/columns.h"
+#include "readings/dead_sensors.h"
 #include "readings/survey.h"
-#include "readings/window_sample.h"
 #include "search/dtw.h"
 #include "search/embedding.h"
 #include "search/warped.h"
 #include "segment/segments.h"
 #include "series/assembly.h"
 #include "series/events.h"
+#include "series/inspect.h"
 #include "series/text/packed_text.h"
 #include "series/resample.h"
 #include "series/text/ts_file.h"
@@ -74,6 +76,71 @@ shape_series(const void *input, Writer *answer)
 	write_text(answer, events_parse(symbols));
 }
 
+/* An even series with holes, one of them long. */
+static Series
+holed_series(int32_t length)
+{
+	Series series = fleet_series(&(Fleet){1, 1, 2, length}, 0);
+
+	for (int32_t step = 0; step < length; step++)
+		if (step % 17 == 5 || (step > length / 2 && step < length / 2 + 20))
+			((double *) series.values)[step] = NAN;
+	series.axis = axis_of_numbers(0, 1);
+	return series;
+}
+
+static const char *
+name_place(AxisKind kind, Place place)
+{
+	return "there";
+}
+
+static void
+look_at_series(const void *input, Writer *answer)
+{
+	const Series series = *(const bool *) input ? assemble(100, false) : holed_series(100);
+	const ColumnGrid columns = column_grid(&series, 20);
+
+	for (ChannelKind kind = 0; kind < N_CHANNEL_KINDS; kind++)
+	{
+		const Resampling how = {{.at = 2.5}, .kinds = (const ChannelKind[]){kind, KIND_LINEAR}};
+		const Series even = series_resample(&series, how).series;
+
+		write_series(answer, &even);
+	}
+	write_int(answer, inspect_channel(&series, 0, name_place).n_notes);
+	write_bytes(answer, trace_heights(&columns, 0), columns.count * sizeof(double));
+}
+
+static void
+mine(const void *input, Writer *answer)
+{
+	const Series series = holed_series(200);
+	const EvenGrid grid = grid_of(&series);
+	const EvenGrid query = {.series = series_slice(&grid.series, 6, 12)};
+	Search *search = search_prepare(&query, true, grid.series.length, FFT_FAST, FFT_CROSSOVER);
+
+	write_int(answer, (int32_t) find_matches(search, &grid, 12, 3).items[1].window);
+	write_int(answer, (int32_t) find_motifs(&grid, 12, 2, true).items[0].window);
+	write_int(answer, (int32_t) find_discords(&grid, 12, 2, false).items[0].window);
+}
+
+static void
+sample_rows(const void *input, Writer *answer)
+{
+	RowStore rows = {0};
+	RowSampler *sampler = row_sampler_start(&rows, 10);
+
+	for (int32_t row = 0; row < 60; row++)
+	{
+		const Series series = fleet_series(&(Fleet){1, 1, 1, 4}, row);
+
+		row_sampler_add(sampler, training_row_of(&series));
+	}
+	row_sampler_finish(sampler);
+	row_store_write(&rows, answer);
+}
+
 static void
 search_and_join(const void *input, Writer *answer)
 {
@@ -104,6 +171,10 @@ each_series_operation(void **state)
 {
 	fail_each_allocation(shape_series, &(bool){false});
 	fail_each_allocation(shape_series, &(bool){true});
+	fail_each_allocation(look_at_series, &(bool){false});
+	fail_each_allocation(look_at_series, &(bool){true});
+	fail_each_allocation(mine, NULL);
+	fail_each_allocation(sample_rows, NULL);
 	fail_each_allocation(search_and_join, &(int32_t){8});
 	fail_each_allocation(search_and_join, &(int32_t){FFT_CROSSOVER});
 	fail_each_allocation(read_ts_file, "@classLabel true a b\n@data\n1,2:3,?:a\n5,6:7,8:b\n");
@@ -112,11 +183,12 @@ each_series_operation(void **state)
 static void
 process_signal(const void *input, Writer *answer)
 {
-	const Series series = assemble(100, false);
+	const Series series = *(const bool *) input ? assemble(100, false) : holed_series(100);
 	const Series plain = fleet_series(&(Fleet){1, 1, 2, 100}, 0);
 	const Signal signal = signal_of(&series, 0);
 	const Series results[] = {
 	    signal_spectrum(&signal, 16).series,
+	    signal_spectrum(&signal, 0).series,
 	    signal_filter(&signal, 0.1, 0.2),
 	    signal_envelope(&signal),
 	    signal_smooth(&series, (WindowExtent){5}, SMOOTH_MEAN),
@@ -168,7 +240,8 @@ static void
 segment(const void *input, Writer *answer)
 {
 	const Series series = changing_series(200, 200);
-	const Segments segments = segments_find(&series, 0, *(const int32_t *) input);
+	const int32_t window = *(const int32_t *) input;
+	const Segments segments = segments_find(&series, window > 0 ? 4 : 0, window);
 
 	assert_true(segments.count > 1);
 	write_int(answer, (int32_t) segments.items[1].first);
@@ -178,6 +251,10 @@ static void
 find_anomalies(const void *input, Writer *answer)
 {
 	const Series series = changing_series(400, 20);
+
+	for (int32_t step = 100; step < 160; step++)
+		((double *) series.values)[step] = step < 130 ? 1 : NAN;
+
 	const EvenGrid grid = grid_of(&series);
 	const Inspection inspection = inspection_of_itself(&grid);
 	const Anomalies anomalies = anomalies_find(&inspection, 3);
@@ -189,7 +266,8 @@ find_anomalies(const void *input, Writer *answer)
 static void
 each_analysis(void **state)
 {
-	fail_each_allocation(process_signal, NULL);
+	fail_each_allocation(process_signal, &(bool){false});
+	fail_each_allocation(process_signal, &(bool){true});
 	fail_each_allocation(warp, NULL);
 	fail_each_allocation(segment, &(int32_t){0});
 	fail_each_allocation(segment, &(int32_t){12});
@@ -203,14 +281,20 @@ sample_windows(void *sample, const WindowBatch *batch)
 		window_sample_offer(sample, batch, w, key_hash(batch->key));
 }
 
-/* Jittered rows of two keys come newest first, and do not fit into memory. */
+typedef struct TableForm
+{
+	size_t memory;
+	int32_t n_sensors; /* 0 in a wide table */
+	bool is_slow;      /* one channel is held, and one is read less often than once a step */
+} TableForm;
+
+/* Jittered rows of two keys come newest first.  One repeats a time. */
 static void
 read_table(const void *input, Writer *answer)
 {
 	enum
 	{
-		N_ROWS = 600,
-		MEMORY = 4096
+		N_ROWS = 600
 	};
 	typedef struct
 	{
@@ -219,38 +303,61 @@ read_table(const void *input, Writer *answer)
 		double sensor;
 	} Row;
 	static const RowCell cells[] = {{offsetof(Row, value)}, {offsetof(Row, sensor)}};
-	const RowCell sensor = *(const bool *) input ? cells[1] : (RowCell){0};
-	const TableRecipe recipe = {.channels = {2, 1, {2}}, .axis_kind = AXIS_NUMBER, 4, 48, 24};
+	static const int32_t channels[] = {0, 1, 2, 3, 4};
+	static const ChannelKind kinds[COUNT_OF(channels)] = {KIND_HELD};
+	static const double spacings[COUNT_OF(channels)] = {10, 10, 10, 10, 10};
+	const TableForm *form = input;
+	const RowCell sensor = form->n_sensors > 0 ? cells[1] : (RowCell){0};
+	const int32_t n_channels = form->n_sensors > 0 ? form->n_sensors : 2;
+	const TableRecipe recipe = {.channels = {n_channels, 1, {n_channels}},
+	                            .kinds = form->is_slow ? kinds : NULL,
+	                            .spacings = form->is_slow ? spacings : NULL,
+	                            AXIS_NUMBER,
+	                            4,
+	                            48,
+	                            24};
 	const SortedTable table = {
-	    {sizeof(Row), AXIS_NUMBER, recipe.channels, cells, sensor, (const int32_t[]){0, 1}},
-	    row_sort_start(sizeof(Row), MEMORY, spill_to_memory(N_ROWS * sizeof(Row))),
+	    {sizeof(Row), AXIS_NUMBER, recipe.channels, cells, sensor, channels},
+	    row_sort_start(sizeof(Row), form->memory, spill_to_memory(N_ROWS * sizeof(Row))),
 	    N_ROWS,
 	    2,
 	    (const char *const[]){"a", "b"}};
 
 	for (int32_t i = 0; i < N_ROWS; i++)
-		*(Row *) row_sort_add(table.rows) =
-		    (Row){{N_ROWS - i + sin(i) / 4, i % 2, i / 100 % 2}, cos(i), i % 4 < 2};
+	{
+		const int32_t time = i == 101 ? 100 : i;
+
+		*(Row *) row_sort_add(table.rows) = (Row){
+		    {N_ROWS - time + sin(time) / 4, time % 2, i / 100 % 2}, cos(i), time / 2 % n_channels};
+	}
 	row_sort_finish(table.rows);
 	write_double(answer, survey_table(&table, &(RepeatCounts){0})->step);
 
 	WindowSample *sample = window_sample_start(&recipe, 8, 2);
 	Cutter cutter = cutter_start(&recipe, (WindowRange){0}, sample_windows, sample);
 
-	stream_windows(&table, &cutter, MEMORY, &(int64_t){0});
+	stream_windows(&table, &cutter, form->memory, &(int64_t){0});
 	assert_int_equal(window_sample_count(sample), 8);
 
 	const SampledWindow window = window_sample_get(sample, 0);
 
 	write_series(answer, &window.series);
-	sample_bars_write(sample, answer);
+	write_int(answer, windows_of_dead_sensors(sample, 2) != NULL);
+
+	Writer bars = writer_start();
+
+	sample_bars_write(sample, &bars);
+	assert_true(sample_bars_admit(sample_bars_read(&(Reader){bars.data, bars.size}, 2),
+	                              &(CutWindow){window.number, .answer = window.answer},
+	                              window.group));
 }
 
 static void
 wide_and_narrow_tables(void **state)
 {
-	fail_each_allocation(read_table, &(bool){false});
-	fail_each_allocation(read_table, &(bool){true});
+	fail_each_allocation(read_table, &(TableForm){4096});
+	fail_each_allocation(read_table, &(TableForm){4096, 2});
+	fail_each_allocation(read_table, &(TableForm){1 << 20, 5, true});
 }
 
 int
