@@ -5,20 +5,14 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "model/merge_evidence.h"
 #include "model/predict.h"
+#include "model/witnesses.h"
 #include "model/wording.h"
 
 #define LABELS_IN_HINT 10
 
 /* The most features that are looked for in the series, for one kind of evidence. */
 #define MAX_LOCATED (10 * MAX_EVIDENCE)
-
-/* Locating a feature reads the series, so fewer are drawn from a long one. */
-#define MAX_LOCATED_STEPS 1000000
-
-/* The strongest features, those drawn, and one more of each sign through rounding. */
-#define MAX_WITNESSES (MAX_EVIDENCE + MAX_LOCATED + 2)
 
 /* Log-odds, or the unit of the target; but differences of distances are no log-odds. */
 static double
@@ -111,19 +105,6 @@ rank_features(const Model *model, const double *contributions, bool opaque, int3
 	return count;
 }
 
-/* request has the feature, its contribution, and what is asked of locate(). */
-static Evidence
-locate_feature(const Model *model, const Answer *answer, Evidence request)
-{
-	const int32_t feature = request.feature;
-
-	request.first = request.last = -1;
-	request.below_usual =
-	    answer->features[feature] < model->head_type->weigh(model->head, feature).mean;
-	model->extractor.method->locate(&model->extractor, &answer->sample, &request);
-	return request;
-}
-
 /*
  * The strongest features of the first kind that there is: readable and with a place in the series,
  * then readable, then any.  Returns the strength of all features.
@@ -152,66 +133,6 @@ list_features(const Model *model, const Answer *answer, const double *contributi
 	for (int32_t j = 0; j < model->extractor.n_features; j++)
 		total += GREATER(strength_of(model, contributions[j]), 0);
 	return total;
-}
-
-static Witness
-call_witness(const Model *model, const Answer *answer, int32_t feature, double contribution,
-             double weight)
-{
-	const Evidence request = {
-	    .feature = feature, .contribution = contribution, .telling = true, .place_only = true};
-
-	return (Witness){locate_feature(model, answer, request), weight};
-}
-
-/*
- * Locating thousands of features would cost many predictions.  So the strongest are located, and
- * of the others a systematic sample in proportion to their contributions, for each sign apart.
- * Each of those stands for an equal part of the rest, which makes the sum for any place an unbiased
- * estimate (Horvitz and Thompson, 1952).
- */
-static int32_t
-draw_witnesses(const Model *model, const Answer *answer, const double *contributions,
-               Witness *witnesses)
-{
-	const int32_t n_features = model->extractor.n_features;
-	const int32_t n_draws =
-	    CLAMP(MAX_LOCATED_STEPS / answer->sample.length, MAX_EVIDENCE, MAX_LOCATED);
-	double *rest = mem_copy(contributions, n_features, sizeof(double));
-	int32_t strongest[MAX_LOCATED];
-	const int32_t n_ranked = rank_features(model, contributions, true, strongest);
-	int32_t count = 0;
-	double total = 0;
-
-	for (; count < LESSER(n_ranked, MAX_EVIDENCE); count++)
-	{
-		const int32_t j = strongest[count];
-
-		witnesses[count] = call_witness(model, answer, j, rest[j], rest[j]);
-		rest[j] = 0;
-	}
-	for (int32_t j = 0; j < n_features; j++)
-		total += fabs(rest[j]);
-
-	const double part = require_finite(total) / n_draws;
-	double owed[2] = {0, 0};
-
-	for (int32_t j = 0; j < n_features && count < MAX_WITNESSES; j++)
-	{
-		double weight = fabs(rest[j]);
-
-		if (weight < part)
-		{
-			double *sum = &owed[rest[j] < 0];
-
-			*sum += weight;
-			weight = *sum >= part / 2 ? part : 0;
-			*sum -= weight;
-		}
-		if (weight > 0)
-			witnesses[count++] = call_witness(model, answer, j, rest[j], copysign(weight, rest[j]));
-	}
-	return count;
 }
 
 /* The readings themselves would show the changes of regime, which the model does not see. */
@@ -269,29 +190,17 @@ reason_in_words(const Model *model, const Answer *answer, const Evidence *reason
 
 /* The strongest places in the series.  Returns the strength of all places. */
 static double
-list_reasons(const Model *model, const Answer *answer, const double *contributions,
-             Explanation *out)
+list_reasons(const Model *model, const Answer *answer, double *contributions, Explanation *out)
 {
-	Witness *witnesses = NEW_ARRAY(MAX_WITNESSES, Witness);
-	const int32_t n_witnesses = draw_witnesses(model, answer, contributions, witnesses);
-	Evidence *reasons = NEW_ARRAY(n_witnesses, Evidence);
-	const int32_t count =
-	    merge_evidence(witnesses, n_witnesses, model->task->value != NULL, reasons);
-	double *strengths = NEW_ARRAY(count, double);
-	double total = 0;
+	int32_t n_witnesses;
+	const Witness *witnesses = draw_witnesses(model, answer, contributions, &n_witnesses);
+	Reasons reasons = {.either_way = model->task->value != NULL, .strongest = out->evidence};
 
-	for (int32_t i = 0; i < count; i++)
-		total += strengths[i] = fabs(reasons[i].contribution);
-
-	const int32_t *order = order_descending(strengths, count);
-
-	out->count = LESSER(count, MAX_EVIDENCE);
-	for (int32_t i = 0; i < out->count; i++)
-	{
-		out->evidence[i] = reasons[order[i]];
-		out->evidence[i].description = reason_in_words(model, answer, &reasons[order[i]]);
-	}
-	return total;
+	merge_evidence(witnesses, n_witnesses, &reasons);
+	for (; out->count < reasons.count; out->count++)
+		out->evidence[out->count].description =
+		    reason_in_words(model, answer, &out->evidence[out->count]);
+	return reasons.total;
 }
 
 /* The reasons of a method that finds its own.  Returns their strength. */
@@ -343,7 +252,8 @@ model_explain(const Model *model, const Answer *answer, const char *label, bool 
 		double *contributions = NEW_ARRAY(model->extractor.n_features, double);
 
 		model->head_type->attribute(model->head, answer->features, output, rival, contributions);
-		total = (merged ? list_reasons : list_features)(model, answer, contributions, &explanation);
+		total = merged ? list_reasons(model, answer, contributions, &explanation)
+		               : list_features(model, answer, contributions, &explanation);
 	}
 	for (int32_t i = 0; i < explanation.count; i++)
 	{

@@ -236,20 +236,19 @@ merge_at(Merger *merger, const Span *point)
 	return reason;
 }
 
-int32_t
-merge_evidence(const Witness *witnesses, int32_t count, bool either_way, Evidence *reasons)
+void
+merge_evidence(const Witness *witnesses, int32_t count, Reasons *reasons)
 {
 	Merger merger = start_merger(witnesses, count);
 	const int32_t n_places = merger.n_spans;
-	int32_t n_reasons = 0;
 
 	update_covers(&merger, n_places);
-	for (const Span *point; (point = heaviest_point(&merger, either_way)) != NULL;)
+	for (const Span *point; (point = heaviest_point(&merger, reasons->either_way)) != NULL;)
 	{
-		ASSERT(n_reasons < count);
-		reasons[n_reasons] = merge_at(&merger, point);
-		n_reasons += evidence_strength(reasons[n_reasons].contribution, either_way) > 0;
+		const Evidence reason = merge_at(&merger, point);
+
+		if (evidence_strength(reason.contribution, reasons->either_way) > 0)
+			reasons_add(reasons, &reason);
 		update_covers(&merger, n_places);
 	}
-	return n_reasons;
 }

@@ -11,6 +11,7 @@
 #include "base/numbers.h"
 #include "base/simd.h"
 #include "base/text.h"
+#include "learn/reasons.h"
 #include "methods/features/intervals.h"
 
 #define MIN_INTERVAL 3
@@ -119,7 +120,7 @@ typedef struct IntervalStatistic
 	bool differences;
 	int32_t level;
 	int32_t index;
-	const char *name;
+	int32_t percentile; /* -1 for the mean */
 } IntervalStatistic;
 
 static IntervalStatistic
@@ -135,22 +136,29 @@ feature_statistic(const Extractor *self, int32_t feature)
 
 	const int32_t n_quantiles = quantiles_at(intervals, statistic.level);
 	const int32_t q = (position - intervals->level_starts[statistic.level]) % (n_quantiles + 1) - 1;
-	const char *name = q < 0    ? "mean"
-	                   : q == 0 ? "minimum"
-	                   : q == n_quantiles - 1
-	                       ? "maximum"
-	                       : format_text("%d%% quantile", 100 * q / (n_quantiles - 1));
 
 	statistic.index = (position - intervals->level_starts[statistic.level]) / (n_quantiles + 1);
-	statistic.name = statistic.differences ? format_text("%s of changes", name) : name;
+	statistic.percentile = q <= 0 ? q : 100 * q / (n_quantiles - 1);
 	return statistic;
+}
+
+static const char *
+statistic_name(const IntervalStatistic *statistic)
+{
+	const int32_t percentile = statistic->percentile;
+	const char *name = percentile < 0      ? "mean"
+	                   : percentile == 0   ? "minimum"
+	                   : percentile == 100 ? "maximum"
+	                                       : format_text("%d%% quantile", percentile);
+
+	return statistic->differences ? format_text("%s of changes", name) : name;
 }
 
 static FeatureNote
 quantiles_describe_feature(const Extractor *self, int32_t feature)
 {
 	const IntervalStatistic statistic = feature_statistic(self, feature);
-	const char *text = statistic.name;
+	const char *text = statistic_name(&statistic);
 
 	if (statistic.level > 0)
 		text = format_text("%s in part %d of %d", text, statistic.index + 1, 1 << statistic.level);
@@ -177,8 +185,11 @@ quantiles_locate(const Extractor *self, const Sample *sample, Evidence *evidence
 	evidence->first = first;
 	evidence->last = LESSER(first + length + statistic.differences, sample->length) - 1;
 	evidence_add_channel(evidence, statistic.channel);
-	evidence->description =
-	    format_text("%s %s", evidence->below_usual ? "low" : "high", statistic.name);
+	if (!statistic.differences && statistic.percentile == (evidence->below_usual ? 0 : 100))
+		evidence_narrow_to_extreme(evidence, sample, evidence->below_usual ? -1 : 1);
+	if (!evidence->place_only)
+		evidence->description = format_text("%s %s", evidence->below_usual ? "low" : "high",
+		                                    statistic_name(&statistic));
 }
 
 const Method quantiles_method = {

@@ -249,8 +249,9 @@ spectrum_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 	evidence->last = sample->length - 1;
 	evidence->beyond_values = true;
 	evidence_add_channel(evidence, channel_of_feature(self, evidence->feature));
-	evidence->description = format_text("%s %s", evidence->below_usual ? "low" : "high",
-	                                    band_text(self, evidence->feature));
+	if (!evidence->place_only)
+		evidence->description = format_text("%s %s", evidence->below_usual ? "low" : "high",
+		                                    band_text(self, evidence->feature));
 }
 
 const Method spectrum_method = {

@@ -20,6 +20,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "heads/trees/trees.h"
+#include "learn/reasons.h"
 #include "methods/features/statistics_kernels.h"
 
 #define DEFAULT_FEATURES 1000
@@ -403,6 +404,8 @@ statistics_locate(const Extractor *self, const Sample *sample, Evidence *evidenc
 	                                             : 0;
 	evidence->last = sample->length - 1;
 	evidence_add_channel(evidence, measurement.channel);
+	if (statistic == (evidence->below_usual ? MINIMUM : MAXIMUM))
+		evidence_narrow_to_extreme(evidence, sample, evidence->below_usual ? -1 : 1);
 	evidence->description = measurement_text(measurement, evidence->below_usual ? 1 : 2);
 }
 

@@ -17,6 +17,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "dataset/sample.h"
+#include "learn/reasons.h"
 
 #define MAX_RULES 64
 #define MAX_SEARCHED_VALUES 1000000
@@ -280,8 +281,13 @@ thresholds_locate(const Extractor *self, const Sample *sample, Evidence *evidenc
 	evidence->last = sample->length - 1;
 	evidence->first = rule->statistic == LATEST ? evidence->last : 0;
 	evidence_add_channel(evidence, rule->channel);
-	evidence->description =
-	    rule_text(rule, self->schema, measure(rule, sample) > rule->threshold ? "above" : "below");
+
+	const bool above = measure(rule, sample) > rule->threshold;
+
+	if (rule->statistic == (above ? MAXIMUM : MINIMUM))
+		evidence_narrow_to_extreme(evidence, sample, above ? 1 : -1);
+	if (!evidence->place_only)
+		evidence->description = rule_text(rule, self->schema, above ? "above" : "below");
 }
 
 const Method thresholds_method = {

@@ -150,7 +150,6 @@ shapelets_locate(const Shapelets *shapelets, const Schema *schema, const Sample 
 {
 	const ShapeletFeature feature = feature_at(shapelets, evidence->feature);
 	const ShapeletView *view = &feature.group->view;
-	const char *name = shapelet_in_words(&feature, schema);
 	const ShapeletMatch match = find_match(&feature, sample);
 	const bool below = evidence->below_usual;
 
@@ -158,6 +157,11 @@ shapelets_locate(const Shapelets *shapelets, const Schema *schema, const Sample 
 		evidence_add_channel(evidence, view->channels[c]);
 	evidence->first = match.position * view->stride;
 	evidence->last = LESSER(evidence->first + view_span(view), sample->length) - 1;
+	if (evidence->place_only)
+		return;
+
+	const char *name = shapelet_in_words(&feature, schema);
+
 	if (feature.kind == FEATURE_DISTANCE)
 		evidence->description =
 		    format_text("%s than usual %s %s: distance %.2f", below ? "closer" : "farther",

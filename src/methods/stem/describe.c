@@ -187,7 +187,10 @@ stem_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 	const int32_t n_steps = (run.length + 1) * run.stream->scale;
 	int32_t first = -1;
 
-	if (n_steps <= sample->length)
+	/* Where a run occurs does not tell why it is rare. */
+	const bool unplaced = evidence->telling && evidence->below_usual;
+
+	if (n_steps <= sample->length && !(unplaced && evidence->place_only))
 	{
 		MemoryScope *scope = scope_enter();
 		StreamWork work = stream_work_new(sample->length);
@@ -197,13 +200,12 @@ stem_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 		                          : find_run(&run, work.events, sample->length - n_steps);
 		scope_leave(scope);
 	}
-
-	/* Where a run occurs does not tell why it is rare. */
-	evidence->first = evidence->telling && evidence->below_usual ? -1 : first;
+	evidence->first = unplaced ? -1 : first;
 	evidence->last = evidence->first < 0 ? -1 : first + n_steps - 1;
 	add_channels(run.stream, evidence);
-	evidence->description = run_text(&run, self->schema,
-	                                 first < 0               ? "no "
-	                                 : evidence->below_usual ? "seldom "
-	                                                         : "");
+	if (!evidence->place_only)
+		evidence->description = run_text(&run, self->schema,
+		                                 first < 0               ? "no "
+		                                 : evidence->below_usual ? "seldom "
+		                                                         : "");
 }

@@ -321,7 +321,8 @@ stlfda_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 	const int32_t length = projection->format.length;
 	const FilterEnergy energy = feature_energy(projection, evidence->feature);
 
-	evidence->description = feature_text(self, evidence->feature, &energy);
+	if (!evidence->place_only)
+		evidence->description = feature_text(self, evidence->feature, &energy);
 	evidence->n_channels = heaviest_channels(&self->schema->channels, &energy, MAIN_SHARE,
 	                                         MAX_EVIDENCE_CHANNELS, evidence->channels);
 	evidence->first = evidence->last = -1;
