@@ -23,8 +23,10 @@ FROM mts_train('wear', 'history', 'rocket', order_by => 'ts', group_by => 'devic
 CREATE TABLE logs AS SELECT device, mts_agg(ts, 'vibration', vibration) AS series FROM history GROUP BY device;
 CREATE TABLE scores AS SELECT * FROM mts_apply('pump', 'history');
 
-SELECT set_eq('SELECT key, first, last, start_time, end_time, label, probability::numeric(7, 6), anomaly, version FROM scores', $$
-    SELECT device::text, first, last, start_time, end_time, l, (mts_predict_proba('pump', w.series) -> l)::numeric(7, 6),
+SELECT set_eq('SELECT key, first, last, start_time, end_time, label, round(probability * 1e9), anomaly, version
+               FROM scores', $$
+    SELECT device::text, first, last, start_time, end_time, l,
+           round((mts_predict_proba('pump', w.series) -> l)::float8 * 1e9),
            mts_anomaly('pump', w.series), 1
     FROM logs, mts_windows(series, '20 s') w, mts_predict('pump', w.series) l$$, 'each window gets the answer of mts_predict');
 SELECT set_eq($$SELECT key, last, value, low, high, label FROM mts_apply('wear', 'history'::regclass, stride => 7)$$, $$
