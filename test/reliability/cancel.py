@@ -56,11 +56,11 @@ def describe_stack(line: str) -> str:
 def run_whole(session: Session, call: str, seconds: float) -> tuple[float, list[str], str]:
     """The longest stretch, stacks from within it, and the SQLSTATE and message of any error."""
     session.sql("SET mtsmine.threads = 1")
-    session.sql(f"SET statement_timeout = '{seconds} s'")
     session.sql("SELECT probe_start()")
-    error = session.error_of(call)
+
+    # A timeout in the call's last moment strikes the statement after it, so one follows.
+    error = session.error_of(f"SET LOCAL statement_timeout = '{seconds} s' \\; {call} \\; SELECT")
     stretch, *stacks = session.sql("SELECT probe_stop()").splitlines()
-    session.sql("RESET statement_timeout")
     return float(stretch), stacks, str(error or "")
 
 
