@@ -44,11 +44,9 @@ struct PartQuery
 
 typedef struct ReplyReceiver
 {
-	DestReceiver receiver;
 	ReplyVisitor visit;
 	void *arg;
 	MemoryContext context;
-	MemoryContext reply_context;
 	RepeatCounts repeats;
 	const char *first_conflict;
 } ReplyReceiver;
@@ -150,18 +148,15 @@ parts_plan(const SourceRelation *relation, const ScanColumns *columns, double fr
 }
 
 /* A reply starts with what scan_check_repeats() noted, if it was called. */
-static bool
-receive_reply(TupleTableSlot *row, DestReceiver *destination)
+static void
+receive_reply(void *arg, const TupleTableSlot *row)
 {
-	ReplyReceiver *receiver = (ReplyReceiver *) destination;
-	MemoryContext caller = MemoryContextSwitchTo(receiver->reply_context);
-	bool is_null;
-	const Datum value = slot_getattr(row, 1, &is_null);
+	ReplyReceiver *receiver = arg;
 
-	if (is_null)
+	if (row->tts_isnull[0])
 		elog(ERROR, "mts_read_part gave no reply");
 
-	Reader in = reader_of_bytea(DatumGetByteaPP(value));
+	Reader in = reader_of_bytea(DatumGetByteaPP(row->tts_values[0]));
 	Reader note = read_section(&in);
 	Reader reply = read_section(&in);
 
@@ -174,19 +169,6 @@ receive_reply(TupleTableSlot *row, DestReceiver *destination)
 	}
 	receiver->visit(receiver->arg, &reply);
 	read_end(&reply);
-	MemoryContextSwitchTo(caller);
-	MemoryContextReset(receiver->reply_context);
-	return true;
-}
-
-static void
-start_receiving(DestReceiver *receiver, int operation, TupleDesc columns)
-{
-}
-
-static void
-stop_receiving(DestReceiver *receiver)
-{
 }
 
 void
@@ -194,13 +176,7 @@ parts_run(const PartQuery *query, PartJob job, const Writer *arguments, ReplyVis
           void *arg)
 {
 	Writer request = state_writer_start();
-	ReplyReceiver receiver = {
-	    {receive_reply, start_receiving, stop_receiving, stop_receiving, DestTuplestore},
-	    visit,
-	    arg,
-	    CurrentMemoryContext,
-	    AllocSetContextCreate(CurrentMemoryContext, "mtsmine reply", ALLOCSET_DEFAULT_SIZES),
-	};
+	ReplyReceiver receiver = {visit, arg, CurrentMemoryContext};
 
 	write_int(&request, PROTOCOL);
 	write_int(&request, job);
@@ -209,9 +185,8 @@ parts_run(const PartQuery *query, PartJob job, const Writer *arguments, ReplyVis
 		write_text(&request, GetConfigOption(shared_settings[i], false, false));
 	write_section(&request, arguments);
 	set_request(query, state_writer_finish(&request));
-	relation_run(query->relation, query->text, query->parameters, &receiver.receiver);
-	MemoryContextSwitchTo(receiver.context);
-	MemoryContextDelete(receiver.reply_context);
+	relation_run(query->relation, query->text, query->parameters,
+	             (RowConsumer){NULL, receive_reply, &receiver});
 	scan_refuse_repeats(query->relation, &receiver.repeats, receiver.first_conflict);
 }
 

@@ -11,6 +11,7 @@
 #include "parser/parser.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
+#include "utils/memutils.h"
 #include "utils/plancache.h"
 #include "utils/rel.h"
 #include "utils/varlena.h"
@@ -203,18 +204,65 @@ relation_column(const SourceRelation *relation, const char *typed, const char *a
 	return linitial(columns);
 }
 
+typedef struct RowReceiver
+{
+	DestReceiver receiver;
+	RowConsumer consumer;
+	MemoryContext caller_context;
+	MemoryContext row_context;
+} RowReceiver;
+
+static void
+start_receiving(DestReceiver *self, int operation, TupleDesc columns)
+{
+	const RowReceiver *receiver = (RowReceiver *) self;
+	MemoryContext executor = MemoryContextSwitchTo(receiver->caller_context);
+
+	if (receiver->consumer.start != NULL)
+		receiver->consumer.start(receiver->consumer.arg, columns);
+	MemoryContextSwitchTo(executor);
+}
+
+static bool
+receive_row(TupleTableSlot *row, DestReceiver *self)
+{
+	const RowReceiver *receiver = (RowReceiver *) self;
+	MemoryContext executor = MemoryContextSwitchTo(receiver->row_context);
+
+	slot_getallattrs(row);
+	receiver->consumer.consume(receiver->consumer.arg, row);
+	MemoryContextSwitchTo(executor);
+	if (!receiver->row_context->isReset)
+		MemoryContextReset(receiver->row_context);
+	return true;
+}
+
+static void
+stop_receiving(DestReceiver *self)
+{
+}
+
 void
 relation_run(const SourceRelation *relation, const char *query, ParamListInfo parameters,
-             DestReceiver *receiver)
+             RowConsumer consumer)
 {
+	RowReceiver receiver = {
+	    {receive_row, start_receiving, stop_receiving, stop_receiving, DestTuplestore},
+	    consumer,
+	    CurrentMemoryContext,
+	    AllocSetContextCreate(CurrentMemoryContext, "mtsmine row", ALLOCSET_DEFAULT_SIZES),
+	};
+
 	/* Citus crashes on a list that is empty but not NULL. */
 	if (parameters != NULL && parameters->numParams == 0)
 		parameters = NULL;
 
 	const int result = SPI_execute_extended(
-	    query,
-	    &(SPIExecuteOptions){parameters, .read_only = relation->read_only, .dest = receiver});
+	    query, &(SPIExecuteOptions){parameters, .read_only = relation->read_only,
+	                                .dest = &receiver.receiver});
 
 	if (result < 0)
 		elog(ERROR, "reading %s failed: %s", relation->name, SPI_result_code_string(result));
+	MemoryContextSwitchTo(receiver.caller_context);
+	MemoryContextDelete(receiver.row_context);
 }

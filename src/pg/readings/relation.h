@@ -6,10 +6,10 @@
 #define MTS_RELATION_H
 
 #include "access/tupdesc.h"
+#include "executor/tuptable.h"
 #include "fmgr.h"
 #include "nodes/params.h"
 #include "nodes/pg_list.h"
-#include "tcop/dest.h"
 
 #include "base/bytes.h"
 
@@ -41,9 +41,20 @@ extern List *relation_columns(const SourceRelation *relation, const char *typed,
 extern Form_pg_attribute relation_column(const SourceRelation *relation, const char *typed,
                                          const char *argument);
 
-/* Sends the rows of a query of the relation to a receiver.  parameters may be NULL. */
+/* Takes a query's rows as they are made, so that no batch of them is ever in memory. */
+typedef struct RowConsumer
+{
+	/* Runs first, in the memory context of relation_run()'s caller.  It may be NULL. */
+	void (*start)(void *arg, TupleDesc columns);
+
+	/* Gets each row deformed, in a memory context that is reset afterwards. */
+	void (*consume)(void *arg, const TupleTableSlot *row);
+	void *arg;
+} RowConsumer;
+
+/* Runs a query of the relation.  parameters may be NULL. */
 extern void relation_run(const SourceRelation *relation, const char *query,
-                         ParamListInfo parameters, DestReceiver *receiver);
+                         ParamListInfo parameters, RowConsumer consumer);
 
 /* The column of that name, else the only one that differs from it just in case, else NULL. */
 extern Form_pg_attribute relation_find_column(const SourceRelation *relation, const char *name);

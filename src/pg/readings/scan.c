@@ -10,7 +10,6 @@
 #include "utils/builtins.h"
 #include "utils/date.h"
 #include "utils/lsyscache.h"
-#include "utils/memutils.h"
 #include "utils/wait_event.h"
 
 #include "base/memory.h"
@@ -33,11 +32,8 @@ typedef struct NumberColumn
 /* The query selects the time, the numbers, the keys, and then any sensor and label. */
 typedef struct RowPacker
 {
-	DestReceiver receiver;
 	ReadingScan *scan;
 	const ScanColumns *columns;
-	MemoryContext context;
-	MemoryContext row_context;
 	Oid time_type;
 	int n_numbers; /* the values, and then any target */
 	NumberColumn *numbers;
@@ -174,8 +170,9 @@ label_of_row(RowPacker *packer, const TupleTableSlot *row)
 }
 
 static void
-pack_row(RowPacker *packer, const TupleTableSlot *row)
+pack_row(void *arg, const TupleTableSlot *row)
 {
+	RowPacker *packer = arg;
 	ReadingScan *scan = packer->scan;
 	const double position =
 	    row->tts_isnull[0] ? NAN : position_of_column(row->tts_values[0], packer->time_type);
@@ -219,26 +216,11 @@ pack_row(RowPacker *packer, const TupleTableSlot *row)
 	}
 }
 
-static bool
-receive_row(TupleTableSlot *row, DestReceiver *receiver)
-{
-	RowPacker *packer = (RowPacker *) receiver;
-	MemoryContext caller = MemoryContextSwitchTo(packer->row_context);
-
-	slot_getallattrs(row);
-	pack_row(packer, row);
-	MemoryContextSwitchTo(caller);
-	if (!packer->row_context->isReset)
-		MemoryContextReset(packer->row_context);
-	return true;
-}
-
 static void
-start_coders(DestReceiver *receiver, int operation, TupleDesc selected)
+start_coders(void *arg, TupleDesc selected)
 {
-	RowPacker *packer = (RowPacker *) receiver;
+	RowPacker *packer = arg;
 	const ScanColumns *columns = packer->columns;
-	MemoryContext caller = MemoryContextSwitchTo(packer->context);
 	int next = 1 + packer->n_numbers;
 
 	if (columns->keys != NIL)
@@ -250,12 +232,6 @@ start_coders(DestReceiver *receiver, int operation, TupleDesc selected)
 		coder_close(packer->sensors, columns->sensors->names, columns->sensors->count);
 	if (columns->label != NULL)
 		packer->labels = coder_start(selected, next, 1);
-	MemoryContextSwitchTo(caller);
-}
-
-static void
-stop_receiving(DestReceiver *receiver)
-{
 }
 
 static Oid
@@ -331,7 +307,8 @@ run_query(RowPacker *packer, const List *numbers, double from, double to)
 		                 quote_identifier(NameStr(((Form_pg_attribute) lfirst(cell))->attname)));
 	appendStringInfo(query, " FROM %s", packer->scan->relation->from);
 	scan_add_bounds(query, parameters, columns->time, from, to);
-	relation_run(packer->scan->relation, query->data, parameters, &packer->receiver);
+	relation_run(packer->scan->relation, query->data, parameters,
+	             (RowConsumer){start_coders, pack_row, packer});
 }
 
 static void
@@ -376,15 +353,7 @@ scan_readings(const SourceRelation *relation, const ScanColumns *columns, double
 	const List *numbers = columns->target != NULL
 	                          ? lappend(list_copy(columns->values), columns->target)
 	                          : columns->values;
-	RowPacker packer = {
-	    {receive_row, start_coders, stop_receiving, stop_receiving, DestTuplestore},
-	    scan,
-	    columns,
-	    CurrentMemoryContext,
-	    AllocSetContextCreate(CurrentMemoryContext, "mtsmine row", ALLOCSET_DEFAULT_SIZES),
-	    getBaseType(columns->time->atttypid),
-	    .null_key = -1,
-	};
+	RowPacker packer = {scan, columns, getBaseType(columns->time->atttypid), .null_key = -1};
 
 	*scan = (ReadingScan){relation, {{.axis_kind = scan_axis_kind(columns->time)}}, .file = -1};
 	if (columns->sensors != NULL)
@@ -392,8 +361,6 @@ scan_readings(const SourceRelation *relation, const ScanColumns *columns, double
 	lay_out_row(&packer, numbers);
 	scan_start_sort(scan);
 	run_query(&packer, numbers, from, to);
-	MemoryContextSwitchTo(packer.context);
-	MemoryContextDelete(packer.row_context);
 	row_sort_finish(scan->table.rows);
 	name_channels(&packer);
 	name_keys(&packer);

@@ -32,16 +32,13 @@ enum
 	COLUMN_GROUPS
 };
 
-/* Takes the query's rows as they are made, so that no batch of them is ever in memory. */
 typedef struct Collector
 {
-	DestReceiver receiver;
 	Source *source;
 	Oid order_type;
 	List *group_types; /* of TypeCacheEntry */
 	int32 capacity;
 	MemoryContext examples_context;
-	MemoryContext row_context;
 } Collector;
 
 static Form_pg_attribute
@@ -170,8 +167,8 @@ static void
 append_example(Collector *collector, Example example, const char *label)
 {
 	Examples *examples = &collector->source->examples;
+	MemoryContext caller = MemoryContextSwitchTo(collector->examples_context);
 
-	MemoryContextSwitchTo(collector->examples_context);
 	if (examples->count == MAX_TRAINING_ROWS)
 		raise_error(ERROR_LIMIT, "Train on a view of a sample.", "a source has at most %d rows",
 		            MAX_TRAINING_ROWS);
@@ -183,26 +180,23 @@ append_example(Collector *collector, Example example, const char *label)
 	if (label != NULL)
 		example.label = dictionary_add(&examples->labels, label);
 	examples->items[examples->count++] = example;
+	MemoryContextSwitchTo(caller);
 }
 
-static bool
-collect_row(TupleTableSlot *row, DestReceiver *receiver)
+static void
+collect_row(void *arg, const TupleTableSlot *row)
 {
-	Collector *collector = (Collector *) receiver;
+	Collector *collector = arg;
 	Source *source = collector->source;
 	const bool regression = source->task->supervision == SUPERVISION_TARGET;
 	const bool has_label = source->task->supervision == SUPERVISION_LABEL;
-
-	slot_getallattrs(row);
-
 	const Datum answer = row->tts_values[COLUMN_ANSWER];
 
 	if (row->tts_isnull[COLUMN_SERIES] ||
 	    ((has_label || regression) && row->tts_isnull[COLUMN_ANSWER]) ||
 	    (regression && isnan(DatumGetFloat8(answer))))
-		return true;
+		return;
 
-	MemoryContext caller = MemoryContextSwitchTo(collector->row_context);
 	Datum value = PointerGetDatum(PG_DETOAST_DATUM(row->tts_values[COLUMN_SERIES]));
 	bool is_null = false;
 	const Series series = series_from_datum(value);
@@ -213,20 +207,12 @@ collect_row(TupleTableSlot *row, DestReceiver *receiver)
 	example.group = group_of_row(row, collector->group_types);
 	tuplestore_putvalues(source->series, source->series_row, &value, &is_null);
 	append_example(collector, example, has_label ? TextDatumGetCString(answer) : NULL);
-	MemoryContextSwitchTo(caller);
-	MemoryContextReset(collector->row_context);
-	return true;
 }
 
 static void
-start_collecting(DestReceiver *receiver, int operation, TupleDesc columns)
+start_collecting(void *arg, TupleDesc columns)
 {
-	TupleDescCopyEntry(((Collector *) receiver)->source->series_row, 1, columns, COLUMN_SERIES + 1);
-}
-
-static void
-stop_collecting(DestReceiver *receiver)
-{
+	TupleDescCopyEntry(((Collector *) arg)->source->series_row, 1, columns, COLUMN_SERIES + 1);
 }
 
 void
@@ -258,17 +244,10 @@ source_read(FunctionCallInfo fcinfo, const SourceRelation *relation, const Task 
 	    .series = tuplestore_begin_heap(false, false, work_mem),
 	    .series_row = CreateTemplateTupleDesc(1),
 	};
-	Collector collector = {
-	    .receiver = {collect_row, start_collecting, stop_collecting, stop_collecting,
-	                 DestTuplestore},
-	    .source = &source,
-	    .examples_context = fit_context_create(CurrentMemoryContext),
-	    .row_context =
-	        AllocSetContextCreate(CurrentMemoryContext, "mtsmine row", ALLOCSET_DEFAULT_SIZES),
-	};
+	Collector collector = {&source, .examples_context = fit_context_create(CurrentMemoryContext)};
 
 	relation_run(relation, build_query(fcinfo, relation, columns, &collector), NULL,
-	             &collector.receiver);
+	             (RowConsumer){start_collecting, collect_row, &collector});
 	if (source.examples.count == 0)
 		raise_error(ERROR_DATA,
 		            "Check its filters and its row security, and that not all are NULL.",
