@@ -14,17 +14,15 @@
  */
 #include "postgres.h"
 
-#include "commands/tablespace.h"
-#include "executor/nodeHash.h"
 #include "lib/ilist.h"
+#include "lib/stringinfo.h"
 #include "miscadmin.h"
-#include "storage/fd.h"
 #include "utils/memutils.h"
-#include "utils/wait_event.h"
 
 #include "base/memory.h"
 #include "pg/agg/series_overflow.h"
 #include "pg/common/compat.h"
+#include "pg/common/temp_file.h"
 
 #define KEPT_CHUNK_SIZE 1024
 
@@ -87,8 +85,7 @@ file_of_groups(FunctionCallInfo fcinfo)
 	OverflowFile *file = NEW(OverflowFile);
 
 	file->context = CurrentMemoryContext;
-	PrepareTempTablespaces();
-	file->file = OpenTemporaryFile(false);
+	file->file = temp_file_open();
 	initStringInfo(&file->pending);
 	AggRegisterCallback(fcinfo, close_file, PointerGetDatum(file));
 	file->on_reset = (MemoryContextCallback){.func = forget_file, .arg = file};
@@ -102,11 +99,8 @@ flush(OverflowFile *file)
 {
 	StringInfo pending = &file->pending;
 
-	errno = ENOSPC; /* the cause of a short write */
-	if (pending->len > 0 && FileWrite(file->file, pending->data, pending->len, file->written,
-	                                  WAIT_EVENT_BUFFILE_WRITE) != pending->len)
-		ereport(ERROR, errcode_for_file_access(),
-		        errmsg("could not write to file \"%s\": %m", FilePathName(file->file)));
+	if (pending->len > 0)
+		temp_file_write(file->file, file->written, pending->data, pending->len);
 	file->written += pending->len;
 	resetStringInfo(pending);
 }
@@ -185,20 +179,16 @@ overflow_visit(const Overflow *overflow, RowVisitor visit, void *arg)
 	if (overflow == NULL)
 		return;
 
-	const File file = overflow->file->file;
 	int64_t first = overflow->n_rows;
 
 	flush(overflow->file);
 	for (Block block = overflow->last; block.n_rows > 0;)
 	{
-		const int size = (int) block_size(overflow, block);
+		const size_t size = block_size(overflow, block);
 		Block *before = palloc(size);
 
 		CHECK_FOR_INTERRUPTS();
-		errno = EIO; /* the cause of a short read */
-		if (FileRead(file, (char *) before, size, block.offset, WAIT_EVENT_BUFFILE_READ) != size)
-			ereport(ERROR, errcode_for_file_access(),
-			        errmsg("could not read file \"%s\": %m", FilePathName(file)));
+		temp_file_read(overflow->file->file, block.offset, before, size);
 		first -= block.n_rows;
 		visit(arg, before + 1, first, block.n_rows);
 		block = *before;

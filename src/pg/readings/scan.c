@@ -5,16 +5,15 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
-#include "commands/tablespace.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/date.h"
 #include "utils/lsyscache.h"
-#include "utils/wait_event.h"
 
 #include "base/memory.h"
 #include "dataset/row_store.h"
 #include "pg/common/scalars.h"
+#include "pg/common/temp_file.h"
 #include "pg/readings/coder.h"
 #include "pg/readings/scan.h"
 
@@ -49,24 +48,14 @@ write_spill(void *arg, int64_t offset, const void *data, size_t size)
 	ReadingScan *scan = arg;
 
 	if (scan->file < 0)
-	{
-		PrepareTempTablespaces();
-		scan->file = OpenTemporaryFile(false);
-	}
-	if (FileWrite(scan->file, unconstify(void *, data), (int) size, offset,
-	              WAIT_EVENT_BUFFILE_WRITE) != (int) size)
-		ereport(ERROR, errcode_for_file_access(),
-		        errmsg("could not write to file \"%s\": %m", FilePathName(scan->file)));
+		scan->file = temp_file_open();
+	temp_file_write(scan->file, offset, data, size);
 }
 
 static void
 read_spill(void *arg, int64_t offset, void *data, size_t size)
 {
-	const ReadingScan *scan = arg;
-
-	if (FileRead(scan->file, data, (int) size, offset, WAIT_EVENT_BUFFILE_READ) != (int) size)
-		ereport(ERROR, errcode_for_file_access(),
-		        errmsg("could not read from file \"%s\": %m", FilePathName(scan->file)));
+	temp_file_read(((const ReadingScan *) arg)->file, offset, data, size);
 }
 
 void
