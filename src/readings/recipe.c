@@ -129,7 +129,7 @@ read_channels(Reader *in, TableRecipe *recipe)
 	}
 	if (first_repeated_word(names, count) != NULL)
 		reader_fail(in, "its recipe names a channel twice");
-	recipe->channels = (Channels){count, 1, {count}, names};
+	recipe->channels = channels_of_names(names, count);
 	recipe->kinds = kinds;
 	recipe->spacings = spacings;
 }

@@ -36,6 +36,13 @@ typedef struct TableRecipe
 	double stride;
 } TableRecipe;
 
+/* A flat list of channels with these names, which must differ. */
+static inline Channels
+channels_of_names(const char *const *names, int32_t count)
+{
+	return (Channels){count, 1, {count}, names};
+}
+
 /* The grid steps of a window, and so the length of the series that a model is given. */
 static inline int64_t
 recipe_window_steps(const TableRecipe *recipe)

@@ -32,11 +32,7 @@ write_column(Writer *out, const FormData_pg_attribute *column)
 static void
 write_column_list(Writer *out, const List *columns)
 {
-	ListCell *cell;
-
-	write_int(out, list_length(columns));
-	foreach (cell, columns)
-		write_text(out, NameStr(((Form_pg_attribute) lfirst(cell))->attname));
+	write_words(out, column_names(columns), list_length(columns));
 }
 
 static Writer
@@ -76,7 +72,9 @@ read_column_list(const SourceRelation *part, Reader *in, int32 most)
 static const Channels *
 channels_of_words(Dictionary words)
 {
-	return mem_copy(&(Channels){words.count, 1, {words.count}, words.words}, 1, sizeof(Channels));
+	const Channels channels = channels_of_names(words.words, words.count);
+
+	return mem_copy(&channels, 1, sizeof(channels));
 }
 
 /* Reads the columns that arguments_of_columns() names. */

@@ -37,7 +37,7 @@ static const char *const shared_settings[] = {"TimeZone", "DateStyle", "Interval
 struct PartQuery
 {
 	const SourceRelation *relation;
-	Dictionary columns;
+	const List *columns; /* of the row */
 	const char *text;
 	ParamListInfo parameters; /* any bounds, and last the request */
 };
@@ -107,16 +107,6 @@ can_group_by(const List *keys)
 	return keys != NIL;
 }
 
-static void
-append_names(StringInfo text, const List *columns)
-{
-	ListCell *cell;
-
-	foreach (cell, columns)
-		appendStringInfo(text, "%s%s", foreach_current_index(cell) > 0 ? ", " : "",
-		                 quote_identifier(NameStr(((Form_pg_attribute) lfirst(cell))->attname)));
-}
-
 PartQuery *
 parts_plan(const SourceRelation *relation, const ScanColumns *columns, double from, double to)
 {
@@ -125,24 +115,20 @@ parts_plan(const SourceRelation *relation, const ScanColumns *columns, double fr
 
 	PartQuery *query = palloc(sizeof(PartQuery));
 	List *selected = list_make4(columns->time, columns->sensor, columns->label, columns->target);
-	StringInfo text = makeStringInfo(), bounds = makeStringInfo();
-	ListCell *cell;
+	ParamListInfo parameters = makeParamList(3);
+	const char *where = scan_bounds_sql(parameters, columns->time, from, to);
+	const char *aggregate =
+	    quote_qualified_identifier(get_namespace_name(relation->extension_schema), "mts_read_part");
 
 	selected = list_concat_unique_ptr(NIL, selected);
 	selected = list_concat_unique_ptr(selected, list_concat_copy(columns->keys, columns->values));
 	selected = list_delete_ptr(selected, NULL);
-	*query = (PartQuery){relation, .parameters = makeParamList(3)};
-	foreach (cell, selected)
-		dictionary_add(&query->columns, NameStr(((Form_pg_attribute) lfirst(cell))->attname));
-	scan_add_bounds(bounds, query->parameters, columns->time, from, to);
-	appendStringInfo(
-	    text, "SELECT %s($%d, ROW(",
-	    quote_qualified_identifier(get_namespace_name(relation->extension_schema), "mts_read_part"),
-	    ++query->parameters->numParams);
-	append_names(text, selected);
-	appendStringInfo(text, ")) FROM %s%s GROUP BY ", relation->from, bounds->data);
-	append_names(text, columns->keys);
-	query->text = text->data;
+	parameters->numParams++;
+	*query = (PartQuery){relation, selected,
+	                     psprintf("SELECT %s($%d, ROW(%s)) FROM %s%s GROUP BY %s", aggregate,
+	                              parameters->numParams, column_list_sql(selected), relation->from,
+	                              where, column_list_sql(columns->keys)),
+	                     parameters};
 	set_request(query, cstring_to_text(""));
 	return pushdown_setting == PUSHDOWN_ALWAYS || is_shipped(query) ? query : NULL;
 }
@@ -180,7 +166,7 @@ parts_run(const PartQuery *query, PartJob job, const Writer *arguments, ReplyVis
 
 	write_int(&request, PROTOCOL);
 	write_int(&request, job);
-	write_words(&request, query->columns.words, query->columns.count);
+	write_words(&request, column_names(query->columns), list_length(query->columns));
 	for (size_t i = 0; i < lengthof(shared_settings); i++)
 		write_text(&request, GetConfigOption(shared_settings[i], false, false));
 	write_section(&request, arguments);

@@ -76,7 +76,7 @@ listed_sensors(const char *typed)
 		            "channels is not a list of sensors: \"%s\"", typed);
 	foreach (cell, listed)
 		dictionary_add(&names, lfirst(cell));
-	*sensors = (Channels){names.count, 1, {names.count}, names.words};
+	*sensors = channels_of_names(names.words, names.count);
 	return sensors;
 }
 
@@ -168,7 +168,7 @@ drop_keys_and_counters(ReadingPlan *plan, const ChannelSurvey *survey, ChannelKi
 		}
 	if (kept == 0)
 		refuse_no_channels(plan->scan->relation);
-	layout->channels = (Channels){kept, 1, {kept}, names};
+	layout->channels = channels_of_names(names, kept);
 	layout->cells = cells;
 	return kept < count;
 }
@@ -264,17 +264,13 @@ require_readings_in_window(const TableRecipe *recipe)
 static void
 name_columns(TableRecipe *recipe, const ScanColumns *columns)
 {
-	const char **keys = NEW_ARRAY(list_length(columns->keys), const char *);
-	ListCell *cell;
-
-	foreach (cell, columns->keys)
-		keys[recipe->n_keys++] = NameStr(((Form_pg_attribute) lfirst(cell))->attname);
-	recipe->keys = keys;
+	recipe->n_keys = list_length(columns->keys);
+	recipe->keys = column_names(columns->keys);
 	recipe->order_by = NameStr(columns->time->attname);
 	if (columns->sensor != NULL)
 	{
 		recipe->sensor = NameStr(columns->sensor->attname);
-		recipe->value = NameStr(((Form_pg_attribute) linitial(columns->values))->attname);
+		recipe->value = column_names(columns->values)[0];
 	}
 }
 

@@ -204,6 +204,28 @@ relation_column(const SourceRelation *relation, const char *typed, const char *a
 	return linitial(columns);
 }
 
+const char **
+column_names(const List *columns)
+{
+	const char **names = palloc(list_length(columns) * sizeof(char *));
+	ListCell *cell;
+
+	foreach (cell, columns)
+		names[foreach_current_index(cell)] = NameStr(((Form_pg_attribute) lfirst(cell))->attname);
+	return names;
+}
+
+char *
+column_list_sql(const List *columns)
+{
+	const char **names = column_names(columns);
+	StringInfo sql = makeStringInfo();
+
+	for (int i = 0; i < list_length(columns); i++)
+		appendStringInfo(sql, "%s%s", i > 0 ? ", " : "", quote_identifier(names[i]));
+	return sql->data;
+}
+
 typedef struct RowReceiver
 {
 	DestReceiver receiver;

@@ -56,6 +56,10 @@ typedef struct RowConsumer
 extern void relation_run(const SourceRelation *relation, const char *query,
                          ParamListInfo parameters, RowConsumer consumer);
 
+/* The names of a list of columns, as an array, and quoted with commas between them. */
+extern const char **column_names(const List *columns);
+extern char *column_list_sql(const List *columns);
+
 /* The column of that name, else the only one that differs from it just in case, else NULL. */
 extern Form_pg_attribute relation_find_column(const SourceRelation *relation, const char *name);
 

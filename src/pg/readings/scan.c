@@ -280,47 +280,41 @@ lay_out_row(RowPacker *packer, const List *numbers)
 static void
 run_query(RowPacker *packer, const List *numbers, double from, double to)
 {
+	const SourceRelation *relation = packer->scan->relation;
 	const ScanColumns *columns = packer->columns;
-	List *selected = list_concat_copy(numbers, columns->keys);
+	List *selected = lcons(columns->time, list_concat_copy(numbers, columns->keys));
 	ParamListInfo parameters = makeParamList(2);
-	StringInfo query = makeStringInfo();
-	ListCell *cell;
+	const char *where = scan_bounds_sql(parameters, columns->time, from, to);
 
 	if (columns->sensor != NULL)
 		selected = lappend(selected, columns->sensor);
 	if (columns->label != NULL)
 		selected = lappend(selected, columns->label);
-	appendStringInfo(query, "SELECT %s", quote_identifier(NameStr(columns->time->attname)));
-	foreach (cell, selected)
-		appendStringInfo(query, ", %s",
-		                 quote_identifier(NameStr(((Form_pg_attribute) lfirst(cell))->attname)));
-	appendStringInfo(query, " FROM %s", packer->scan->relation->from);
-	scan_add_bounds(query, parameters, columns->time, from, to);
-	relation_run(packer->scan->relation, query->data, parameters,
-	             (RowConsumer){start_coders, pack_row, packer});
+	relation_run(relation,
+	             psprintf("SELECT %s FROM %s%s", column_list_sql(selected), relation->from, where),
+	             parameters, (RowConsumer){start_coders, pack_row, packer});
 }
 
 static void
 name_channels(const RowPacker *packer)
 {
 	RowLayout *layout = &packer->scan->table.layout;
-	Dictionary names = {0};
-	ListCell *cell;
+	const List *values = packer->columns->values;
 
 	if (packer->sensors == NULL)
-		foreach (cell, packer->columns->values)
-			dictionary_append(&names, NameStr(((Form_pg_attribute) lfirst(cell))->attname));
-	else
 	{
-		const Dictionary *met = coder_words(packer->sensors);
-		int32 *channels = NEW_ARRAY(met->count, int32);
-
-		names = packer->columns->sensors != NULL ? *met : dictionary_sorted(met);
-		for (int32 s = 0; s < met->count; s++)
-			channels[s] = dictionary_find(&names, met->words[s]);
-		layout->sensor_channels = channels;
+		layout->channels = channels_of_names(column_names(values), list_length(values));
+		return;
 	}
-	layout->channels = (Channels){names.count, 1, {names.count}, names.words};
+
+	const Dictionary *met = coder_words(packer->sensors);
+	const Dictionary names = packer->columns->sensors != NULL ? *met : dictionary_sorted(met);
+	int32 *channels = NEW_ARRAY(met->count, int32);
+
+	for (int32 s = 0; s < met->count; s++)
+		channels[s] = dictionary_find(&names, met->words[s]);
+	layout->sensor_channels = channels;
+	layout->channels = channels_of_names(names.words, names.count);
 }
 
 static void

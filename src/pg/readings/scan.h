@@ -5,7 +5,6 @@
 #ifndef MTS_SCAN_H
 #define MTS_SCAN_H
 
-#include "lib/stringinfo.h"
 #include "storage/fd.h"
 
 #include "base/dictionary.h"
@@ -56,9 +55,9 @@ extern void scan_cut(ReadingScan *scan, const TableRecipe *recipe, WindowRange r
 
 /* The rest is shared with the reading of a table in parts. */
 
-/* Appends a WHERE clause for the finite positions, and sets the first parameters to them. */
-extern void scan_add_bounds(StringInfo query, ParamListInfo parameters, Form_pg_attribute time,
-                            double from, double to);
+/* A WHERE clause for the finite positions, or "".  The first parameters are set to them. */
+extern char *scan_bounds_sql(ParamListInfo parameters, Form_pg_attribute time, double from,
+                             double to);
 
 /* The first starts the table's sort, and the second deletes its temporary file. */
 extern void scan_start_sort(ReadingScan *scan);

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "lib/stringinfo.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
@@ -13,7 +14,7 @@
 
 /* The bound has a type that the column's index can be searched by. */
 static void
-add_bound(StringInfo query, ParamListInfo parameters, Form_pg_attribute time, const char *operator,
+add_bound(StringInfo clause, ParamListInfo parameters, Form_pg_attribute time, const char *operator,
           double position)
 {
 	const Oid type = getBaseType(time->atttypid);
@@ -37,16 +38,18 @@ add_bound(StringInfo query, ParamListInfo parameters, Form_pg_attribute time, co
 		bound.ptype = INT8OID;
 	}
 	parameters->params[parameters->numParams++] = bound;
-	appendStringInfo(query, " %s %s OPERATOR(pg_catalog.%s) $%d",
+	appendStringInfo(clause, " %s %s OPERATOR(pg_catalog.%s) $%d",
 	                 parameters->numParams == 1 ? "WHERE" : "AND",
 	                 quote_identifier(NameStr(time->attname)), operator, parameters->numParams);
 }
 
-void
-scan_add_bounds(StringInfo query, ParamListInfo parameters, Form_pg_attribute time, double from,
-                double to)
+char *
+scan_bounds_sql(ParamListInfo parameters, Form_pg_attribute time, double from, double to)
 {
+	StringInfo clause = makeStringInfo();
+
 	parameters->numParams = 0;
-	add_bound(query, parameters, time, ">=", from);
-	add_bound(query, parameters, time, "<=", to);
+	add_bound(clause, parameters, time, ">=", from);
+	add_bound(clause, parameters, time, "<=", to);
+	return clause->data;
 }
