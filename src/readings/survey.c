@@ -45,29 +45,19 @@ key_hash(const char *key)
 	return mix_bits(hash + 1);
 }
 
-/* The keys of least hash, and their number. */
-static int32_t
-choose_keys(const SortedTable *table, int32_t *chosen)
+void
+surveyed_keys_offer(SurveyedKeys *keys, uint64_t hash, int32_t number)
 {
-	uint64_t hashes[SURVEYED_KEYS + 1];
-	int32_t count = 0;
+	int32_t at = keys->count;
 
-	for (int32_t key = 0; key < table->n_keys; key++)
+	for (; at > 0 && keys->hashes[at - 1] > hash; at--)
 	{
-		const uint64_t hash = key_hash(table->keys[key]);
-		int32_t at = count;
-
-		check_cancel_at(key);
-		for (; at > 0 && hashes[at - 1] > hash; at--)
-		{
-			hashes[at] = hashes[at - 1];
-			chosen[at] = chosen[at - 1];
-		}
-		hashes[at] = hash;
-		chosen[at] = key;
-		count = LESSER(count + 1, SURVEYED_KEYS);
+		keys->hashes[at] = keys->hashes[at - 1];
+		keys->numbers[at] = keys->numbers[at - 1];
 	}
-	return count;
+	keys->hashes[at] = hash;
+	keys->numbers[at] = number;
+	keys->count = LESSER(keys->count + 1, SURVEYED_KEYS);
 }
 
 static void
@@ -164,19 +154,25 @@ survey_table(const SortedTable *table, RepeatCounts *repeats)
 	ChannelSurvey *survey = NEW_ARRAY(n_channels, ChannelSurvey);
 	MemoryScope *whole = scope_enter();
 	ChannelVotes *votes = NEW_ZEROS(n_channels, ChannelVotes);
-	int32_t keys[SURVEYED_KEYS + 1];
-	const int32_t n_keys = choose_keys(table, keys);
-	const int64_t room = survey_rows_of_key(layout, n_keys);
+	SurveyedKeys keys = {0};
+
+	for (int32_t key = 0; key < table->n_keys; key++)
+	{
+		check_cancel_at(key);
+		surveyed_keys_offer(&keys, key_hash(table->keys[key]), key);
+	}
+
+	const int64_t room = survey_rows_of_key(layout, keys.count);
 	void *rows = mem_alloc(room, layout->size);
 
-	for (int32_t k = 0; k < n_keys; k++)
+	for (int32_t k = 0; k < keys.count; k++)
 	{
 		MemoryScope *scope = scope_enter();
 
-		row_sort_seek(table->rows, keys[k]);
+		row_sort_seek(table->rows, keys.numbers[k]);
 
-		Piece piece = piece_of_rows(layout, rows, row_sort_read(table->rows, keys[k], rows, room),
-		                            0, repeats);
+		Piece piece = piece_of_rows(
+		    layout, rows, row_sort_read(table->rows, keys.numbers[k], rows, room), 0, repeats);
 		const Series *tracks = piece_tracks(&piece);
 
 		for (int32_t c = 0; c < n_channels; c++)

@@ -10,6 +10,16 @@
 /* Those of least key_hash() are surveyed. */
 #define SURVEYED_KEYS 64
 
+/* The keys of least hash among those that were offered, in that order.  It starts as zeros. */
+typedef struct SurveyedKeys
+{
+	int32_t count;
+	uint64_t hashes[SURVEYED_KEYS + 1];
+	int32_t numbers[SURVEYED_KEYS + 1];
+} SurveyedKeys;
+
+extern void surveyed_keys_offer(SurveyedKeys *keys, uint64_t hash, int32_t number);
+
 typedef struct ChannelSurvey
 {
 	double step;      /* of its rhythm; 0 if no key has two readings of it */

@@ -50,10 +50,22 @@ text_from_datum(Datum datum, Oid type)
 }
 
 bool
-is_value_type(Oid type)
+is_time_type(Oid type)
+{
+	return type == TIMESTAMPTZOID || type == TIMESTAMPOID || type == DATEOID;
+}
+
+bool
+is_number_type(Oid type)
 {
 	return type == FLOAT8OID || type == FLOAT4OID || type == INT2OID || type == INT4OID ||
-	       type == INT8OID || type == NUMERICOID || type == BOOLOID;
+	       type == INT8OID || type == NUMERICOID;
+}
+
+bool
+is_value_type(Oid type)
+{
+	return is_number_type(type) || type == BOOLOID;
 }
 
 bool
@@ -186,7 +198,7 @@ axis_kind_of_type(Oid type)
 		return AXIS_TIMESTAMPTZ;
 	if (type == TIMESTAMPOID || type == DATEOID)
 		return AXIS_TIMESTAMP;
-	if (!is_value_type(type) || type == BOOLOID)
+	if (!is_number_type(type))
 		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 		        errmsg("the time of a series cannot be of type %s", format_type_be(type)),
 		        errhint(type == INTERVALOID || type == TIMEOID

@@ -20,11 +20,15 @@
 /* The room that place_to_text() needs. */
 #define PLACE_TEXT_SIZE (MAXDATELEN + 2)
 
+/* A timestamp of either kind, or a date. */
+extern bool is_time_type(Oid type);
+
 /* Whether it is a string type, or a bare literal. */
 extern bool is_text_type(Oid type);
 extern char *text_from_datum(Datum datum, Oid type);
 
-/* Whether it is a numeric type or boolean. */
+/* The types of values are those of numbers, and boolean. */
+extern bool is_number_type(Oid type);
 extern bool is_value_type(Oid type);
 
 /*

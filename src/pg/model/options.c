@@ -4,11 +4,11 @@
  */
 #include "postgres.h"
 
-#include "funcapi.h"
 #include "utils/builtins.h"
 
 #include "base/text.h"
 #include "model/table.h"
+#include "pg/common/call.h"
 #include "pg/common/compat.h"
 #include "pg/common/json_builder.h"
 #include "pg/common/suggest.h"
@@ -167,7 +167,7 @@ options_from_jsonb(const Method *method, const Method *requested, Jsonb *options
 }
 
 static void
-list_options(const Method *method, ReturnSetInfo *result)
+list_options(const Method *method, FunctionCallInfo fcinfo)
 {
 	for (const OptionSpec *spec = method_options(method); spec->name != NULL; spec++)
 	{
@@ -185,7 +185,7 @@ list_options(const Method *method, ReturnSetInfo *result)
 		};
 		bool nulls[lengthof(values)] = {0};
 
-		tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
+		put_result_row(fcinfo, values, nulls);
 	}
 }
 
@@ -193,13 +193,11 @@ PG_FUNCTION_INFO_V1(mts_options);
 Datum
 mts_options(PG_FUNCTION_ARGS)
 {
-	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
-
-	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
+	start_result_rows(fcinfo);
 	if (!PG_ARGISNULL(0))
-		list_options(method_from_name(text_to_cstring(PG_GETARG_TEXT_PP(0))), result);
+		list_options(method_from_name(text_to_cstring(PG_GETARG_TEXT_PP(0))), fcinfo);
 	else
 		for (const Method *const *method = all_methods; *method != NULL; method++)
-			list_options(*method, result);
+			list_options(*method, fcinfo);
 	return (Datum) 0;
 }

@@ -131,19 +131,15 @@ add_census(void *arg, Reader *reply)
 	scan_check_labels(scan, &scan->labels);
 	while (reply->at < reply->size)
 	{
-		int32 at = table->n_surveyed;
 		uint64 hash;
 
 		READ_FIELD(reply, hash);
-		for (; at > 0 && table->surveyed[at - 1] > hash; at--)
-			table->surveyed[at] = table->surveyed[at - 1];
-		table->surveyed[at] = hash;
-		table->n_surveyed = Min(table->n_surveyed + 1, SURVEYED_KEYS);
+		surveyed_keys_offer(&table->surveyed, hash, 0);
 	}
 
 	const bool has_rows = scan->counts.rows != scan->counts.rows_without_time;
 
-	if (has_rows != (table->n_surveyed > 0) ||
+	if (has_rows != (table->surveyed.count > 0) ||
 	    (has_rows && table->columns.sensor != NULL && census->sensors.count == 0) ||
 	    (table->columns.label == NULL && scan->labels.count > 0))
 		reader_fail(reply, "a census contradicts itself");
@@ -283,8 +279,8 @@ parted_table_survey(const PartedTable *table, RepeatCounts *repeats)
 
 	*first = (FirstRows){{table->scan->relation, {*layout, .keys = first->keys}, .file = -1},
 	                     CurrentMemoryContext};
-	write_int(&arguments, (int32) survey_rows_of_key(layout, table->n_surveyed));
-	WRITE_FIELD(&arguments, table->surveyed[table->n_surveyed - 1]);
+	write_int(&arguments, (int32) survey_rows_of_key(layout, table->surveyed.count));
+	WRITE_FIELD(&arguments, table->surveyed.hashes[table->surveyed.count - 1]);
 	scan_start_sort(&first->scan);
 	parts_run(table->query, PART_FIRST_ROWS, &arguments, add_first_rows, first);
 	row_sort_finish(first->scan.table.rows);

@@ -12,10 +12,9 @@
 typedef struct PartedTable
 {
 	const PartQuery *query;
-	ScanColumns columns; /* with the sensors that were found */
-	ReadingScan *scan;   /* as after scan_readings(), but it has no rows to read */
-	int32 n_surveyed;
-	uint64 surveyed[SURVEYED_KEYS + 1]; /* the least hashes of keys, in order */
+	ScanColumns columns;   /* with the sensors that were found */
+	ReadingScan *scan;     /* as after scan_readings(), but it has no rows to read */
+	SurveyedKeys surveyed; /* without numbers */
 } PartedTable;
 
 /* Counts the rows and finds the labels and sensors.  NULL if the table is better read here. */

@@ -79,8 +79,7 @@ scan_axis_kind(Form_pg_attribute time)
 {
 	const Oid type = getBaseType(time->atttypid);
 
-	if (type != TIMESTAMPTZOID && type != TIMESTAMPOID && type != DATEOID &&
-	    (!is_value_type(type) || type == BOOLOID))
+	if (!is_time_type(type) && !is_number_type(type))
 		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 		        errmsg("the column \"%s\" of order_by is of type %s", NameStr(time->attname),
 		               format_type_be(type)),

@@ -48,9 +48,8 @@ bound_argument(const ScoringCall *call, int argument, const char *what, int open
 
 	const Datum datum = PG_GETARG_DATUM(argument);
 	const Oid type = argument_type(fcinfo, argument);
-	const bool is_time = type == TIMESTAMPTZOID || type == TIMESTAMPOID || type == DATEOID;
 
-	if (!is_text_type(type) && !(axis_is_time(kind) ? is_time : is_value_type(type)))
+	if (!is_text_type(type) && !(axis_is_time(kind) ? is_time_type(type) : is_number_type(type)))
 		ereport(
 		    ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 		    errmsg("%s cannot be of type %s", what, format_type_be(type)),

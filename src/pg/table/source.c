@@ -92,7 +92,7 @@ select_order(StringInfo query, const SourceRelation *relation, const char *typed
 {
 	const Oid type = getBaseType(select_column(query, relation, typed, "order_by")->atttypid);
 
-	if (type != TIMESTAMPTZOID && type != TIMESTAMPOID && type != DATEOID && !is_value_type(type))
+	if (!is_time_type(type) && !is_value_type(type))
 		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 		        errmsg("the column \"%s\" of order_by is of type %s", typed, format_type_be(type)),
 		        errhint("Order by a timestamp, a date or a number."));

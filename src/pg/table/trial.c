@@ -172,15 +172,23 @@ predict_row(int32 example, const Series *series, void *arg)
 	predictions->count++;
 }
 
-Predictions
-trial_predict(const Source *source, const bool *chosen, const Model *model)
+static Predicting
+start_predicting(const Source *source, const Model *model)
 {
-	const StepScorer *scorer = model->extractor.method->steps;
 	Predicting predicting = {model, CurrentMemoryContext,
 	                         predictions_start(source->examples.count)};
 
 	predicting.predictions.channels = &model->schema.channels;
 	predicting.predictions.known_labels = trial_known_labels(model);
+	return predicting;
+}
+
+Predictions
+trial_predict(const Source *source, const bool *chosen, const Model *model)
+{
+	const StepScorer *scorer = model->extractor.method->steps;
+	Predicting predicting = start_predicting(source, model);
+
 	if (scorer == NULL)
 		source_visit(source, chosen, predict_row, &predicting);
 	else
@@ -210,11 +218,9 @@ rows_new_to_live(const Examples *examples, const bool *held_out, NullableDatum s
 static Predictions
 predict_own_windows(const Source *source, const bool *chosen, const Model *model)
 {
-	Predicting predicting = {model, CurrentMemoryContext,
-	                         predictions_start(source->examples.count)};
+	Predicting predicting = start_predicting(source, model);
 	Predictions *predictions = &predicting.predictions;
 
-	predictions->known_labels = trial_known_labels(model);
 	if (memchr(chosen, true, source->examples.count) == NULL)
 		return *predictions;
 	source_visit_other_windows(source, model->recipe, chosen, predict_row, &predicting);

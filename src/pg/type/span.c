@@ -126,7 +126,7 @@ extent_from_datum(Datum datum, Oid type, const char *what)
 		return extent_of_interval(DatumGetIntervalP(datum), what);
 	if (is_text_type(type))
 		return extent_of_text(text_from_datum(datum, type), what);
-	if (!is_value_type(type) || type == BOOLOID)
+	if (!is_number_type(type))
 		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 		        errmsg("%s cannot be of type %s", what, format_type_be(type)),
 		        errhint("Use a number, or an interval such as '5 s'."));
