@@ -1,27 +1,16 @@
 /*
  * source.h
- *	  Reads the labelled rows of a table or view once, and keeps them for several passes.
+ *	  The examples that mts_train has read from a relation, which it visits several times.
  */
 #ifndef MTS_SOURCE_H
 #define MTS_SOURCE_H
 
-#include "fmgr.h"
 #include "utils/jsonb.h"
 #include "utils/tuplestore.h"
 
 #include "pg/readings/relation.h"
 #include "readings/window_sample.h"
 #include "tasks/task.h"
-
-/* Column names as the user wrote them.  All but the first may be NULL. */
-typedef struct SourceColumns
-{
-	const char *series;
-	const char *label; /* NULL unless the task needs one, as is the target */
-	const char *target;
-	const char *group_by;
-	const char *order_by;
-} SourceColumns;
 
 /* Rows with a NULL series, label or target are left out, and at least one is left. */
 typedef struct Source
@@ -39,15 +28,10 @@ typedef struct Source
 	Jsonb *report; /* an object to add to the metrics */
 } Source;
 
-/* Needs a connection to SPI.  fcinfo is a call of one of our functions. */
-extern Source source_read(FunctionCallInfo fcinfo, const SourceRelation *relation, const Task *task,
-                          const SourceColumns *columns);
-
 /* Examples.grouping with one more column. */
 extern uint64 source_add_to_grouping(uint64 grouping, const char *column);
 
-/* Checks any labels, and numbers them in byte order, so that it does not matter which came first.
- */
+/* Checks any labels, and numbers them in byte order, so that the order of rows has no effect. */
 extern void source_settle_labels(Source *source);
 
 /* Visits the series of the chosen examples, in a memory context that is reset after each. */

@@ -14,6 +14,7 @@
 #include "pg/common/compat.h"
 #include "pg/common/json_builder.h"
 #include "pg/model/options.h"
+#include "pg/table/series_source.h"
 #include "pg/table/trial.h"
 #include "pg/table/window_source.h"
 #include "validate/seen.h"
@@ -144,7 +145,7 @@ read_source(const Job *job, int first)
 		if (!PG_ARGISNULL(first + argument))
 			raise_error(ERROR_PARAMETER, "Give the length of a window, as in length => '5 s'.",
 			            "stride, channels, sensor, value, step and kinds need a length");
-	return source_read(fcinfo, &relation, job->request.task, &job->columns);
+	return source_of_series(fcinfo, &relation, job->request.task, &job->columns);
 }
 
 /* The scores, with what the source says of its readings. */
