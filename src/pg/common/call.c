@@ -34,6 +34,12 @@ required_argument(FunctionCallInfo fcinfo, int argument, const char *what)
 	return PG_GETARG_DATUM(argument);
 }
 
+char *
+required_text(FunctionCallInfo fcinfo, int argument, const char *what)
+{
+	return TextDatumGetCString(required_argument(fcinfo, argument, what));
+}
+
 void *
 call_site_cache(FunctionCallInfo fcinfo, Size size)
 {

@@ -10,8 +10,9 @@
 /* The base type, if the argument is of a domain. */
 extern Oid argument_type(FunctionCallInfo fcinfo, int argument);
 
-/* Raises an error that names the argument if it is NULL. */
+/* These raise an error that names the argument if it is NULL. */
 extern Datum required_argument(FunctionCallInfo fcinfo, int argument, const char *what);
+extern char *required_text(FunctionCallInfo fcinfo, int argument, const char *what);
 
 /* The bigint argument k: the most rows to return. */
 extern int64_t count_argument(FunctionCallInfo fcinfo, int argument);

@@ -16,8 +16,7 @@
 static NamedModel
 begin_change(FunctionCallInfo fcinfo)
 {
-	const NamedModel named =
-	    named_model(fcinfo, TextDatumGetCString(required_argument(fcinfo, 0, "name")));
+	const NamedModel named = named_model(fcinfo, required_text(fcinfo, 0, "name"));
 
 	SPI_connect();
 	lock_name(&named);
