@@ -12,6 +12,7 @@
 #ifndef MTS_PARTS_H
 #define MTS_PARTS_H
 
+#include "pg/readings/part_fields.h"
 #include "pg/readings/scan.h"
 
 typedef enum PartJob
@@ -60,24 +61,5 @@ extern int parts_adopt_settings(const PartRequest *request);
 
 /* Refuses a reply that cannot be sent.  A job asks as its reply grows, before memory runs out. */
 extern void parts_check_reply_size(size_t size);
-
-/* Fields of requests and replies.  A text may be NULL. */
-#define WRITE_FIELD(out, field) write_bytes(out, &(field), sizeof(field))
-#define READ_FIELD(in, field) memcpy(&(field), read_bytes(in, sizeof(field)), sizeof(field))
-
-extern void write_optional_text(Writer *out, const char *text);
-extern const char *read_optional_text(Reader *in);
-extern void write_words(Writer *out, const char *const *words, int32 count);
-
-/* Adds them to a dictionary, which grows in that context. */
-extern void read_words(Reader *in, Dictionary *words, MemoryContext context);
-
-/* A number of rows, times or windows. */
-extern void write_tally(Writer *out, int64 tally);
-extern int64 read_tally(Reader *in);
-
-/* The counts of rows, without those of windows.  Reading adds to them. */
-extern void write_counts(Writer *out, const ReadingCounts *counts);
-extern void read_counts(Reader *in, ReadingCounts *counts);
 
 #endif

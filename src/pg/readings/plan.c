@@ -274,6 +274,23 @@ name_columns(TableRecipe *recipe, const ScanColumns *columns)
 	}
 }
 
+/* Sorts the rows here, or counts them where they are.  There must be some of each listed sensor. */
+static void
+read_rows(ReadingPlan *plan, const SourceRelation *relation, const ScanColumns *columns)
+{
+	plan->parted = parted_table_open(relation, columns);
+	plan->scan = plan->parted != NULL ? plan->parted->scan
+	                                  : scan_readings(relation, columns, -INFINITY, INFINITY);
+	for (int32 s = 0; columns->sensors != NULL && s < columns->sensors->count; s++)
+		if (!plan->scan->sensor_has_rows[s])
+			raise_error(ERROR_DATA, "Check its spelling and its case in channels.",
+			            "%s has no row of the sensor \"%s\"", relation->short_name,
+			            columns->sensors->names[s]);
+	if (plan->scan->table.n_rows == 0)
+		raise_error(ERROR_DATA, "Check its filters and its row security.",
+		            "%s has no reading with a time", relation->short_name);
+}
+
 static const ChannelSurvey *
 survey_rows(const ReadingPlan *plan, RepeatCounts *repeats)
 {
@@ -319,17 +336,7 @@ plan_readings(const SourceRelation *relation, const ReadingArguments *given)
 	    given->step != NULL ? extent_spacing(*given->step, kind, "step") : (Place){0};
 
 	name_columns(recipe, &columns);
-	plan.parted = parted_table_open(relation, &columns);
-	plan.scan = plan.parted != NULL ? plan.parted->scan
-	                                : scan_readings(relation, &columns, -INFINITY, INFINITY);
-	for (int32 s = 0; columns.sensors != NULL && s < columns.sensors->count; s++)
-		if (!plan.scan->sensor_has_rows[s])
-			raise_error(ERROR_DATA, "Check its spelling and its case in channels.",
-			            "%s has no row of the sensor \"%s\"", relation->short_name,
-			            columns.sensors->names[s]);
-	if (plan.scan->table.n_rows == 0)
-		raise_error(ERROR_DATA, "Check its filters and its row security.",
-		            "%s has no reading with a time", relation->short_name);
+	read_rows(&plan, relation, &columns);
 
 	const ChannelSurvey *survey = survey_channels(&plan, given);
 	double *spacings = NEW_ARRAY(recipe->channels.count, double);

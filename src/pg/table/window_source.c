@@ -272,28 +272,17 @@ examples_of_sample(const WindowSample *sample, const ReadingPlan *plan, Supervis
 	return examples;
 }
 
-Source
-source_of_windows(const SourceRelation *relation, const Task *task, const Method *method,
-                  const ReadingArguments *given)
+/* Cuts the planned table, and keeps a sample of its usable windows in that context. */
+static Sampling
+sample_windows(const ReadingPlan *plan, const Task *task, const Method *method,
+               MemoryContext sample_context)
 {
-	const bool joins_windows = method->steps != NULL;
-	ReadingArguments arguments = *given;
-	ReadingPlan *plan = NEW(ReadingPlan);
-	Sampling sampling = {task, plan, CurrentMemoryContext};
-	MemoryContext examples_context = fit_context_create(CurrentMemoryContext);
+	Sampling sampling = {task, plan, MemoryContextSwitchTo(sample_context)};
 
-	/*
-	 * Windows that overlap would add no step to a stretch.  And those of a cycle, such as a day,
-	 * would be clustered by where in it they start.
-	 */
-	if ((joins_windows || task->invent_labels != NULL) && given->stride == NULL)
-		arguments.stride = given->length;
-	*plan = plan_readings(relation, &arguments);
-	MemoryContextSwitchTo(examples_context);
 	sampling.sample = window_sample_start(&plan->recipe, sample_capacity(&plan->recipe),
 	                                      plan->scan->labels.count);
 	MemoryContextSwitchTo(sampling.context);
-	if (joins_windows)
+	if (method->steps != NULL)
 	{
 		joiner_check_recipe(&plan->recipe);
 		window_sample_keep_runs(sampling.sample, windows_in_run(&plan->recipe));
@@ -304,6 +293,27 @@ source_of_windows(const SourceRelation *relation, const Task *task, const Method
 		scan_cut(plan->scan, &plan->recipe, (WindowRange){0}, sample_batch, &sampling);
 	if (!method->input.accepts_absent_channels)
 		omit_dead_sensors(&sampling);
+	return sampling;
+}
+
+Source
+source_of_windows(const SourceRelation *relation, const Task *task, const Method *method,
+                  const ReadingArguments *given)
+{
+	ReadingArguments arguments = *given;
+	ReadingPlan *plan = NEW(ReadingPlan);
+	MemoryContext examples_context = fit_context_create(CurrentMemoryContext);
+
+	/*
+	 * Windows that overlap would add no step to a stretch.  And those of a cycle, such as a day,
+	 * would be clustered by where in it they start.
+	 */
+	if ((method->steps != NULL || task->invent_labels != NULL) && given->stride == NULL)
+		arguments.stride = given->length;
+	*plan = plan_readings(relation, &arguments);
+
+	const Sampling sampling = sample_windows(plan, task, method, examples_context);
+
 	if (sampling.n_usable == 0)
 		refuse_no_windows(&sampling);
 	notice_omissions(&sampling);
