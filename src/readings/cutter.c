@@ -23,8 +23,7 @@
 /* If all channels are held, a silence of more than so many lengths is a gap, or a wrong clock. */
 #define MAX_HELD_LENGTHS 1000
 
-/* A batch ends at so many windows, or when its stretch has so many values and two windows' worth.
- */
+/* A batch ends at so many windows, or so many values once it is two windows long. */
 #define BATCH_WINDOWS 4096
 #define BATCH_VALUES (INT64_C(256) * 1024)
 

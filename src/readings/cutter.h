@@ -36,7 +36,7 @@ typedef struct CutWindow
 	Place start; /* its edges on the clock; the end is not part of it */
 	Place end;
 
-	/* Its first and last reading.  Steps count the key's different times that were read, from 0. */
+	/* Its first and last reading.  A step is a distinct time of the key, counted from 0 as read. */
 	Place first_place;
 	Place last_place;
 	int64_t first_step;
@@ -50,7 +50,7 @@ typedef struct CutWindow
 /*
  * Windows of one key, in the order of time.  Either all are sound, and slices of one stretch, or
  * none is.  A batch is bounded, so a long stretch comes in several, which overlap as their windows
- * do. A sound window may still have missing values, which are for the model to judge.
+ * do.  A sound window may still have missing values, which are for the model to judge.
  */
 typedef struct WindowBatch
 {
@@ -107,8 +107,8 @@ typedef struct Cutter
 	int32_t key_number;
 	const char *key;
 	int64_t next_window;
-	int64_t steps_before; /* the current piece */
-	double lost_until;    /* the position of the last reading that found no room */
+	int64_t steps_before; /* the number of the key's steps before its current piece */
+	double lost_until;    /* the position of the last reading dropped for lack of memory */
 } Cutter;
 
 extern Cutter cutter_start(const TableRecipe *recipe, WindowRange range, WindowVisitor visit,
@@ -116,8 +116,9 @@ extern Cutter cutter_start(const TableRecipe *recipe, WindowRange range, WindowV
 extern void cutter_enter_key(Cutter *cutter, int32_t key_number, const char *key);
 
 /*
- * Shows the windows that a piece settles.  Returns the position from which the key's next piece
- * must repeat the readings.  It must also have the one before, and the last of each held channel.
+ * Shows the windows that later readings can no longer change.  Returns the position from which the
+ * key's next piece must repeat this one's readings.  That piece must also repeat the reading just
+ * before that position, and the last reading of each held channel.
  */
 extern double cutter_cut(Cutter *cutter, Piece *piece, bool is_last);
 

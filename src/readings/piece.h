@@ -9,7 +9,7 @@
 #include "series/bins.h"
 #include "series/series.h"
 
-/* Places as numbers whose 0 is the origin of the clock.  Times from 1685 to 2255 are exact. */
+/* A position is a place as a double, with times counted from 1970.  1685 to 2255 are exact. */
 static inline double
 position_of_place(AxisKind kind, Place place)
 {
@@ -33,7 +33,7 @@ typedef enum CellType
 {
 	CELL_DOUBLE,
 	CELL_FLOAT,
-	CELL_INT32 /* the least value stands for NaN, and is itself stored as the next */
+	CELL_INT32 /* INT32_MIN stands for NaN, so that number is stored as INT32_MIN + 1 */
 } CellType;
 
 /* Where a row keeps a number.  NaN is missing. */

@@ -87,7 +87,7 @@ flag_held_rows(const RowStream *stream, int64_t end, bool *kept)
 	}
 }
 
-/* Drops the rows before end, but for the last, and the last of each held channel. */
+/* Drops the rows before end, except the last of them and the last of each held channel. */
 static void
 drop_rows(RowStream *stream, int64_t end)
 {

@@ -11,7 +11,7 @@
 #include "base/random.h"
 #include "series/rhythm.h"
 
-/* Of all keys together.  But a key is read for at least so many readings of each channel. */
+/* The keys share a budget of values, but each gets at least so many readings of each channel. */
 #define SURVEYED_VALUES 500000
 #define LEAST_READINGS 64
 

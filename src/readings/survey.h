@@ -7,7 +7,7 @@
 
 #include "readings/stream.h"
 
-/* Those of least key_hash() are surveyed. */
+/* The survey looks at so many keys: those with the least key_hash(). */
 #define SURVEYED_KEYS 64
 
 /* The keys of least hash among those that were offered, in that order.  It starts as zeros. */
@@ -31,7 +31,7 @@ typedef struct ChannelSurvey
 /* One for each channel.  The result does not depend on the order in which rows were stored. */
 extern ChannelSurvey *survey_table(const SortedTable *table, RepeatCounts *repeats);
 
-/* How many of a key's first rows it looks at, if it looks at so many keys. */
+/* How many of each key's first rows a survey of n_keys looks at. */
 extern int64_t survey_rows_of_key(const RowLayout *layout, int32_t n_keys);
 
 /* The same for equal texts in every session; key may be NULL. */

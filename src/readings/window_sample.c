@@ -4,7 +4,7 @@
  *	  kept.
  *
  * Each label has a small heap of its own, and what that cannot hold goes on to a heap that all
- * share. So a rare label keeps all its windows, and the others keep their proportions.  A window
+ * share.  So a rare label keeps all its windows, and the others keep their proportions.  A window
  * that was left out stays out when the table grows, and of n windows only about k ln(n / k) are
  * ever copied.
  */
@@ -60,7 +60,7 @@ struct WindowSample
 };
 
 /* Of each label, a sample holds just the windows up to some priority. */
-struct SampleBars
+struct SampleThresholds
 {
 	int32_t n_labels;
 	const uint64_t *priorities; /* one if there are no labels */
@@ -238,7 +238,7 @@ window_sample_like(const WindowSample *sample, const TableRecipe *recipe)
 }
 
 void
-sample_bars_write(const WindowSample *sample, Writer *out)
+sample_thresholds_write(const WindowSample *sample, Writer *out)
 {
 	const int32_t count = GREATER(sample->n_labels, 1);
 	uint64_t *priorities = NEW_ZEROS(count, uint64_t);
@@ -257,21 +257,21 @@ sample_bars_write(const WindowSample *sample, Writer *out)
 	mem_free(priorities);
 }
 
-const SampleBars *
-sample_bars_read(Reader *in, int32_t n_labels)
+const SampleThresholds *
+sample_thresholds_read(Reader *in, int32_t n_labels)
 {
 	const int32_t count = GREATER(n_labels, 1);
-	SampleBars *bars = NEW(SampleBars);
+	SampleThresholds *thresholds = NEW(SampleThresholds);
 
-	*bars = (SampleBars){
+	*thresholds = (SampleThresholds){
 	    n_labels, mem_copy(read_bytes(in, count * sizeof(uint64_t)), count, sizeof(uint64_t))};
-	bars->run = read_int(in, 1, INT32_MAX);
-	return bars;
+	thresholds->run = read_int(in, 1, INT32_MAX);
+	return thresholds;
 }
 
 bool
-sample_bars_admit(const SampleBars *bars, const CutWindow *window, uint64_t group)
+sample_thresholds_admit(const SampleThresholds *thresholds, const CutWindow *window, uint64_t group)
 {
-	return priority_of(group, window->number, bars->run) <=
-	       bars->priorities[bars->n_labels > 0 ? (int32_t) window->answer : 0];
+	return priority_of(group, window->number, thresholds->run) <=
+	       thresholds->priorities[thresholds->n_labels > 0 ? (int32_t) window->answer : 0];
 }

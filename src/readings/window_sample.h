@@ -17,8 +17,7 @@ typedef struct SampledWindow
 
 typedef struct WindowSample WindowSample;
 
-/* n_labels is 0 unless answers are labels.  Its memory belongs to the scope that is current here.
- */
+/* n_labels is 0 unless answers are labels.  The sample lives in the scope that is current here. */
 extern WindowSample *window_sample_start(const TableRecipe *recipe, int32_t capacity,
                                          int32_t n_labels);
 
@@ -39,11 +38,12 @@ extern void window_sample_drop(WindowSample *sample, const bool *dropped);
 /* An empty sample that chooses as this one does, of the windows of another recipe. */
 extern WindowSample *window_sample_like(const WindowSample *sample, const TableRecipe *recipe);
 
-/* Tells which windows a sample holds, to someone who has all that it was offered. */
-typedef struct SampleBars SampleBars;
+/* The greatest priority of each label in a sample.  From it another node can tell what was kept. */
+typedef struct SampleThresholds SampleThresholds;
 
-extern void sample_bars_write(const WindowSample *sample, Writer *out);
-extern const SampleBars *sample_bars_read(Reader *in, int32_t n_labels);
-extern bool sample_bars_admit(const SampleBars *bars, const CutWindow *window, uint64_t group);
+extern void sample_thresholds_write(const WindowSample *sample, Writer *out);
+extern const SampleThresholds *sample_thresholds_read(Reader *in, int32_t n_labels);
+extern bool sample_thresholds_admit(const SampleThresholds *thresholds, const CutWindow *window,
+                                    uint64_t group);
 
 #endif

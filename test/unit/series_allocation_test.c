@@ -344,12 +344,12 @@ read_table(const void *input, Writer *answer)
 	write_series(answer, &window.series);
 	write_int(answer, windows_of_dead_sensors(sample, 2) != NULL);
 
-	Writer bars = writer_start();
+	Writer thresholds = writer_start();
 
-	sample_bars_write(sample, &bars);
-	assert_true(sample_bars_admit(sample_bars_read(&(Reader){bars.data, bars.size}, 2),
-	                              &(CutWindow){window.number, .answer = window.answer},
-	                              window.group));
+	sample_thresholds_write(sample, &thresholds);
+	assert_true(sample_thresholds_admit(
+	    sample_thresholds_read(&(Reader){thresholds.data, thresholds.size}, 2),
+	    &(CutWindow){window.number, .answer = window.answer}, window.group));
 }
 
 static void

@@ -54,8 +54,7 @@ is_constant(FunctionCallInfo fcinfo, const RowPlan *plan, int argument)
 	       (call != NULL && IsA(list_nth_node(TargetEntry, call->args, argument - 1)->expr, Const));
 }
 
-/* For bins, a real is the decimal that it prints as: 0.7 is held as 0.69999999, but starts a bin.
- */
+/* For bins, a real counts as it prints: 0.7 is held as 0.69999999, but must start a bin. */
 static double
 real_as_decimal(Datum datum)
 {

@@ -21,8 +21,7 @@
 #define ACTIVITY_INTERVAL_MS 250
 #define NOTICE_INTERVAL_MS 5000
 
-/* Adding up the memory visits every fit, so it is done once per this many new bytes for each fit.
- */
+/* Adding up the memory visits every fit, so it is done only after so many new bytes per fit. */
 #define UNCHECKED_BYTES ((size_t) 8 * 1024)
 
 #define HUGE_PAGE_SIZE ((size_t) 2 << 20)

@@ -12,7 +12,6 @@
 #include "utils/array.h"
 #include "utils/builtins.h"
 
-#include "pg/common/call.h"
 #include "pg/common/compat.h"
 #include "pg/common/json_builder.h"
 #include "pg/common/number_array.h"

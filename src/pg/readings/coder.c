@@ -153,8 +153,8 @@ text_of_row(Coder *coder, const TupleTableSlot *row)
 	return OidOutputFunctionCall(F_RECORD_OUT, HeapTupleGetDatum(tuple));
 }
 
-/* A closed coder may meet any number of other values, so it remembers only so many. */
-#define MAX_REMEMBERED_STRANGERS 100000
+/* A closed coder may meet any number of unknown values, so it remembers only so many. */
+#define MAX_REMEMBERED_UNKNOWNS 100000
 
 static int32
 add_value(Coder *coder, const TupleTableSlot *row, ValueImage image)
@@ -165,7 +165,7 @@ add_value(Coder *coder, const TupleTableSlot *row, ValueImage image)
 	    coder->closed ? dictionary_find(&coder->words, text) : dictionary_add(&coder->words, text);
 	bool found;
 
-	if (number >= 0 || coder->numbers->members < MAX_REMEMBERED_STRANGERS)
+	if (number >= 0 || coder->numbers->members < MAX_REMEMBERED_UNKNOWNS)
 	{
 		if (image.size > sizeof(uint64))
 			image.bytes = memcpy(palloc(image.size), image.bytes, image.size);

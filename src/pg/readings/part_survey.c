@@ -5,12 +5,11 @@
 #include "postgres.h"
 
 #include "base/memory.h"
-#include "dataset/row_store.h"
 #include "pg/readings/part_survey.h"
 
 typedef struct Census
 {
-	PartedTable *table;
+	DistributedTable *table;
 	MemoryContext context;
 	Dictionary sensors; /* that have rows */
 } Census;
@@ -121,7 +120,7 @@ static void
 add_census(void *arg, Reader *reply)
 {
 	Census *census = arg;
-	PartedTable *table = census->table;
+	DistributedTable *table = census->table;
 	ReadingScan *scan = table->scan;
 
 	read_counts(reply, &scan->counts);
@@ -159,19 +158,19 @@ scan_nothing(const SourceRelation *relation, const ScanColumns *columns)
 	return scan;
 }
 
-PartedTable *
-parted_table_open(const SourceRelation *relation, const ScanColumns *columns)
+DistributedTable *
+distributed_table_open(const SourceRelation *relation, const ScanColumns *columns)
 {
 	const PartQuery *query = parts_plan(relation, columns, -INFINITY, INFINITY);
 
 	if (query == NULL)
 		return NULL;
 
-	PartedTable *table = NEW(PartedTable);
+	DistributedTable *table = NEW(DistributedTable);
 	Census census = {table, CurrentMemoryContext};
 	const Writer arguments = arguments_of_columns(columns);
 
-	*table = (PartedTable){query, *columns, scan_nothing(relation, columns)};
+	*table = (DistributedTable){query, *columns, scan_nothing(relation, columns)};
 	parts_run(query, PART_CENSUS, &arguments, add_census, &census);
 
 	const ReadingCounts counts = table->scan->counts;
@@ -271,7 +270,7 @@ add_first_rows(void *arg, Reader *reply)
 }
 
 ChannelSurvey *
-parted_table_survey(const PartedTable *table, RepeatCounts *repeats)
+distributed_table_survey(const DistributedTable *table, RepeatCounts *repeats)
 {
 	const RowLayout *layout = &table->scan->table.layout;
 	FirstRows *first = NEW(FirstRows);

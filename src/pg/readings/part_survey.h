@@ -9,19 +9,21 @@
 #include "readings/survey.h"
 
 /* A table whose rows stay where they are. */
-typedef struct PartedTable
+typedef struct DistributedTable
 {
 	const PartQuery *query;
 	ScanColumns columns;   /* with the sensors that were found */
 	ReadingScan *scan;     /* as after scan_readings(), but it has no rows to read */
 	SurveyedKeys surveyed; /* without numbers */
-} PartedTable;
+} DistributedTable;
 
 /* Counts the rows and finds the labels and sensors.  NULL if the table is better read here. */
-extern PartedTable *parted_table_open(const SourceRelation *relation, const ScanColumns *columns);
+extern DistributedTable *distributed_table_open(const SourceRelation *relation,
+                                                const ScanColumns *columns);
 
 /* What survey_table() gives for all the rows.  Only those that it looks at travel. */
-extern ChannelSurvey *parted_table_survey(const PartedTable *table, RepeatCounts *repeats);
+extern ChannelSurvey *distributed_table_survey(const DistributedTable *table,
+                                               RepeatCounts *repeats);
 
 /* The jobs of those two on a part. */
 extern void part_census(const SourceRelation *part, Reader *arguments, Writer *reply);

@@ -20,11 +20,13 @@
 /* Without a stride, training windows overlap until there are about so many. */
 #define ENOUGH_WINDOWS 4000
 
-/* A target is news at every reading.  A label lasts, and windows that share more repeat each other.
+/*
+ * A target changes with every reading, so each further window teaches something.  A label lasts, so
+ * windows that overlap by more than this would only repeat each other.
  */
-#define MOST_PARTS_FOR_LABELS 4
+#define MAX_STRIDES_PER_LABELLED_WINDOW 4
 
-/* How often held channels change says little of the step, so a window then has at least so many. */
+/* Held channels are logged only on change.  If all are, a window gets at least so many steps. */
 #define LEAST_HELD_STEPS 16
 
 static bool
@@ -218,7 +220,7 @@ static double
 default_stride(const TableRecipe *recipe, const SortedTable *table, bool has_labels)
 {
 	const int64 n_steps = recipe_window_steps(recipe);
-	const int64 most_parts = has_labels ? Min(n_steps, MOST_PARTS_FOR_LABELS) : n_steps;
+	const int64 most_parts = has_labels ? Min(n_steps, MAX_STRIDES_PER_LABELLED_WINDOW) : n_steps;
 	double rate = 0; /* rows for each unit of the axis */
 	int64 parts = 1;
 
@@ -278,9 +280,9 @@ name_columns(TableRecipe *recipe, const ScanColumns *columns)
 static void
 read_rows(ReadingPlan *plan, const SourceRelation *relation, const ScanColumns *columns)
 {
-	plan->parted = parted_table_open(relation, columns);
-	plan->scan = plan->parted != NULL ? plan->parted->scan
-	                                  : scan_readings(relation, columns, -INFINITY, INFINITY);
+	plan->distributed = distributed_table_open(relation, columns);
+	plan->scan = plan->distributed != NULL ? plan->distributed->scan
+	                                       : scan_readings(relation, columns, -INFINITY, INFINITY);
 	for (int32 s = 0; columns->sensors != NULL && s < columns->sensors->count; s++)
 		if (!plan->scan->sensor_has_rows[s])
 			raise_error(ERROR_DATA, "Check its spelling and its case in channels.",
@@ -294,8 +296,8 @@ read_rows(ReadingPlan *plan, const SourceRelation *relation, const ScanColumns *
 static const ChannelSurvey *
 survey_rows(const ReadingPlan *plan, RepeatCounts *repeats)
 {
-	return plan->parted != NULL ? parted_table_survey(plan->parted, repeats)
-	                            : survey_table(&plan->scan->table, repeats);
+	return plan->distributed != NULL ? distributed_table_survey(plan->distributed, repeats)
+	                                 : survey_table(&plan->scan->table, repeats);
 }
 
 /* Settles the recipe's channels and their kinds. */

@@ -28,8 +28,8 @@ typedef struct ReadingArguments
 
 typedef struct ReadingPlan
 {
-	const PartedTable *parted; /* NULL unless the rows stay on other nodes */
-	ReadingScan *scan;         /* ready for scan_cut(), unless they do */
+	const DistributedTable *distributed; /* NULL unless the rows stay on other nodes */
+	ReadingScan *scan;                   /* ready for scan_cut(), unless they do */
 	TableRecipe recipe;
 	TableRecipe kept; /* by the model: the same, but windows overlap only if the user asked */
 	int32 n_ignored;

@@ -81,12 +81,12 @@ put_each_window(void *arg, const WindowBatch *batch)
 }
 
 /*
- * A key's latest window is the newest of the highest standing.  Those at the ends of its readings
- * count only if it has no other, and those in the future even less, or one wrong clock would hide
- * all.
+ * A key's latest window is the newest of those that are preferred most.  A window that sticks out
+ * over an end of the readings counts only if there is no other.  One in the future comes last, or
+ * a single wrong clock would hide all the rest.
  */
 static int
-standing_of(const Newest *newest, const CutWindow *window)
+preference_of(const Newest *newest, const CutWindow *window)
 {
 	const AxisKind kind = newest->call->recipe.axis_kind;
 
@@ -112,13 +112,13 @@ keep_newest(void *arg, const WindowBatch *batch)
 	if (batch->key_number != newest->key_number)
 		put_newest(newest);
 
-	int rank = newest->key_number >= 0 ? standing_of(newest, &newest->window) : 0;
+	int rank = newest->key_number >= 0 ? preference_of(newest, &newest->window) : 0;
 
 	for (int32 i = 0; i < batch->count; i++)
 		if (scoring_in_range(newest->call, &batch->windows[i]) &&
-		    standing_of(newest, &batch->windows[i]) >= rank)
+		    preference_of(newest, &batch->windows[i]) >= rank)
 		{
-			rank = standing_of(newest, &batch->windows[i]);
+			rank = preference_of(newest, &batch->windows[i]);
 			best = i;
 		}
 	if (best < 0)

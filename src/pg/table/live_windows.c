@@ -9,13 +9,11 @@
 
 #include "utils/lsyscache.h"
 
-#include "base/memory.h"
-#include "base/numbers.h"
+#include "base/host.h"
 #include "pg/common/scalars.h"
 #include "pg/readings/reader.h"
 #include "pg/table/live_windows.h"
 #include "readings/survey.h"
-#include "series/bins.h"
 
 typedef struct Matching
 {

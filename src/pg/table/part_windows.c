@@ -16,7 +16,7 @@ typedef struct PartCutting
 	const TableRecipe *recipe;
 	Dictionary labels; /* of the whole table */
 	bool needs_answer;
-	const SampleBars *bars;
+	const SampleThresholds *thresholds;
 	ReadingScan *scan;
 	Writer windows;
 } PartCutting;
@@ -52,7 +52,7 @@ start_cutting(const SourceRelation *part, Reader *in, PartCutting *cutting)
 static const FormData_pg_attribute *
 answer_column(const ReadingPlan *plan)
 {
-	const ScanColumns *columns = &plan->parted->columns;
+	const ScanColumns *columns = &plan->distributed->columns;
 
 	return columns->label != NULL ? columns->label : columns->target;
 }
@@ -67,12 +67,11 @@ cutting_arguments(const ReadingPlan *plan)
 	write_optional_text(&out, answer != NULL ? NameStr(answer->attname) : NULL);
 	write_words(&out, plan->scan->labels.words, plan->scan->labels.count);
 	if (answer != NULL)
-		write_int(&out, answer == plan->parted->columns.label);
+		write_int(&out, answer == plan->distributed->columns.label);
 	return out;
 }
 
-/* A label gets the number that it has in the whole table.  One that came after the census has none.
- */
+/* A label gets its number in the whole table, or none if it was added after the census. */
 static CutWindow
 with_shared_answer(const PartCutting *cutting, CutWindow window)
 {
@@ -113,7 +112,7 @@ read_window(const ReadingPlan *plan, Reader *in)
 	    !(position_is_usable(recipe->axis_kind, start, recipe->step) ||
 	      position_is_usable(recipe->axis_kind, start + recipe->length, recipe->step)))
 		reader_fail(in, "a window is out of range");
-	if (plan->parted->columns.label != NULL
+	if (plan->distributed->columns.label != NULL
 	        ? window.answer < 0 || window.answer >= plan->scan->labels.count
 	        : isinf(window.answer))
 		reader_fail(in, "the label or target of a window is out of range");
@@ -182,7 +181,7 @@ send_chosen(void *arg, const WindowBatch *batch)
 		const CutWindow window = with_shared_answer(cutting, batch->windows[w]);
 
 		if (window.fault != WINDOW_SOUND || (cutting->needs_answer && isnan(window.answer)) ||
-		    !sample_bars_admit(cutting->bars, &window, group))
+		    !sample_thresholds_admit(cutting->thresholds, &window, group))
 			continue;
 
 		MemoryScope *scope = scope_enter();
@@ -206,7 +205,7 @@ part_fetch_windows(const SourceRelation *part, Reader *arguments, Writer *reply)
 	PartCutting cutting;
 
 	start_cutting(part, arguments, &cutting);
-	cutting.bars = sample_bars_read(arguments, cutting.labels.count);
+	cutting.thresholds = sample_thresholds_read(arguments, cutting.labels.count);
 	scan_cut(cutting.scan, cutting.recipe, (WindowRange){0}, send_chosen, &cutting);
 	*reply = cutting.windows;
 }
@@ -253,16 +252,16 @@ parts_sample_windows(const ReadingPlan *plan, WindowSample **sample, WindowVisit
 
 	without_channels.channels = (Channels){0};
 	*sample = window_sample_like(with_values, &without_channels);
-	parts_run(plan->parted->query, PART_LIST_WINDOWS, &arguments, visit_listed, &gathering);
+	parts_run(plan->distributed->query, PART_LIST_WINDOWS, &arguments, visit_listed, &gathering);
 	plan->scan->counts = gathering.counts;
-	sample_bars_write(*sample, &arguments);
+	sample_thresholds_write(*sample, &arguments);
 
 	const int32 n_chosen = window_sample_count(*sample);
 
 	*sample = gathering.arg = with_values;
 	if (n_chosen == 0)
 		return;
-	parts_run(plan->parted->query, PART_FETCH_WINDOWS, &arguments, offer_fetched, &gathering);
+	parts_run(plan->distributed->query, PART_FETCH_WINDOWS, &arguments, offer_fetched, &gathering);
 	if (window_sample_count(with_values) == 0)
 		ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
 		        errmsg("the readings of %s were removed while they were read",

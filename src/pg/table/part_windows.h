@@ -9,8 +9,9 @@
 #include "readings/window_sample.h"
 
 /*
- * In place of scan_cut() for a plan whose table is parted.  The visitor sees every window, without
- * values, and offers it to *sample.  Afterwards that holds the windows that it chose, with values.
+ * In place of scan_cut() for a plan whose table is distributed.  The visitor sees every window,
+ * without values, and offers it to *sample.  Afterwards that holds the windows that it chose, with
+ * values.
  */
 extern void parts_sample_windows(const ReadingPlan *plan, WindowSample **sample,
                                  WindowVisitor visit, void *arg);

@@ -36,7 +36,7 @@ time_from_datum(Datum datum, Oid type, AxisKind kind)
 	return DatumGetTimestamp(datum);
 }
 
-/* Reads since or until.  Returns 0, or the sign of an infinity; NULL is the one of open_end. */
+/* Reads since or until.  Returns 0 if it is finite, its sign if not, and open_end if it is NULL. */
 static int
 bound_argument(const ScoringCall *call, int argument, const char *what, int open_end, Place *place)
 {
@@ -145,7 +145,7 @@ scoring_report_bad_rows(const ReadingCounts *counts)
 		               (long long) counts->repeated_rows, (long long) counts->infinite_values));
 }
 
-/* A time stops short of the infinities. */
+/* A moved time is kept within the range of finite timestamps. */
 static Place
 moved_bound(AxisKind kind, Place bound, double distance)
 {

@@ -45,7 +45,7 @@ typedef struct ScoringCall
 	const bytea *bytes; /* of the model, if on a table */
 	TimestampTz now;
 
-	/* For the notices.  Only episodes count windows. */
+	/* For the notices.  Only mts_episodes counts the windows and their problems. */
 	ReadingCounts counts;
 	int64 n_windows;
 	int64 n_problems;
@@ -80,7 +80,7 @@ extern void scoring_put_episodes(ScoringCall *call);
 extern bool scoring_ends_after(const ScoringCall *call, const CutWindow *window, Place bound);
 extern bool scoring_in_range(const ScoringCall *call, const CutWindow *window);
 
-/* Whether a window only sticks out over an end of its key's readings, which is no news. */
+/* Whether a window only sticks out over an end of its key's readings, and so gets no row. */
 extern bool scoring_is_overhang(const ScoringCall *call, const CutWindow *window);
 
 /* Fills in the first PLACE_COLUMNS and puts the row, without the key if the call is on a series. */

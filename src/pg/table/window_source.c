@@ -26,8 +26,7 @@
 #define PARTS_OF_FIT_MEMORY 4
 #define BYTES_BESIDE_WINDOW 1024
 
-/* A sample of windows that are to be joined has runs of so many steps, if it has room for enough.
- */
+/* Windows that will be joined are sampled in runs of so many steps, or less to get enough runs. */
 #define STEPS_IN_RUN 16384
 #define LEAST_RUNS 64
 
@@ -99,7 +98,7 @@ sample_batch(void *arg, const WindowBatch *batch)
 	}
 }
 
-/* Only the sample has values to go by, and it has no more of a key than a hash. */
+/* This needs values, which only the sample has.  It keeps keys as hashes, so none can be named. */
 static void
 omit_dead_sensors(Sampling *sampling)
 {
@@ -287,7 +286,7 @@ sample_windows(const ReadingPlan *plan, const Task *task, const Method *method,
 		joiner_check_recipe(&plan->recipe);
 		window_sample_keep_runs(sampling.sample, windows_in_run(&plan->recipe));
 	}
-	if (plan->parted != NULL)
+	if (plan->distributed != NULL)
 		parts_sample_windows(plan, &sampling.sample, sample_batch, &sampling);
 	else
 		scan_cut(plan->scan, &plan->recipe, (WindowRange){0}, sample_batch, &sampling);
