@@ -67,8 +67,12 @@ looks_interpolated(const double *x, int64_t count)
 	return !short_decimals;
 }
 
-const uint8_t *
-evidence_find_filled(const EvenGrid *grid)
+/*
+ * One flag for each value, channel after channel: whether the grid filled it in, or an earlier
+ * linear interpolation evidently did.  NULL if there is no such value.
+ */
+static const uint8_t *
+find_filled(const EvenGrid *grid)
 {
 	const Series *series = &grid->series;
 	const int64_t n_values = series->channels.count * series->length;
@@ -209,7 +213,7 @@ FillDiscount *
 evidence_discount(const EvenGrid *grid, const JoinSide *rows, const JoinSide *columns,
                   const MatrixProfile *profile)
 {
-	const uint8_t *filled = evidence_find_filled(grid);
+	const uint8_t *filled = find_filled(grid);
 
 	if (filled == NULL)
 		return NULL;

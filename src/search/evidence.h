@@ -10,12 +10,6 @@
 
 #include "search/join.h"
 
-/*
- * One flag for each value, channel after channel: whether the grid filled it in, or an earlier
- * linear interpolation evidently did.  NULL if there is no such value.
- */
-extern const uint8_t *evidence_find_filled(const EvenGrid *grid);
-
 typedef struct FillDiscount FillDiscount;
 
 /*
