@@ -1,6 +1,6 @@
 -- Tables of readings with large times, sensors or columns in the wrong place, and many models at once.
 SET client_min_messages = warning;
-SELECT plan(12);
+SELECT plan(13);
 
 -- This comes first, so that the connection's peak of memory is its own.  A window takes 32 kB.
 CREATE VIEW slow AS
@@ -60,4 +60,12 @@ FROM generate_series(1, 4) i, generate_series(1, 1030) seed GROUP BY seed;
 SELECT count(*) AS n_trained FROM train('busy', timed('i') || ' WHERE i < 200', 20) \gset
 SELECT matches(reason, 'than version 1', 'the live version stays loaded while its windows are read')
 FROM train('busy', timed('i') || ' WHERE (SELECT count(mts_check(model, ''[1]'')) FROM fleet) > 0');
+
+CREATE TYPE tag AS ENUM ('a');
+CREATE FUNCTION tag_text(tag) RETURNS text RETURN (SELECT count(mts_check(model, '[1]'))::text FROM fleet);
+CREATE CAST (tag AS text) WITH FUNCTION tag_text;
+CREATE TABLE waves AS SELECT wave(i % 2, i) AS series FROM generate_series(1, 2) i;
+SELECT mts_fit_features('rocket', series, '{"features": 84}') AS prior FROM waves \gset
+SELECT is((SELECT mts_refit(:'prior'::bytea, series, 'a'::tag) FROM waves), (SELECT mts_refit(:'prior'::bytea, series) FROM waves),
+          'and so does the model of a refit while a cast runs');
 SELECT * FROM finish();
