@@ -114,13 +114,18 @@ method_resolve_options(const Method *method, const Settings *given)
 	return resolved;
 }
 
+double
+fit_choose_real(const Fit *fit, const char *name, double choice)
+{
+	if (option_is_auto(fit->options, name))
+		write_setting_number(fit->chosen, name, choice);
+	return option_real_or(fit->options, name, choice);
+}
+
 int32_t
 fit_choose_int(const Fit *fit, const char *name, int32_t choice)
 {
-	if (!option_is_auto(fit->options, name))
-		return option_int(fit->options, name);
-	write_setting(fit->chosen, name, (SettingValue) NUMBER_VALUE(choice));
-	return choice;
+	return (int32_t) fit_choose_real(fit, name, choice);
 }
 
 Scaling

@@ -204,7 +204,8 @@ extern const OptionSpec *method_options(const Method *method);
 /* A value for every option: the given one, else the preset's, else the default. */
 extern Settings method_resolve_options(const Method *method, const Settings *given);
 
-/* An integer option's value; if that is "auto", then choice, which is recorded. */
+/* An option's value; if that is "auto", then choice, which is recorded. */
+extern double fit_choose_real(const Fit *fit, const char *name, double choice);
 extern int32_t fit_choose_int(const Fit *fit, const char *name, int32_t choice);
 
 /* The values of the option "scale", in the order of Scaling, and then NULL. */

@@ -181,6 +181,12 @@ option_real(const Settings *options, const char *name)
 	return option_value(options, name)->number;
 }
 
+double
+option_real_or(const Settings *options, const char *name, double if_auto)
+{
+	return option_is_auto(options, name) ? if_auto : option_real(options, name);
+}
+
 bool
 option_equals(const Settings *options, const char *name, const char *choice)
 {

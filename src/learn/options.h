@@ -40,6 +40,7 @@ extern bool option_is_auto(const Settings *options, const char *name);
 extern bool option_bool(const Settings *options, const char *name);
 extern int32_t option_int(const Settings *options, const char *name);
 extern double option_real(const Settings *options, const char *name);
+extern double option_real_or(const Settings *options, const char *name, double if_auto);
 extern bool option_equals(const Settings *options, const char *name, const char *choice);
 extern const SettingValue *option_value(const Settings *options, const char *name);
 

@@ -73,6 +73,12 @@ write_setting(Writer *out, const char *name, SettingValue value)
 }
 
 void
+write_setting_number(Writer *out, const char *name, double number)
+{
+	write_setting(out, name, (SettingValue) NUMBER_VALUE(number));
+}
+
+void
 write_settings(Writer *out, const Settings *settings)
 {
 	for (int32_t i = 0; i < settings->count; i++)

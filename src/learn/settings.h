@@ -63,6 +63,7 @@ extern void settings_put(Settings *settings, const char *name, SettingValue valu
 extern void settings_put_number(Settings *settings, const char *name, double number);
 
 extern void write_setting(Writer *out, const char *name, SettingValue value);
+extern void write_setting_number(Writer *out, const char *name, double number);
 extern void write_settings(Writer *out, const Settings *settings);
 
 /* Reads settings up to the end of in; of two with one name, the later stands. */

@@ -136,7 +136,7 @@ report_skipped_rows(const FitRequest *request, const RowStore *rows, Writer *fac
 
 	if (rows->n_skipped == 0)
 		return;
-	write_setting(facts, "skipped_rows", (SettingValue) NUMBER_VALUE(rows->n_skipped));
+	write_setting_number(facts, "skipped_rows", rows->n_skipped);
 	write_setting(facts, "skipped_because", (SettingValue) TEXT_VALUE(skipped_rows_text(rows)));
 	if (!request->quiet && !request->caller_reports_skipped)
 		model_notice_skipped(rows->n_skipped, n_given, skipped_rows_text(rows));

@@ -113,11 +113,9 @@ calibrate(const Fit *fit, const void *state, Writer *out)
 	write_floats(out, calibration.predictions, calibration.n_errors);
 	write_floats(out, calibration.errors, calibration.n_errors);
 	if (calibration.bounds.low > -DBL_MAX)
-		write_setting(fit->facts, "least_value",
-		              (SettingValue) NUMBER_VALUE(calibration.bounds.low));
+		write_setting_number(fit->facts, "least_value", calibration.bounds.low);
 	if (calibration.bounds.high < DBL_MAX)
-		write_setting(fit->facts, "greatest_value",
-		              (SettingValue) NUMBER_VALUE(calibration.bounds.high));
+		write_setting_number(fit->facts, "greatest_value", calibration.bounds.high);
 }
 
 static const void *

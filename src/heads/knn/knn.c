@@ -200,7 +200,7 @@ knn_fit(Fit *request, const Extractor *extractor, Writer *out)
 	write_floats(out, features, (int64_t) set.n_rows * n_features);
 	if (set.targets != NULL)
 		write_doubles(out, set.targets, set.n_rows);
-	write_setting(request->facts, "stored_rows", (SettingValue) NUMBER_VALUE(set.n_rows));
+	write_setting_number(request->facts, "stored_rows", set.n_rows);
 }
 
 static const void *

@@ -93,8 +93,8 @@ settle_blocks(Fit *request, const BlockWeights *weights, Design *design)
 	const Extractor *whole = design->extractor;
 
 	for (int32_t b = 0; b < whole->n_blocks; b++)
-		write_setting(request->facts, format_text("weight_of_%s", whole->blocks[b].name),
-		              (SettingValue) NUMBER_VALUE(weights->shares[b]));
+		write_setting_number(request->facts, format_text("weight_of_%s", whole->blocks[b].name),
+		                     weights->shares[b]);
 	if (weights->n_kept == whole->n_blocks)
 		return;
 
@@ -149,9 +149,9 @@ ridge_fit(Fit *request, const Extractor *extractor, Writer *out)
 	        ? ridge_fit_primal(&design, &order, &fit)
 	        : ridge_fit_dual(&design, &order, all_weigh ? weights.gram : NULL, &fit);
 
-	write_setting(request->facts, "ridge_penalty", (SettingValue) NUMBER_VALUE(alpha));
+	write_setting_number(request->facts, "ridge_penalty", alpha);
 	if (fit.n_sampled > 0)
-		write_setting(request->facts, "ridge_rows", (SettingValue) NUMBER_VALUE(fit.n_sampled));
+		write_setting_number(request->facts, "ridge_rows", fit.n_sampled);
 	request->held_out = linear_write(&design, &fit, out);
 }
 

@@ -345,7 +345,7 @@ svm_fit(Fit *request, const Extractor *extractor, Writer *out)
 		best.intercepts[k] = problem.weights[k * (p + 1) + p];
 		check_cancel();
 	}
-	write_setting(request->facts, "svm_cost", (SettingValue) NUMBER_VALUE(cost));
+	write_setting_number(request->facts, "svm_cost", cost);
 	request->held_out = linear_write(&design, &best, out);
 }
 

@@ -136,7 +136,7 @@ blend_fit(Fit *fit, const Extractor *extractor, Writer *out)
 	const double share = share_of_trees(&fit->held_out, &held_out);
 
 	write_double(out, share);
-	write_setting(fit->facts, "share_of_trees", (SettingValue) NUMBER_VALUE(share));
+	write_setting_number(fit->facts, "share_of_trees", share);
 	if (share == 0)
 		return;
 	mix(fit->held_out.scores, held_out.scores,

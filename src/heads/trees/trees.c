@@ -246,7 +246,7 @@ trees_write(const TreeProblem *problem, Writer *out, Writer *facts)
 	write_floats(out, trees.leaves, n_nodes * trees.n_columns);
 	write_spline(&trees.spline, out);
 	write_feature_weights(problem, out);
-	write_setting(facts, "trees", (SettingValue) NUMBER_VALUE(trees.n_trees));
+	write_setting_number(facts, "trees", trees.n_trees);
 }
 
 static void

@@ -71,7 +71,7 @@ fit_clusters(Fit *fit)
 		write_int(fit->out, member->length);
 		write_floats(fit->out, member->values, (int64_t) member->length * schema->channels.count);
 	}
-	write_setting(fit->facts, "clustered_rows", (SettingValue) NUMBER_VALUE(fit->head_rows.n_rows));
+	write_setting_number(fit->facts, "clustered_rows", fit->head_rows.n_rows);
 }
 
 static void

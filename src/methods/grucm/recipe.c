@@ -48,16 +48,6 @@ const char *const gru_conditionings[] = {
 const char *const gru_readouts[] = {
     [READ_MEAN] = "mean", [READ_LAST] = "last", [READ_BOTH] = "both", NULL};
 
-/* The option's value; if that is "auto", the given one, which is recorded. */
-static double
-number_or(Fit *fit, const char *name, double automatic)
-{
-	if (!option_is_auto(fit->options, name))
-		return option_real(fit->options, name);
-	write_setting(fit->chosen, name, (SettingValue) NUMBER_VALUE(automatic));
-	return automatic;
-}
-
 static int32_t
 choice_or(Fit *fit, const char *name, const char *const *choices, int32_t automatic)
 {
@@ -113,10 +103,10 @@ gru_choose_shape(Fit *fit, const Network *prior)
 		            schema->channels.count);
 	shape.n_sensors = schema->channels.count;
 	shape.n_outputs = schema_n_outputs(schema);
-	shape.stride = (int32_t) number_or(fit, "stride", shape.stride);
+	shape.stride = (int32_t) fit_choose_real(fit, "stride", shape.stride);
 	shape.n_layers = option_int(fit->options, "layers");
-	shape.hidden = (int32_t) number_or(fit, "hidden", shape.hidden);
-	shape.embedding = (int32_t) number_or(fit, "embedding", shape.embedding);
+	shape.hidden = (int32_t) fit_choose_real(fit, "hidden", shape.hidden);
+	shape.embedding = (int32_t) fit_choose_real(fit, "embedding", shape.embedding);
 	shape.conditioning = choice_or(fit, "conditioning", gru_conditionings, shape.conditioning);
 	shape.readout = choice_or(fit, "readout", gru_readouts, shape.readout);
 	if (prior != NULL)
@@ -233,25 +223,26 @@ gru_choose_recipe(Fit *fit, const Network *network)
 	    .one_cycle = option_equals(fit->options, "schedule", "one_cycle"),
 	    .vector_rate = option_real(fit->options, "vector_rate"),
 	    .weight_decay = option_real(fit->options, "weight_decay"),
-	    .validation = number_or(fit, "validation", automatic_validation(set->n_rows, tuning)),
-	    .trim = number_or(fit, "trim", set->targets == NULL ? 0.6 : 0),
+	    .validation = fit_choose_real(fit, "validation", automatic_validation(set->n_rows, tuning)),
+	    .trim = fit_choose_real(fit, "trim", set->targets == NULL ? 0.6 : 0),
 	    .noise = {option_real(fit->options, "hide"), option_real(fit->options, "dropout"),
 	              option_real(fit->options, "label_smoothing")}};
 
 	recipe.noise.shifts =
-	    sensor_shifts(fit, number_or(fit, "jitter", set->targets == NULL ? 0 : 1.5));
+	    sensor_shifts(fit, fit_choose_real(fit, "jitter", set->targets == NULL ? 0 : 1.5));
 	if (!recipe.one_cycle)
 	{
-		recipe.batch_size = (int32_t) number_or(fit, "batch_size", tuning ? 32 : 64);
-		recipe.epochs = (int32_t) number_or(fit, "epochs", tuning ? 50 : 150);
-		recipe.learning_rate = number_or(fit, "learning_rate", 1e-4);
+		recipe.batch_size = fit_choose_int(fit, "batch_size", tuning ? 32 : 64);
+		recipe.epochs = (int32_t) fit_choose_real(fit, "epochs", tuning ? 50 : 150);
+		recipe.learning_rate = fit_choose_real(fit, "learning_rate", 1e-4);
 		return recipe;
 	}
-	recipe.batch_size = (int32_t) number_or(fit, "batch_size", automatic_batch_size(set->n_rows));
+	recipe.batch_size = fit_choose_int(fit, "batch_size", automatic_batch_size(set->n_rows));
 
 	const double epochs = affordable_epochs(set, network, recipe.batch_size);
 
-	recipe.epochs = (int32_t) number_or(fit, "epochs", tuning ? ceil(epochs / 3) : epochs);
-	recipe.learning_rate = number_or(fit, "learning_rate", tuning ? tuning_rate(fit) : PEAK_RATE);
+	recipe.epochs = (int32_t) fit_choose_real(fit, "epochs", tuning ? ceil(epochs / 3) : epochs);
+	recipe.learning_rate =
+	    fit_choose_real(fit, "learning_rate", tuning ? tuning_rate(fit) : PEAK_RATE);
 	return recipe;
 }

@@ -418,12 +418,12 @@ report_training(const Trainer *trainer, double rate, Writer *facts)
 {
 	write_setting(facts, "loss", (SettingValue) LIST_VALUE(trainer->losses, trainer->n_epochs));
 	if (rate != trainer->recipe->learning_rate)
-		write_setting(facts, "reduced_learning_rate", (SettingValue) NUMBER_VALUE(rate));
+		write_setting_number(facts, "reduced_learning_rate", rate);
 	if (trainer->held_out.count == 0)
 		return;
 	write_setting(facts, "validation_loss",
 	              (SettingValue) LIST_VALUE(trainer->validation_losses, trainer->n_validations));
-	write_setting(facts, "kept_epoch", (SettingValue) NUMBER_VALUE(trainer->kept_epoch));
+	write_setting_number(facts, "kept_epoch", trainer->kept_epoch);
 }
 
 double

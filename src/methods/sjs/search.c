@@ -16,25 +16,6 @@
 #define MIN_KEYS_PER_CLASS 6
 
 static int32_t
-int_or(const Fit *fit, const char *name, int32_t automatic)
-{
-	return option_is_auto(fit->options, name) ? automatic : option_int(fit->options, name);
-}
-
-static void
-report_choice(const Fit *fit, const char *name, double value)
-{
-	if (option_is_auto(fit->options, name))
-		write_setting(fit->chosen, name, (SettingValue) NUMBER_VALUE(value));
-}
-
-static void
-report_fact(const Fit *fit, const char *name, double value)
-{
-	write_setting(fit->facts, name, (SettingValue) NUMBER_VALUE(value));
-}
-
-static int32_t
 default_shapelets(const TrainingSet *set, bool by_runs)
 {
 	const int32_t budget = feature_budget(set->n_rows, 1);
@@ -50,12 +31,12 @@ static KeySet
 keys_for(const Fit *fit)
 {
 	const int32_t n_classes = fit->set->n_classes;
-	const int32_t wanted =
-	    int_or(fit, "key_series", GREATER(MIN_KEYS_PER_CLASS, DEFAULT_KEYS / n_classes));
-	const int32_t per_class = LESSER(wanted, MAX_KEYS / n_classes);
+	const int32_t most = MAX_KEYS / n_classes;
+	const int32_t wanted = fit_choose_int(
+	    fit, "key_series", CLAMP(DEFAULT_KEYS / n_classes, MIN_KEYS_PER_CLASS, most));
 
-	report_choice(fit, "key_series", per_class);
-	return choose_keys(fit->set, per_class, option_real(fit->options, "key_distance"), fit->seed);
+	return choose_keys(fit->set, LESSER(wanted, most), option_real(fit->options, "key_distance"),
+	                   fit->seed);
 }
 
 /*
@@ -87,22 +68,20 @@ search_shapelets(const Fit *fit, const CandidateMatrix *earlier)
 	    .max_shapelets = fit_choose_int(fit, "shapelets", default_shapelets(fit->set, by_runs)),
 	    .max_channels = option_int(fit->options, "channels"),
 	    .earlier = resumed ? earlier : NULL,
-	    .length = int_or(fit, "length", -1),
-	    .threshold = option_is_auto(fit->options, "threshold")
-	                     ? -1
-	                     : option_real(fit->options, "threshold")};
+	    .length = (int32_t) option_real_or(fit->options, "length", -1),
+	    .threshold = option_real_or(fit->options, "threshold", -1)};
 
 	if (by_runs)
 	{
 		search_runs(&search);
-		report_choice(fit, "length", GREATER(MIN_LENGTH, search.length));
-		report_choice(fit, "threshold", search.threshold);
+		fit_choose_int(fit, "length", GREATER(MIN_LENGTH, search.length));
+		fit_choose_real(fit, "threshold", search.threshold);
 	}
 	else
 		search_peaks(&search);
-	report_fact(fit, "key_series", keys->count);
-	report_fact(fit, "joins_made", search.joins.made);
-	report_fact(fit, "joins_reused", search.joins.reused);
-	report_fact(fit, "cells_joined", search.joins.cells);
+	write_setting_number(fit->facts, "key_series", keys->count);
+	write_setting_number(fit->facts, "joins_made", (double) search.joins.made);
+	write_setting_number(fit->facts, "joins_reused", (double) search.joins.reused);
+	write_setting_number(fit->facts, "cells_joined", (double) search.joins.cells);
 	return search;
 }

@@ -104,8 +104,7 @@ make_plan(const Fit *fit)
 	    fit_choose_int(fit, "min_count", (int32_t) sqrt(plan.rows.n_rows)) /
 	    (plan.limits.skipped + 1); /* as only that share of the starts is counted */
 	plan.limits.max_runs = GREATER(1, n_features / (plan.n_mined_groups * per_group));
-	plan.threshold =
-	    option_is_auto(fit->options, "threshold") ? -1 : option_real(fit->options, "threshold");
+	plan.threshold = option_real_or(fit->options, "threshold", -1);
 	return plan;
 }
 

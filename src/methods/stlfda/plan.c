@@ -140,23 +140,18 @@ plan_from_options(const TrainingSet *set, const Settings *options)
 {
 	ProjectionPlan plan = {
 	    .format = checked_format(set, option_bool(options, "flatten")),
-	    .regularization = FIRST_REGULARIZATION,
+	    .regularization = option_real_or(options, "regularization", FIRST_REGULARIZATION),
 	    .sweeps = option_int(options, "sweeps"),
 	    .local_scaling = option_equals(options, "affinity", "local"),
 	    .weighted = option_bool(options, "weighted"),
 	    .normalized = !option_is_auto(options, "normalize") && option_bool(options, "normalize"),
-	    .shifts = {0, 1},
+	    .shifts = {(int32_t) option_real_or(options, "shifts", 0),
+	               option_real_or(options, "shift_range", 1)},
 	};
 
 	choose_dims(options, &plan);
 	if (!option_is_auto(options, "sparsity"))
 		read_per_mode(options, "sparsity", &plan.format, plan.sparsity);
-	if (!option_is_auto(options, "regularization"))
-		plan.regularization = option_real(options, "regularization");
-	if (!option_is_auto(options, "shifts"))
-		plan.shifts.count = option_int(options, "shifts");
-	if (!option_is_auto(options, "shift_range"))
-		plan.shifts.range = option_real(options, "shift_range");
 	if (starts_balanced(set->schema, options))
 		plan.format.gains = balancing_gains(set);
 	return plan;

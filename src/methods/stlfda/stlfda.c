@@ -121,7 +121,7 @@ stlfda_fit(Fit *fit)
 	host_progress("fitting the projection", 0);
 	fit_by_plan(fit, &plan);
 	write_chosen_options(fit->chosen, &plan, fit->options);
-	write_setting(fit->facts, "tensor_length", (SettingValue) NUMBER_VALUE(plan.format.length));
+	write_setting_number(fit->facts, "tensor_length", plan.format.length);
 
 	/* Later sweeps change too little to change the calibration. */
 	plan.sweeps = 1;
