@@ -27,15 +27,7 @@ score_fold(const Fit *whole, const Method *method, PartFitter fit_part, const vo
 	const HeadType *head_type = head_named(option_value(whole->options, "head")->text);
 	Writer method_bytes = writer_start();
 	Writer head_bytes = writer_start();
-	Writer unused = writer_start();
-	Fit part = {.table = whole->table,
-	            .set = &rows,
-	            .options = whole->options,
-	            .seed = whole->seed,
-	            .out = &method_bytes,
-	            .chosen = &unused,
-	            .facts = &unused,
-	            .head_rows = rows};
+	Fit part = fit_within(whole, &rows, whole->options, &method_bytes);
 
 	fit_part(&part, arg);
 

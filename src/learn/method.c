@@ -114,6 +114,15 @@ method_resolve_options(const Method *method, const Settings *given)
 	return resolved;
 }
 
+Fit
+fit_within(const Fit *whole, const TrainingSet *set, const Settings *options, Writer *out)
+{
+	Writer *unused = NEW(Writer);
+
+	*unused = writer_start();
+	return (Fit){whole->table, set, options, whole->seed, NULL, out, unused, unused, *set};
+}
+
 double
 fit_choose_real(const Fit *fit, const char *name, double choice)
 {

@@ -204,6 +204,10 @@ extern const OptionSpec *method_options(const Method *method);
 /* A value for every option: the given one, else the preset's, else the default. */
 extern Settings method_resolve_options(const Method *method, const Settings *given);
 
+/* A fit that is part of another.  Only its bytes are kept, and not its choices or facts. */
+extern Fit fit_within(const Fit *whole, const TrainingSet *set, const Settings *options,
+                      Writer *out);
+
 /* An option's value; if that is "auto", then choice, which is recorded. */
 extern double fit_choose_real(const Fit *fit, const char *name, double choice);
 extern int32_t fit_choose_int(const Fit *fit, const char *name, int32_t choice);

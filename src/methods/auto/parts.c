@@ -65,15 +65,13 @@ write_parts(const Fit *fit, int32_t n_features)
 		const Method *method = part_method(fit->table, &parts[i]);
 		Settings given = {0};
 
-		settings_put(&given, parts[i].size_option,
-		             (SettingValue) NUMBER_VALUE((int32_t) (parts[i].share * n_features)));
+		settings_put_number(&given, parts[i].size_option, floor(parts[i].share * n_features));
 
 		const Settings options = method_resolve_options(method, &given);
-		Writer ignored = writer_start();
 		Writer bytes = writer_start();
+		Fit part = fit_within(fit, fit->set, &options, &bytes);
 
-		method->fit(&(Fit){fit->table, fit->set, &options, fit->seed, NULL, &bytes, &ignored,
-		                   &ignored, *fit->set});
+		method->fit(&part);
 		if (bytes.size > 0)
 		{
 			write_text(fit->out, parts[i].method);

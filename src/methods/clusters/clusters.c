@@ -31,13 +31,12 @@ static Writer
 fit_source(const Fit *fit)
 {
 	const Method *method = method_named(fit->table, SOURCE_METHOD);
-	Setting wishes[] = {{"features", NUMBER_VALUE(1008)}, {"differences", BOOLEAN_VALUE(false)}};
-	const Settings resolved = method_resolve_options(method, &(Settings){2, wishes});
-	Writer unused = writer_start();
+	Setting given[] = {{"features", NUMBER_VALUE(1008)}, {"differences", BOOLEAN_VALUE(false)}};
+	const Settings resolved = method_resolve_options(method, &(Settings){2, given});
 	Writer bytes = writer_start();
+	Fit part = fit_within(fit, &fit->head_rows, &resolved, &bytes);
 
-	method->fit(&(Fit){fit->table, &fit->head_rows, &resolved, fit->seed, NULL, &bytes, &unused,
-	                   &unused, fit->head_rows});
+	method->fit(&part);
 	return bytes;
 }
 
