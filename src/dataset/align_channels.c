@@ -22,12 +22,6 @@ row_channels(const StoredRow *row)
 	return channels;
 }
 
-static Channels
-plain_channels(int32_t count)
-{
-	return (Channels){.count = count, .rank = 1, .shape = {count}};
-}
-
 /* Names are numbered as they first appear, so rows agree if each has them all in that order. */
 static bool
 named_rows_agree(const RowStore *store)
@@ -94,9 +88,9 @@ choose_channels(const RowStore *store, const InputRules *rules)
 		one_shape &= same_shape(&own, &channels);
 	}
 	if (names.count > 0 && names.count != channels.count)
-		channels = plain_channels(names.count);
+		channels = channels_of_shape(&names.count, 1);
 	else if (!one_shape)
-		channels = plain_channels(channels.count);
+		channels = channels_of_shape(&channels.count, 1);
 	channels.names = names.words;
 	return channels;
 }

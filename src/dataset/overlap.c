@@ -45,22 +45,13 @@ typedef struct StartIndex
 } StartIndex;
 
 /* A row that lacks some channels is compared by those that it has. */
-static int32_t
-n_channels_of(const TrainingSet *set, const Sample *row)
-{
-	int32_t count = row->present == NULL ? set->schema->channels.count : 0;
-
-	for (int32_t c = 0; row->present != NULL && c < set->schema->channels.count; c++)
-		count += row->present[c];
-	return count;
-}
-
 static bool
 same_row(const TrainingSet *set, const Sample *a, const Sample *b)
 {
-	const size_t n_channels = n_channels_of(set, a);
+	const size_t n_channels = sample_count_channels(a, set->schema->channels.count);
 
-	return a->length == b->length && n_channels == (size_t) n_channels_of(set, b) &&
+	return a->length == b->length &&
+	       n_channels == (size_t) sample_count_channels(b, set->schema->channels.count) &&
 	       memcmp(a->values, b->values, n_channels * a->length * sizeof(float)) == 0;
 }
 
@@ -98,7 +89,7 @@ grid_cell(float value)
 
 /* The channel whose first steps fall into the most cells of the grid tells starts apart best. */
 static int32_t
-liveliest_channel(const TrainingSet *set)
+most_varied_channel(const TrainingSet *set)
 {
 	double *n_cells = NEW_ZEROS(set->schema->channels.count, double);
 
@@ -140,7 +131,7 @@ key_at(const StartIndex *index, const Sample *row, int32_t step)
 static StartIndex
 index_starts(const TrainingSet *set, const int32_t *copies)
 {
-	StartIndex index = {liveliest_channel(set), 1023};
+	StartIndex index = {most_varied_channel(set), 1023};
 
 	while (index.mask < UINT64_C(8) * set->n_rows)
 		index.mask = 2 * index.mask + 1;
@@ -163,10 +154,10 @@ continues(const TrainingSet *set, const Sample *row, int32_t step, const Sample 
           int64_t *n_compared)
 {
 	const int32_t shared = LESSER(row->length - step, later->length);
-	const int32_t n_channels = n_channels_of(set, row);
+	const int32_t n_channels = sample_count_channels(row, set->schema->channels.count);
 	int64_t n_changes = 0;
 
-	if (n_channels != n_channels_of(set, later))
+	if (n_channels != sample_count_channels(later, set->schema->channels.count))
 		return false;
 	for (int64_t c = 0; c < n_channels; c++)
 	{

@@ -248,8 +248,7 @@ static Problem
 put_on_grid(const InputRules *rules, const Schema *schema, const Series *series, int32_t **sources,
             EvenGrid *grid)
 {
-	const bool has_step = schema->axis_kind != AXIS_NONE &&
-	                      axis_is_time(schema->axis_kind) == axis_is_time(series->axis.kind);
+	const bool has_step = schema_has_step(schema, series->axis.kind);
 	const double step = has_step ? schema->sampling_step : 0;
 
 	*grid = (EvenGrid){*series};

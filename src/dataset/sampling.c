@@ -42,8 +42,7 @@ choose_step(const RowStore *store, Schema *schema)
 static double
 settled_length(const Schema *schema, const StoredRow *row)
 {
-	const bool as_it_is = schema->axis_kind == AXIS_NONE || row->step == 0 ||
-	                      axis_is_time(row->axis_kind) != axis_is_time(schema->axis_kind) ||
+	const bool as_it_is = row->step == 0 || !schema_has_step(schema, row->axis_kind) ||
 	                      schema_takes_step(schema, row->step);
 
 	return as_it_is ? row->length : stored_length_at_step(row, schema->sampling_step);

@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/numbers.h"
 
 int32_t
 schema_label_index(const Schema *schema, const char *label)
@@ -16,6 +17,16 @@ schema_label_index(const Schema *schema, const char *label)
 		if (strcmp(schema->labels[k], label) == 0)
 			return k;
 	return -1;
+}
+
+int32_t
+samples_longest(const Sample *samples, int32_t count)
+{
+	int32_t longest = 1;
+
+	for (int32_t i = 0; i < count; i++)
+		longest = GREATER(longest, samples[i].length);
+	return longest;
 }
 
 const char *

@@ -95,14 +95,23 @@ sample_has_channel(const Sample *sample, int32_t channel)
 	return sample->present == NULL || sample->present[channel];
 }
 
+/* How many of the schema's first n_channels it has. */
+static inline int32_t
+sample_count_channels(const Sample *sample, int32_t n_channels)
+{
+	int32_t count = n_channels;
+
+	for (int32_t c = 0; sample->present != NULL && c < n_channels; c++)
+		count -= !sample->present[c];
+	return count;
+}
+
 /* The values of one of the schema's channels, or NULL if it is absent. */
 static inline const float *
 sample_channel(const Sample *sample, int32_t channel)
 {
-	int64_t position = channel;
+	const int64_t position = sample_count_channels(sample, channel);
 
-	for (int32_t c = 0; sample->present != NULL && c < channel; c++)
-		position -= !sample->present[c];
 	return sample_has_channel(sample, channel) ? sample->values + position * sample->length : NULL;
 }
 
@@ -125,6 +134,13 @@ schema_unit_text(const Schema *schema)
 /* The position of a label, or -1. */
 extern int32_t schema_label_index(const Schema *schema, const char *label);
 
+/* Whether the model has a step of its own for an axis of that kind. */
+static inline bool
+schema_has_step(const Schema *schema, AxisKind kind)
+{
+	return schema->axis_kind != AXIS_NONE && axis_is_time(schema->axis_kind) == axis_is_time(kind);
+}
+
 static inline bool
 schema_takes_step(const Schema *schema, double step)
 {
@@ -137,6 +153,9 @@ has_too_few_readings(int64_t n_readings, double coverage, double length)
 {
 	return 2 * (double) n_readings + 1 < coverage * length;
 }
+
+/* The greatest length of count samples, and at least 1. */
+extern int32_t samples_longest(const Sample *samples, int32_t count);
 
 /* A step with its unit, for messages. */
 extern const char *step_text(AxisKind kind, double step);

@@ -191,10 +191,8 @@ extractor_transform_rows(const Extractor *extractor, const Sample *rows, int32_t
 	MemoryScope *scope = scope_enter();
 	const int64_t n_tasks = ceil_div(count, ROWS_PER_TASK);
 	TransformJob job = {extractor, rows, count};
-	int32_t longest = 1;
+	const int32_t longest = samples_longest(rows, count);
 
-	for (int32_t i = 0; i < count; i++)
-		longest = GREATER(longest, rows[i].length);
 	job.features = features;
 	job.scratch_size =
 	    round_up((int64_t) extractor->method->scratch_size(extractor, longest), VECTOR_ALIGNMENT);

@@ -120,11 +120,9 @@ judge_window(const Judge *judge, int32_t window)
 		return verdict_of(model, batch, window);
 
 	const int64_t first = batch->windows[window].offset - judge->origin;
-	Verdict verdict = {.label = -1,
-	                   .value = NAN,
-	                   .range = {NAN, NAN},
-	                   .anomaly = steps_tally(&judge->steps, first, batch->window_steps).highest};
+	Verdict verdict = NO_VERDICT;
 
+	verdict.anomaly = steps_tally(&judge->steps, first, batch->window_steps).highest;
 	if (isnan(verdict.anomaly))
 	{
 		verdict.problem = "the window has no reading in any of the model's channels";

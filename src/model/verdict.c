@@ -16,7 +16,7 @@ verdict_of(const Model *model, const WindowBatch *batch, int32_t window)
 {
 	const Task *task = model->task;
 	const WindowFault fault = batch->windows[window].fault;
-	Verdict verdict = {.label = -1, .value = NAN, .range = {NAN, NAN}, .anomaly = NAN};
+	Verdict verdict = NO_VERDICT;
 
 	if (fault != WINDOW_SOUND)
 	{
@@ -50,10 +50,8 @@ static double
 step_for(const Schema *schema, const Series *series, AxisKind kind)
 {
 	const double own = rhythm_of(series, NO_HINTS).step;
-	const bool has_step =
-	    schema->axis_kind != AXIS_NONE && axis_is_time(schema->axis_kind) == axis_is_time(kind);
-	const bool keeps_own =
-	    !has_step || (series->axis.places == NULL && schema_takes_step(schema, own));
+	const bool keeps_own = !schema_has_step(schema, kind) ||
+	                       (series->axis.places == NULL && schema_takes_step(schema, own));
 	const double step = keeps_own ? own : schema->sampling_step;
 
 	return axis_is_time(kind) ? fmax(rint(step), 1) : step > 0 ? step : 1;

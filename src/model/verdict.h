@@ -21,6 +21,8 @@ typedef struct Verdict
 	const char *description; /* see judge_locate_anomalies() */
 } Verdict;
 
+#define NO_VERDICT ((Verdict){.label = -1, .value = NAN, .range = {NAN, NAN}, .anomaly = NAN})
+
 /* Bad data are a problem, and a mistake such as the wrong channels is an error. */
 extern Verdict verdict_of(const Model *model, const WindowBatch *batch, int32_t window);
 

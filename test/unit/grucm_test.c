@@ -50,7 +50,7 @@ random_frames(const NetworkShape *shape, int32_t length, double absent, Random *
 	present[random_below(random, shape->n_sensors)] = true;
 
 	const int32_t count =
-	    gru_count_present(&frames, shape->n_sensors) * gru_frame_size(shape->stride) * length;
+	    sample_count_channels(&frames, shape->n_sensors) * gru_frame_size(shape->stride) * length;
 	float *values = NEW_ARRAY(count, float);
 
 	for (int32_t i = 0; i < count; i++)

@@ -10,18 +10,6 @@
 
 #define READINGS_PER_CANCEL_CHECK 65536
 
-int32_t
-gru_count_present(const Sample *sample, int32_t n_sensors)
-{
-	int32_t count = 0;
-
-	if (sample->present == NULL)
-		return n_sensors;
-	for (int32_t sensor = 0; sensor < n_sensors; sensor++)
-		count += sample->present[sensor];
-	return count;
-}
-
 int64_t
 gru_frames_room(int32_t n_present, int32_t length, int32_t stride)
 {
@@ -79,7 +67,7 @@ gru_frames(const Sample *sample, int32_t n_sensors, int32_t stride, float *room)
 	if (stride == 1)
 		return *sample;
 
-	const int32_t n_present = gru_count_present(sample, n_sensors);
+	const int32_t n_present = sample_count_channels(sample, n_sensors);
 	const int32_t n_frames = gru_frame_count(sample->length, stride);
 
 	for (int64_t sensor = 0; sensor < n_present; sensor++)

@@ -34,8 +34,6 @@ gru_frame_start(int32_t length, int32_t n_frames, int32_t frame)
 	return (int32_t) ((int64_t) frame * length / n_frames);
 }
 
-extern int32_t gru_count_present(const Sample *sample, int32_t n_sensors);
-
 /* The floats that gru_frames() needs for this many present sensors. */
 extern int64_t gru_frames_room(int32_t n_present, int32_t length, int32_t stride);
 

@@ -59,13 +59,13 @@ choose_sensors(GruGroup *group, int32_t row)
 	const double share =
 	    noise->hide * (random_uniform(&example->random) - WHOLE_SHARE) / (1 - WHOLE_SHARE);
 	const int64_t spared =
-	    random_below(&example->random, gru_count_present(frames, shape->n_sensors));
+	    random_below(&example->random, sample_count_channels(frames, shape->n_sensors));
 	int64_t rank = 0;
 
 	for (int32_t sensor = 0; sensor < shape->n_sensors; sensor++)
 	{
 		group->visible[sensor] = false;
-		if (frames->present != NULL && !frames->present[sensor])
+		if (!sample_has_channel(frames, sensor))
 			continue;
 		group->visible[sensor] = random_uniform(&example->random) >= share || rank == spared;
 		group->shifts[sensor] = 0;

@@ -180,7 +180,7 @@ read_block(const Network *network, const Sample *frames, int32_t first, int32_t 
 		float *readings = work->readings + input * BLOCK_FRAMES;
 		int32_t filled = 0;
 
-		if (frames->present == NULL || frames->present[input / frame_size])
+		if (sample_has_channel(frames, input / frame_size))
 		{
 			memcpy(readings, frames->values + from, count * sizeof(float));
 			from += frames->length;

@@ -36,7 +36,7 @@ draw_steps(const TrainingSet *set, Random *random)
 		for (int64_t sensor = 0; sensor < n_sensors; sensor++)
 		{
 			steps[draw * n_sensors + sensor] = NAN;
-			if (row->length == 1 || (row->present != NULL && !row->present[sensor]))
+			if (row->length == 1 || !sample_has_channel(row, sensor))
 				continue;
 			steps[draw * n_sensors + sensor] = powf(row->values[at + 1] - row->values[at], 2);
 			at += row->length;

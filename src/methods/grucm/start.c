@@ -28,7 +28,7 @@ zero_constant_sensors(const Network *network, const TrainingSet *set)
 		check_cancel();
 		for (int32_t sensor = 0; sensor < network->shape.n_sensors; sensor++)
 		{
-			if (sample->present != NULL && !sample->present[sensor])
+			if (!sample_has_channel(sample, sensor))
 				continue;
 			for (int32_t step = 0; step < sample->length && !varies[sensor]; step++)
 				varies[sensor] = values[step] != 0;

@@ -76,10 +76,8 @@ typedef struct Trainer
 static int32_t
 longest_example(const TrainingSet *set, int32_t stride)
 {
-	int32_t longest = 1;
+	const int32_t longest = samples_longest(set->rows, set->n_rows);
 
-	for (int32_t row = 0; row < set->n_rows; row++)
-		longest = GREATER(longest, set->rows[row].length);
 	return LESSER(gru_frame_count(longest, stride), MAX_EXAMPLE_FRAMES);
 }
 
@@ -92,7 +90,7 @@ store_frames(Trainer *trainer)
 
 	for (int32_t row = 0; row < set->n_rows; row++)
 		starts[row + 1] =
-		    starts[row] + gru_frames_room(gru_count_present(&set->rows[row], shape->n_sensors),
+		    starts[row] + gru_frames_room(sample_count_channels(&set->rows[row], shape->n_sensors),
 		                                  set->rows[row].length, shape->stride);
 	host_require(starts[set->n_rows] * sizeof(float), "the frames of long series");
 

@@ -43,10 +43,8 @@ workspaces_for(ViewSize size, const TrainingSet *set, int64_t n_tasks)
 {
 	const int32_t n_workers = parallel_workers(n_tasks);
 	ScanWorkspace *spaces = NEW_ARRAY(n_workers, ScanWorkspace);
-	int32_t longest = 0;
+	const int32_t longest = samples_longest(set->rows, set->n_rows);
 
-	for (int32_t row = 0; row < set->n_rows; row++)
-		longest = GREATER(longest, set->rows[row].length);
 	host_require(n_workers * workspace_size(size, longest), "the shapelet search");
 	for (int32_t worker = 0; worker < n_workers; worker++)
 		spaces[worker] = workspace_new(size, longest);
