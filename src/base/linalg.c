@@ -387,3 +387,13 @@ linalg_svd(int32_t m, int32_t n, double *a, double *u, double *values, double *v
 	mem_free(work);
 	check_converged("dgesvd", info);
 }
+
+double
+linalg_trace(const double *matrix, int32_t size)
+{
+	double sum = 0;
+
+	for (int64_t i = 0; i < size; i++)
+		sum += matrix[i * size + i];
+	return sum;
+}

@@ -43,6 +43,9 @@ extern void linalg_dsyrk(Transpose op, int32_t n, int32_t k, double alpha, const
 extern void linalg_solve_lower(Transpose op, int32_t n, const double *lower, int32_t lower_stride,
                                int32_t n_rows, double *rows, int32_t row_stride);
 
+/* The sum of the diagonal of a contiguous matrix. */
+extern double linalg_trace(const double *matrix, int32_t size);
+
 /* These are for the main thread.  Their matrices are contiguous. */
 
 /* Adds alpha * op(a) (n by k) * op(a)' to the lower triangle of c, in parallel tiles; any size. */

@@ -146,17 +146,8 @@ read_whole_channel(const Series *series, int32_t channel, bool znorm, double *va
 void
 blank_gaps(const EvenGrid *grid, int64_t first, int64_t count, int64_t length, double *windows)
 {
-	int64_t next = 0;
+	int64_t next = count_steps_up_to(grid->gaps, grid->n_gaps, first);
 
-	for (int64_t end = grid->n_gaps; next < end;)
-	{
-		const int64_t middle = (next + end) / 2;
-
-		if (grid->gaps[middle] <= first)
-			next = middle + 1;
-		else
-			end = middle;
-	}
 	for (int64_t i = 0; i < count && next < grid->n_gaps; next++)
 	{
 		const int64_t after_gap = grid->gaps[next] - first;

@@ -27,6 +27,26 @@ first_step_where(int64_t low, int64_t high, StepTest reached, const void *arg)
 	return low;
 }
 
+typedef struct SoughtStep
+{
+	const int64_t *steps;
+	int64_t step;
+} SoughtStep;
+
+static bool
+lies_after(const void *arg, int64_t position)
+{
+	const SoughtStep *sought = arg;
+
+	return sought->steps[position] > sought->step;
+}
+
+int64_t
+count_steps_up_to(const int64_t *steps, int64_t count, int64_t step)
+{
+	return first_step_where(0, count, lies_after, &(SoughtStep){steps, step});
+}
+
 bool
 place_is_valid(AxisKind kind, Place place)
 {

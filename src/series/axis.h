@@ -107,6 +107,9 @@ place_distance(AxisKind kind, Place from, Place to)
 typedef bool (*StepTest)(const void *arg, int64_t step);
 extern int64_t first_step_where(int64_t low, int64_t high, StepTest reached, const void *arg);
 
+/* How many of count ascending steps are at most the given one. */
+extern int64_t count_steps_up_to(const int64_t *steps, int64_t count, int64_t step);
+
 /* Whether it is finite, or a time that PostgreSQL can show. */
 extern bool place_is_valid(AxisKind kind, Place place);
 

@@ -360,25 +360,10 @@ grid_source_steps(const EvenGrid *grid, int64_t first, int64_t last)
 	return (StepRange){LESSER(grid->steps_before[first], source_last), source_last};
 }
 
-typedef struct SourceStep
-{
-	const EvenGrid *grid;
-	int64_t step;
-} SourceStep;
-
-static bool
-cell_ends_after(const void *arg, int64_t step)
-{
-	const SourceStep *source = arg;
-
-	return source->grid->steps_before[step + 1] > source->step;
-}
-
 int64_t
 grid_step_of(const EvenGrid *grid, int64_t source_step)
 {
 	if (grid->steps_before == NULL)
 		return source_step;
-	return first_step_where(0, grid->series.length - 1, cell_ends_after,
-	                        &(SourceStep){grid, source_step});
+	return count_steps_up_to(grid->steps_before + 1, grid->series.length - 1, source_step);
 }

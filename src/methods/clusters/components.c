@@ -92,7 +92,6 @@ covariance_within(const Points *points, const Partition *partition)
 	const int32_t m = points->dims;
 	const Subspace offsets = subspace_zeros(points->count, m);
 	double *covariance = NEW_ZEROS((size_t) m * m, double);
-	double trace = 0;
 
 	for (int32_t i = 0; i < points->count; i++)
 		for (int32_t d = 0; d < m; d++)
@@ -100,8 +99,9 @@ covariance_within(const Points *points, const Partition *partition)
 			    point_at(points, i)[d] - point_at(&partition->centres, partition->clusters[i])[d];
 	linalg_dsyrk(TRANSPOSED, m, points->count, 1.0 / points->count, offsets.values, m, 0,
 	             covariance, m);
-	for (int32_t d = 0; d < m; d++)
-		trace += covariance[d * m + d];
+
+	const double trace = linalg_trace(covariance, m);
+
 	for (int32_t d = 0; d < m; d++)
 		covariance[d * m + d] += SHRINKAGE * trace / m + LEAST_VARIANCE;
 	return covariance;

@@ -40,16 +40,6 @@ typedef struct Pencil
 } Pencil;
 
 static double
-trace(const double *matrix, int32_t size)
-{
-	double sum = 0;
-
-	for (int64_t i = 0; i < size; i++)
-		sum += matrix[i * size + i];
-	return sum;
-}
-
-static double
 dot(const double *a, const double *b, int32_t size)
 {
 	double sum = 0;
@@ -128,7 +118,7 @@ static int32_t
 find_dense(const Pencil *pencil, int32_t dims, Memo memo, double *columns, double *ratios)
 {
 	const int32_t size = pencil->size;
-	const double noise = NOISE_SHARE * trace(pencil->between, size);
+	const double noise = NOISE_SHARE * linalg_trace(pencil->between, size);
 	double *whitened = whitened_eigenvectors(pencil, memo);
 	const double *values = whitened + (int64_t) size * size;
 	int32_t count = 0;
@@ -258,13 +248,13 @@ find_discriminants(const Scatter *scatter, int32_t full_size, const ModeGoal *go
                    float *columns)
 {
 	const int32_t size = scatter->size;
-	const double separation = trace(scatter->between, size);
+	const double separation = linalg_trace(scatter->between, size);
 
 	memset(columns, 0, (size_t) goal->dims * size * sizeof(float));
 	if (!(separation > 0))
 		return;
 
-	const double spread = fmax(trace(scatter->within, size), MIN_WITHIN_SHARE * separation);
+	const double spread = fmax(linalg_trace(scatter->within, size), MIN_WITHIN_SHARE * separation);
 	const double ridge = fmax(goal->regularization, NOISE_SHARE) * spread / full_size;
 	double *within = mem_copy(scatter->within, (size_t) size * size, sizeof(double));
 	const Pencil pencil = {size, scatter->between, within,

@@ -116,7 +116,6 @@ orthonormalize(float *basis, int32_t size, int32_t rank)
 	MemoryScope *scope = scope_enter();
 	double *gram = NEW_ZEROS((size_t) rank * rank, double);
 	double *tile = NEW_ARRAY((size_t) LESSER(size, TILE_ROWS) * rank, double);
-	double total = 0;
 
 	for (int64_t at = 0; at < size; at += TILE_ROWS)
 	{
@@ -127,9 +126,8 @@ orthonormalize(float *basis, int32_t size, int32_t rank)
 		linalg_dsyrk(TRANSPOSED, rank, (int32_t) height, 1, tile, rank, 1, gram, rank);
 		check_cancel();
 	}
-	for (int64_t i = 0; i < rank; i++)
-		total += gram[i * rank + i];
 
+	const double total = linalg_trace(gram, rank);
 	const double *lower = cholesky_with_ridge(gram, rank, total > 0 ? GRAM_JITTER * total : 1);
 
 	for (int64_t at = 0; at < size; at += TILE_ROWS)
