@@ -104,6 +104,10 @@ extern TrainingRow training_row_for(const InputRules *rules, const Series *serie
 /* A row whose data are bad is only counted. */
 extern void row_store_add(RowStore *store, TrainingRow given, RowTags tags);
 
+/* Room for one more row, of a size from stored_row_size(), which the caller fills in. */
+extern StoredRow *row_store_append(RowStore *store, size_t size);
+extern size_t stored_row_size(int32_t n_stored, int32_t length);
+
 /* Removes the row that has just been added, and leaves its memory to the next. */
 extern void row_store_take_back(RowStore *store);
 
@@ -116,7 +120,7 @@ extern double stored_length_at_step(const StoredRow *row, double step);
 /* Counts rows that are left out. */
 extern void row_store_count_skipped(RowStore *store, SkipReason reason, int32_t count);
 
-/* For parallel plans.  The bytes are only good within one build. */
+/* For parallel plans, in row_transfer.c.  The bytes are only good within one build. */
 extern void row_store_write(const RowStore *store, Writer *out);
 extern void row_store_merge(RowStore *store, Reader *in);
 
