@@ -50,6 +50,12 @@ typedef struct Extractor
 	int32_t first_tabular;
 } Extractor;
 
+static inline const Extractor *
+extractor_tabular_part(const Extractor *extractor)
+{
+	return extractor->tabular != NULL ? extractor->tabular : extractor;
+}
+
 /* The scores that some training rows got from fits that had not seen them. */
 typedef struct HeldOut
 {

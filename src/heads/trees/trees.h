@@ -28,4 +28,7 @@ extern HeldOut trees_validate(TreeProblem *problem, const int32_t *rows, int32_t
 /* Fits that many trees to all rows, and writes them for the head to load. */
 extern void trees_write(const TreeProblem *problem, Writer *out, Writer *facts);
 
+/* All of those stages, for trees that are the head by themselves. */
+extern void trees_fit(Fit *fit, const Extractor *extractor, Writer *out);
+
 #endif
