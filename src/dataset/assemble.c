@@ -109,13 +109,19 @@ sort_rows(RowStore *store)
 
 /* The rows are sorted by target, so the range is from the first to the last. */
 static void
-learn_target_scale(const RowStore *store, Schema *schema)
+settle_target_scale(const RowStore *store, const Schema *fine_tuned, Schema *schema)
 {
 	const double least = store->rows[0]->target;
 	const double range = store->rows[store->n_rows - 1]->target - least;
 	double mean = 0;
 	double squares = 0;
 
+	if (fine_tuned != NULL && fine_tuned->target_spread > 0)
+	{
+		schema->target_center = fine_tuned->target_center;
+		schema->target_spread = fine_tuned->target_spread;
+		return;
+	}
 	schema->target_center = least;
 	if (range < MIN_RAW_RANGE)
 		return;
@@ -237,19 +243,10 @@ row_sample(const StoredRow *row, int32_t n_channels)
 	return (Sample){stored_values(row), row->length, present};
 }
 
-TrainingSet
-assemble_training_set(RowStore *store, const InputRules *rules, Supervision supervision,
-                      Scaling scaling, const Schema *prior, bool fine_tunes)
+/* Only the forged state of an aggregate can fail these checks. */
+static void
+check_rows_suit(const RowStore *store, const InputRules *rules, Supervision supervision)
 {
-	const Schema *fine_tuned = fine_tunes ? prior : NULL;
-	Schema *schema = NEW(Schema);
-	Sample *samples = NEW_ARRAY(store->n_rows, Sample);
-	int32_t *classes = NEW_ARRAY(store->n_rows, int32_t);
-
-	*schema = (Schema){.supervision = supervision, .scaling = scaling, .min_length = INT32_MAX};
-	if (!rules->accepts_absent_channels)
-		skip_incomplete_rows(store);
-	require_rows(store);
 	for (int32_t i = 0; i < store->n_rows; i++)
 		if (store->rows[i]->as_read && !rules->as_read)
 			raise_error(ERROR_BAD_BYTES, "Run the fit again.",
@@ -257,13 +254,12 @@ assemble_training_set(RowStore *store, const InputRules *rules, Supervision supe
 	if ((supervision == SUPERVISION_LABEL) != (store->labels.count > 0))
 		raise_error(ERROR_BAD_BYTES, "Run the fit again.",
 		            "the training rows are for another task");
-	align_channels(store, rules, prior, schema);
-	settle_sampling(store, rules, fine_tuned, schema);
-	require_rows(store);
-	if (supervision == SUPERVISION_LABEL)
-		number_labels(store, fine_tuned, schema);
-	sort_rows(store);
+}
 
+static void
+settle_channel_scales(const RowStore *store, const InputRules *rules, const Schema *prior,
+                      Schema *schema)
+{
 	if (prior != NULL)
 	{
 		schema->centers = prior->centers;
@@ -274,36 +270,58 @@ assemble_training_set(RowStore *store, const InputRules *rules, Supervision supe
 		as_read_learn_scales(store, schema);
 	else
 		learn_channel_scales(store, schema);
+}
+
+/* A fine-tuned model still takes the lengths that the earlier one took. */
+static void
+settle_lengths(const RowStore *store, const Schema *fine_tuned, Schema *schema)
+{
+	schema->min_length = fine_tuned != NULL ? fine_tuned->min_length : INT32_MAX;
+	schema->max_length = fine_tuned != NULL ? fine_tuned->max_length : 0;
+	for (int32_t i = 0; i < store->n_rows; i++)
+	{
+		schema->min_length = LESSER(schema->min_length, store->rows[i]->length);
+		schema->max_length = GREATER(schema->max_length, store->rows[i]->length);
+	}
+}
+
+TrainingSet
+assemble_training_set(RowStore *store, const InputRules *rules, Supervision supervision,
+                      Scaling scaling, const Schema *prior, bool fine_tunes)
+{
+	const Schema *fine_tuned = fine_tunes ? prior : NULL;
+	Schema *schema = NEW(Schema);
+	Sample *samples = NEW_ARRAY(store->n_rows, Sample);
+	int32_t *classes = NEW_ARRAY(store->n_rows, int32_t);
+
+	*schema = (Schema){.supervision = supervision, .scaling = scaling};
+	if (!rules->accepts_absent_channels)
+		skip_incomplete_rows(store);
+	require_rows(store);
+	check_rows_suit(store, rules, supervision);
+	align_channels(store, rules, prior, schema);
+	settle_sampling(store, rules, fine_tuned, schema);
+	require_rows(store);
+	if (supervision == SUPERVISION_LABEL)
+		number_labels(store, fine_tuned, schema);
+	sort_rows(store);
+	settle_lengths(store, fine_tuned, schema);
+	settle_channel_scales(store, rules, prior, schema);
 	schema_finish(schema);
 	scale_rows(store, schema);
-
 	for (int32_t i = 0; i < store->n_rows; i++)
 	{
 		samples[i] = row_sample(store->rows[i], schema->channels.count);
 		classes[i] = store->rows[i]->label;
-		schema->min_length = LESSER(schema->min_length, samples[i].length);
-		schema->max_length = GREATER(schema->max_length, samples[i].length);
-	}
-
-	/* A fine-tuned model still takes what the earlier one took. */
-	if (fine_tuned != NULL)
-	{
-		schema->min_length = LESSER(schema->min_length, fine_tuned->min_length);
-		schema->max_length = GREATER(schema->max_length, fine_tuned->max_length);
 	}
 
 	TrainingSet set = {schema, store->n_rows, samples, GREATER(schema->n_labels, 1), classes};
 
 	set_groups(store, &set);
-	if (supervision != SUPERVISION_TARGET)
-		return set;
-	if (fine_tuned != NULL && fine_tuned->target_spread > 0)
+	if (supervision == SUPERVISION_TARGET)
 	{
-		schema->target_center = fine_tuned->target_center;
-		schema->target_spread = fine_tuned->target_spread;
+		settle_target_scale(store, fine_tuned, schema);
+		set_targets(store, &set, classes);
 	}
-	else
-		learn_target_scale(store, schema);
-	set_targets(store, &set, classes);
 	return set;
 }

@@ -236,6 +236,15 @@ schema_after_fit(const FitRequest *request, const Fit *fit, Writer *calibration)
 	return schema;
 }
 
+static void
+write_identity(const FitRequest *request, const Method *method, int32_t n_rows, Writer *out)
+{
+	write_text(out, (request->prior != NULL ? request->prior->requested : request->method)->name);
+	write_text(out, method->name);
+	write_text(out, request->task->name);
+	write_int(out, n_rows);
+}
+
 void
 model_fit(const FitRequest *request, RowStore *rows, Writer *out)
 {
@@ -261,11 +270,7 @@ model_fit(const FitRequest *request, RowStore *rows, Writer *out)
 	           .facts = &sections[SECTION_FACTS],
 	           .head_rows = set};
 
-	write_text(&sections[SECTION_IDENTITY],
-	           (request->prior != NULL ? request->prior->requested : request->method)->name);
-	write_text(&sections[SECTION_IDENTITY], method->name);
-	write_text(&sections[SECTION_IDENTITY], request->task->name);
-	write_int(&sections[SECTION_IDENTITY], set.n_rows + rows->n_unsampled);
+	write_identity(request, method, set.n_rows + rows->n_unsampled, &sections[SECTION_IDENTITY]);
 	write_doubles(&sections[SECTION_COVERAGE], set.schema->coverages, set.schema->channels.count);
 	write_settings(&sections[SECTION_GIVEN], &given);
 	write_settings(fit.chosen, &options);

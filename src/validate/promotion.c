@@ -115,6 +115,39 @@ add_remarks(const char *reason, const Candidate *candidate)
 	return reason;
 }
 
+/* Compares the two versions by the metric, on the rows that the live one has answered. */
+static Promotion
+compare_with_live(const Criterion *criterion, const Candidate *candidate, const Incumbent *live)
+{
+	const Examples *examples = candidate->examples;
+	const Predictions *old = &live->predictions;
+	const Settings live_scores = criterion->score(examples, old->made, old);
+	int32_t n_lost = 0;
+
+	for (int32_t i = 0; i < examples->count; i++)
+		n_lost += old->made[i] && !candidate->predictions.made[i];
+	if (n_lost > 0)
+		return (Promotion){false,
+		                   format_text("it cannot score %d held-out rows that version %d can: %s",
+		                               n_lost, live->version,
+		                               candidate->predictions.problem.message),
+		                   live_scores};
+
+	const Settings scores = criterion->score(examples, old->made, &candidate->predictions);
+	const double live_score = option_real(&live_scores, candidate->metric->name);
+	const double score = option_real(&scores, candidate->metric->name);
+	const bool worse = is_better(candidate->metric, live_score, score);
+
+	return (Promotion){!worse,
+	                   format_text("it is %s than version %d (%s %.4g against %.4g on %d rows %s)",
+	                               worse ? "worse" : "not worse", live->version,
+	                               candidate->metric->words, score, live_score, old->count,
+	                               live->has_record
+	                                   ? "new to both"
+	                                   : "that the saved version may have been trained on"),
+	                   live_scores};
+}
+
 static Promotion
 judge_against_live(const Criterion *criterion, const Candidate *candidate, const Incumbent *live)
 {
@@ -146,32 +179,7 @@ judge_against_live(const Criterion *criterion, const Candidate *candidate, const
 		                      live->version)};
 	if (criterion->consult_live != NULL)
 		return criterion->consult_live(candidate, live);
-
-	const Settings live_scores = criterion->score(examples, old->made, old);
-	int32_t n_lost = 0;
-
-	for (int32_t i = 0; i < examples->count; i++)
-		n_lost += old->made[i] && !candidate->predictions.made[i];
-	if (n_lost > 0)
-		return (Promotion){false,
-		                   format_text("it cannot score %d held-out rows that version %d can: %s",
-		                               n_lost, live->version,
-		                               candidate->predictions.problem.message),
-		                   live_scores};
-
-	const Settings scores = criterion->score(examples, old->made, &candidate->predictions);
-	const double live_score = option_real(&live_scores, candidate->metric->name);
-	const double score = option_real(&scores, candidate->metric->name);
-	const bool worse = is_better(candidate->metric, live_score, score);
-
-	return (Promotion){!worse,
-	                   format_text("it is %s than version %d (%s %.4g against %.4g on %d rows %s)",
-	                               worse ? "worse" : "not worse", live->version,
-	                               candidate->metric->words, score, live_score, old->count,
-	                               live->has_record
-	                                   ? "new to both"
-	                                   : "that the saved version may have been trained on"),
-	                   live_scores};
+	return compare_with_live(criterion, candidate, live);
 }
 
 Promotion
