@@ -78,7 +78,9 @@ find_units(const RowStore *store, int32_t n_channels, ChannelMoments *moments)
 	{
 		const int32_t count = LESSER(total->n_rows, ORIGIN_CANDIDATES);
 
-		total->origin = select_double(total->candidates, count, count / 2);
+		/* A method that accepts absent channels may have one that no row has. */
+		if (count > 0)
+			total->origin = select_double(total->candidates, count, count / 2);
 	}
 	for (int32_t i = 0; i < store->n_rows; i++)
 	{
