@@ -17,7 +17,7 @@ extern TrainingSet assemble_training_set(RowStore *store, const InputRules *rule
                                          Supervision supervision, Scaling scaling,
                                          const Schema *prior, bool fine_tunes);
 
-/* One odd row in so many is still bad data, and so is a single one. */
+/* Rows with unusual channels are bad data, and no fleet, if they are at most one in this many. */
 #define ROWS_PER_ODD_ROW 10
 
 /* If the rows differ in their channels as those of a fleet do, says how; otherwise NULL. */

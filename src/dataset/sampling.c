@@ -48,7 +48,8 @@ settled_length(const Schema *schema, const StoredRow *row)
 	return as_it_is ? row->length : stored_length_at_step(row, schema->sampling_step);
 }
 
-/* Each row's share is rounded down to whole units, so that the sum does not depend on their order.
+/*
+ * Each row's share is rounded down to whole units, so that the sum does not depend on their order.
  */
 static const double *
 mean_coverages(const RowStore *store, const Schema *schema)

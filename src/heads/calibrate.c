@@ -60,7 +60,7 @@ static double
 target_score(const double *scores, const int32_t *classes, int32_t n_rows, int32_t n_classes,
              const double *weights)
 {
-	const double doubt = 1.0 / (n_rows + 2);
+	const double smoothing = 1.0 / (n_rows + 2);
 	double total = 0;
 
 	for (int32_t i = 0; i < n_rows; i++, scores += n_classes)
@@ -71,7 +71,7 @@ target_score(const double *scores, const int32_t *classes, int32_t n_rows, int32
 			if (k != classes[i])
 				rival = GREATER(rival, scores[k]);
 		total += (weights != NULL ? weights[classes[i]] : 1) *
-		         ((1 - doubt) * scores[classes[i]] + doubt * rival);
+		         ((1 - smoothing) * scores[classes[i]] + smoothing * rival);
 	}
 	return total;
 }

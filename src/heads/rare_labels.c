@@ -70,18 +70,20 @@ binary_rows(const HeldOutLogits *logits, int32_t label)
 		    logits->weights[logits->classes[i]];
 	}
 
-	/* The others lose as much weight to the label as it loses to them, which keeps its frequency.
+	/*
+	 * The others lose as much weight to the label as it loses to them, which keeps its frequency.
 	 */
-	const double doubt = 1 / (n_own + 2);
+	const double smoothing = 1 / (n_own + 2);
 
 	for (int64_t i = 0; i < held_out->count; i++)
-		rows[i] = (BinaryRow){
-		    held_out->scores[i * held_out->set.n_classes + label],
-		    logits->log_totals[i] +
-		        log1p(-LESSER(probability_of(logits, (int32_t) i, label), 1 - 1e-12)),
-		    logits->weights[logits->classes[i]],
-		    logits->classes[i] == label ? 1 - doubt
-		                                : doubt * own_weight / GREATER(other_weight, own_weight)};
+		rows[i] =
+		    (BinaryRow){held_out->scores[i * held_out->set.n_classes + label],
+		                logits->log_totals[i] +
+		                    log1p(-LESSER(probability_of(logits, (int32_t) i, label), 1 - 1e-12)),
+		                logits->weights[logits->classes[i]],
+		                logits->classes[i] == label
+		                    ? 1 - smoothing
+		                    : smoothing * own_weight / GREATER(other_weight, own_weight)};
 	return rows;
 }
 

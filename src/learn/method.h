@@ -151,7 +151,8 @@ struct Method
 	const Setting *defaults; /* where it departs from the defaults of the shared options; or NULL */
 	const Setting *paper_preset; /* or NULL */
 
-	/* The method that is fitted instead to a fleet, whose rows differ in their channels; or NULL.
+	/*
+	 * The method that is fitted instead to a fleet, whose rows differ in their channels; or NULL.
 	 */
 	const char *fleet_method;
 
@@ -165,7 +166,8 @@ struct Method
 	/* Whatever it accepts must be safe to run: it checks every count and index. */
 	void (*load)(Extractor *self, Reader *in);
 
-	/* Rewrites the bytes that self was loaded from with only the flagged blocks, if it has several.
+	/*
+	 * Rewrites the bytes that self was loaded from with only the flagged blocks, if it has several.
 	 */
 	void (*keep_blocks)(const Extractor *self, const bool *kept, Writer *bytes);
 
@@ -177,8 +179,10 @@ struct Method
 	size_t (*scratch_size)(const Extractor *self, int32_t length);
 	void (*transform)(const Extractor *self, const Sample *sample, void *scratch, float *features);
 
-	/* A method that scores anomalies has this instead, and that is its one feature.  It may
-	 * allocate. */
+	/*
+	 * A method that scores anomalies has this instead, and that is its one feature.  It may
+	 * allocate.
+	 */
 	double (*anomaly)(const Extractor *self, const Sample *sample);
 
 	/* If that is the highest score of the steps, it wants whole stretches rather than windows. */

@@ -25,15 +25,15 @@
 /* In lengths of a window, for a state that was not timed in training. */
 #define DEFAULT_DURATION 20
 
-/* The least log-odds by which a window's own label leads, which for a rare one is not the
- * likeliest. */
+/* A window's own label leads by at least these log-odds, since a rare one may not be likeliest. */
 #define LEAST_LEAD 0.5
 
 /* Two windows that are this sure of a state make an episode, however long states last. */
 #define CLEAR_PROBABILITY 0.99
 
-/* So do two that are this unfamiliar: their probabilities are near even, but an extreme fault must
- * show. */
+/*
+ * So do two that are this unfamiliar, or the even probabilities of an extreme fault would hide it.
+ */
 #define CLEAR_ANOMALY 2
 
 /* What a window that gives no probabilities is taken to be sure of. */

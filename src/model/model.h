@@ -91,7 +91,8 @@ extern const double *answer_probabilities(const Model *model, const Answer *answ
 extern double answer_value(const Model *model, const Answer *answer);
 extern ValueRange answer_interval(const Model *model, const Answer *answer, double coverage);
 
-/* How unlike the training rows the series is, with an alarm above 1; NaN if the model cannot say.
+/*
+ * How unlike the training rows the series is, with an alarm above 1; NaN if the model cannot say.
  */
 extern double answer_anomaly(const Model *model, const Answer *answer);
 
@@ -106,7 +107,8 @@ typedef struct Explanation
 	double shares[MAX_EVIDENCE]; /* of all the evidence, listed or not */
 } Explanation;
 
-/* The evidence for label, or for the model's own answer if that is NULL: by place, or by feature.
+/*
+ * The evidence for label, or for the model's own answer if that is NULL: by place, or by feature.
  */
 extern Explanation model_explain(const Model *model, const Answer *answer, const char *label,
                                  bool merged);

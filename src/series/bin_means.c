@@ -84,7 +84,8 @@ mean_by_formula(const Curve *curve, int64_t reading, int64_t last_reading, doubl
 	                     value_between(first, last, 0.5), step / (to - from + step));
 }
 
-/* Moves the means of a bin a share of the way to those of the piece from one position to another.
+/*
+ * Moves the means of a bin a share of the way to those of the piece from one position to another.
  */
 static inline void
 add_piece(BinWalk *walk, int64_t bin, double from, double to, double share)

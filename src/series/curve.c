@@ -42,8 +42,10 @@ curve_mean(const Curve *curve, int64_t reading, double from, double to, bool hel
 	if (!isnormal(per_length))
 		return first;
 
-	/* Summing differences from the first value keeps a flat stretch flat.  Quarters cannot
-	 * overflow. */
+	/*
+	 * Summing differences from the first value keeps a flat stretch flat.  Quarters cannot
+	 * overflow.
+	 */
 	double excess = 0, before = 0, position = from;
 
 	for (; reading + 1 < curve->count && curve->at[reading + 1] < to; reading++)

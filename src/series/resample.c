@@ -222,7 +222,8 @@ running_total(const double *counts, int64_t count)
 	return totals;
 }
 
-/* The rise of the total over each bin.  It is known even across a gap, if that is not most of it.
+/*
+ * The rise of the total over each bin.  It is known even across a gap, if that is not most of it.
  */
 static int64_t
 bin_increases(const BinRow *bins, const ChannelRhythm *rhythm, const double *counts,

@@ -10,8 +10,10 @@
 
 extern ValueForm smallest_value_form(const Series *series);
 
-/* Writes the values channel after channel, in a form that holds them.  packed may overlap the
- * series' doubles if it starts before them. */
+/*
+ * Writes the values channel after channel, in a form that holds them.  packed may overlap the
+ * series' doubles if it starts before them.
+ */
 extern void pack_values(const Series *series, ValueForm form, void *packed);
 
 /* Gives floats or doubles, as unpacks_narrow() says. */

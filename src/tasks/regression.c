@@ -15,12 +15,13 @@
 
 #define MAX_ERRORS 4000
 
-/* An interval goes by this share of the errors, but by enough to place a tail within a few percent.
- */
+/* An interval is set by this share of the errors, but by no fewer than a tail quantile needs. */
 #define NEIGHBORHOOD_SHARE 0.1
 #define MIN_NEIGHBORS 100
 
-/* A value is a cap if at least so many rows have it, and this share, and twice as many as is usual.
+/*
+ * The least or greatest target is a cap if at least this number and this share of the rows have it,
+ * and twice as many rows as have the average value.
  */
 #define MIN_CAPPED_ROWS 3
 #define MIN_CAPPED_SHARE 0.02
@@ -62,13 +63,13 @@ find_bounds(const TrainingSet *set, const ValueCalibration *prior)
 		n_greatest += set->targets[i] == set->targets[n - 1];
 	}
 
-	const double pile =
+	const double min_capped =
 	    GREATER(GREATER(MIN_CAPPED_ROWS, MIN_CAPPED_SHARE * n), 2.0 * n / n_distinct);
 
-	return (ValueRange){n_least >= pile ? least
-	                    : least >= 0    ? 0
-	                                    : -DBL_MAX,
-	                    n_greatest >= pile ? greatest : DBL_MAX};
+	return (ValueRange){n_least >= min_capped ? least
+	                    : least >= 0          ? 0
+	                                          : -DBL_MAX,
+	                    n_greatest >= min_capped ? greatest : DBL_MAX};
 }
 
 static void
@@ -184,12 +185,13 @@ predicted_interval(const void *state, const double *scores, double anomaly, doub
 	if (calibration->n_errors == 0)
 		return (ValueRange){NAN, NAN};
 
-	const double ignorance = anomaly > 1 ? (anomaly - 1) * sqrt(-2 * log(1 - coverage)) : 0;
-	const double reach = calibration->schema->target_spread *
-	                     (conformal_error(calibration, scores[0], coverage) + ignorance);
+	const double widening = anomaly > 1 ? (anomaly - 1) * sqrt(-2 * log(1 - coverage)) : 0;
+	const double half_width = calibration->schema->target_spread *
+	                          (conformal_error(calibration, scores[0], coverage) + widening);
 	const double value = predicted_value(state, scores);
 
-	return (ValueRange){GREATER(value - reach, bounds.low), LESSER(value + reach, bounds.high)};
+	return (ValueRange){GREATER(value - half_width, bounds.low),
+	                    LESSER(value + half_width, bounds.high)};
 }
 
 const Task regression_task = {

@@ -51,8 +51,10 @@ typedef struct Task
 	/* What one unit of a head's score is worth: in log-odds, or in the unit of the target. */
 	double (*score_unit)(const void *calibration);
 
-	/* The answers to a head's scores.  Each is NULL if the task gives no such answer.  anomaly is
-	 * how unfamiliar the series is, and above 1 makes an answer less sure. */
+	/*
+	 * The answers to a head's scores.  Each is NULL if the task gives no such answer.  anomaly is
+	 * how unfamiliar the series is, and above 1 makes an answer less sure.
+	 */
 	int32_t (*label)(const void *calibration, const double *scores);
 	void (*probabilities)(const void *calibration, const double *scores, double anomaly,
 	                      double *probabilities);

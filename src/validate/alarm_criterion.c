@@ -19,7 +19,7 @@
 #define BURST_STEPS 64
 #define STANDARD_ERRORS 3
 
-/* Beyond the tolerated rate, this share of some steps is much, and is never put down to luck. */
+/* Alarms at this share of the steps, on top of the tolerated rate, are never put down to luck. */
 #define MUCH_SHARE 0.05
 
 static const Metric metrics[] = {{"false_alarms", "share of alarms", true}, {NULL}};
@@ -99,7 +99,8 @@ static AlarmCount
 worst_group(const Examples *examples, const Predictions *predictions)
 {
 	const Timeline timeline = examples_timeline(examples, predictions->made);
-	AlarmCount worst = {0}, count = {0};
+	AlarmCount worst = {0};
+	AlarmCount count = {0};
 
 	for (int32_t i = 0; i < timeline.count; i++)
 	{

@@ -17,7 +17,7 @@
 
 /* In the order of time, with a mean of 0 and a sum of squares of 1; or else all zeros. */
 static double *
-standard_errors(const Examples *examples, const Timeline *timeline, const double *predicted)
+standardized_errors(const Examples *examples, const Timeline *timeline, const double *predicted)
 {
 	double *errors = NEW_ARRAY(timeline->count, double);
 	double mean = 0;
@@ -61,8 +61,8 @@ drift_effective_rows(const Examples *examples, const bool *chosen, const double 
 {
 	MemoryScope *scope = scope_enter();
 	const Timeline timeline = examples_timeline(examples, chosen);
-	const double *own_errors = standard_errors(examples, &timeline, predicted);
-	const double *rival_errors = standard_errors(examples, &timeline, rival);
+	const double *own_errors = standardized_errors(examples, &timeline, predicted);
+	const double *rival_errors = standardized_errors(examples, &timeline, rival);
 	double inflation = 1;
 
 	/* Past the first term that is not positive, the estimates are mostly noise. */

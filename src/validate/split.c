@@ -20,8 +20,8 @@
 #include "validate/coverage.h"
 
 /*
- * Groups are all tested, for a fit each fold.  From so many on, three fifths of them teach nearly
- * as much as four, so the later fifths are held out in pairs.
+ * Testing all groups costs a fit for each fold.  With at least this many groups, three fifths of
+ * them teach nearly as much as four, so the later fifths are held out in pairs.
  */
 #define GROUPS_FOR_PAIRED_FIFTHS 10
 

@@ -104,7 +104,8 @@ judge_against_guesses(const Candidate *candidate, double *guesses, const char *w
 	                chance_of_rmse(rmse, baseline, predictions->count, &runs), runs.count});
 }
 
-/* The baseline is the held-out rows' own mean, or the last reading of a channel if that is better.
+/*
+ * The baseline is the held-out rows' own mean, or the last reading of a channel if that is better.
  */
 static Promotion
 qualify(const Candidate *candidate)

@@ -75,16 +75,16 @@ linear_balanced_error(const Design *design, const LinearFit *fit)
 
 	for (int64_t i = 0; i < fit->n_checked; i++)
 	{
-		const int32_t class = design->set->classes[fit->checked[i]];
+		const int32_t label = design->set->classes[fit->checked[i]];
 		const double *scores = fit->scores + i * design->n_columns;
 
 		design_read_targets(design, fit->checked + i, 1, targets);
 		for (int32_t k = 0; k < design->n_columns; k++)
-			squares[class] += (scores[k] - targets[k]) * (scores[k] - targets[k]);
-		n_present += counts[class]++ == 0;
+			squares[label] += (scores[k] - targets[k]) * (scores[k] - targets[k]);
+		n_present += counts[label]++ == 0;
 	}
-	for (int32_t class = 0; class < design->set->n_classes; class ++)
-		sum += squares[class] / GREATER(counts[class], 1);
+	for (int32_t label = 0; label < design->set->n_classes; label++)
+		sum += squares[label] / GREATER(counts[label], 1);
 	return sum / GREATER(n_present, 1);
 }
 

@@ -52,7 +52,8 @@ row_order_sample(const TrainingSet *set, RowOrder order, int32_t at_most)
 	return sample;
 }
 
-/* Leave-one-out divides by 1 - leverage, which would magnify the rounding, so it gets exact values.
+/*
+ * Leave-one-out divides by 1 - leverage, which would magnify the rounding, so it gets exact values.
  */
 bool
 ridge_rounds(const RowOrder *order)

@@ -17,7 +17,8 @@
 
 #define TILE_ROWS MAX_ROUNDED_ROWS
 
-/* The doublings start from at least so many rows.  On fewer, judging them costs more than it saves.
+/*
+ * The doublings start from at least so many rows.  On fewer, judging them costs more than it saves.
  */
 #define FIRST_ROWS 8000
 #define FIRST_ROWS_PER_FEATURE 8

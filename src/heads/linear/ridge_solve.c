@@ -27,7 +27,8 @@
  */
 #define ITERATIONS_PER_ROOT 3.1
 
-/* In units of the order squared, an iteration costs 1 for each column, and this to load the factor.
+/*
+ * In units of the order squared, an iteration costs 1 for each column, and this to load the factor.
  */
 #define READING_COST 5
 

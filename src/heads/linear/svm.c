@@ -172,12 +172,12 @@ solve_column(void *arg, int64_t column, int32_t worker)
 
 		random_shuffle(&random, descent.visits, descent.n_active);
 
-		const bool quiet = run_epoch(problem, &descent) <= GRADIENT_TOLERANCE;
+		const bool converged = run_epoch(problem, &descent) <= GRADIENT_TOLERANCE;
 
-		settled = quiet && visits_all;
+		settled = converged && visits_all;
 
-		/* Rows also come back at doubling intervals, in case the rest never grow quiet. */
-		if (quiet || (epoch & (epoch - 1)) == 0)
+		/* Rows also come back at doubling intervals, in case the rest never converge. */
+		if (converged || (epoch & (epoch - 1)) == 0)
 			descent.n_active = n;
 		for (int32_t i = 0; i < n && epoch > MAX_EPOCHS - AVERAGED_EPOCHS; i++)
 			mean_duals[i] += descent.duals[i] / AVERAGED_EPOCHS;

@@ -91,8 +91,8 @@ share_of_trees(const HeldOut *ridge, const HeldOut *trees)
 
 	const double fitted = all.products / all.differences;
 	const double variance = share_variance(ridge, trees, &all, fitted);
-	const double doubt = variance / (variance + PRIOR_DEVIATION * PRIOR_DEVIATION);
-	const double share = CLAMP(fitted + doubt * (0.5 - fitted), 0, 1);
+	const double shrinkage = variance / (variance + PRIOR_DEVIATION * PRIOR_DEVIATION);
+	const double share = CLAMP(fitted + shrinkage * (0.5 - fitted), 0, 1);
 	const double expected_gain = share * share * all.differences;
 
 	return expected_gain > MIN_GAIN * all.errors ? share : 0;
@@ -194,11 +194,12 @@ static FeatureWeight
 blend_weigh(const void *state, int32_t feature)
 {
 	const Blend *blend = state;
-	const FeatureWeight bent =
+	const FeatureWeight of_trees =
 	    blend->trees != NULL ? trees_head.weigh(blend->trees, feature) : (FeatureWeight){0};
-	FeatureWeight result = bent.weight != 0 ? bent : ridge_head.weigh(blend->ridge, feature);
+	FeatureWeight result =
+	    of_trees.weight != 0 ? of_trees : ridge_head.weigh(blend->ridge, feature);
 
-	result.weight *= bent.weight != 0 ? blend->share : 1 - blend->share;
+	result.weight *= of_trees.weight != 0 ? blend->share : 1 - blend->share;
 	return result;
 }
 

@@ -69,8 +69,10 @@ feature_values(const BoostingTable *table, int64_t feature)
 	return table->features + feature * table->n_rows;
 }
 
-/* Splitting lowers the squared error by the sum over both sides of |sum|^2 / count, less the
- * node's. */
+/*
+ * Splitting lowers the squared error by the sum over both sides of |sum|^2 / count, less the
+ * node's.
+ */
 static double
 split_merit(const Grower *grower, const float *above, int32_t n_above, int32_t count)
 {

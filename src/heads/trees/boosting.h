@@ -22,10 +22,12 @@ typedef struct Trees
 	int32_t n_trees;
 	int32_t depth;
 	int32_t n_columns;
-	int32_t
-	    *features; /* each of these three has 2^depth entries a tree, of which the first is idle */
+
+	/* Each of these three has 2^depth entries a tree, of which the first is unused. */
+	int32_t *features;
 	float *thresholds;
 	float *shares; /* of a split's training rows that went to its second child */
+
 	float *leaves; /* 2^depth by n_columns a tree.  The score is their sum over the trees */
 	Spline spline; /* adds to the score of a single column */
 } Trees;

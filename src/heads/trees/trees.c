@@ -24,7 +24,8 @@
 /* Alone, the head scores every fold of so few rows, and otherwise one. */
 #define FEW_ROWS 1024
 
-/* With fewer rows for each column of the target, trees seldom help and the gain cannot be judged.
+/*
+ * With fewer rows for each column of the target, trees seldom help and the gain cannot be judged.
  */
 #define MIN_ROWS_PER_COLUMN 100
 
@@ -207,7 +208,8 @@ write_spline(const Spline *spline, Writer *out)
 	write_floats(out, spline->heights, spline->n_pieces + 1);
 }
 
-/* Stored: the number of trees, their depth, the four arrays, the spline, and the features' weights.
+/*
+ * Stored: the number of trees, their depth, the four arrays, the spline, and the features' weights.
  */
 void
 trees_write(const TreeProblem *problem, Writer *out, Writer *facts)

@@ -18,7 +18,8 @@ typedef struct GraphSpectrum
 	const double *eigenvalues;
 } GraphSpectrum;
 
-/* At least count vectors, or as many as there are points.  There are more points than neighbours.
+/*
+ * At least count vectors, or as many as there are points.  There are more points than neighbours.
  */
 extern GraphSpectrum graph_spectrum(const Points *points, int32_t n_neighbours, int32_t count,
                                     Random *random);

@@ -34,7 +34,7 @@
 /* From this stride on, frames are small and slow to compute, so they are stored. */
 #define MIN_STORED_STRIDE 16
 
-/* Starting threads costs a twentieth of a usual update, so they stay for this many updates. */
+/* Starting threads costs a twentieth of a usual update, so one start serves this many updates. */
 #define UPDATES_AT_ONCE 16
 
 #define SLOPE_PRIOR_ROWS 4

@@ -31,8 +31,9 @@ typedef struct ShapeletSearch
 	int32_t typical_length; /* of the training rows; with an earlier matrix, its scale */
 	int32_t max_shapelets;
 	int32_t max_channels; /* of one shapelet */
-	const CandidateMatrix
-	    *earlier; /* in a refit, a matrix of the same extraction and classes; or NULL */
+
+	/* In a refit, a matrix of the same extraction and classes; or NULL. */
+	const CandidateMatrix *earlier;
 
 	/* Where these are negative, search_runs() puts its choice, and search_peaks() mixes lengths. */
 	int32_t length;

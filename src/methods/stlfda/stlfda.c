@@ -159,7 +159,6 @@ stlfda_transform(const Extractor *self, const Sample *sample, void *scratch, flo
 const Method stlfda_method = {
     .name = "stlfda",
     .input = {.needs_one_shape = true},
-    .refit = REFIT_AFRESH,
     .options = options,
     .defaults = defaults,
     .paper_preset = paper_preset,
