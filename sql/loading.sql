@@ -39,7 +39,8 @@ SELECT * FROM mts_parse_ts((SELECT string_agg(line, E'\n' ORDER BY n) FROM lines
 
 TRUNCATE lines;
 \copy lines (line) FROM 'Moves_TRAIN.tsv' (FORMAT csv, DELIMITER E'\x01', QUOTE E'\x02', FORCE_NOT_NULL (line))
-SELECT row_number() OVER (ORDER BY n) AS id, fields[2:]::float8[]::mts AS series, fields[1]::numeric AS label
+SELECT row_number() OVER (ORDER BY n) AS id, fields[2:]::float8[]::mts AS series,
+       trim_scale(fields[1]::numeric) AS label
 FROM lines, string_to_array(line, E'\t') fields WHERE line ~ '\S';
 
 TRUNCATE lines;
