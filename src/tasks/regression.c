@@ -20,6 +20,13 @@
 #define MIN_NEIGHBORS 100
 
 /*
+ * Leaving one of n rows out moves the mean, and so that row's prediction, by its own target over n.
+ * Predictions that differ so little are ordered by their targets, and a neighbourhood of them would
+ * have too small errors.  So it takes in all that lie within this number, over n, of its centre.
+ */
+#define MIN_RADIUS 20.0
+
+/*
  * The least or greatest target is a cap if at least this number and this share of the rows have it,
  * and twice as many rows as have the average value.
  */
@@ -155,15 +162,20 @@ static double
 conformal_error(const ValueCalibration *calibration, double score, double coverage)
 {
 	const int32_t n = calibration->n_errors;
-	const double wanted =
-	    GREATER(GREATER(NEIGHBORHOOD_SHARE * n, MIN_NEIGHBORS), 5 / (1 - coverage));
-	const int32_t m = (int32_t) LESSER(wanted, n);
-	const int32_t rank = (int32_t) ceil((m + 1) * coverage);
+	const float center = (float) CLAMP(score, -FLT_MAX, FLT_MAX);
+	const float radius = (float) (MIN_RADIUS / n);
 	int32_t n_below = 0;
+	int32_t n_near = 0;
 
 	for (int32_t i = 0; i < n; i++)
-		n_below += calibration->predictions[i] < (float) CLAMP(score, -FLT_MAX, FLT_MAX);
+	{
+		n_below += calibration->predictions[i] < center;
+		n_near += fabsf(calibration->predictions[i] - center) < radius;
+	}
 
+	const double wanted = fmax(fmax(NEIGHBORHOOD_SHARE * n, MIN_NEIGHBORS), 5 / (1 - coverage));
+	const int32_t m = (int32_t) CLAMP(wanted, n_near, n);
+	const int32_t rank = (int32_t) ceil((m + 1) * coverage);
 	float *errors =
 	    mem_copy(calibration->errors + CLAMP(n_below - m / 2, 0, n - m), m, sizeof(float));
 	const double error = select_float(errors, m, CLAMP(rank, 1, m) - 1);

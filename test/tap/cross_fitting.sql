@@ -1,6 +1,6 @@
--- A projection that can separate its training rows by any answers must not vouch for itself.
+-- What a model says of its own errors must not rest on the answers of the rows that it is measured on.
 BEGIN;
-SELECT plan(4);
+SELECT plan(5);
 SET client_min_messages = warning;
 SELECT setseed(0.3) \gset
 
@@ -17,6 +17,11 @@ SELECT cmp_ok(avg((mts_predict_proba(classifier, series) ->> mts_predict(classif
               head || ': labels drawn by lot get probabilities near a half') FROM models, noise WHERE id > 80 GROUP BY head;
 SELECT cmp_ok(avg((target BETWEEN low AND high)::int), '>', 0.8, head || ': intervals hold new targets')
 FROM models, noise, mts_predict_interval(regressor, series) WHERE id > 80 GROUP BY head;
+
+-- Where nothing can be learned, the predictions of rows left out are in the order of their own targets.
+SELECT cmp_ok(avg((target BETWEEN low AND high)::int), '>', 0.85, 'so do those of a model that predicts only the mean')
+FROM (SELECT mts_fit_regressor('rocket', '[1,2,3,4,5,6,7,8,9]'::mts, target, '{"features":100}') AS model FROM noise WHERE id <= 300) m,
+     noise, mts_predict_interval(model, '[1,2,3,4,5,6,7,8,9]') WHERE id > 300;
 
 SELECT * FROM finish();
 ROLLBACK;
