@@ -183,6 +183,7 @@ window_sample_offer(WindowSample *sample, const WindowBatch *batch, int32_t wind
 	const Series series = batch_window(batch, window);
 	WindowSlot *slot = slot_at(sample, item.slot);
 
+	check_cancel();
 	*slot = (WindowSlot){group, cut->answer, cut->start, cut->number};
 	for (int32_t c = 0; c < series.channels.count; c++)
 		series_read(&series, c, (double *) (slot + 1) + c * series.length);

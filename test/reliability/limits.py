@@ -122,6 +122,11 @@ CASES = [
     Case(train(", i AS s", 10**9, "sensor => 's', value => 'x', length => 4"), "10000"),
     Case(train("", 100, "length => 1000001"), "1000000 1000001", BAD_PARAMETER),
     Case(train("", 100, "length => 20, step => 0.00001"), "0.0002 1", BAD_PARAMETER),
+    Case(
+        train("", 100, "length => 4").replace("SELECT i,", "SELECT i + 1e15 AS i,"),
+        "1",
+        OUT_OF_RANGE,
+    ),
     # Fits
     Case(f"mts_fit('stem', '[1,2,3]', 'label ' || i) {rows(100_000_000)}", "1000 1001"),
     Case(f"mts_score(i, i) {rows(100_000_000)}", "2000", megabytes=200),

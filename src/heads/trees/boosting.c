@@ -194,9 +194,12 @@ apply_tree(const Grower *grower, int32_t *nodes, float *residuals)
 	for (int32_t i = 0; i < table->n_rows; i++)
 		nodes[i] = 1;
 	for (int32_t level = 0; level < grower->depth; level++)
+	{
 		for (int32_t i = 0; i < table->n_rows; i++)
 			nodes[i] += nodes[i] + (feature_values(table, grower->features[nodes[i]])[i] >
 			                        grower->thresholds[nodes[i]]);
+		check_cancel();
+	}
 	for (int64_t i = 0; i < table->n_rows; i++)
 	{
 		const float *leaf =
@@ -271,6 +274,7 @@ score_held_out(const Grower *grower, const bool *held_out, const float *residual
 	const BoostingTable *table = grower->table;
 	double squares = 0;
 
+	check_cancel();
 	for (int64_t i = 0; i < table->n_rows; i++)
 		for (int64_t k = 0; k < table->n_columns && held_out[i]; k++)
 		{
@@ -294,6 +298,7 @@ start_residuals(const Grower *grower, const bool *held_out, int32_t n_kept, floa
 	for (int64_t i = 0; i < table->n_rows; i++)
 		for (int64_t k = 0; k < table->n_columns && (held_out == NULL || !held_out[i]); k++)
 			means[k] += table->targets[i * table->n_columns + k] / n_kept;
+	check_cancel();
 	for (int64_t i = 0; i < table->n_rows; i++)
 		for (int64_t k = 0; k < table->n_columns; k++)
 			residuals[i * grower->width + k] =

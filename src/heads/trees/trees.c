@@ -60,9 +60,14 @@ trees_pose(const TrainingSet *set, const Extractor *extractor, uint64_t seed)
 		const int32_t count = (int32_t) LESSER(TRANSFORMED_ROWS, n - first);
 
 		extractor_transform_rows(part, set->rows + first, count, tile);
+
+		/* With huge pages, the first tile makes the system clear all of the table's memory. */
 		for (int64_t j = 0; j < p; j++)
+		{
+			check_cancel();
 			for (int64_t i = 0; i < count; i++)
 				features[j * n + first + i] = tile[i * p + j];
+		}
 		for (int32_t row = first; row < first + count; row++)
 			design_read_targets(&design, &row, 1, targets + (int64_t) row * design.n_columns);
 	}
