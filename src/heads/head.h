@@ -36,6 +36,10 @@ typedef struct HeadType
 
 	/* Contributions add up to the difference of scores, and so are calibrated as those are. */
 	bool additive;
+
+	/* How fast each contribution grows with its feature; NULL if they move in steps. */
+	void (*slopes)(const void *head, const float *features, int32_t output, int32_t rival,
+	               float *slopes);
 } HeadType;
 
 extern const HeadType ridge_head;

@@ -21,6 +21,8 @@
 #define MAX_EVIDENCE_CHANNELS 9
 
 typedef struct Method Method;
+struct Attribution;
+struct Reasons;
 
 /* Consecutive features of one kind.  The ridge weights each block by how well it does alone. */
 typedef struct FeatureBlock
@@ -195,6 +197,13 @@ struct Method
 
 	/* Says what and where evidence->feature is in this sample.  It may allocate. */
 	void (*locate)(const Extractor *self, const Sample *sample, Evidence *evidence);
+
+	/*
+	 * Adds the stretches in which the contributions of all features arise, without descriptions. It
+	 * may allocate.  If it is NULL, or the head has no slopes, a sample of features is located.
+	 */
+	void (*trace)(const Extractor *self, const Sample *sample,
+	              const struct Attribution *attribution, struct Reasons *reasons);
 
 	/*
 	 * A method whose features have no place in the series has this instead of locate().  It fills

@@ -190,17 +190,31 @@ reason_in_words(const Model *model, const Answer *answer, const Evidence *reason
 
 /* The strongest places in the series.  Returns the strength of all places. */
 static double
-list_reasons(const Model *model, const Answer *answer, double *contributions, Explanation *out)
+list_reasons(const Model *model, const Answer *answer, double *contributions, int32_t output,
+             int32_t rival, Explanation *out)
 {
-	int32_t n_witnesses;
-	const Witness *witnesses = draw_witnesses(model, answer, contributions, &n_witnesses);
+	const Extractor *extractor = &model->extractor;
 	Reasons reasons = {.either_way = model->task->value != NULL, .strongest = out->evidence};
 
-	merge_evidence(witnesses, n_witnesses, &reasons);
+	if (extractor->method->trace != NULL && model->head_type->slopes != NULL)
+	{
+		float *slopes = NEW_ARRAY(extractor->n_features, float);
+
+		model->head_type->slopes(model->head, answer->features, output, rival, slopes);
+		extractor->method->trace(extractor, &answer->sample,
+		                         &(Attribution){answer->features, contributions, slopes}, &reasons);
+	}
+	else
+	{
+		int32_t n_witnesses;
+		const Witness *witnesses = draw_witnesses(model, answer, contributions, &n_witnesses);
+
+		merge_evidence(witnesses, n_witnesses, &reasons);
+	}
 	for (; out->count < reasons.count; out->count++)
 		out->evidence[out->count].description =
 		    reason_in_words(model, answer, &out->evidence[out->count]);
-	return reasons.total;
+	return require_finite(reasons.total);
 }
 
 /* The reasons of a method that finds its own.  Returns their strength. */
@@ -252,7 +266,7 @@ model_explain(const Model *model, const Answer *answer, const char *label, bool 
 		double *contributions = NEW_ARRAY(model->extractor.n_features, double);
 
 		model->head_type->attribute(model->head, answer->features, output, rival, contributions);
-		total = merged ? list_reasons(model, answer, contributions, &explanation)
+		total = merged ? list_reasons(model, answer, contributions, output, rival, &explanation)
 		               : list_features(model, answer, contributions, &explanation);
 	}
 	for (int32_t i = 0; i < explanation.count; i++)

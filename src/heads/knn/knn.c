@@ -249,23 +249,44 @@ knn_decide(const void *state, const float *features, double *outputs)
 	vote(state, scaled_features(state, features), NULL, outputs);
 }
 
-/* How much nearer each feature is to the output's nearest row than to the rival's, or the mean. */
+/* The nearest row of an output, and that of its rival or else the centre of all. */
+static void
+find_compared_rows(const KnnIndex *index, const float *scaled, int32_t output, int32_t rival,
+                   const float **own, const float **other)
+{
+	Neighbors found;
+
+	knn_search(index, scaled, 1, NULL, &found);
+	*own = knn_row(index, found.nearest[output].row);
+	*other = rival < 0 ? index->centre : knn_row(index, found.nearest[rival].row);
+}
+
+/* How much nearer each feature is to the first of those than to the second. */
 static void
 knn_attribute(const void *state, const float *features, int32_t output, int32_t rival,
               double *contributions)
 {
-	const KnnIndex *index = &((const Knn *) state)->index;
-	Neighbors found;
+	const Knn *head = state;
+	const float *scaled = scaled_features(head, features);
+	const float *own;
+	const float *other;
 
-	features = scaled_features(state, features);
-	knn_search(index, features, 1, NULL, &found);
-
-	const float *own = knn_row(index, found.nearest[output].row);
-	const float *other = rival < 0 ? index->centre : knn_row(index, found.nearest[rival].row);
-
-	for (int32_t j = 0; j < index->n_features; j++)
+	find_compared_rows(&head->index, scaled, output, rival, &own, &other);
+	for (int32_t j = 0; j < head->index.n_features; j++)
 		contributions[j] =
-		    pow((double) features[j] - other[j], 2) - pow((double) features[j] - own[j], 2);
+		    pow((double) scaled[j] - other[j], 2) - pow((double) scaled[j] - own[j], 2);
+}
+
+static void
+knn_slopes(const void *state, const float *features, int32_t output, int32_t rival, float *slopes)
+{
+	const Knn *head = state;
+	const float *own;
+	const float *other;
+
+	find_compared_rows(&head->index, scaled_features(head, features), output, rival, &own, &other);
+	for (int32_t j = 0; j < head->index.n_features; j++)
+		slopes[j] = 2 * (own[j] - other[j]) * (head->gains != NULL ? head->gains[j] : 1);
 }
 
 static FeatureWeight
@@ -274,4 +295,12 @@ knn_weigh(const void *state, int32_t feature)
 	return ((const Knn *) state)->weights[feature];
 }
 
-const HeadType knn_head = {"knn", knn_fit, knn_load, knn_decide, knn_attribute, knn_weigh};
+const HeadType knn_head = {
+    .name = "knn",
+    .fit = knn_fit,
+    .load = knn_load,
+    .decide = knn_decide,
+    .attribute = knn_attribute,
+    .weigh = knn_weigh,
+    .slopes = knn_slopes,
+};

@@ -6,6 +6,8 @@
  */
 #include "heads/linear/linear.h"
 
+#include <string.h>
+
 #include "base/array_kernels.h"
 #include "base/memory.h"
 #include "base/numbers.h"
@@ -168,18 +170,30 @@ output_weight(const Linear *head, int32_t output, int32_t feature)
 }
 
 void
+linear_slopes(const void *state, const float *features, int32_t output, int32_t rival,
+              float *slopes)
+{
+	const Linear *head = state;
+
+	memset(slopes, 0, head->n_features * sizeof(float));
+	array_kernels()->add_multiple((float) output_sign(head, output), output_weights(head, output),
+	                              head->n_features, slopes);
+	if (rival >= 0)
+		array_kernels()->add_multiple((float) -output_sign(head, rival),
+		                              output_weights(head, rival), head->n_features, slopes);
+}
+
+void
 linear_attribute(const void *state, const float *features, int32_t output, int32_t rival,
                  double *contributions)
 {
 	const Linear *head = state;
 	const float *offsets = feature_offsets(head, features);
-	const float *own = output_weights(head, output);
-	const float *other = output_weights(head, GREATER(rival, 0));
-	const double own_sign = output_sign(head, output);
-	const double other_sign = rival < 0 ? 0 : output_sign(head, rival);
+	float *slopes = NEW_SCRATCH(head->n_features, float);
 
+	linear_slopes(head, features, output, rival, slopes);
 	for (int32_t j = 0; j < head->n_features; j++)
-		contributions[j] = offsets[j] * (own_sign * own[j] - other_sign * other[j]);
+		contributions[j] = (double) offsets[j] * slopes[j];
 }
 
 FeatureWeight

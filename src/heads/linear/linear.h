@@ -35,6 +35,8 @@ extern const void *linear_load(const Extractor *extractor, Reader *in);
 extern void linear_decide(const void *state, const float *features, double *outputs);
 extern void linear_attribute(const void *state, const float *features, int32_t output,
                              int32_t rival, double *contributions);
+extern void linear_slopes(const void *state, const float *features, int32_t output, int32_t rival,
+                          float *slopes);
 extern FeatureWeight linear_weigh(const void *state, int32_t feature);
 
 #endif

@@ -191,4 +191,5 @@ const HeadType ridge_head = {
     .attribute = linear_attribute,
     .weigh = linear_weigh,
     .additive = true,
+    .slopes = linear_slopes,
 };

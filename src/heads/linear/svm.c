@@ -357,4 +357,5 @@ const HeadType svm_head = {
     .attribute = linear_attribute,
     .weigh = linear_weigh,
     .additive = true,
+    .slopes = linear_slopes,
 };

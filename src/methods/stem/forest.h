@@ -5,7 +5,7 @@
 #ifndef MTS_STEM_FOREST_H
 #define MTS_STEM_FOREST_H
 
-#include "learn/method.h"
+#include "learn/reasons.h"
 #include "methods/stem/automaton.h"
 #include "methods/stem/stream.h"
 
@@ -44,5 +44,9 @@ extern RunForest mine_forest(const Fit *fit);
 /* In describe.c. */
 extern FeatureNote stem_describe_feature(const Extractor *self, int32_t feature);
 extern void stem_locate(const Extractor *self, const Sample *sample, Evidence *evidence);
+
+/* In trace.c. */
+extern void stem_trace(const Extractor *self, const Sample *sample, const Attribution *attribution,
+                       Reasons *reasons);
 
 #endif

@@ -5,7 +5,8 @@
  *
  * A stream is one way to read a series as events (stream.c).  A fit chooses the streams (mine.c)
  * and finds the frequent runs of each (run_tree.c).  Their trees are a forest, which turns a series
- * into counts (forest.c and automaton.c).  describe.c puts runs into words.
+ * into counts (forest.c and automaton.c).  describe.c puts runs into words, and trace.c follows an
+ * answer back to the steps.
  */
 #include "methods/stem/stem.h"
 
@@ -88,4 +89,5 @@ const Method stem_method = {
     .transform = stem_transform,
     .describe_feature = stem_describe_feature,
     .locate = stem_locate,
+    .trace = stem_trace,
 };

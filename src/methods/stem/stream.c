@@ -55,26 +55,31 @@ channel_values(const EventStream *stream, const Sample *sample, int32_t channel)
 	return sample->values + (int64_t) (stream->first_channel + channel) * sample->length;
 }
 
+float
+stream_channel_range(const EventStream *stream, const Sample *sample, int32_t channel,
+                     int32_t first, int32_t end)
+{
+	const float *values = channel_values(stream, sample, channel);
+	float low = values[first];
+	float high = values[first];
+
+	for (int32_t step = first; step < end; step++)
+	{
+		low = LESSER(low, values[step]);
+		high = GREATER(high, values[step]);
+		check_cancel_at(step);
+	}
+	check_cancel();
+	return high - low;
+}
+
 static double
 widest_range(const EventStream *stream, const Sample *sample)
 {
 	double widest = 0;
 
 	for (int32_t c = 0; c < stream->n_channels; c++)
-	{
-		const float *values = channel_values(stream, sample, c);
-		float low = values[0];
-		float high = values[0];
-
-		for (int32_t step = 0; step < sample->length; step++)
-		{
-			low = LESSER(low, values[step]);
-			high = GREATER(high, values[step]);
-			check_cancel_at(step);
-		}
-		check_cancel();
-		widest = GREATER(widest, high - low);
-	}
+		widest = fmax(widest, stream_channel_range(stream, sample, c, 0, sample->length));
 	return widest;
 }
 

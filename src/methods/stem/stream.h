@@ -59,6 +59,10 @@ extern void stream_events(const EventStream *stream, const Sample *sample, Strea
 extern float stream_move_size(const EventStream *stream, const Sample *sample, int32_t channel,
                               int32_t step);
 
+/* The greatest less the least value of one channel, from step first to end - 1. */
+extern float stream_channel_range(const EventStream *stream, const Sample *sample, int32_t channel,
+                                  int32_t first, int32_t end);
+
 extern void event_signs(const EventStream *stream, uint8_t event, int8_t *signs);
 
 #endif

@@ -315,6 +315,14 @@ find_main_steps(const FilterEnergy *energy, int32_t length, Evidence *evidence)
 }
 
 void
+stlfda_count_own_steps(const TensorFormat *format, const Sample *sample, Evidence *evidence)
+{
+	evidence->first = (int32_t) ((int64_t) evidence->first * sample->length / format->length);
+	evidence->last =
+	    (int32_t) ceil_div((int64_t) (evidence->last + 1) * sample->length, format->length) - 1;
+}
+
+void
 stlfda_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 {
 	const Projection *projection = self->state;
@@ -329,9 +337,5 @@ stlfda_locate(const Extractor *self, const Sample *sample, Evidence *evidence)
 	if (energy.total == 0)
 		return;
 	find_main_steps(&energy, length, evidence);
-
-	/* The sample's own steps, if it was resampled. */
-	evidence->first = (int32_t) ((int64_t) evidence->first * sample->length / length);
-	evidence->last =
-	    (int32_t) ceil_div((int64_t) (evidence->last + 1) * sample->length, length) - 1;
+	stlfda_count_own_steps(&projection->format, sample, evidence);
 }

@@ -5,7 +5,7 @@
 #ifndef MTS_STLFDA_PROJECTION_H
 #define MTS_STLFDA_PROJECTION_H
 
-#include "learn/method.h"
+#include "learn/reasons.h"
 #include "methods/stlfda/tensor.h"
 
 #define MAX_DIMS 256
@@ -68,5 +68,13 @@ extern Projection read_projection(Reader *in, const Channels *channels);
 /* In describe.c.  The extractor's state is a Projection. */
 extern FeatureNote stlfda_describe_feature(const Extractor *self, int32_t feature);
 extern void stlfda_locate(const Extractor *self, const Sample *sample, Evidence *evidence);
+
+/* Turns the steps of evidence from those of the tensor into those of a sample of any length. */
+extern void stlfda_count_own_steps(const TensorFormat *format, const Sample *sample,
+                                   Evidence *evidence);
+
+/* In trace.c. */
+extern void stlfda_trace(const Extractor *self, const Sample *sample,
+                         const Attribution *attribution, Reasons *reasons);
 
 #endif

@@ -9,7 +9,7 @@
  * plan.c reads the options, and choose.c settles those that are "auto" through validate.c.  sweep.c
  * fits one mode after another: unfold.c lays out its fibres, mode.c reduces it if it is large,
  * scatter.c sums its scatter, and discriminant.c finds its columns.  projection.c stores and
- * applies the result, and describe.c puts it into words.
+ * applies the result, describe.c puts it into words, and trace.c follows an answer back.
  */
 #include "methods/stlfda/stlfda.h"
 
@@ -168,4 +168,5 @@ const Method stlfda_method = {
     .transform = stlfda_transform,
     .describe_feature = stlfda_describe_feature,
     .locate = stlfda_locate,
+    .trace = stlfda_trace,
 };
