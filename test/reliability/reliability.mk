@@ -1,6 +1,6 @@
 # The checks behind docs/reliability.md. Each target prints its figure, and fails on a fault.
 
-.PHONY: reliability cancel limits scarcity soak valgrind
+.PHONY: reliability cancel cancel-brief limits scarcity soak valgrind
 
 PROBE = build/reliability/probe.so
 RELIABILITY = python3 -B test/reliability
@@ -9,7 +9,7 @@ $(PROBE): test/reliability/probe.c build/linked-for-$(SERVER_ID)
 	@mkdir -p $(@D)
 	$(CC) $(COMMON_FLAGS) -O2 -D_GNU_SOURCE -isystem $(includedir_server) -fPIC -shared $< -lm -o $@
 
-reliability cancel limits scarcity soak valgrind: all $(PROBE)
+reliability cancel cancel-brief limits scarcity soak valgrind: all $(PROBE)
 
 # The quick forms, for "make test". They judge no times.
 reliability:
@@ -20,6 +20,14 @@ reliability:
 # For what CANCEL may hold, see "cancel.py --help".
 cancel:
 	$(SERVER) $(RELIABILITY)/cancel.py $(CANCEL)
+
+# The start of each call on signals, without labels, or on a table of readings.
+BRIEF_CALLS = resample|inspect|stats|spectrum|filter|envelope|stack|smooth|diff|scale|magnitude
+BRIEF_CALLS := $(BRIEF_CALLS)|concat|mean|spans|warp|dtw|embed|ranking|pivot|readings|/[*]
+cancel-brief:
+	$(SERVER) $(RELIABILITY)/cancel.py --seconds 0.3 --cancels 1 --matching '$(BRIEF_CALLS)' \
+		long_series uneven_series ragged_series square_series wide_series aggregates anomalies \
+		segments clusters readings many_keys many_sensors many_columns long_windows parts
 
 limits scarcity:
 	$(SERVER) $(RELIABILITY)/$@.py
