@@ -28,8 +28,9 @@
 
 typedef struct ChannelModel
 {
-	double coverage; /* the share of steps at which it was read */
-	double drift;    /* how far its level may be expected to wander */
+	double coverage;       /* the share of steps at which it was read */
+	double evident_drift;  /* which windows allow for; with more, they would miss faults of level */
+	double possible_drift; /* which residuals and the threshold allow for */
 	bool is_constant;
 	SpikeModel spikes;
 	RunLimits runs;

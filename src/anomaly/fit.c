@@ -13,9 +13,12 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
-/* Windows double up to the first size, and the recording must hold so many of each. */
+/* Windows double up to this size. */
 #define LARGEST_FIXED_WINDOW 512
-#define MIN_WINDOWS_IN_RECORDING 4
+
+/* The recording must hold so many windows of a size.  Whole periods are alike, so need fewer. */
+#define MIN_FIXED_WINDOWS 4
+#define MIN_PERIOD_WINDOWS 3
 
 /* The references of one size, which many channels have to share. */
 #define MAX_REFERENCES 2048
@@ -40,20 +43,21 @@
 /* The spread of a curve that could not be measured. */
 #define NEVER_COUNTS 1e9F
 
+/* A long window's spread grows by so many times its share of the recording, per bit of channels. */
 #define DOUBT_OF_LONG_WINDOWS 20
 
-/* A residual's spread grows by this share for each regressor per independent value that it had. */
-#define DOUBT_OF_RELATIONS 0.4
+/* The threshold doubles if every channel has this drift. */
+#define DOUBLING_DRIFT 4
 
-/* Residuals need less room for drift than windows do, as related channels drift together. */
-#define RELATION_DRIFT_SHARE 0.12
+/* A series that is scored against itself has no future, and drifts only within what was seen. */
+#define SELF_DRIFT_SHARE 0.15
 
 /* Without a model there is no rate to choose, and each false alarm is a row to read. */
 #define SELF_FALSE_ALARMS 1e-4
 
 static void
 add_window_size(ChannelModel *model, const Recording *recording, int32_t channel, int32_t size,
-                uint64_t seed)
+                int32_t min_windows, uint64_t seed)
 {
 	const int32_t n_references = CLAMP(REFERENCES_OF_ALL_CHANNELS / recording->n_channels,
 	                                   FEWEST_REFERENCES, MAX_REFERENCES);
@@ -61,8 +65,8 @@ add_window_size(ChannelModel *model, const Recording *recording, int32_t channel
 	                      .exclusion = GREATER(size, recording->length / EXCLUSIONS_IN_RECORDING)};
 	int32_t at = model->n_sizes;
 
-	if ((int64_t) size * MIN_WINDOWS_IN_RECORDING > recording->length ||
-	    !windows_fit(&window, recording, channel, model->drift, n_references, seed))
+	if ((int64_t) size * min_windows > recording->length ||
+	    !windows_fit(&window, recording, channel, model->evident_drift, n_references, seed))
 		return;
 	ASSERT(model->n_sizes < MAX_WINDOW_SIZES);
 	for (model->n_sizes++; at > 0 && model->windows[at - 1].size > size; at--)
@@ -99,14 +103,17 @@ fit_channel(ChannelModel *model, const Recording *recording, const Recording *ex
 	const int32_t period = habit_period(values, longest->length, MAX_WINDOW / 2);
 
 	/* What drifts within one stretch of many is spanned by the others. */
-	model->drift = habit_drift(values, longest->length) * longest->length / (double) n_steps;
+	const double share = longest->length / (double) n_steps;
+
+	model->evident_drift = share * habit_evident_drift(values, longest->length);
+	model->possible_drift = share * habit_possible_drift(values, longest->length);
 	model->coverage = (double) n_read / (double) n_steps;
 	for (int32_t size = MIN_WINDOW; size <= LARGEST_FIXED_WINDOW; size *= 2)
-		add_window_size(model, recording, channel, size, seed);
+		add_window_size(model, recording, channel, size, MIN_FIXED_WINDOWS, seed);
 	for (int32_t size = period; period > 0 && size <= 2 * period; size += period)
 		if (size > 2 * MIN_WINDOW)
 			add_window_size(model, recording, channel, (int32_t) round_up(size, WINDOWS_PER_STEP),
-			                seed);
+			                MIN_PERIOD_WINDOWS, seed);
 }
 
 /* The mean and deviation of values, with the few largest pulled in so that faults count little. */
@@ -130,6 +137,7 @@ clipped_moments(float *values, int64_t count, double *mean, double *deviation)
 	*deviation = sqrt(GREATER(squares / (double) GREATER(count, 1) - sum * sum, 0));
 }
 
+/* Sets the usual distance and its spread in each view.  values has room for one for each step. */
 static void
 calibrate_window(WindowModel *model, const Curves *curves, int32_t n_curves, int32_t channel,
                  int32_t size, double doubt, float *values)
@@ -149,7 +157,6 @@ calibrate_window(WindowModel *model, const Curves *curves, int32_t n_curves, int
 		}
 		clipped_moments(values, count, &mean, &deviation);
 		model->usual[view] = (float) mean;
-
 		model->spreads[view] =
 		    count > 0 ? (float) (doubt * (deviation + MIN_RELATIVE_SPREAD * mean + MIN_SPREAD))
 		              : NEVER_COUNTS;
@@ -157,41 +164,11 @@ calibrate_window(WindowModel *model, const Curves *curves, int32_t n_curves, int
 	check_cancel();
 }
 
-/*
- * About how many independent values a channel's residual took.  That is one for each span of a
- * level, times one less the correlation between a span and the next.
- */
-static double
-count_independent_residuals(const Curves *curves, int32_t n_curves, int32_t channel)
-{
-	double count = 0;
-	double squares = 0;
-	double change_squares = 0;
-
-	for (int32_t i = 0; i < n_curves; i++)
-	{
-		const float *residuals = curves[i].channels[channel].residuals;
-
-		for (int32_t step = LEVEL_SPAN; step < curves[i].stretch->length; step++)
-		{
-			const double now = residuals[step], before = residuals[step - LEVEL_SPAN];
-
-			if (isnan(now + before))
-				continue;
-			count++;
-			squares += now * now + before * before;
-			change_squares += (now - before) * (now - before);
-		}
-	}
-	return fmax(count / LEVEL_SPAN * (squares > 0 ? change_squares / squares : 1), 1);
-}
-
 static void
 calibrate_channel(Detector *detector, const Curves *curves, int32_t n_curves, int32_t channel,
                   int64_t n_steps, float *values)
 {
 	ChannelModel *model = &detector->channels[channel];
-
 	int64_t count = 0;
 	double mean, deviation;
 
@@ -199,8 +176,7 @@ calibrate_channel(Detector *detector, const Curves *curves, int32_t n_curves, in
 	{
 		WindowModel *window = &model->windows[s];
 
-		/* Long windows were measured on few independent ones, and among many channels some by ill
-		 * luck. */
+		/* Few long windows are independent, so of many channels some show too small a spread. */
 		const double doubt = 1 + DOUBT_OF_LONG_WINDOWS * log2(detector->n_channels) *
 		                             (window->size - MIN_WINDOW) / (double) n_steps;
 
@@ -211,13 +187,8 @@ calibrate_channel(Detector *detector, const Curves *curves, int32_t n_curves, in
 			if (!isnan(curves[i].channels[channel].residuals[step]))
 				values[count++] = fabsf(curves[i].channels[channel].residuals[step]);
 	clipped_moments(values, count, &mean, &deviation);
-
-	/* Slow channels that were watched briefly agree by chance, the more so the more there are. */
-	const double doubt = 1 + DOUBT_OF_RELATIONS * (detector->n_channels - 1) /
-	                             count_independent_residuals(curves, n_curves, channel);
-
-	relations_widen(&detector->relations, channel,
-	                count > 0 ? doubt * hypot(mean, deviation) : NEVER_COUNTS);
+	relations_widen(&detector->relations, detector->n_channels, channel,
+	                count > 0 ? hypot(mean, deviation) : NEVER_COUNTS);
 }
 
 /* Learns the usual sizes of the curves, and then fills in the excerpt's scores. */
@@ -273,9 +244,18 @@ check_length(const Recording *recording)
 	            MIN_HEALTHY_STEPS, MIN_WINDOW, (int32_t) n_usable);
 }
 
-/* Everything but the threshold, which is left at 1.  Marks the recording as held out. */
-static Detector *
-fit_curves(const Recording *recording, uint64_t seed, float **scores, int64_t *n_scores)
+/* A detector whose threshold is still 1, and what is needed to set that. */
+typedef struct Draft
+{
+	Detector *detector;
+	float *scores; /* of held-out steps */
+	int64_t n_scores;
+	double least_drift; /* of any channel, less what it shares with others */
+} Draft;
+
+/* Residuals get room for that share of the drift.  Marks the recording as held out. */
+static Draft
+fit_curves(const Recording *recording, double drift_share, uint64_t seed)
 {
 	const int32_t n = recording->n_channels;
 	const int64_t max_steps = LESSER(MAX_EXCERPT_STEPS, MAX_EXCERPT_VALUES / n);
@@ -298,47 +278,51 @@ fit_curves(const Recording *recording, uint64_t seed, float **scores, int64_t *n
 		ChannelModel *model = &detector->channels[c];
 
 		fit_channel(model, recording, &excerpt, c, seed);
-		drifts[c] = model->drift * RELATION_DRIFT_SHARE;
+		drifts[c] = drift_share * model->possible_drift;
 		if (model->n_sizes > 0)
 			piece = GREATER(piece, 2 * model->windows[model->n_sizes - 1].size);
 	}
 	detector->relations = relations_fit(&excerpt, recording->length, drifts);
 	excerpt = recording_excerpt(recording, max_steps, piece);
-	*scores = NEW_ARRAY(excerpt.length, float);
-	*n_scores = excerpt.length;
-	calibrate(detector, &excerpt, *scores);
-	return detector;
+
+	Draft draft = {detector, NEW_ARRAY(excerpt.length, float), excerpt.length, INFINITY};
+
+	calibrate(detector, &excerpt, draft.scores);
+	for (int32_t c = 0; c < n; c++)
+		draft.least_drift = fmin(draft.least_drift, drifts[c]);
+	return draft;
 }
 
-/* Residuals only count beyond the bulk of the scores, which therefore cannot show their tail. */
-static double
-least_threshold(const Detector *detector, const float *scores, int64_t count, double false_alarms)
+/*
+ * Raises a threshold for what held-out scores cannot show.  If every channel wanders, they rest on
+ * few independent levels, however many steps there are.  And residuals only count beyond the bulk
+ * of the scores, which therefore says nothing of their tail.
+ */
+static Detector *
+set_threshold(Draft draft, double threshold, double false_alarms)
 {
-	return threshold_by_bulk(scores, count, TAIL_SHARE) *
-	       curves_residual_reach(detector->n_channels, false_alarms);
+	const double of_residuals = threshold_by_bulk(draft.scores, draft.n_scores, TAIL_SHARE) *
+	                            curves_residual_reach(draft.detector->n_channels, false_alarms);
+
+	draft.detector->threshold =
+	    fmax(threshold * (1 + draft.least_drift / DOUBLING_DRIFT), of_residuals);
+	return draft.detector;
 }
 
 Detector *
 detector_fit(const Recording *healthy, double false_alarms, uint64_t seed)
 {
-	float *scores;
-	int64_t count;
-	Detector *detector = fit_curves(healthy, seed, &scores, &count);
+	const Draft draft = fit_curves(healthy, 1, seed);
 
-	detector->threshold = threshold_of_healthy(scores, count, false_alarms);
-	detector->threshold =
-	    fmax(detector->threshold, least_threshold(detector, scores, count, false_alarms));
-	return detector;
+	return set_threshold(draft, threshold_of_healthy(draft.scores, draft.n_scores, false_alarms),
+	                     false_alarms);
 }
 
 Detector *
 detector_fit_self(Recording *recording)
 {
-	float *scores;
-	int64_t count;
-	Detector *detector = fit_curves(recording, 0, &scores, &count);
+	const Draft draft = fit_curves(recording, SELF_DRIFT_SHARE, 0);
 
-	detector->threshold = fmax(threshold_by_bulk(scores, count, SELF_FALSE_ALARMS),
-	                           least_threshold(detector, scores, count, SELF_FALSE_ALARMS));
-	return detector;
+	return set_threshold(draft, threshold_by_bulk(draft.scores, draft.n_scores, SELF_FALSE_ALARMS),
+	                     SELF_FALSE_ALARMS);
 }

@@ -6,11 +6,17 @@
  * residual of channel c given the rest is (P x)[c] / P[c][c].  The largest standardised residual is
  * also the likelihood-ratio test for which one channel is at fault.  A single channel's residual is
  * its distance from its usual level.
+ *
+ * A channel that wanders has shown only a few independent levels, however many steps it was watched
+ * for.  It will go on to new ones, and it agrees with other slow channels by chance.  So the square
+ * of its drift is added to its variance, which keeps the others' regressions from leaning on it and
+ * widens its own residual.
  */
 #include "anomaly/relations.h"
 
 #include <string.h>
 
+#include "anomaly/habits.h"
 #include "base/array_kernels.h"
 #include "base/linalg.h"
 #include "base/memory.h"
@@ -22,6 +28,12 @@
 
 /* A residual needs the channels that have more than this weight in it, beside its own 1. */
 #define MIN_WEIGHT 0.05F
+
+/* Channels drift together if the drift of a residual is less by this factor than the channel's. */
+#define SHARED_DRIFT 2
+
+/* With this, two partners raise about as many false alarms as two unrelated channels. */
+#define ECHO_WEIGHT 1.5
 
 /* The levels of count steps, channel after channel; NaN where there is no reading near. */
 static void
@@ -97,8 +109,7 @@ regress(const double *all, const double *left_out, int32_t n, const double *drif
 	const double *totals = sums + (int64_t) n * (n + 1);
 	const double count = GREATER(totals[n], 1);
 
-	/* The fewer independent levels there are for each channel, the less a correlation is trusted.
-	 */
+	/* The fewer levels there are for each channel, the less a correlation is trusted. */
 	const double shrinkage = 0.1 * n * LEVEL_SPAN / count;
 
 	for (int32_t a = 0; a < n; a++)
@@ -128,11 +139,53 @@ regress(const double *all, const double *left_out, int32_t n, const double *drif
 	return fit;
 }
 
-Relations
-relations_fit(const Recording *excerpt, int64_t length, const double *drifts)
+static void
+regress_folds(Relations *relations, const double *sums, int32_t n, const double *drifts)
+{
+	const int64_t size = (int64_t) (n + 1) * (n + 1);
+
+	for (int32_t fold = 0; fold < RELATION_FOLDS; fold++)
+		relations->folds[fold] =
+		    regress(sums + RELATION_FOLDS * size, sums + fold * size, n, drifts);
+}
+
+/*
+ * Lowers each drift to the part that the other channels do not explain.  A relation that is only
+ * chance fails on the held-out steps, so its residual drifts no less than the channel does.
+ */
+static void
+discount_shared_drift(Relations relations, const double *sums, const Recording *excerpt,
+                      double *drifts)
 {
 	const int32_t n = excerpt->n_channels;
-	const int64_t size = (int64_t) (n + 1) * (n + 1);
+	MemoryScope *scope = scope_enter();
+	float *known = NEW_ARRAY(n * excerpt->length, float);
+	int64_t *counts = NEW_ZEROS(n, int64_t);
+
+	regress_folds(&relations, sums, n, NEW_ZEROS(n, double));
+	for (int32_t i = 0; i < excerpt->n_stretches; i++)
+	{
+		const int64_t length = excerpt->stretches[i].length;
+		float *residuals = relations_curves(&relations, &excerpt->stretches[i], n);
+
+		for (int32_t c = 0; c < n; c++)
+			for (int64_t at = c * length; at < (c + 1) * length; at++)
+				if (!isnan(residuals[at]))
+					known[c * excerpt->length + counts[c]++] = residuals[at];
+		mem_free(residuals);
+	}
+	for (int32_t c = 0; c < n; c++)
+		if (counts[c] > excerpt->length / 2)
+			drifts[c] =
+			    fmin(drifts[c],
+			         SHARED_DRIFT * habit_possible_drift(known + c * excerpt->length, counts[c]));
+	scope_leave(scope);
+}
+
+Relations
+relations_fit(const Recording *excerpt, int64_t length, double *drifts)
+{
+	const int32_t n = excerpt->n_channels;
 	Relations relations = {.spreads = NEW_ARRAY(n, float),
 	                       .fold_length = ceil_div(length, RELATION_FOLDS)};
 
@@ -140,10 +193,10 @@ relations_fit(const Recording *excerpt, int64_t length, const double *drifts)
 
 	double *sums = sum_products(excerpt, relations.fold_length);
 
-	relations.all = regress(sums + RELATION_FOLDS * size, NULL, n, drifts);
-	for (int32_t fold = 0; fold < RELATION_FOLDS; fold++)
-		relations.folds[fold] =
-		    regress(sums + RELATION_FOLDS * size, sums + fold * size, n, drifts);
+	if (n > 1)
+		discount_shared_drift(relations, sums, excerpt, drifts);
+	relations.all = regress(sums + (int64_t) RELATION_FOLDS * (n + 1) * (n + 1), NULL, n, drifts);
+	regress_folds(&relations, sums, n, drifts);
 	for (int32_t c = 0; c < n; c++)
 	{
 		double variance = MIN_VARIANCE;
@@ -156,10 +209,22 @@ relations_fit(const Recording *excerpt, int64_t length, const double *drifts)
 	return relations;
 }
 
+/*
+ * Two close partners have the same residual, so it would count twice in a step's score.  The
+ * product of their weights on each other is their squared partial correlation.
+ */
 void
-relations_widen(Relations *relations, int32_t channel, double deviation)
+relations_widen(Relations *relations, int32_t n_channels, int32_t channel, double deviation)
 {
-	relations->spreads[channel] = (float) hypot(relations->spreads[channel], deviation);
+	const int32_t n = n_channels;
+	const float *weights = relations->all.weights;
+	double echo = 0;
+
+	for (int32_t j = 0; j < n; j++)
+		if (j != channel)
+			echo += weights[channel * n + j] * weights[j * n + channel] / (double) (n - 1);
+	relations->spreads[channel] =
+	    (float) hypot(relations->spreads[channel], deviation * sqrt(1 + ECHO_WEIGHT * echo));
 }
 
 /* Sets missing levels to the centre in a copy, and says which channels have any. */

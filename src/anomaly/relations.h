@@ -29,11 +29,15 @@ typedef struct Relations
 	int64_t fold_length;
 } Relations;
 
-/* Sets each of spreads to the part that drift explains.  excerpt is a part of so many steps. */
-extern Relations relations_fit(const Recording *excerpt, int64_t length, const double *drifts);
+/*
+ * excerpt is a held-out part of a recording of that length.  Lowers each channel's drift to what it
+ * does not share with others, and sets each of spreads to the part that is due to drift.
+ */
+extern Relations relations_fit(const Recording *excerpt, int64_t length, double *drifts);
 
 /* Adds the held-out deviation of a channel's residual to its spread. */
-extern void relations_widen(Relations *relations, int32_t channel, double deviation);
+extern void relations_widen(Relations *relations, int32_t n_channels, int32_t channel,
+                            double deviation);
 
 /* The residuals, channel after channel; NaN where a channel that they rest on was not read. */
 extern float *relations_curves(const Relations *relations, const Stretch *stretch,

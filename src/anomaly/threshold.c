@@ -16,9 +16,12 @@
 /* The bulk's width is at least this share of the median, also if all scores are the same. */
 #define MIN_WIDTH 0.02
 
-/* A short recording underrates what is normal.  At this length the tail is taken twice as wide. */
+/*
+ * A short recording underrates what is normal.  At this length the tail is taken twice as wide, and
+ * for a shorter one up to so many times.
+ */
 #define SHORT_RECORDING 2000.0
-#define MAX_CAUTION 5
+#define MAX_CAUTION 4
 
 /* So many episodes, and this share of the steps, may be anomalies among healthy data. */
 #define MAX_EPISODES 5
@@ -43,8 +46,7 @@ threshold_by_bulk(const float *scores, int64_t count, double false_alarms)
 	const double median = quantile_of(known, count, 0.5);
 	const double edge = quantile_of(known, count, 1 - TAIL_SHARE);
 	const double decay = GREATER(edge - median, MIN_WIDTH * median) / log(0.5 / TAIL_SHARE);
-	const double caution =
-	    1 + SHORT_RECORDING / (double) GREATER(count, SHORT_RECORDING / MAX_CAUTION);
+	const double caution = fmin(1 + SHORT_RECORDING / (double) GREATER(count, 1), MAX_CAUTION);
 
 	mem_free(known);
 	return GREATER(edge + caution * decay * log(TAIL_SHARE / false_alarms), 1);

@@ -145,6 +145,19 @@ def anomalies_false_alarms(bench: Bench) -> None:
 
 
 @suite
+def anomalies_slow_channels(bench: Bench) -> None:
+    """False alarms after a history that lasts only a few times as long as the noise's memory."""
+    rng = np.random.default_rng(3)
+    for spans in 1, 3, 10:
+        shares = []
+        for channels in [1, 1, 3, 3, 10] * 6:
+            values = red_noise(rng, channels, 9000, np.exp(-spans / 1000))[:, -4000:]
+            store(bench, values)
+            shares.append(np.mean(profile(bench, 1000)[1000:] > 1))
+        report(f"false alarms, a history of {spans} correlation times", np.mean(shares))
+
+
+@suite
 def anomalies_blame(bench: Bench) -> None:
     """One fault among 50 channels that share three causes."""
     rng = np.random.default_rng(2)
