@@ -139,7 +139,8 @@ add_census(void *arg, Reader *reply)
 	const bool has_rows = scan->counts.rows != scan->counts.rows_without_time;
 
 	if (has_rows != (table->surveyed.count > 0) ||
-	    (has_rows && table->columns.sensor != NULL && census->sensors.count == 0) ||
+	    (table->columns.sensor != NULL ? has_rows && census->sensors.count == 0
+	                                   : census->sensors.count > 0) ||
 	    (table->columns.label == NULL && scan->labels.count > 0))
 		reader_fail(reply, "a census contradicts itself");
 }
