@@ -279,8 +279,8 @@ relations_curves(const Relations *relations, const Stretch *stretch, int32_t n)
 
 				array_kernels()->add_multiple(weight, from + j * count, count, residual);
 			}
+			check_cancel();
 		}
-		check_cancel();
 	}
 	mem_free(levels);
 	mem_free(has_missing);
