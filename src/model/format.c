@@ -139,7 +139,11 @@ model_load(Reader *in)
 		model->durations = read_doubles(&sections[SECTION_DURATIONS], model->schema.n_labels);
 	if (is_present(&sections[SECTION_RECIPE]))
 		model->recipe = recipe_read(&sections[SECTION_RECIPE]);
-	if (is_present(&sections[SECTION_NOVELTY]))
+
+	/* Only a detector, a model from format 1 or a fine-tuning of one does without. */
+	if (is_present(&sections[SECTION_NOVELTY]) ||
+	    (method->anomaly == NULL && model->schema.coverages != NULL &&
+	     method->refit != REFIT_FINE_TUNE))
 		model->novelty = novelty_load(&model->schema, &sections[SECTION_NOVELTY]);
 	for (int32_t kind = 0; kind < N_SECTION_KINDS; kind++)
 		read_end(&sections[kind]);
