@@ -185,7 +185,8 @@ quantiles_locate(const Extractor *self, const Sample *sample, Evidence *evidence
 	evidence->first = first;
 	evidence->last = LESSER(first + length + statistic.differences, sample->length) - 1;
 	evidence_add_channel(evidence, statistic.channel);
-	if (!statistic.differences && statistic.percentile == (evidence->below_usual ? 0 : 100))
+	if (evidence->telling && !statistic.differences &&
+	    statistic.percentile == (evidence->below_usual ? 0 : 100))
 		evidence_narrow_to_extreme(evidence, sample, evidence->below_usual ? -1 : 1);
 	if (!evidence->place_only)
 		evidence->description = format_text("%s %s", evidence->below_usual ? "low" : "high",

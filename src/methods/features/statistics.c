@@ -404,7 +404,7 @@ statistics_locate(const Extractor *self, const Sample *sample, Evidence *evidenc
 	                                             : 0;
 	evidence->last = sample->length - 1;
 	evidence_add_channel(evidence, measurement.channel);
-	if (statistic == (evidence->below_usual ? MINIMUM : MAXIMUM))
+	if (evidence->telling && statistic == (evidence->below_usual ? MINIMUM : MAXIMUM))
 		evidence_narrow_to_extreme(evidence, sample, evidence->below_usual ? -1 : 1);
 	evidence->description = measurement_text(measurement, evidence->below_usual ? 1 : 2);
 }

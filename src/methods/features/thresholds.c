@@ -284,7 +284,7 @@ thresholds_locate(const Extractor *self, const Sample *sample, Evidence *evidenc
 
 	const bool above = measure(rule, sample) > rule->threshold;
 
-	if (rule->statistic == (above ? MAXIMUM : MINIMUM))
+	if (evidence->telling && rule->statistic == (above ? MAXIMUM : MINIMUM))
 		evidence_narrow_to_extreme(evidence, sample, above ? 1 : -1);
 	if (!evidence->place_only)
 		evidence->description = rule_text(rule, self->schema, above ? "above" : "below");
