@@ -26,8 +26,7 @@
 /* An inherited score s becomes 1 - INHERITED_MARGIN / s, which is no alarm and keeps its order. */
 #define INHERITED_MARGIN 0.01F
 
-/* Steps in rising order.  Leaving windows out never raises a score, so no others are of interest.
- */
+/* The steps above 1, in order.  Leaving windows out never raises a score, so no others matter. */
 typedef struct Alarms
 {
 	int32_t count;

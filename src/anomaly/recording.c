@@ -21,7 +21,7 @@ track_count_read(const Track *track, int32_t first, int32_t count)
 }
 
 static Track
-track_of(const float *values, int32_t length)
+track_filled(const float *values, int32_t length)
 {
 	const int32_t n_read = track_count_read(&(Track){values}, 0, length);
 
@@ -50,7 +50,7 @@ add_stretch(Recording *recording, const Sample *sample, int64_t first, int64_t e
 	for (int32_t c = 0; c < recording->n_channels; c++)
 	{
 		if (sample->present == NULL || sample->present[c])
-			tracks[c] = track_of(sample->values + n_present++ * sample->length + first, length);
+			tracks[c] = track_filled(sample->values + n_present++ * sample->length + first, length);
 		check_cancel();
 	}
 	recording->stretches[recording->n_stretches++] =

@@ -29,8 +29,7 @@ typedef struct Changes
 	int64_t length; /* of the track */
 } Changes;
 
-/* Segment i, from 0 to count, has the steps from changes_bound(i) to before changes_bound(i + 1).
- */
+/* The first step of segment i, counted from 0; or the length, for any i past the last segment. */
 static inline int64_t
 changes_bound(const Changes *changes, int64_t i)
 {

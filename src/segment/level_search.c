@@ -19,7 +19,9 @@
 /* A search for the best place tries this many at a time, and then looks closer. */
 #define N_PLACES 64
 
-/* A pattern repeats this often, with this autocorrelation, in one of a few views of N_BINS means.
+/*
+ * A pattern has at least N_CYCLES cycles and the autocorrelation LEAST_REPEAT.  It is sought in
+ * N_VIEWS stretches around a change, each twice as long as the last and averaged to N_BINS values.
  */
 #define N_CYCLES 4
 #define N_BINS 256

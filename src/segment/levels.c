@@ -28,6 +28,7 @@
 /* A run of equal counts may hide the variance of a coin, three times that of rounding. */
 #define ROUNDING_MARGIN 3
 
+#define FEW_STEPS (2 * SHORTEST_SEGMENT)
 #define N_BATCHES 6
 #define JUMP_STEPS 3
 
@@ -70,13 +71,30 @@ least_correlation(double correlation, double n)
 }
 
 /*
+ * The centre from which a spread is measured.  One spike among few values would pull their mean
+ * away from all the others, which would pass for a wider spread.  So the farthest is left out.
+ */
+static double
+centre_of(const double *values, int64_t count, double mean)
+{
+	double farthest = 0;
+
+	if (count > FEW_STEPS)
+		return mean;
+	for (int64_t i = 0; i < count; i++)
+		farthest = fabs(values[i] - mean) > fabs(farthest) ? values[i] - mean : farthest;
+	return mean - farthest / (double) (count - 1);
+}
+
+/*
  * Estimates the mean of the values, or for the spread, of the roots of their distances from the
  * centre, which have light tails.  The long-run variance is that of an AR(1) process, or if it is
  * clearly greater, that which the means of batches show.
  */
 static Estimate
-estimate_mean(const double *values, int64_t count, double centre, bool spread, double floor)
+estimate_mean(const double *values, int64_t count, double mean, bool spread, double floor)
 {
+	const double centre = spread ? centre_of(values, count, mean) : mean;
 	const double n = (double) count;
 	double sum = 0, squares = 0, jumps = 0, batch_squares = 0;
 	double last = spread ? sqrt(fabs(values[0] - centre)) : values[0] - centre;

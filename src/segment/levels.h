@@ -9,8 +9,6 @@
 #include "segment/changes.h"
 #include "segment/track.h"
 
-#define SHORTEST_SEGMENT INT64_C(8)
-
 typedef struct Levels
 {
 	const SegmentTrack *track;
@@ -41,8 +39,7 @@ levels_moments(const Levels *levels, int32_t channel, int64_t first, int64_t end
 /* Tests a change at one step, on the steps from first to before end. */
 extern Change levels_test(const Levels *levels, int64_t first, int64_t step, int64_t end);
 
-/* What one channel adds to that test, on the scale of chi-squared.  Neither side may be too short.
- */
+/* One channel's part of that test, as chi-squared.  Each side needs SHORTEST_SEGMENT steps. */
 extern double levels_statistic(const Levels *levels, int32_t channel, int64_t first, int64_t step,
                                int64_t end);
 

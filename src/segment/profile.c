@@ -71,9 +71,25 @@ delay_of(int64_t start)
 	return random_uniform(&random);
 }
 
-/* A member of the running sums, that far on to the next step. */
+/* A member of the running sums, interpolated at that share of the way to the next step. */
 #define DELAYED(sums, member, delay)                                                               \
 	((sums)[0].member + (delay) * ((sums)[1].member - (sums)[0].member))
+
+/* The mean variance within windows of that size. */
+static double
+variance_within(const RunningSums *sums, int64_t length, int64_t size)
+{
+	const int64_t count = length / size;
+	double total = 0;
+
+	for (const RunningSums *low = sums; low < sums + count * size; low += size)
+	{
+		const double mean = (low[size].values - low->values) / (double) size;
+
+		total += (low[size].squares - low->squares) / (double) size - mean * mean;
+	}
+	return fmax(total / (double) count, 0);
+}
 
 /* Writes the features that one channel gives to each window. */
 static void
@@ -87,6 +103,11 @@ describe_windows(const RunningSums *sums, int64_t length, double floor, ProfileW
 	    fmax(sums[length].squares / (double) length - whole_mean * whole_mean, 0) + floor;
 	const double gain = 1 / sqrt(whole_variance);
 	const int64_t pitch = out->padded;
+
+	/* A level that wanders far beyond what a window spans would tell any two stretches apart. */
+	const double steadiness =
+	    (variance_within(sums, length, windows.size) + floor) / whole_variance;
+	const double level_gain = LEVEL_WEIGHT * sqrt(fmin(steadiness, 1)) * gain;
 	int64_t edges[MAX_CELLS + 1];
 	double shares[MAX_CELLS];
 
@@ -124,7 +145,7 @@ describe_windows(const RunningSums *sums, int64_t length, double floor, ProfileW
 		for (int32_t cell = 0; cell < n_cells; cell++)
 			features[cell * pitch] = (float) (cells[cell] * scale);
 		features += n_cells * pitch;
-		features[0] = (float) (LEVEL_WEIGHT * (mean - whole_mean) * gain);
+		features[0] = (float) ((mean - whole_mean) * level_gain);
 		features[pitch] = SPREAD_WEIGHT * logf((float) (variance * gain * gain));
 		features[2 * pitch] = SPREAD_WEIGHT * logf((float) (jumps / variance));
 		out->centres[i] = (float) start + (float) windows.size / 2;

@@ -3,7 +3,7 @@
  *	  Segmentation: where a series changes its level, its variance or its shape.
  *
  * track.c prepares the values.  level_search.c finds the plain shifts, which it can place to the
- * step. shapes.c then looks between those for changes of pattern, with the scores of profile.c.
+ * step.  shapes.c then looks between those for changes of pattern, with the scores of profile.c.
  * Both thin their candidates by changes.c.  This file joins them, meets a given number of
  * segments, and groups the segments into states.
  */
@@ -24,8 +24,7 @@
 #define WINDOW_GROWTH 8
 #define FEWEST_WINDOWS 64
 
-/* A segment is compared with the nearest few of the states seen last, on so many windows of each.
- */
+/* A segment is compared with the nearest few of the latest states, on so many windows of each. */
 #define RECENT_STATES 256
 #define STATES_TRIED 4
 #define WINDOWS_COMPARED 64

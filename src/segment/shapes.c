@@ -27,12 +27,10 @@
 #define LENGTH_WEIGHT 0.04
 #define NEUTRAL_LENGTH 200
 
-/* A candidate needs this share of the evidence, from a coarser profile and with no regard to drift.
- */
+/* A candidate needs this share of the evidence, by a coarser profile that ignores drift. */
 #define PROPOSAL_EVIDENCE 0.8
 
-/* Scores near the ends are noisy, so the best split is chosen after this share of chance is taken
- * off. */
+/* Scores near the ends are noisy, so splits are ranked by their score less this share of chance. */
 #define END_DISCOUNT 0.3
 
 /* A window is typical once it has lost all but this share of the atypicality of a single step. */
@@ -41,8 +39,7 @@
 #define LONGEST_WINDOW 100
 #define N_SAMPLES 256
 
-/* How far the mean, deviation and range of windows are from the channel's, over the root of size.
- */
+/* The distance of windows' mean, deviation and range from the channel's, over sqrt(size). */
 static double
 atypicality(const double *values, int64_t length, int64_t size, double range)
 {
@@ -164,8 +161,7 @@ best_split(const Shapes *shapes, int64_t first, int64_t end, int64_t low, int64_
 	return (Change){step, score / needed_score(shapes, first, step, end, drift), score};
 }
 
-/* Narrows the steps to the longest tile, around near, and finds the best split or the one at near.
- */
+/* Tests the best split within the longest tile around near, or if exact, the split at near. */
 static Change
 split_around(const Shapes *shapes, int64_t first, int64_t end, int64_t near, bool exact)
 {

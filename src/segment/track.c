@@ -1,6 +1,6 @@
 /*
  * track.c
- *	  Prepares a series so that neither its units nor its missing values look like a change.
+ *	  Prepares a series so that neither its units, glitches nor missing values look like a change.
  *
  * A short hole is bridged by a straight line.  A longer one would then be a smooth stretch, so it
  * is cut out if every channel has it, and otherwise filled with the values before it.
@@ -43,6 +43,35 @@ list_steps(const Series *series, int64_t *steps)
 		hole = 0;
 	}
 	return count;
+}
+
+/*
+ * A glitch such as -9999 would outweigh all other values in any mean.  So values that are too few
+ * to make a segment may lie beyond the range of the others by no more than its width.
+ */
+static void
+clip_glitches(double *values, int64_t length)
+{
+	double *known = NEW_ARRAY(length, double);
+	int64_t count = 0;
+
+	for (int64_t i = 0; i < length; i++)
+	{
+		check_cancel_at(i);
+		if (!isnan(values[i]))
+			known[count++] = values[i];
+	}
+	if (count >= 2 * SHORTEST_SEGMENT)
+	{
+		const double low = select_double(known, count, SHORTEST_SEGMENT - 1);
+		const double high = select_double(known, count, count - SHORTEST_SEGMENT);
+
+		for (int64_t i = 0; i < length; i++)
+			if (!isnan(values[i]))
+				values[i] = CLAMP(values[i], low - (high - low), high + (high - low));
+	}
+	mem_free(known);
+	check_cancel();
 }
 
 /* Returns the variance of rounding to the least change between values, or 0 if none changes. */
@@ -127,7 +156,7 @@ track_of(const Series *series)
 			check_cancel_at(i);
 			values[i] = series_value(series, channel, track.steps[i]);
 		}
-		check_cancel();
+		clip_glitches(values, track.length);
 		track.floors[track.n_channels] = standardize(values, track.length);
 		if (track.floors[track.n_channels] > 0)
 		{

@@ -7,6 +7,8 @@
 
 #include "series/series.h"
 
+#define SHORTEST_SEGMENT INT64_C(8)
+
 typedef struct SegmentTrack
 {
 	int32_t n_channels; /* those that vary; may be 0 */

@@ -106,6 +106,35 @@ steady_series_stay_whole(void **state)
 	assert_in_range(whole, 38, 40);
 }
 
+static void
+random_walks_stay_whole(void **state)
+{
+	Random random = random_start(6, 0);
+
+	for (int trial = 0; trial < 4; trial++)
+	{
+		double *values = noise(&random, 3000);
+
+		for (int i = 1; i < 3000; i++)
+			values[i] += values[i - 1];
+		assert_int_equal(segments_of(values, 1, 3000, 0).count, 1);
+	}
+}
+
+static void
+a_spike_is_no_segment(void **state)
+{
+	Random random = random_start(7, 0);
+
+	for (int power = 1; power <= 256; power *= 2)
+	{
+		double *values = noise(&random, 300);
+
+		values[150] += pow(10, power);
+		assert_int_equal(segments_of(values, 1, 300, 0).count, 1);
+	}
+}
+
 /* The phase at which each is sampled drifts. */
 static void
 clean_sines_stay_whole(void **state)
@@ -180,6 +209,7 @@ main(void)
 	    cmocka_unit_test(neighbours_are_the_nearest), cmocka_unit_test(profile_counts_the_votes),
 	    cmocka_unit_test(steady_series_stay_whole),   cmocka_unit_test(shifts_are_placed),
 	    cmocka_unit_test(segments_tile_the_series),   cmocka_unit_test(clean_sines_stay_whole),
+	    cmocka_unit_test(random_walks_stay_whole),    cmocka_unit_test(a_spike_is_no_segment),
 	};
 
 	return RUN_TESTS(tests);
