@@ -15,7 +15,6 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "base/parallel.h"
 #include "search/dtw_kernels.h"
 #include "search/subsequences.h"
 
@@ -76,23 +75,28 @@ read_pair(const Series *longer, const Series *shorter, const int32_t *counterpar
 	return true;
 }
 
-/* Has room for a vector before it, and for two after it. */
-static double *
-padded_array(Arena *arena, int64_t count)
+/*
+ * With each step of the longer series, the band's centre moves on by 1 + slope antidiagonals, give
+ * or take its rounding.  An antidiagonal has the steps whose centres are within the radius of it.
+ */
+static int64_t
+widest_antidiagonal(const DtwBand *band)
 {
-	double *padded = ARENA_ARRAY(arena, count + INT64_C(3) * MAX_LANES, double);
+	const int64_t n_spanned = 2 * band->radius + 1;
 
-	return padded != NULL ? padded + MAX_LANES : NULL;
+	return LESSER(band->shorter,
+	              n_spanned * (band->longer - 1) / GREATER(band->longer + band->shorter - 2, 1) +
+	                  1);
 }
 
 static void
 lay_out_pair(DtwPair *pair, Arena *arena)
 {
-	pair->longer = padded_array(arena, pair->n_channels * pair->band.longer);
-	pair->reversed = padded_array(arena, pair->n_channels * pair->band.shorter);
-	for (int i = 0; i < 3; i++)
-		pair->diagonals[i] = padded_array(arena, pair->band.longer);
-	pair->crossings = ARENA_ARRAY(arena, pair->band.longer, int32_t);
+	pair->longer = ARENA_ARRAY(arena, pair->n_channels * pair->band.longer + DTW_PADDING, double);
+	pair->reversed =
+	    ARENA_ARRAY(arena, pair->n_channels * pair->band.shorter + DTW_PADDING, double);
+	pair->cells = ARENA_ARRAY(arena, dtw_pair_room(pair), double);
+	pair->corners = ARENA_ARRAY(arena, dtw_pair_room(pair), double);
 }
 
 double
@@ -109,18 +113,12 @@ dtw_distance(const Series *a, const Series *b, double warp, bool znorm)
 	match_channels(&longer->channels, &shorter->channels, counterparts);
 	check_whole_size(longer);
 	check_band_size(&pair.band, pair.n_channels);
+	pair.width = widest_antidiagonal(&pair.band);
 	lay_out_pair(&pair, &arena);
 	arena = (Arena){.base = mem_alloc_aligned(arena.used, 1)};
 	lay_out_pair(&pair, &arena);
 	if (shorter->length > 0 && read_pair(longer, shorter, counterparts, znorm, &pair))
-	{
-		for (int64_t i = 0; i < longer->length; i++)
-		{
-			check_cancel_at(i);
-			pair.crossings[i] = (int32_t) (i + dtw_band_centre(&pair.band, i));
-		}
 		squares = dtw_kernels()->warp_pair(&pair);
-	}
 	scope_leave(scope);
 	return sqrt(squares);
 }

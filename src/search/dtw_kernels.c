@@ -11,12 +11,16 @@
 
 #include <math.h>
 
+#include "base/error.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
 #include "base/vector.h"
 
 /* The terms of a lower bound between two comparisons with the limit. */
 #define BOUND_TERMS 4
+
+/* A band of up to this many vectors is kept in registers. */
+#define NARROW_VECTORS INT64_C(4)
 
 /* The last lane of before, and then all but the last of v. */
 VECTOR_INLINE VDouble
@@ -28,6 +32,19 @@ shift_in(VDouble before, VDouble v)
 	return _mm256_shuffle_pd(_mm256_permute2f128_pd(before, v, 0x21), v, 5);
 #else
 	return (VDouble){before[1], v[0]};
+#endif
+}
+
+/* All but the first lane of v, and then the first of after. */
+VECTOR_INLINE VDouble
+shift_out(VDouble v, VDouble after)
+{
+#if defined(__AVX512F__)
+	return (VDouble) _mm512_alignr_epi64((X86Integers) after, (X86Integers) v, 1);
+#elif defined(__AVX2__)
+	return _mm256_shuffle_pd(v, _mm256_permute2f128_pd(v, after, 0x21), 5);
+#else
+	return (VDouble){v[1], after[0]};
 #endif
 }
 
@@ -48,73 +65,136 @@ diagonal_costs(const DtwPair *pair, int32_t n_channels, int64_t diagonal, int64_
 	return costs;
 }
 
+/* The cells of one antidiagonal that lie in the band, by their steps in the longer series. */
+typedef struct Antidiagonal
+{
+	int64_t number; /* the sum of a cell's two steps */
+	int64_t first;
+	int64_t end;
+	bool moved; /* first is one more than on the antidiagonal before */
+} Antidiagonal;
+
+/* Whether step + dtw_band_centre(step) < number, without the division. */
+VECTOR_INLINE bool
+is_centred_before(const DtwBand *band, int64_t step, int64_t number)
+{
+	return 2 * step * (band->longer + band->shorter - 2) < (2 * number - 1) * (band->longer - 1);
+}
+
+VECTOR_INLINE void
+next_antidiagonal(const DtwBand *band, Antidiagonal *line)
+{
+	const int64_t number = ++line->number;
+
+	line->moved = number - line->first >= band->shorter ||
+	              is_centred_before(band, line->first, number - band->radius);
+	if (line->moved)
+		line->first++;
+	if (line->end < band->longer && is_centred_before(band, line->end, number + band->radius + 1))
+		line->end++;
+}
+
 /*
- * An antidiagonal is indexed by the longer series' step, and has infinity on both sides.  Its
- * vectors are loaded just as they were stored, and shifted afterwards, because a load that spans
- * two recent stores has to wait until both have reached the cache.
+ * Replaces the cells of the antidiagonal before by those of this one.  Both count from their own
+ * first cell, and are infinite past their last.  So one of a cell's two neighbours is in its own
+ * lane, and the other in a lane beside it.  One of the two is also the diagonal neighbour of the
+ * next cell in that lane, and is kept in corners.
  */
-VECTOR_INLINE double
-warp_diagonals(const DtwPair *pair, int32_t n_channels)
+VECTOR_INLINE void
+fill_antidiagonal(const DtwPair *pair, int32_t n_channels, int64_t n_vectors,
+                  const Antidiagonal *line, bool moved, bool next_moves, VDouble *cells,
+                  VDouble *corners)
 {
 	const VDouble infinity = vd_splat(INFINITY);
-	const DtwBand band = pair->band;
-	double *older = pair->diagonals[0];
-	double *previous = pair->diagonals[1];
-	double *current = pair->diagonals[2];
-	int64_t first = 0;
-	int64_t end = 0;
-	int64_t work = 0;
+	VDouble before = infinity;
+	VLong lanes = vl_iota();
 
-	older[-1] = 0;
-	previous[-1] = INFINITY;
-	vd_store(older, infinity);
-	vd_store(previous, infinity);
-	for (int64_t diagonal = 0; diagonal < band.longer + band.shorter - 1; diagonal++)
+#pragma GCC unroll 4
+	for (int64_t v = 0; v < n_vectors; v++, lanes += DOUBLE_LANES)
 	{
-		double *spare = older;
+		const VDouble old = cells[v];
+		const VDouble upper = moved ? old : shift_in(before, old);
+		const VDouble left = moved ? shift_out(old, cells[v + 1]) : old;
+		const VDouble costs = vd_select(
+		    lanes < line->end - line->first,
+		    diagonal_costs(pair, n_channels, line->number, line->first + v * DOUBLE_LANES),
+		    infinity);
 
-		first +=
-		    diagonal - first >= band.shorter || pair->crossings[first] < diagonal - band.radius;
-		end += end < band.longer && pair->crossings[end] <= diagonal + band.radius;
-
-		int64_t i = first & -DOUBLE_LANES;
-		VDouble before = vd_min(vd_splat(older[i - 1]), vd_splat(previous[i - 1]));
-
-		current[i - 1] = INFINITY;
-		for (; i < end; i += DOUBLE_LANES)
-		{
-			const VDouble left = vd_load(previous + i);
-			const VDouble lesser = vd_min(vd_load(older + i), left);
-			VDouble costs = diagonal_costs(pair, n_channels, diagonal, i);
-
-			if (i < first)
-				costs = vd_select(vl_iota() < first - i, infinity, costs);
-			if (i + DOUBLE_LANES > end)
-				costs = vd_select(vl_iota() < end - i, costs, infinity);
-			vd_store(current + i, costs + vd_min(shift_in(before, lesser), left));
-			before = lesser;
-		}
-		vd_store(current + i, infinity);
-		older = previous;
-		previous = current;
-		current = spare;
-		work += (end - first + 1) * n_channels;
-		if (work > CANCEL_PERIOD)
-		{
-			check_cancel();
-			work = 0;
-		}
+		cells[v] = costs + vd_min(vd_min(corners[v], old), moved ? left : upper);
+		corners[v] = next_moves ? left : upper;
+		before = old;
 	}
-	return previous[band.longer - 1];
+}
+
+/* Fills count antidiagonals: n_vectors of each, or if that is 0, as many as it needs. */
+VECTOR_INLINE void
+fill_antidiagonals(const DtwPair *pair, int32_t n_channels, int64_t n_vectors, int64_t count,
+                   Antidiagonal *next, VDouble *cells, VDouble *corners)
+{
+	for (; count > 0; count--)
+	{
+		const Antidiagonal line = *next;
+
+		/* One cell more is the neighbour of a cell that the next antidiagonal may gain. */
+		const int64_t n_filled =
+		    n_vectors > 0 ? n_vectors : (line.end - line.first) / DOUBLE_LANES + 1;
+
+		ASSERT(line.end - line.first <= pair->width);
+		next_antidiagonal(&pair->band, next);
+		if (line.moved)
+			fill_antidiagonal(pair, n_channels, n_filled, &line, true, next->moved, cells, corners);
+		else
+			fill_antidiagonal(pair, n_channels, n_filled, &line, false, next->moved, cells,
+			                  corners);
+	}
+}
+
+/* The same in registers, which spares each antidiagonal the wait for the stores of the last. */
+VECTOR_INLINE void
+fill_narrow_antidiagonals(const DtwPair *pair, int64_t n_vectors, int64_t count, Antidiagonal *next)
+{
+	VDouble cells[NARROW_VECTORS + 1], corners[NARROW_VECTORS];
+
+	UNROLLED for (int64_t v = 0; v < n_vectors; v++)
+	{
+		cells[v] = vd_load(pair->cells + v * DOUBLE_LANES);
+		corners[v] = vd_load(pair->corners + v * DOUBLE_LANES);
+	}
+	cells[n_vectors] = vd_splat(INFINITY);
+	fill_antidiagonals(pair, 1, n_vectors, count, next, cells, corners);
+	UNROLLED for (int64_t v = 0; v < n_vectors; v++)
+	{
+		vd_store(pair->cells + v * DOUBLE_LANES, cells[v]);
+		vd_store(pair->corners + v * DOUBLE_LANES, corners[v]);
+	}
 }
 
 static double
-warp_pair(const DtwPair *pair)
+warp_pair(const DtwPair *given)
 {
-	const DtwPair local = *pair; /* which no store can be taken to change */
+	const DtwPair pair = *given; /* which no store can be taken to change */
+	const int64_t period = ceil_div(CANCEL_PERIOD, pair.width * pair.n_channels);
+	VDouble *cells = (VDouble *) pair.cells, *corners = (VDouble *) pair.corners;
+	Antidiagonal next = {0, 0, 1};
 
-	return local.n_channels == 1 ? warp_diagonals(&local, 1)
-	                             : warp_diagonals(&local, local.n_channels);
+	for (int64_t v = 0; v < dtw_pair_room(&pair) / DOUBLE_LANES; v++)
+		cells[v] = corners[v] = vd_splat(INFINITY);
+	corners[0] = vd_select(vl_iota() == 0, vd_splat(0), corners[0]);
+	for (int64_t left = pair.band.longer + pair.band.shorter - 1; left > 0; left -= period)
+	{
+		const int64_t count = LESSER(left, period);
+
+		if (pair.n_channels > 1)
+			fill_antidiagonals(&pair, pair.n_channels, 0, count, &next, cells, corners);
+		else if (pair.width <= NARROW_VECTORS / 2 * DOUBLE_LANES)
+			fill_narrow_antidiagonals(&pair, NARROW_VECTORS / 2, count, &next);
+		else if (pair.width <= NARROW_VECTORS * DOUBLE_LANES)
+			fill_narrow_antidiagonals(&pair, NARROW_VECTORS, count, &next);
+		else
+			fill_antidiagonals(&pair, 1, 0, count, &next, cells, corners);
+		check_cancel();
+	}
+	return cells[0][0];
 }
 
 /* Runs double in length.  A missing value spoils only windows that have no distance anyway. */

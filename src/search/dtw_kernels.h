@@ -8,16 +8,25 @@
 #include "base/simd.h"
 #include "search/dtw.h"
 
-/* Values lie channel after channel.  Each array of doubles is padded at both ends. */
+#define DTW_PADDING (INT64_C(2) * MAX_LANES)
+
+/* Values lie channel after channel.  Both series are followed by DTW_PADDING more. */
 typedef struct DtwPair
 {
 	DtwBand band;
 	int32_t n_channels;
 	double *longer;
-	double *reversed;     /* the shorter series, from its last step to its first */
-	int32_t *crossings;   /* for each step of the longer, the antidiagonal of the band's centre */
-	double *diagonals[3]; /* work areas, as long as the longer series */
+	double *reversed; /* the shorter series, from its last step to its first */
+	int64_t width;    /* no antidiagonal has more cells in the band */
+	double *cells;    /* aligned work areas of dtw_pair_room() */
+	double *corners;
 } DtwPair;
+
+static inline int64_t
+dtw_pair_room(const DtwPair *pair)
+{
+	return pair->width + DTW_PADDING;
+}
 
 /* The steps of one series with which a step of the other may pair, both included. */
 typedef struct DtwReach

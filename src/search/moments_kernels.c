@@ -315,7 +315,7 @@ masked_sums(const double *a, const double *b, double origin, const double *mask,
 }
 
 static void
-magnitudes(const double *values, int64_t count, double *least, double *greatest)
+magnitudes(const double *values, int64_t count, double *restrict least, double *restrict greatest)
 {
 	VDouble low = vd_splat(*least);
 	VDouble high = vd_splat(*greatest);
