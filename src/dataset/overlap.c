@@ -20,6 +20,7 @@
 /* Starts are looked up by a hash of this many steps of one channel, rounded to this grid. */
 #define KEY_STEPS 4
 #define KEY_RESOLUTION 512
+#define MAX_KEYED_VALUE 1e15F
 #define SURVEYED_ROWS 16
 #define N_SURVEYED_CELLS 4096
 
@@ -80,11 +81,11 @@ count_copies(const TrainingSet *set, const int32_t *starts)
 	return copies;
 }
 
-/* The offset keeps round values, such as 0, away from the edges of the grid. */
+/* The offset keeps round values, such as 0, away from the edges.  A value may be missing. */
 static int64_t
 grid_cell(float value)
 {
-	return (int64_t) (value * KEY_RESOLUTION + 0.37F);
+	return fabsf(value) < MAX_KEYED_VALUE ? (int64_t) (value * KEY_RESOLUTION + 0.37F) : 0;
 }
 
 /* The channel whose first steps fall into the most cells of the grid tells starts apart best. */
@@ -157,7 +158,9 @@ continues(const TrainingSet *set, const Sample *row, int32_t step, const Sample 
 	const int32_t n_channels = sample_count_channels(row, set->schema->channels.count);
 	int64_t n_changes = 0;
 
-	if (n_channels != sample_count_channels(later, set->schema->channels.count))
+	if (n_channels != sample_count_channels(later, set->schema->channels.count) ||
+	    (row->present != NULL && later->present != NULL &&
+	     memcmp(row->present, later->present, set->schema->channels.count * sizeof(bool)) != 0))
 		return false;
 	for (int64_t c = 0; c < n_channels; c++)
 	{
@@ -175,9 +178,12 @@ continues(const TrainingSet *set, const Sample *row, int32_t step, const Sample 
 	return n_changes >= MIN_SHARED_VALUES;
 }
 
-/* The row that starts soonest within this one, or -1.  Sharing under a quarter leaks little. */
+/*
+ * The row that starts soonest within this one, and at which step; or -1.  Sharing under a quarter
+ * leaks little.
+ */
 static int32_t
-find_successor(const TrainingSet *set, const StartIndex *index, int32_t i)
+find_successor(const TrainingSet *set, const StartIndex *index, int32_t i, int32_t *offset)
 {
 	const Sample *row = &set->rows[i];
 	const int64_t budget =
@@ -189,6 +195,8 @@ find_successor(const TrainingSet *set, const StartIndex *index, int32_t i)
 	{
 		int32_t other = index->heads[key_at(index, row, step)] - 1;
 
+		check_cancel_at(step);
+		*offset = step;
 		for (int32_t tries = 0; other >= 0 && tries < MAX_CANDIDATES;
 		     tries++, other = index->others[other] - 1)
 		{
@@ -200,15 +208,56 @@ find_successor(const TrainingSet *set, const StartIndex *index, int32_t i)
 	return -1;
 }
 
+/* Each array has an entry for each row. */
+typedef struct Chains
+{
+	const int32_t *class_starts; /* but this one for each class */
+	const int32_t *copies;
+	int32_t *successors;
+	int32_t *offsets;
+	int32_t *order; /* in which to follow the chains: from their starts, and then from anywhere */
+	int32_t n_linked;
+} Chains;
+
+/* Periodic values make rings, which have no start. */
+static Chains
+find_chains(const TrainingSet *set)
+{
+	const int32_t n = set->n_rows;
+	const int32_t *starts = training_set_class_starts(set);
+	Chains chains = {starts, count_copies(set, starts), NEW_ARRAY(n, int32_t),
+	                 NEW_ZEROS(n, int32_t), NEW_ARRAY(n, int32_t)};
+	const StartIndex index = index_starts(set, chains.copies);
+	bool *is_successor = NEW_ZEROS(n, bool);
+	int32_t n_ordered = 0;
+
+	for (int32_t i = 0; i < n; i++)
+	{
+		const int32_t next = chains.successors[i] =
+		    chains.copies[i] > 0 && n > 1 ? find_successor(set, &index, i, &chains.offsets[i]) : -1;
+
+		check_cancel();
+		chains.n_linked += chains.copies[i] == 0 || next >= 0;
+		if (next >= 0)
+			is_successor[next] = true;
+	}
+	for (int32_t pass = 0; pass < 2; pass++)
+		for (int32_t i = 0; i < n; i++)
+			if (is_successor[i] == pass)
+				chains.order[n_ordered++] = i;
+	return chains;
+}
+
 /* Makes a group of the rows along a chain, and returns the next row.  taken is left all zeros. */
 static int32_t
-take_stretch(const TrainingSet *set, const int32_t *starts, const int32_t *copies,
-             const int32_t *successors, int32_t first, int32_t *groups, int32_t *taken)
+take_stretch(const TrainingSet *set, const Chains *chains, int32_t first, int32_t *groups,
+             int32_t *taken)
 {
+	const int32_t *starts = chains->class_starts, *copies = chains->copies;
 	int32_t next = first;
 	bool full = false;
 
-	for (int32_t size = 0; next >= 0 && groups[next] < 0 && !full; next = successors[next])
+	for (int32_t size = 0; next >= 0 && groups[next] < 0 && !full; next = chains->successors[next])
 	{
 		const int32_t k = set->classes[next];
 
@@ -229,36 +278,67 @@ overlap_groups(const TrainingSet *set)
 	const int32_t n = set->n_rows;
 	int32_t *groups = NEW_ARRAY(n, int32_t);
 	MemoryScope *scope = scope_enter();
-	const int32_t *starts = training_set_class_starts(set);
-	const int32_t *copies = count_copies(set, starts);
-	const StartIndex index = index_starts(set, copies);
-	int32_t *successors = NEW_ARRAY(n, int32_t);
-	bool *is_successor = NEW_ZEROS(n, bool);
+	const Chains chains = find_chains(set);
 	int32_t *taken = NEW_ZEROS(set->n_classes, int32_t);
-	int32_t n_linked = 0;
 
 	for (int32_t i = 0; i < n; i++)
-	{
-		check_cancel();
 		groups[i] = -1;
-		successors[i] = copies[i] > 0 ? find_successor(set, &index, i) : -1;
-		n_linked += copies[i] == 0;
-		if (successors[i] >= 0)
-		{
-			is_successor[successors[i]] = true;
-			n_linked++;
-		}
-	}
-
-	/* From the start of each chain, and then from anywhere, since periodic values make rings. */
-	for (int32_t pass = 0; pass < 2; pass++)
-		for (int32_t first = 0; first < n; first++)
-		{
-			if (copies[first] == 0 || (pass == 0 && is_successor[first]))
-				continue;
-			for (int32_t i = first; i >= 0 && groups[i] < 0;)
-				i = take_stretch(set, starts, copies, successors, i, groups, taken);
-		}
+	for (int32_t at = 0; at < n; at++)
+		for (int32_t i = chains.order[at]; i >= 0 && groups[i] < 0 && chains.copies[i] > 0;)
+			i = take_stretch(set, &chains, i, groups, taken);
 	scope_leave(scope);
-	return n_linked >= MIN_LINKED_SHARE * n ? groups : NULL;
+	return chains.n_linked >= MIN_LINKED_SHARE * n ? groups : NULL;
+}
+
+/* Joins the rows along a chain that no other has taken, as far as one series can hold them. */
+static Sample
+join_chain(const TrainingSet *set, const Chains *chains, int32_t first, bool *taken)
+{
+	Sample joined = set->rows[first];
+	const int64_t n_channels = sample_count_channels(&joined, set->schema->channels.count);
+	int32_t n_joined = 0;
+
+	for (int32_t i = first, start = 0; i >= 0 && !taken[i];
+	     start += chains->offsets[i], i = chains->successors[i])
+	{
+		const int32_t end = start + set->rows[i].length;
+
+		if (n_joined > 0 && end * n_channels > MAX_SERIES_VALUES)
+			break;
+		taken[i] = true;
+		joined.length = GREATER(joined.length, end);
+		n_joined++;
+	}
+	if (n_joined == 1)
+		return joined;
+
+	float *values = NEW_ARRAY(n_channels * joined.length, float);
+
+	for (int32_t i = first, start = 0; n_joined-- > 0;
+	     start += chains->offsets[i], i = chains->successors[i])
+		for (int64_t c = 0; c < n_channels; c++)
+			mem_copy_to(values + c * joined.length + start,
+			            set->rows[i].values + c * set->rows[i].length,
+			            set->rows[i].length * sizeof(float));
+	joined.values = values;
+	return joined;
+}
+
+const Sample *
+overlap_join(const TrainingSet *set, int32_t *count)
+{
+	const Chains chains = find_chains(set);
+	Sample *joined = NEW_ARRAY(set->n_rows, Sample);
+	bool *taken = NEW_ZEROS(set->n_rows, bool);
+
+	*count = 0;
+	for (int32_t at = 0; at < set->n_rows; at++)
+	{
+		const int32_t first = chains.order[at];
+
+		check_cancel();
+		if (!taken[first] && chains.copies[first] > 0)
+			joined[(*count)++] = join_chain(set, &chains, first, taken);
+	}
+	return joined;
 }

@@ -1,5 +1,5 @@
 -- Detectors and the search of a series against itself find planted faults, and nothing else.
-SELECT plan(30);
+SELECT plan(31);
 
 CREATE FUNCTION jitter(t bigint, seed int) RETURNS float8 IMMUTABLE LANGUAGE sql
 RETURN (hashint8(t * 7919 + seed) / 2 ^ 31 + hashint8(t * 104729 + seed + 50) / 2 ^ 31
@@ -82,6 +82,10 @@ SELECT is(count(*), 2::bigint, 'faults in training do not hide the same ones lat
 FROM (SELECT mts_fit_detector(s) AS model
       FROM readings('CASE WHEN t = 1 THEN 1e30 WHEN t BETWEEN 2001 AND 2040 THEN vibration + 1 ELSE vibration END', condition => 't <= 4000') s) m,
      mts_anomalies(model, readings('CASE WHEN t = 4300 THEN 2 WHEN t BETWEEN 5501 AND 5540 THEN vibration + 1 ELSE vibration END'));
+
+SELECT cmp_ok(max(abs(a - b))::numeric, '<', 0.02, 'overlapping windows teach what their recording does')
+FROM fitted, (SELECT mts_fit_detector(w.series) AS other FROM readings(condition => 't <= 4000') s, mts_windows(s, 200, 20) w) o,
+     unnest(mts_anomaly_profile(model, readings()), mts_anomaly_profile(other, readings())) u (a, b);
 
 -- A fleet of short rows, in two modes.
 CREATE TABLE fleet AS

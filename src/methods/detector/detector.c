@@ -9,6 +9,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "dataset/overlap.h"
 
 #define RATE_OPTION "false_alarms"
 
@@ -23,8 +24,11 @@ fit_detector(Fit *fit)
 {
 	const TrainingSet *set = fit->set;
 	MemoryScope *scope = scope_enter();
-	const Recording healthy =
-	    recording_of_rows(set->rows, set->n_rows, set->schema->channels.count);
+	int32_t n_rows;
+
+	/* Steps that are held out to set the threshold must not also be among those learned from. */
+	const Sample *rows = overlap_join(set, &n_rows);
+	const Recording healthy = recording_of_rows(rows, n_rows, set->schema->channels.count);
 
 	write_detector(fit->out,
 	               detector_fit(&healthy, option_real(fit->options, RATE_OPTION), fit->seed));
