@@ -120,7 +120,8 @@ fit_within(const Fit *whole, const TrainingSet *set, const Settings *options, Wr
 	Writer *unused = NEW(Writer);
 
 	*unused = writer_start();
-	return (Fit){whole->table, set, options, whole->seed, NULL, out, unused, unused, *set};
+	return (Fit){whole->table, set,    options, whole->seed, NULL,
+	             out,          unused, unused,  *set,        .is_within = true};
 }
 
 double

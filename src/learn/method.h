@@ -29,8 +29,9 @@ typedef struct FeatureBlock
 {
 	const char *name;
 	int32_t count;
-	bool comparable;  /* they share one unit, so linear heads must not standardise each of them */
-	bool opaque;      /* they mean little to a person, so explanations prefer others */
+	bool comparable; /* they share one unit, so linear heads must not standardise each of them */
+	bool opaque;     /* they mean little to a person, so explanations prefer others */
+	bool leaks; /* they were chosen by the answers of the training rows, and so flatter those */
 	int32_t halvings; /* of the weight that it would otherwise get */
 } FeatureBlock;
 
@@ -85,6 +86,8 @@ typedef struct Fit
 
 	/* The task calibrates the answers by this.  The head sets it, unless the method has done so. */
 	HeldOut held_out;
+
+	bool is_within; /* another fit, which has no use for held_out from the method */
 } Fit;
 
 /* A feature in words. */

@@ -1,6 +1,6 @@
 -- What a model says of its own errors must not rest on the answers of the rows that it is measured on.
 BEGIN;
-SELECT plan(5);
+SELECT plan(11);
 SET client_min_messages = warning;
 SELECT setseed(0.3) \gset
 
@@ -12,6 +12,10 @@ CREATE TABLE models AS
 SELECT head, mts_fit('stlfda', series, label, options) AS classifier, mts_fit_regressor('stlfda', series, target, options) AS regressor
 FROM noise, unnest('{knn,ridge}'::text[]) head, jsonb_build_object('head', head, 'dims', '[4,16]'::jsonb) options
 WHERE id <= 80 GROUP BY head;
+INSERT INTO models
+SELECT method || options::text, mts_fit(method, series, label, options), mts_fit_regressor(method, series, target, options)
+FROM noise, (VALUES ('auto', '{"features":4000}'::jsonb), ('sjs', '{"shapelets":500}'), ('sjs', '{"extraction":"runs"}')) m (method, options)
+WHERE id <= 80 GROUP BY 1;
 
 SELECT cmp_ok(avg((mts_predict_proba(classifier, series) ->> mts_predict(classifier, series))::numeric), '<', 0.62,
               head || ': labels drawn by lot get probabilities near a half') FROM models, noise WHERE id > 80 GROUP BY head;

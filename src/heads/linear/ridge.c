@@ -149,6 +149,12 @@ ridge_fit(Fit *request, const Extractor *extractor, Writer *out)
 	        ? ridge_fit_primal(&design, &order, &fit)
 	        : ridge_fit_dual(&design, &order, all_weigh ? weights.gram : NULL, &fit);
 
+	/*
+	 * Rows that shaped the features score too well even when held out, so the calibration goes by
+	 * the other blocks.  Where the rows are too many for all to weigh, few of them shaped any.
+	 */
+	if (all_weigh && weights.blind_gram != NULL)
+		ridge_rescore_dual(&design, &order, weights.blind_gram, alpha, &fit);
 	write_setting_number(request->facts, "ridge_penalty", alpha);
 	if (fit.n_sampled > 0)
 		write_setting_number(request->facts, "ridge_rows", fit.n_sampled);

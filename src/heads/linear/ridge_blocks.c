@@ -48,20 +48,15 @@ unseen_error(const Weighing *weighing, const double *gram,
 	return error;
 }
 
-/* The blocks that are left without the n_dropped lightest. */
+/* Completes weights of which only kept is set. */
 static BlockWeights
-combine_blocks(const Weighing *weighing, int32_t n_dropped)
+combine_blocks(const Weighing *weighing, BlockWeights result)
 {
 	const int32_t n_blocks = weighing->n_blocks;
 	const int64_t n = weighing->order->count;
 	double *gram = ridge_empty_gram(n);
-	BlockWeights result = {.n_kept = n_blocks - n_dropped, .gram = gram};
 	double total = 0;
 
-	for (int32_t b = 0; b < n_blocks; b++)
-		result.kept[b] = true;
-	for (int32_t i = 0; i < n_dropped; i++)
-		result.kept[weighing->light[i]] = false;
 	for (int32_t b = 0; b < n_blocks; b++)
 		total += result.kept[b] ? weighing->weights[b] : 0;
 	for (int32_t b = 0; b < n_blocks; b++)
@@ -74,9 +69,37 @@ combine_blocks(const Weighing *weighing, int32_t n_dropped)
 		for (int64_t i = 0; i < n; i++)
 			for (int64_t at = i * n; at <= i * n + i; at++)
 				gram[at] += share * weighing->grams[b][at];
+		result.n_kept++;
 		check_cancel();
 	}
+	result.gram = gram;
 	return result;
+}
+
+static BlockWeights
+without_lightest(const Weighing *weighing, int32_t n_dropped)
+{
+	BlockWeights chosen = {0};
+
+	for (int32_t b = 0; b < weighing->n_blocks; b++)
+		chosen.kept[b] = true;
+	for (int32_t i = 0; i < n_dropped; i++)
+		chosen.kept[weighing->light[i]] = false;
+	return combine_blocks(weighing, chosen);
+}
+
+static const double *
+blind_gram(const Weighing *weighing, const BlockWeights *weights)
+{
+	BlockWeights chosen = {0};
+	int32_t n_blind = 0;
+
+	for (int32_t b = 0; b < weighing->n_blocks; b++)
+	{
+		chosen.kept[b] = weights->kept[b] && !weighing->design->extractor->blocks[b].leaks;
+		n_blind += chosen.kept[b];
+	}
+	return n_blind > 0 && n_blind < weights->n_kept ? combine_blocks(weighing, chosen).gram : NULL;
 }
 
 static double
@@ -84,7 +107,7 @@ error_without(const Weighing *weighing, int32_t n_dropped)
 {
 	MemoryScope *scope = scope_enter();
 	const double error =
-	    unseen_error(weighing, combine_blocks(weighing, n_dropped).gram, linear_balanced_error);
+	    unseen_error(weighing, without_lightest(weighing, n_dropped).gram, linear_balanced_error);
 
 	scope_leave(scope);
 	return error;
@@ -142,9 +165,10 @@ ridge_weigh_blocks(const Design *design, const RowOrder *order)
 	if (extractor->method->drops_blocks && order->count >= MIN_ROWS_TO_DROP)
 		list_light_blocks(&weighing);
 
-	const BlockWeights result =
-	    combine_blocks(&weighing, weighing.n_light > 0 ? count_idle_blocks(&weighing) : 0);
+	BlockWeights result =
+	    without_lightest(&weighing, weighing.n_light > 0 ? count_idle_blocks(&weighing) : 0);
 
+	result.blind_gram = blind_gram(&weighing, &result);
 	for (int32_t b = 0; b < weighing.n_blocks; b++)
 		mem_free((void *) weighing.grams[b]);
 	return result;

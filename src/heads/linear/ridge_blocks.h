@@ -13,6 +13,9 @@ typedef struct BlockWeights
 	int32_t n_kept;
 	double shares[MAX_FEATURE_BLOCKS]; /* of the variance; 0 for a block that is dropped */
 	const double *gram;                /* Z Z' of the weighted blocks, over the rows that judged */
+
+	/* The same without the blocks that leak; NULL unless blocks of both kinds are kept. */
+	const double *blind_gram;
 } BlockWeights;
 
 /* Drops blocks only if the extractor's method allows it. */

@@ -94,6 +94,22 @@ row_gram(const Design *design, const RowOrder *order, int32_t first, int32_t cou
 	return gram;
 }
 
+/* The system in which every row is both learned from and checked. */
+static RidgeSystem
+system_of_rows(const Design *design, const RowOrder *order, const double *gram, const double *means)
+{
+	const int32_t n = order->count;
+	const double *targets = ridge_centered_targets(design, order->rows, n, means);
+
+	return (RidgeSystem){.order = n,
+	                     .n_columns = design->n_columns,
+	                     .gram = gram,
+	                     .gram_stride = n,
+	                     .sides = transposed(targets, n, design->n_columns),
+	                     .n_checked = n,
+	                     .targets = targets};
+}
+
 RidgeChoice
 solve_for_rows(const Design *design, const RowOrder *order, const double *gram, LinearFit *fit)
 {
@@ -101,14 +117,8 @@ solve_for_rows(const Design *design, const RowOrder *order, const double *gram, 
 	const int32_t n_kept = n - order->n_held_out;
 	const int32_t n_columns = design->n_columns;
 	double *means = ridge_target_means(design, order->rows, n);
-	const double *targets = ridge_centered_targets(design, order->rows, n, means);
-	const RidgeSystem whole = {.order = n,
-	                           .n_columns = n_columns,
-	                           .gram = gram,
-	                           .gram_stride = n,
-	                           .sides = transposed(targets, n, n_columns),
-	                           .n_checked = n,
-	                           .targets = targets};
+	const RidgeSystem whole = system_of_rows(design, order, gram, means);
+	const double *targets = whole.targets;
 	RidgeChoice choice;
 
 	if (order->n_held_out == 0)
@@ -214,6 +224,15 @@ score_fold(const Design *design, const RowOrder *order, const double *gram, doub
 	scope_leave(scope);
 }
 
+static void
+score_extra_folds(const Design *design, const RowOrder *order, const double *gram, double alpha,
+                  LinearFit *fit)
+{
+	for (int32_t fold = 0; fold < order->n_extra_folds; fold++)
+		score_fold(design, order, gram, alpha, order->fold_starts[fold],
+		           order->fold_starts[fold + 1], fit);
+}
+
 double
 ridge_fit_dual(const Design *design, const RowOrder *order, const double *gram, LinearFit *fit)
 {
@@ -223,9 +242,28 @@ ridge_fit_dual(const Design *design, const RowOrder *order, const double *gram, 
 	const RidgeChoice choice = solve_for_rows(design, order, gram, fit);
 
 	ridge_reserve_scores(design, order->fold_starts[order->n_extra_folds], fit);
-	for (int32_t fold = 0; fold < order->n_extra_folds; fold++)
-		score_fold(design, order, gram, choice.alpha, order->fold_starts[fold],
-		           order->fold_starts[fold + 1], fit);
+	score_extra_folds(design, order, gram, choice.alpha, fit);
 	weights_from_rows(design, order, choice.solution, fit);
 	return choice.alpha;
+}
+
+void
+ridge_rescore_dual(const Design *design, const RowOrder *order, const double *gram, double alpha,
+                   LinearFit *fit)
+{
+	const int32_t n = order->count;
+
+	if (order->n_held_out > 0)
+	{
+		fit->n_checked = 0;
+		score_fold(design, order, gram, alpha, n - order->n_held_out, n, fit);
+		score_extra_folds(design, order, gram, alpha, fit);
+		return;
+	}
+
+	const double *means = ridge_target_means(design, order->rows, n);
+	const RidgeSystem system = system_of_rows(design, order, gram, means);
+
+	ridge_leave_one_out(&system, n, alpha, fit->scores);
+	ridge_shift_rows(fit->scores, n, design->n_columns, 1, means);
 }

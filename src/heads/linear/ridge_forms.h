@@ -69,4 +69,8 @@ extern void ridge_add_scores(const Design *design, const RidgeSystem *system,
                              const double *solution, const double *means, const int32_t *rows,
                              LinearFit *fit);
 
+/* Replaces the held-out scores of such a fit by those from another Gram matrix of the same rows. */
+extern void ridge_rescore_dual(const Design *design, const RowOrder *order, const double *gram,
+                               double alpha, LinearFit *fit);
+
 #endif

@@ -116,6 +116,16 @@ leave_one_out(const RidgeSystem *system, const Eigensystem *eigen, int32_t n_row
 	scope_leave(scope);
 }
 
+void
+ridge_leave_one_out(const RidgeSystem *system, int32_t n_rows, double alpha, double *scores)
+{
+	MemoryScope *scope = scope_enter();
+	const Eigensystem eigen = decompose(system);
+
+	leave_one_out(system, &eigen, n_rows, alpha, scores);
+	scope_leave(scope);
+}
+
 RidgeChoice
 ridge_choose_by_leave_one_out(const RidgeSystem *system, int32_t n_rows)
 {

@@ -24,4 +24,8 @@ extern RidgeChoice ridge_choose_by_leave_one_out(const RidgeSystem *system, int3
 /* By the error on checked rows that the system was built without.  It gives no solution. */
 extern RidgeChoice ridge_choose_by_hold_out(const RidgeSystem *system);
 
+/* The leave-one-out scores under one penalty. */
+extern void ridge_leave_one_out(const RidgeSystem *system, int32_t n_rows, double alpha,
+                                double *scores);
+
 #endif

@@ -226,7 +226,7 @@ thresholds_load(Extractor *self, Reader *in)
 	}
 	self->state = rules;
 	self->blocks[self->n_blocks++] =
-	    (FeatureBlock){"thresholds", self->n_features, .comparable = true};
+	    (FeatureBlock){"thresholds", self->n_features, .comparable = true, .leaks = true};
 }
 
 static size_t

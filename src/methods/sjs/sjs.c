@@ -10,8 +10,12 @@
  */
 #include "methods/sjs/sjs.h"
 
+#include "heads/cross_fit.h"
 #include "methods/sjs/shapelets.h"
 #include "methods/sjs/search.h"
+
+/* The fits that score held-out rows take at most so many shapelets, which is nearly as good. */
+#define MAX_CROSS_FITTED 512
 
 typedef struct SjsState
 {
@@ -49,6 +53,37 @@ static const Setting paper_preset[] = {
 
 /* A model holds the shapelets, and then the matrix as a section. */
 static void
+write_search(Writer *out, const ShapeletSearch *search)
+{
+	Writer matrix = writer_start();
+
+	write_matrix(&matrix, &search->matrix);
+	write_shapelets(out, &search->shapelets);
+	write_section(out, &matrix);
+}
+
+/* Searches some of the rows with the choices that were made on all. */
+static void
+repeat_search(Fit *part, const void *arg)
+{
+	const ShapeletSearch *whole = arg;
+	Settings settled = *part->options;
+	Fit fit = *part;
+
+	settings_put_number(&settled, "shapelets", LESSER(whole->max_shapelets, MAX_CROSS_FITTED));
+	if (option_equals(&settled, "extraction", "runs"))
+	{
+		settings_put_number(&settled, "length", whole->length);
+		settings_put_number(&settled, "threshold", whole->threshold);
+	}
+	fit.options = &settled;
+
+	const ShapeletSearch search = search_shapelets(&fit, NULL);
+
+	write_search(fit.out, &search);
+}
+
+static void
 sjs_fit(Fit *fit)
 {
 	CandidateMatrix earlier;
@@ -62,11 +97,10 @@ sjs_fit(Fit *fit)
 	}
 
 	const ShapeletSearch search = search_shapelets(fit, fit->prior != NULL ? &earlier : NULL);
-	Writer matrix = writer_start();
 
-	write_matrix(&matrix, &search.matrix);
-	write_shapelets(fit->out, &search.shapelets);
-	write_section(fit->out, &matrix);
+	write_search(fit->out, &search);
+	if (!fit->is_within)
+		fit->held_out = cross_fit(fit, &sjs_method, repeat_search, &search);
 }
 
 static void
@@ -82,6 +116,7 @@ sjs_load(Extractor *self, Reader *in)
 	state->matrix = (Reader){mem_copy(section.data + section.at, size, 1), size, 0};
 	self->state = state;
 	self->n_features = state->shapelets.n_kinds * state->shapelets.count;
+	self->blocks[self->n_blocks++] = (FeatureBlock){"sjs", self->n_features, .leaks = true};
 }
 
 static const Shapelets *
