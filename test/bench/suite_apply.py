@@ -1,5 +1,6 @@
 """Scoring tables of readings: real logs beside a hand-written view, episodes, small strides."""
 
+import io
 import os
 import time
 
@@ -7,6 +8,10 @@ from harness import Bench, report, report_floor, suite
 from suite_named import copy
 
 ROWS = int(os.environ.get("APPLY_ROWS", "1000000"))
+FLEET = "(SELECT device AS id, ts AS t, state FROM readings)"
+LOUD, FAINT = 1.0, 0.15
+WINDOW_STEPS = 100
+PEER_TRAINING_WINDOWS = 5000
 
 
 def by_hand(bench: Bench, table: str, series: str, length: str, stride: str, answer: str) -> str:
@@ -142,21 +147,26 @@ def apply_air_quality(bench: Bench) -> None:
     bench.sql("SELECT mts_drop('air'), mts_drop('by hand')")
 
 
-@suite
-def apply_speed(bench: Bench) -> None:
-    """100 devices at 20 Hz, stored by time, in windows of 5 s."""
-    bench.sql(f"""CREATE TABLE readings AS
+def store_fleet(bench: Bench, amplitude: float) -> None:
+    """100 devices at 20 Hz, stored by time. A device's state sets the period of a wave in noise."""
+    bench.sql(f"""DROP TABLE IF EXISTS readings; SELECT setseed(0.1);
+                  CREATE TABLE readings AS
                   SELECT device, timestamptz '2027-01-01Z' + i * interval '50 ms' AS ts, state,
-                         sin(i * 0.2 * state) + random() AS x, random() AS y, random() AS z
+                         {amplitude} * sin(i * 0.2 * state) + random() AS x,
+                         random() AS y, random() AS z
                   FROM generate_series(0, {ROWS // 100 - 1}) i, generate_series(1, 100) device,
-                       LATERAL (SELECT 1 + (i / 500 + device) % 3) s (state) ORDER BY i;
-                  ANALYZE readings""")
+                       LATERAL (SELECT 1 + (i / 500 + device) % 3) s (state) ORDER BY i""")
+    bench.sql("VACUUM ANALYZE readings")
+
+
+def report_whole_job(bench: Bench) -> None:
     floor = bench.sql_seconds("SELECT count(ts), count(x + y + z) FROM readings GROUP BY device")
     train = """SELECT mts_train('m', 'readings', order_by => 'ts', group_by => 'device',
                                 length => '5 s', stride => '5 s', label => 'state')"""
     start = time.perf_counter()
     bench.sql(train)
     report_floor("mts_train", time.perf_counter() - start, "the floor", floor)
+    report("    accuracy", accuracy(bench, "mts_apply('m', 'readings')", FLEET, "state"))
     whole = bench.sql_seconds("SELECT count(*) FROM mts_apply('m', 'readings')")
     report_floor("mts_apply", whole, "the floor", floor)
     for what, call in (
@@ -166,6 +176,44 @@ def apply_speed(bench: Bench) -> None:
     ):
         report_floor(what, bench.sql_seconds(f"SELECT count(*) FROM {call}"), "mts_apply", whole)
     bench.sql("SELECT mts_drop('m')")
+
+
+@suite
+def apply_speed(bench: Bench) -> None:
+    """auto spends more where labels are hard to tell apart, so both kinds are timed."""
+    for amplitude in FAINT, LOUD:
+        print(f"a wave of amplitude {amplitude}")
+        store_fleet(bench, amplitude)
+        report_whole_job(bench)
+
+
+@suite
+def apply_in_python(bench: Bench) -> None:
+    """The same job by export. Windows are cut by a reshape, which only such even readings allow."""
+    import pandas as pd
+    from aeon.classification.convolution_based import MiniRocketClassifier
+
+    store_fleet(bench, FAINT)
+    start = time.perf_counter()
+    with io.BytesIO() as file:
+        with bench.db.cursor().copy("COPY readings TO STDOUT CSV HEADER") as rows:
+            file.writelines(rows)
+        file.seek(0)
+        frame = pd.read_csv(file, parse_dates=["ts"], date_format="ISO8601")
+    frame = frame.sort_values(["device", "ts"])
+    x = frame[["x", "y", "z"]].to_numpy().reshape(-1, WINDOW_STEPS, 3).transpose(0, 2, 1).copy()
+    y = frame["state"].to_numpy()[WINDOW_STEPS - 1 :: WINDOW_STEPS]
+    report("export to pandas, and cut windows", time.perf_counter() - start, "s")
+
+    MiniRocketClassifier().fit(x[:50], y[:50]).predict(x[:50])  # compiles it
+    start = time.perf_counter()
+    sample = slice(PEER_TRAINING_WINDOWS)
+    peer = MiniRocketClassifier(random_state=0).fit(x[sample], y[sample])
+    report(f"MiniRocket's fit to {len(y[sample])} windows", time.perf_counter() - start, "s")
+    start = time.perf_counter()
+    right = peer.score(x[-len(x) // 10 :], y[-len(x) // 10 :])
+    report("its predictions, from a tenth of them", 10 * (time.perf_counter() - start), "s")
+    report("    accuracy", right)
 
 
 @suite

@@ -6,8 +6,10 @@ from functools import partial
 import cmapss
 import numpy as np
 from harness import AWKWARD, METHODS, UCR_18, UEA_6, UNSEEN, Bench, best_seconds, report, suite
+from walks import Shape, store_walks
 
 CALIBRATION_BINS = 10
+UNSEEN_SHAPES = [Shape(2000, 1, 60), Shape(600, 1, 700), Shape(800, 6, 200)]
 
 
 def most_probable(bench: Bench, test: str, condition: str = "true") -> list[tuple[float, int]]:
@@ -68,6 +70,22 @@ def rocket_speed(bench: Bench) -> None:
 @suite
 def auto_speed(bench: Bench) -> None:
     bench.report_against_minirocket("auto", "UCR-18", UCR_18)
+
+
+@suite
+def unseen_speed(bench: Bench) -> None:
+    """The three unseen sets, and three generated ones of other shapes, split in half."""
+    names = list(UNSEEN)
+    for shape in UNSEEN_SHAPES:
+        names.append(f"walks_{shape.channels}x{shape.steps}")
+        store_walks(bench, "walks", shape)
+        for part, side in ("train", "<="), ("test", ">"):
+            bench.sql(f"""CREATE TABLE {names[-1]}_{part} AS SELECT id, series, label::text
+                          FROM walks WHERE id {side} {shape.rows // 2}""")
+            bench.loaded.add(f"{names[-1]}_{part}")
+    for method in "rocket", "auto":
+        bench.report_against_minirocket(method, "six unseen sets", names)
+        bench.report_against_minirocket(method, "the three real ones", UNSEEN)
 
 
 @suite
