@@ -18,8 +18,7 @@
 #define MAX_SECTIONS ORDER
 #define PADDING(n_sections) (3 * (2 * (int64_t) (n_sections) + 1))
 
-/* A state that decays is set to 0 this often, before it spends long among slow subnormal numbers.
- */
+/* A state that decays is set to 0 this often, since subnormal numbers are slow. */
 #define FLUSH_PERIOD 1024
 #define NEGLIGIBLE 1e-300
 
@@ -82,38 +81,44 @@ design_filter(double low, double high)
 	return filter;
 }
 
-/* n_sections is a constant in each caller, so that the state stays in registers. */
+/*
+ * n_sections is a constant in each caller, so that the state stays in registers.  Only a band has
+ * the most sections, and in them b1 is 0 and b2 is -b0.  So their b0 can all be applied first, and
+ * each section then holds up the next by only two additions.
+ */
 static inline __attribute__((always_inline)) void
 run_sections(const Butterworth *filter, int32_t n_sections, FilterPass *pass, const double *values,
              int64_t count, int64_t direction, double *results)
 {
 	const Butterworth own = *filter;
+	const bool is_band = n_sections == MAX_SECTIONS;
 	const double kept_level = own.passes_level ? pass->level : 0;
 	FilterPass state = *pass;
+	double gain = 1;
 
+	for (int32_t s = 0; s < n_sections && is_band; s++)
+		gain *= own.sections[s].b0;
 	for (int64_t i = 0; i != count * direction; i += direction)
 	{
-		double x = values[i] - state.level;
+		double x = (values[i] - state.level) * gain;
 
 #pragma GCC unroll 4
 		for (int32_t s = 0; s < n_sections; s++)
 		{
 			const Biquad *q = &own.sections[s];
+			double *inputs = state.past[s];
+			const double *outputs = state.past[s + 1];
+			const double but_last =
+			    is_band ? x - (inputs[1] + q->a2 * outputs[1])
+			            : q->b1 * inputs[0] + q->b2 * inputs[1] + q->b0 * x - q->a2 * outputs[1];
 
-			/* Only a band has so many sections, and in them b1 is 0 and b2 is -b0. */
-			const double fed =
-			    n_sections == MAX_SECTIONS
-			        ? q->b0 * (x - state.past[s][1])
-			        : q->b1 * state.past[s][0] + q->b2 * state.past[s][1] + q->b0 * x;
-			const double y = fed - q->a2 * state.past[s + 1][1] - q->a1 * state.past[s + 1][0];
-
-			state.past[s][1] = state.past[s][0];
-			state.past[s][0] = x;
-			x = y;
+			inputs[1] = inputs[0];
+			inputs[0] = x;
+			x = but_last - q->a1 * outputs[0];
 		}
 		state.past[n_sections][1] = state.past[n_sections][0];
 		state.past[n_sections][0] = x;
-		results[i] = x + kept_level;
+		results[i] = is_band ? x : x + kept_level;
 	}
 	*pass = state;
 }
