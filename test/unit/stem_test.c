@@ -131,8 +131,7 @@ mined_and_automaton_counts_agree_with_brute_force(void **state)
 		int32_t *by_automaton = NEW_ARRAY(tree.n_nodes, int32_t);
 
 		assert_true(tree.n_nodes > 30);
-		automaton_count(&automaton, sequence, length, stride, NEW_ARRAY(stride, int32_t),
-		                by_automaton);
+		automaton_count(&automaton, sequence, length, stride, by_automaton);
 		for (int32_t node = 1; node < tree.n_nodes; node++)
 		{
 			assert_int_equal(tree.counts[node],

@@ -45,23 +45,19 @@ automaton_of(const RunTree *tree)
 /* A run takes every stride-th event, so there are stride sequences, each with its own state. */
 void
 automaton_count(const Automaton *automaton, const uint8_t *sequence, int32_t length, int32_t stride,
-                int32_t *states, int32_t *counts)
+                int32_t *counts)
 {
 	const int32_t *next = automaton->next;
 	const size_t n_nodes = automaton->n_nodes;
-	int32_t turn = 0;
 
-	memset(states, 0, stride * sizeof(int32_t));
 	memset(counts, 0, n_nodes * sizeof(int32_t));
-	for (int32_t i = 0; i < length; i++)
-	{
-		const int32_t node = next[sequence[i] * n_nodes + states[turn]];
-
-		states[turn] = node;
-		counts[node]++;
-		turn = turn + 1 < stride ? turn + 1 : 0;
-		check_cancel_at(i);
-	}
+	for (int32_t first = 0, n_read = 0; first < stride; first++)
+		for (int64_t i = first, node = 0; i < length; i += stride)
+		{
+			node = (next + sequence[i] * n_nodes)[node];
+			counts[node]++;
+			check_cancel_at(n_read++);
+		}
 	for (size_t i = n_nodes - 1; i > 0; i--)
 		counts[automaton->suffixes[automaton->order[i]]] += counts[automaton->order[i]];
 }

@@ -18,8 +18,8 @@ typedef struct Automaton
 
 extern Automaton automaton_of(const RunTree *tree);
 
-/* Sets the count of each node but the root.  states is a work area of stride elements. */
+/* Sets the count of each node but the root.  A run takes every stride-th event. */
 extern void automaton_count(const Automaton *automaton, const uint8_t *sequence, int32_t length,
-                            int32_t stride, int32_t *states, int32_t *counts);
+                            int32_t stride, int32_t *counts);
 
 #endif

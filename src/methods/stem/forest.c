@@ -31,7 +31,6 @@ stem_transform(const Extractor *self, const Sample *sample, void *scratch, float
 	const float share = 1 / sqrtf((float) forest->n_streams);
 	Arena arena = {scratch, 0};
 	StreamWork work = stream_work(&arena, sample->length);
-	int32_t states[MAX_STREAM_SCALE];
 	int32_t *counts = (int32_t *) (arena.base + arena.used);
 
 	for (int32_t s = 0; s < forest->n_streams; s++)
@@ -42,7 +41,7 @@ stem_transform(const Extractor *self, const Sample *sample, void *scratch, float
 		const int32_t count = forest->first_features[s + 1] - first;
 
 		stream_events(stream, sample, &work);
-		automaton_count(&forest->automata[s], work.events, length, stream->scale, states, counts);
+		automaton_count(&forest->automata[s], work.events, length, stream->scale, counts);
 		for (int32_t j = 0; forest->leaves_only && j < count; j++)
 			counts[j + 1] = counts[forest->features[first + j].node];
 		stem_kernels()->normalize(counts + 1, count, forest->take_roots, share, features + first);

@@ -73,11 +73,10 @@ trace_stream(GroupTrace *trace, int32_t index)
 	const int32_t length = stream_length(stream, trace->sample->length);
 	const int32_t scale = stream->scale;
 	const uint8_t *events = trace->work.events;
-	int32_t states[MAX_STREAM_SCALE];
 	double total = 0;
 
 	stream_events(stream, trace->sample, &trace->work);
-	automaton_count(automaton, events, length, scale, states, trace->counts);
+	automaton_count(automaton, events, length, scale, trace->counts);
 	memset(trace->features, -1, automaton->n_nodes * sizeof(int32_t));
 	for (int32_t j = forest->first_features[index]; j < forest->first_features[index + 1]; j++)
 	{
