@@ -1,6 +1,5 @@
 """Scoring tables of readings: real logs beside a hand-written view, episodes, small strides."""
 
-import io
 import os
 import time
 
@@ -195,11 +194,9 @@ def apply_in_python(bench: Bench) -> None:
 
     store_fleet(bench, FAINT)
     start = time.perf_counter()
-    with io.BytesIO() as file:
-        with bench.db.cursor().copy("COPY readings TO STDOUT CSV HEADER") as rows:
-            file.writelines(rows)
-        file.seek(0)
-        frame = pd.read_csv(file, parse_dates=["ts"], date_format="ISO8601")
+    path = f"{os.environ['PGHOST']}/readings.csv"
+    bench.sql("COPY readings TO %s CSV HEADER", path)
+    frame = pd.read_csv(path, parse_dates=["ts"], date_format="ISO8601")
     frame = frame.sort_values(["device", "ts"])
     x = frame[["x", "y", "z"]].to_numpy().reshape(-1, WINDOW_STEPS, 3).transpose(0, 2, 1).copy()
     y = frame["state"].to_numpy()[WINDOW_STEPS - 1 :: WINDOW_STEPS]
