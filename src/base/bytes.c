@@ -96,8 +96,12 @@ write_doubles(Writer *out, const double *values, int64_t count)
 void
 reader_fail(const Reader *in, const char *what)
 {
-	raise_error(ERROR_BAD_BYTES, "Restore the model from a copy, or fit it again.",
-	            "the model is damaged: %s, at byte %zu", what, in->at);
+	static const DamageWords of_model = {"the model",
+	                                     "Restore the model from a copy, or fit it again."};
+	const DamageWords *words = in->words != NULL ? in->words : &of_model;
+
+	raise_error(ERROR_BAD_BYTES, words->hint, "%s is damaged: %s, at byte %zu", words->subject,
+	            what, in->at);
 }
 
 static void
@@ -173,7 +177,7 @@ read_section(Reader *in)
 	const size_t start = in->at;
 
 	read_bytes(in, size);
-	return (Reader){in->data, in->at, start};
+	return (Reader){in->data, in->at, start, in->words};
 }
 
 void

@@ -20,11 +20,19 @@ typedef struct Writer
 	size_t capacity;
 } Writer;
 
+/* The words for damage to some kind of bytes. */
+typedef struct DamageWords
+{
+	const char *subject;
+	const char *hint;
+} DamageWords;
+
 typedef struct Reader
 {
 	const uint8_t *data;
 	size_t size;
 	size_t at;
+	const DamageWords *words; /* NULL for a model */
 } Reader;
 
 /* The bytes stay in the scope that is current here, wherever they are written. */

@@ -213,7 +213,7 @@ PG_FUNCTION_INFO_V1(mts_agg_deserialize);
 Datum
 mts_agg_deserialize(PG_FUNCTION_ARGS)
 {
-	Reader in = reader_of_bytea(PG_GETARG_BYTEA_PP(0));
+	Reader in = reader_of_message(PG_GETARG_BYTEA_PP(0));
 	const Assembly assembly = read_assembly(&in);
 	const Dictionary names = read_names(&in);
 	SeriesState *state = series_state_create(CurrentMemoryContext, &assembly);

@@ -46,6 +46,17 @@ reader_of_bytea(const bytea *bytes)
 	return (Reader){(const uint8 *) VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes)};
 }
 
+Reader
+reader_of_message(const bytea *bytes)
+{
+	static const DamageWords words = {"a message between nodes or processes",
+	                                  "Check that every node runs the same version of mtsmine."};
+	Reader in = reader_of_bytea(bytes);
+
+	in.words = &words;
+	return in;
+}
+
 PG_FUNCTION_INFO_V1(mts_state_reader);
 Datum
 mts_state_reader(PG_FUNCTION_ARGS)
@@ -53,6 +64,6 @@ mts_state_reader(PG_FUNCTION_ARGS)
 	Reader *in = NEW(Reader);
 
 	state_context(fcinfo);
-	*in = reader_of_bytea(PG_GETARG_BYTEA_PP(0));
+	*in = reader_of_message(PG_GETARG_BYTEA_PP(0));
 	PG_RETURN_POINTER(in);
 }

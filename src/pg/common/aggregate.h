@@ -20,4 +20,7 @@ extern Writer state_writer_start(void);
 extern bytea *state_writer_finish(const Writer *out);
 extern Reader reader_of_bytea(const bytea *bytes);
 
+/* The same for bytes that another process or node has made. */
+extern Reader reader_of_message(const bytea *bytes);
+
 #endif

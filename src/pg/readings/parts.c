@@ -139,7 +139,7 @@ receive_reply(void *arg, const TupleTableSlot *row)
 	if (row->tts_isnull[0])
 		elog(ERROR, "mts_read_part gave no reply");
 
-	Reader in = reader_of_bytea(DatumGetByteaPP(row->tts_values[0]));
+	Reader in = reader_of_message(DatumGetByteaPP(row->tts_values[0]));
 	Reader note = read_section(&in);
 	Reader reply = read_section(&in);
 

@@ -124,7 +124,7 @@ mts_read_part_finish(PG_FUNCTION_ARGS)
 
 	SPI_connect();
 
-	Reader in = reader_of_bytea(state->request);
+	Reader in = reader_of_message(state->request);
 	PartRequest request = parts_read_request(&in);
 	Writer repeats = writer_start(), reply = writer_start();
 	const SourceRelation part = {PART_NAME,
