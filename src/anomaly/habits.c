@@ -35,21 +35,11 @@
 #define CYCLE_OVER_CHANCE 3.0
 #define CLEAR_CYCLE_SHARE 0.75
 
-static double
-mean_of(const float *values, int64_t count)
-{
-	double sum = 0;
-
-	for (int64_t i = 0; i < count; i++)
-		sum += values[i];
-	return sum / (double) count;
-}
-
 int32_t
 habit_period(const float *values, int32_t length, int32_t max_period)
 {
 	const int64_t count = LESSER(length, MAX_FFT_SIZE / 2);
-	const double mean = mean_of(values, count);
+	const double mean = mean_of_floats(values, count);
 	int64_t size = 64;
 
 	while (size < 2 * count)
@@ -162,7 +152,7 @@ lasting_change(const float *values, int64_t length, int32_t n_blocks)
 	if (length < n_blocks)
 		return 0;
 
-	const double mean = mean_of(values, length);
+	const double mean = mean_of_floats(values, length);
 	float *copy = mem_copy(values, length, sizeof(float));
 
 	for (int32_t i = 0; i < n_blocks; i++)
@@ -197,14 +187,14 @@ double
 habit_possible_drift(const float *values, int64_t length)
 {
 	const int32_t count = (int32_t) LESSER(length, DRIFT_PARTS);
-	const double mean = mean_of(values, length);
+	const double mean = mean_of_floats(values, length);
 	float parts[DRIFT_PARTS] = {0};
 
 	for (int32_t i = 0; i < count; i++)
 	{
 		const int64_t first = length * i / count;
 
-		parts[i] = (float) (mean_of(values + first, length * (i + 1) / count - first) - mean);
+		parts[i] = (float) (mean_of_floats(values + first, length * (i + 1) / count - first) - mean);
 		check_cancel();
 	}
 	remove_cycle(parts, count);

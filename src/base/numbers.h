@@ -57,4 +57,14 @@ extern int32_t *order_descending(const double *keys, int32_t count);
 /* The index of the first greatest value. */
 extern int32_t index_of_max(const double *values, int32_t count);
 
+static inline double
+mean_of_floats(const float *values, int64_t count)
+{
+	double sum = 0;
+
+	for (int64_t i = 0; i < count; i++)
+		sum += values[i];
+	return sum / (double) count;
+}
+
 #endif

@@ -73,16 +73,6 @@ first_bin(const FrequencyBands *bands, int32_t band)
 	return 1 + (bands->welch.n_bins - 1) * band / bands->count;
 }
 
-static double
-mean_of(const float *x, int32_t length)
-{
-	double sum = 0;
-
-	for (int32_t step = 0; step < length; step++)
-		sum += x[step];
-	return sum / length;
-}
-
 /*
  * The envelope is taken of each segment alone, since the window hides its ends.  A row shorter than
  * a segment is continued at its mean.
@@ -92,7 +82,7 @@ measure_channel(const FrequencyBands *bands, const float *x, int32_t length, Ban
                 float *features)
 {
 	const Welch *welch = &bands->welch;
-	const double mean = mean_of(x, length);
+	const double mean = mean_of_floats(x, length);
 	int64_t n_segments = 0;
 
 	for (int32_t s = 0; s < N_SPECTRA; s++)
@@ -134,7 +124,7 @@ cycles_in_row(const TrainingSet *rows)
 		for (const Sample *row = rows->rows; row < rows->rows + rows->n_rows; row++)
 		{
 			const float *x = row->values + c * row->length;
-			const double mean = mean_of(x, row->length);
+			const double mean = mean_of_floats(x, row->length);
 
 			for (int32_t step = 1; step < row->length; step++)
 				crossings += (x[step] > mean) != (x[step - 1] > mean);
