@@ -238,7 +238,9 @@ check_length(const Recording *recording)
 		if (n_usable >= MIN_HEALTHY_STEPS)
 			return;
 	}
-	raise_error(ERROR_DATA, "Give more of the history: a few thousand steps, and several cycles.",
+	raise_error(ERROR_DATA,
+	            "Give more of the history: a few thousand steps, and several cycles. Copies and "
+	            "overlaps count once.",
 	            "learning what is normal needs %d readings in stretches of at least %d steps, but "
 	            "there are %d",
 	            MIN_HEALTHY_STEPS, MIN_WINDOW, (int32_t) n_usable);

@@ -194,7 +194,8 @@ habit_possible_drift(const float *values, int64_t length)
 	{
 		const int64_t first = length * i / count;
 
-		parts[i] = (float) (mean_of_floats(values + first, length * (i + 1) / count - first) - mean);
+		parts[i] =
+		    (float) (mean_of_floats(values + first, length * (i + 1) / count - first) - mean);
 		check_cancel();
 	}
 	remove_cycle(parts, count);

@@ -180,17 +180,18 @@ continues(const TrainingSet *set, const Sample *row, int32_t step, const Sample 
 
 /*
  * The row that starts soonest within this one, and at which step; or -1.  Sharing under a quarter
- * leaks little.
+ * leaks little.  At step 0 only a longer row counts, or an equal one that comes later.
  */
 static int32_t
-find_successor(const TrainingSet *set, const StartIndex *index, int32_t i, int32_t *offset)
+find_successor(const TrainingSet *set, const StartIndex *index, int32_t i, int32_t first_step,
+               int32_t *offset)
 {
 	const Sample *row = &set->rows[i];
 	const int64_t budget =
 	    (int64_t) MAX_COMPARISONS_PER_VALUE * row->length * set->schema->channels.count;
 	int64_t n_compared = 0;
 
-	for (int32_t step = 1;
+	for (int32_t step = first_step;
 	     n_compared < budget && step <= row->length - GREATER(KEY_STEPS, row->length / 4); step++)
 	{
 		int32_t other = index->heads[key_at(index, row, step)] - 1;
@@ -200,8 +201,13 @@ find_successor(const TrainingSet *set, const StartIndex *index, int32_t i, int32
 		for (int32_t tries = 0; other >= 0 && tries < MAX_CANDIDATES;
 		     tries++, other = index->others[other] - 1)
 		{
+			const Sample *later = &set->rows[other];
+			const bool goes_on =
+			    later->length != row->length ? later->length > row->length : other > i;
+
 			check_cancel();
-			if (other != i && continues(set, row, step, &set->rows[other], &n_compared))
+			if (other != i && (step > 0 || goes_on) &&
+			    continues(set, row, step, later, &n_compared))
 				return other;
 		}
 	}
@@ -211,7 +217,6 @@ find_successor(const TrainingSet *set, const StartIndex *index, int32_t i, int32
 /* Each array has an entry for each row. */
 typedef struct Chains
 {
-	const int32_t *class_starts; /* but this one for each class */
 	const int32_t *copies;
 	int32_t *successors;
 	int32_t *offsets;
@@ -219,14 +224,13 @@ typedef struct Chains
 	int32_t n_linked;
 } Chains;
 
-/* Periodic values make rings, which have no start. */
+/* Rows with no copies to stand for are left out.  Periodic values make rings, which have no start.
+ */
 static Chains
-find_chains(const TrainingSet *set)
+find_chains(const TrainingSet *set, const int32_t *copies, int32_t first_step)
 {
 	const int32_t n = set->n_rows;
-	const int32_t *starts = training_set_class_starts(set);
-	Chains chains = {starts, count_copies(set, starts), NEW_ARRAY(n, int32_t),
-	                 NEW_ZEROS(n, int32_t), NEW_ARRAY(n, int32_t)};
+	Chains chains = {copies, NEW_ARRAY(n, int32_t), NEW_ZEROS(n, int32_t), NEW_ARRAY(n, int32_t)};
 	const StartIndex index = index_starts(set, chains.copies);
 	bool *is_successor = NEW_ZEROS(n, bool);
 	int32_t n_ordered = 0;
@@ -234,7 +238,9 @@ find_chains(const TrainingSet *set)
 	for (int32_t i = 0; i < n; i++)
 	{
 		const int32_t next = chains.successors[i] =
-		    chains.copies[i] > 0 && n > 1 ? find_successor(set, &index, i, &chains.offsets[i]) : -1;
+		    chains.copies[i] > 0 && n > 1
+		        ? find_successor(set, &index, i, first_step, &chains.offsets[i])
+		        : -1;
 
 		check_cancel();
 		chains.n_linked += chains.copies[i] == 0 || next >= 0;
@@ -250,10 +256,10 @@ find_chains(const TrainingSet *set)
 
 /* Makes a group of the rows along a chain, and returns the next row.  taken is left all zeros. */
 static int32_t
-take_stretch(const TrainingSet *set, const Chains *chains, int32_t first, int32_t *groups,
-             int32_t *taken)
+take_stretch(const TrainingSet *set, const int32_t *starts, const Chains *chains, int32_t first,
+             int32_t *groups, int32_t *taken)
 {
-	const int32_t *starts = chains->class_starts, *copies = chains->copies;
+	const int32_t *copies = chains->copies;
 	int32_t next = first;
 	bool full = false;
 
@@ -278,19 +284,47 @@ overlap_groups(const TrainingSet *set)
 	const int32_t n = set->n_rows;
 	int32_t *groups = NEW_ARRAY(n, int32_t);
 	MemoryScope *scope = scope_enter();
-	const Chains chains = find_chains(set);
+	const int32_t *starts = training_set_class_starts(set);
+	const Chains chains = find_chains(set, count_copies(set, starts), 1);
 	int32_t *taken = NEW_ZEROS(set->n_classes, int32_t);
 
 	for (int32_t i = 0; i < n; i++)
 		groups[i] = -1;
 	for (int32_t at = 0; at < n; at++)
 		for (int32_t i = chains.order[at]; i >= 0 && groups[i] < 0 && chains.copies[i] > 0;)
-			i = take_stretch(set, &chains, i, groups, taken);
+			i = take_stretch(set, starts, &chains, i, groups, taken);
 	scope_leave(scope);
 	return chains.n_linked >= MIN_LINKED_SHARE * n ? groups : NULL;
 }
 
-/* Joins the rows along a chain that no other has taken, as far as one series can hold them. */
+/*
+ * Unlinks the rows that lead into a ring.  Their values are exactly periodic, so that equal values
+ * are no sign of the same readings.
+ */
+static void
+unlink_rings(int32_t n_rows, Chains *chains)
+{
+	int32_t *successors = chains->successors;
+	int32_t *walks = NEW_ZEROS(n_rows, int32_t);    /* which walk came by first, counted from 1 */
+	bool *is_endless = NEW_ZEROS(n_rows + 1, bool); /* of each walk */
+
+	for (int32_t walk = 1; walk <= n_rows; walk++)
+	{
+		int32_t i = walk - 1;
+
+		for (; i >= 0 && walks[i] == 0; i = successors[i])
+			walks[i] = walk;
+		is_endless[walk] = i >= 0 && (walks[i] == walk || is_endless[walks[i]]);
+	}
+	for (int32_t i = 0; i < n_rows; i++)
+		if (is_endless[walks[i]])
+			successors[i] = -1;
+}
+
+/*
+ * Joins the rows along a chain, as far as one series can hold them, and up to the start of any that
+ * another chain has taken.  So the result may have no steps.
+ */
 static Sample
 join_chain(const TrainingSet *set, const Chains *chains, int32_t first, bool *taken)
 {
@@ -298,28 +332,34 @@ join_chain(const TrainingSet *set, const Chains *chains, int32_t first, bool *ta
 	const int64_t n_channels = sample_count_channels(&joined, set->schema->channels.count);
 	int32_t n_joined = 0;
 
-	for (int32_t i = first, start = 0; i >= 0 && !taken[i];
+	for (int32_t i = first, start = 0; i >= 0;
 	     start += chains->offsets[i], i = chains->successors[i])
 	{
 		const int32_t end = start + set->rows[i].length;
 
-		if (n_joined > 0 && end * n_channels > MAX_SERIES_VALUES)
+		if (taken[i] || (n_joined > 0 && end * n_channels > MAX_SERIES_VALUES))
+		{
+			joined.length = start;
 			break;
+		}
 		taken[i] = true;
 		joined.length = GREATER(joined.length, end);
 		n_joined++;
 	}
-	if (n_joined == 1)
+	if (joined.length == 0 || (n_joined == 1 && joined.length == set->rows[first].length))
 		return joined;
 
 	float *values = NEW_ARRAY(n_channels * joined.length, float);
 
 	for (int32_t i = first, start = 0; n_joined-- > 0;
 	     start += chains->offsets[i], i = chains->successors[i])
+	{
+		const Sample *row = &set->rows[i];
+
 		for (int64_t c = 0; c < n_channels; c++)
-			mem_copy_to(values + c * joined.length + start,
-			            set->rows[i].values + c * set->rows[i].length,
-			            set->rows[i].length * sizeof(float));
+			mem_copy_to(values + c * joined.length + start, row->values + c * row->length,
+			            LESSER(row->length, joined.length - start) * sizeof(float));
+	}
 	joined.values = values;
 	return joined;
 }
@@ -327,18 +367,24 @@ join_chain(const TrainingSet *set, const Chains *chains, int32_t first, bool *ta
 const Sample *
 overlap_join(const TrainingSet *set, int32_t *count)
 {
-	const Chains chains = find_chains(set);
+	int32_t *ones = NEW_ARRAY(set->n_rows, int32_t);
+
+	for (int32_t i = 0; i < set->n_rows; i++)
+		ones[i] = 1;
+
+	Chains chains = find_chains(set, ones, 0);
 	Sample *joined = NEW_ARRAY(set->n_rows, Sample);
 	bool *taken = NEW_ZEROS(set->n_rows, bool);
 
+	unlink_rings(set->n_rows, &chains);
 	*count = 0;
 	for (int32_t at = 0; at < set->n_rows; at++)
 	{
-		const int32_t first = chains.order[at];
-
 		check_cancel();
-		if (!taken[first] && chains.copies[first] > 0)
-			joined[(*count)++] = join_chain(set, &chains, first, taken);
+		if (taken[chains.order[at]])
+			continue;
+		joined[*count] = join_chain(set, &chains, chains.order[at], taken);
+		*count += joined[*count].length > 0;
 	}
 	return joined;
 }

@@ -10,7 +10,7 @@
 /* A group for each row, which holds a stretch of one recording; NULL if few rows overlap. */
 extern const int32_t *overlap_groups(const TrainingSet *set);
 
-/* The rows, with those that overlap joined into one, and without copies.  count gets their number.
+/* The rows, with those that overlap or are copies joined into one.  count gets their number.
  */
 extern const Sample *overlap_join(const TrainingSet *set, int32_t *count);
 

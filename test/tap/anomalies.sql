@@ -1,5 +1,5 @@
 -- Detectors and the search of a series against itself find planted faults, and nothing else.
-SELECT plan(31);
+SELECT plan(36);
 
 CREATE FUNCTION jitter(t bigint, seed int) RETURNS float8 IMMUTABLE LANGUAGE sql
 RETURN (hashint8(t * 7919 + seed) / 2 ^ 31 + hashint8(t * 104729 + seed + 50) / 2 ^ 31
@@ -86,6 +86,14 @@ FROM (SELECT mts_fit_detector(s) AS model
 SELECT cmp_ok(max(abs(a - b))::numeric, '<', 0.02, 'overlapping windows teach what their recording does')
 FROM fitted, (SELECT mts_fit_detector(w.series) AS other FROM readings(condition => 't <= 4000') s, mts_windows(s, 200, 20) w) o,
      unnest(mts_anomaly_profile(model, readings()), mts_anomaly_profile(other, readings())) u (a, b);
+
+SELECT is((mts_describe(mts_fit_detector(mts_slice(s, 1, 2000 + more * i))) #>> '{details,steps}')::int, 2000 + more * 12,
+          'rows that start alike count once')
+FROM (SELECT mts_agg(t, hashint4(t)) AS s FROM generate_series(1, 2100) t) r, generate_series(1, 12) i, generate_series(0, 1) more
+GROUP BY more;
+SELECT is((mts_describe(mts_fit_detector(s)) #>> '{details,steps}')::int, 5000, 'rows of an exact cycle are not taken to overlap')
+FROM (SELECT period, mts_agg(t, t % period) AS s FROM generate_series(0, 4999) t, unnest('{23,25,151}'::int[]) period
+      GROUP BY period, t / 50) w GROUP BY period;
 
 -- A fleet of short rows, in two modes.
 CREATE TABLE fleet AS
