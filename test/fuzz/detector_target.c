@@ -67,7 +67,8 @@ score_faults(void *arg)
 
 	const TableRecipe table = verdict_recipe(model, &series);
 
-	if (recipe_fault(&table) != NULL)
+	/* A much finer step than the series has only multiplies the windows, and so the time. */
+	if (recipe_fault(&table) != NULL || SCORED_STEPS / table.step > MAX_TRIED_VALUES)
 		return;
 
 	Joiner *joiner = joiner_start(&table, model_reach(model), judge_windows, arg);
