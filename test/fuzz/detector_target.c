@@ -4,6 +4,7 @@
  */
 #include "target.h"
 
+#include "base/numbers.h"
 #include "methods/detector/detector.h"
 #include "model/judge.h"
 #include "readings/joiner.h"
@@ -66,9 +67,11 @@ score_faults(void *arg)
 	}
 
 	const TableRecipe table = verdict_recipe(model, &series);
+	const double own_step = model->schema.sampling_step;
+	const double step = own_step > 0 ? LESSER(own_step, table.step) : table.step;
 
 	/* A much finer step than the series has only multiplies the windows, and so the time. */
-	if (recipe_fault(&table) != NULL || SCORED_STEPS / table.step > MAX_TRIED_VALUES)
+	if (recipe_fault(&table) != NULL || SCORED_STEPS / step > MAX_TRIED_VALUES)
 		return;
 
 	Joiner *joiner = joiner_start(&table, model_reach(model), judge_windows, arg);
