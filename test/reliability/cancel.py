@@ -97,8 +97,10 @@ def try_call(session: Session, call: str, args: argparse.Namespace, found: Findi
     waits, faults = [], []
     if not error or error.startswith(CANCELED):
         session.sql("SET mtsmine.threads = 2")
-        before = held(session)
         for moment in range(args.cancels):
+            # A version that an earlier call deployed would otherwise enter the cache in this one.
+            session.sql("SELECT count(mts_describe(model)) FROM mts_models WHERE live")
+            before = held(session)
             ms = 1 + int(1e3 * seconds * (moment + 0.5) / args.cancels)
             waits.append(cancel_after(session, call, ms))
             faults += left_behind(session, before)
