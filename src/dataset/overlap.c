@@ -224,7 +224,9 @@ typedef struct Chains
 	int32_t n_linked;
 } Chains;
 
-/* Rows with no copies to stand for are left out.  Periodic values make rings, which have no start.
+/*
+ * A row whose entry in copies is 0 is left out, since another stands for it.  Periodic values make
+ * rings, which have no start.
  */
 static Chains
 find_chains(const TrainingSet *set, const int32_t *copies, int32_t first_step)
