@@ -7,7 +7,7 @@
  * kernels, and an output then costs two additions.  But the lanes of each counter must be added up
  * in the end.  So a short range has a kernel in each lane instead, and multiplies all nine taps.
  * So has a strided range, whose steps cannot be loaded as a vector.  Steps in the lanes make
- * mts_predict about 1.5 times as fast on series of a few hundred steps.
+ * mts_predict about 1.4 times as fast on series of a few hundred steps.
  */
 #include "methods/rocket/rocket_kernels.h"
 
