@@ -53,6 +53,21 @@ ROW_SETS = [
     ("mts_matches((SELECT mts_tail(series, 8) FROM stored LIMIT 1), series)", "unnest(numbers)"),
 ]
 
+# Arithmetic on stored rows, and its floor. The last three are aggregates over all rows.
+ARITHMETIC = [
+    ("count(mts_diff(timed))", f"count({WIDENED})"),
+    ("count(mts_smooth(series, 5))", f"count({WIDENED})"),
+    ("count(mts_smooth(series, 5, 'median'))", f"count({WIDENED})"),
+    ("count(mts_scale(series))", f"count({WIDENED})"),
+    ("count(mts_magnitude(series))", f"count({WIDENED})"),
+    ("count(mts_stack(series, series))", f"count({WIDENED})"),
+    ("count(series + series)", f"count({WIDENED})"),
+    ("sum((SELECT count(*) FROM mts_inspect(uneven)))", f"count({WIDENED})"),
+    ("mts_mean(series) IS NULL", f"count({WIDENED})"),
+    ("mts_concat(series ORDER BY id) IS NULL", "array_agg(numbers ORDER BY id) IS NULL"),
+    ("mts_score_ranking(label = 0, id) IS NULL", "array_agg(label ORDER BY id) IS NULL"),
+]
+
 # An aggregate over the rows of one device, and its floor.
 WIDE_AGGREGATES = [
     ("mts_agg(ts, x, y)", "array_agg(ARRAY[x, y])"),
@@ -110,6 +125,14 @@ def functions_speed(bench: Bench) -> None:
         compare(bench, ROW_SETS, lambda r, s=sizes: f"SELECT count(*) FROM stored, {r}".format(**s))
         for form in "text", "binary":
             compare_copy(bench, form)
+
+
+@suite
+def arithmetic_speed(bench: Bench) -> None:
+    for shape in SHAPES:
+        print(f"-- {shape}")
+        store_forms(bench, shape)
+        compare(bench, ARITHMETIC, lambda e: f"SELECT {e} FROM stored")
 
 
 def fill_log(bench: Bench, devices: int, rows: int, sensors: int = 2) -> None:
